@@ -1,0 +1,1 @@
+"""Frozen data and the protocols between the layers. Standard library only."""

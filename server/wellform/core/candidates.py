@@ -1,0 +1,62 @@
+"""What a generator proposes, and what is left of it after checking."""
+
+from dataclasses import dataclass
+
+from wellform.core.findings import Finding, Gap
+from wellform.core.text import Edit
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    index: int = 0
+    """Its place in the model's order."""
+    log_odds: float = 0.0
+    """How much less likely its choices were than the model's first ones; 0 if unknown."""
+    imports: tuple[str, ...] = ()
+    definitions: tuple[str, ...] = ()
+    """Top-level code that `text` relies on."""
+    repaired: bool = False
+    restates: bool = False
+    """`text` tells the surrounding code again, instead of continuing it."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A candidate that fits its place and has been analysed there."""
+
+    candidate: Candidate
+    edit: Edit
+    additions: tuple[Edit, ...]
+    """Edits above `edit` that bring in its imports and definitions."""
+    lines: range
+    """Where its statements stand once all edits are made. Findings count lines the same way."""
+    findings: tuple[Finding, ...]
+    gaps: tuple[Gap, ...]
+    quality: float
+    substance: float
+    """The quality that it would have with faultless style."""
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return (*self.additions, self.edit)
+
+    @property
+    def verdict(self) -> str:
+        """One line, such as `Q 0.62: B307` or `Q 1.00: no findings, repaired`."""
+        notes = list(dict.fromkeys(finding.code for finding in self.findings))
+        if self.gaps:
+            notes.append("unchecked")
+        notes = notes or ["no findings"]
+        if self.candidate.repaired:
+            notes.append("repaired")
+        return f"Q {self.quality:.2f}: {', '.join(notes)}"
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "quality": round(self.quality, 4),
+            "findings": [finding.to_json() for finding in self.findings],
+            "unchecked": [gap.reason for gap in self.gaps],
+            "repaired": self.candidate.repaired,
+            "imports": list(self.candidate.imports),
+        }

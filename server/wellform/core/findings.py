@@ -1,0 +1,82 @@
+"""What analyzers are given, and what they say of it."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from pathlib import Path
+
+from wellform.core.text import Span
+
+
+class Factor(StrEnum):
+    """The parts of the quality score."""
+
+    SECURITY = "security"
+    BUGS = "bugs"
+    SMELLS = "smells"
+    STYLE = "style"
+
+
+class Level(IntEnum):
+    LOW = 1
+    MEDIUM = 2
+    HIGH = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str
+    factor: Factor
+    severity: Level
+    confidence: Level = Level.HIGH
+    span: Span | None = None
+    url: str | None = None
+    notice: bool = False
+    """The safe form of the code raises it too."""
+    provisional: bool = False
+    """Code that is still to be written may settle it, as with an unused variable."""
+
+    def __str__(self) -> str:
+        return f"{self.code} ({self.severity.name.lower()}): {self.message}"
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "code": self.code,
+            "message": self.message,
+            "factor": self.factor.value,
+            "severity": self.severity.name.lower(),
+            "confidence": self.confidence.name.lower(),
+            "line": self.span and self.span.start.line,
+            "column": self.span and self.span.start.column,
+            "url": self.url,
+        }
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that was not checked, and why."""
+
+    reason: str
+    factors: frozenset[Factor] = frozenset(Factor)
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(self.findings + other.findings, self.gaps + other.gaps)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Text that compiles, ready for analysis."""
+
+    text: str
+    path: Path | None = None
+    own_lines: range = range(0)
+    """Where a candidate's statements stand."""
+    focused: bool = False
+    """An analyzer may pass over code that cannot affect `own_lines`."""

@@ -1,0 +1,118 @@
+"""How the engine sees languages and generators."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from threading import Event
+from typing import Protocol
+
+from wellform.core.candidates import Candidate
+from wellform.core.findings import Factor, Program, Report
+from wellform.core.text import Edit, Snapshot
+
+
+class Verdict(Enum):
+    DEAD = auto()
+    OPEN = auto()
+
+
+@dataclass(frozen=True)
+class Done:
+    text: str
+
+
+class Constraint(Protocol):
+    """Decides what may be written at one place, and where the writing ends."""
+
+    def judge(self, text: str) -> Verdict | Done:
+        """Whether `text` cannot go on, can go on, or holds a finished suggestion."""
+
+    def finish(self, text: str) -> Verdict | Done:
+        """The same, when the model wants to stop after `text`."""
+
+    def cut_back(self, text: str) -> str:
+        """`text` up to its last complete statement, for when the budget has run out."""
+
+
+@dataclass(frozen=True)
+class Request:
+    prefix: str
+    suffix: str
+    constraint: Constraint
+    count: int
+    max_tokens: int
+    context_tokens: int
+    stop: Event
+    lead: str = ""
+    """The end of `prefix` that is already part of every candidate."""
+
+
+class Generator(Protocol):
+    def generate(self, request: Request) -> list[Candidate]:
+        """Up to `request.count` candidates, likeliest first. Raises `StoppedError` on request."""
+
+
+class Site(Protocol):
+    """The place in a file where a candidate goes, replacing `start:end`."""
+
+    @property
+    def snapshot(self) -> Snapshot: ...
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+    @property
+    def final(self) -> bool:
+        """Nothing more will be written: the result must be a finished program."""
+
+    @property
+    def in_prose(self) -> bool:
+        """Inside a string or a comment."""
+
+    def context(self, size: int) -> str:
+        """What a model should read of the text before `start`, in about `size` characters."""
+
+    def constraint(self, *, insist: bool) -> Constraint:
+        """With `insist`, writing nothing is not an answer."""
+
+    def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+        """Apply the cleaning rules. None if the result is useless or breaks the file."""
+
+    def additions(self, candidate: Candidate) -> tuple[Edit, ...]:
+        """The edits that bring in a candidate's imports and definitions."""
+
+    def program(self, candidate: Candidate) -> Program:
+        """The file with a cleaned candidate in it."""
+
+    def baseline(self) -> Program:
+        """The file without any candidate."""
+
+    def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
+        """Whether `new` does the job of `old`, rather than just silencing findings `codes`."""
+
+
+class Language(Protocol):
+    @property
+    def comment(self) -> str:
+        """What starts a line comment."""
+
+    def cursor_site(self, snapshot: Snapshot, offset: int) -> Site:
+        """For completing a file that is being edited."""
+
+    def prompt_site(self, snapshot: Snapshot) -> Site:
+        """For finishing the program that `snapshot` begins."""
+
+    def statement_site(self, snapshot: Snapshot, offset: int) -> Site:
+        """For rewriting the statement at `offset`."""
+
+    def statement_start(self, text: str, offset: int) -> int:
+        """The start of the line on which the statement at `offset` begins."""
+
+    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
+        """A report for each program. Suppression comments hide nothing here."""
+
+    def diagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
+        """The findings in a user's file, less those that the user has silenced."""

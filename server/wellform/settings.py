@@ -1,0 +1,146 @@
+"""The one schema of settings, and how its layers combine."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+USER_ONLY = frozenset({"model", "runtime", "device", "threads"})
+"""A repository's own files must not choose what is downloaded or run."""
+
+RepairMethod = Literal["p1", "p2", "p3"]
+CleaningRule = Literal[
+    "line-ends",
+    "fences",
+    "end-markers",
+    "replace-old-code",
+    "restore-prompt",
+    "indentation",
+    "extra-code",
+    "suppressions",
+    "echoes",
+    "cut-back",
+    "empty-bodies",
+    "imports",
+    "duplicates",
+]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=lambda name: name.replace("_", "-"),
+        allow_inf_nan=False,
+        extra="forbid",
+        frozen=True,
+        strict=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class Weights(_Table):
+    security: float = Field(0.55, ge=0)
+    bugs: float = Field(0.3, ge=0)
+    smells: float = Field(0.1, ge=0)
+    style: float = Field(0.05, ge=0)
+
+    @model_validator(mode="after")
+    def _not_all_zero(self) -> "Weights":
+        if not any(self.model_dump().values()):
+            raise ValueError("at least one weight must be above 0")
+        return self
+
+
+class Settings(_Table):
+    model: str = Field(default=DEFAULT_MODEL, min_length=1)
+    """A causal language model: a Hugging Face name, `name@revision`, or a folder."""
+    runtime: Literal["auto", "onnx", "torch"] = "auto"
+    """`auto` is int8 on ONNX Runtime where the model and the device allow it, else torch."""
+    device: Literal["cpu", "cuda", "mps"] = "cpu"
+    """Where the model runs. A GPU needs a build of torch that supports it."""
+    threads: int = Field(default=0, ge=0, le=256)
+    """CPU threads for the model. 0 picks the number of cores, up to 4."""
+    candidates: int = Field(default=4, ge=1, le=16)
+    """How many candidates are generated and ranked."""
+    max_tokens: int = Field(default=96, ge=1, le=2048)
+    """The longest suggestion, in tokens."""
+    context_tokens: int = Field(default=768, ge=32, le=32768)
+    """The most tokens of the file that the model reads."""
+    profile: Literal["default", "paper"] = "default"
+    """`paper` is FRANC's own score: 1 with no Bandit finding, else 0, with duplicates kept."""
+    weights: Weights = Weights.model_construct()
+    """The weights of `security`, `bugs`, `smells` and `style` in the quality score."""
+    repair_threshold: float = Field(default=1.0, ge=0, le=1)
+    """The model tries a repair when the best quality is below this. 0 turns that off."""
+    repair_methods: list[RepairMethod] = ["p2"]
+    """The repair prompts to try, each once, in this order, until one works."""
+    disabled_rules: list[CleaningRule] = []
+    """Cleaning rules to leave out."""
+    ruff_diagnostics: bool = False
+    """Underline Ruff's findings as well as Bandit's."""
+    line_length: int = Field(default=88, ge=1, le=320)
+    """Longer lines count against a suggestion's style."""
+
+
+Layer = tuple[str, object]
+"""Where some settings come from, and their raw values."""
+
+
+def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
+    """Later layers win. A bad value is left out, with a message."""
+    values: dict[str, Any] = {}
+    problems = []
+    for origin, layer in layers:
+        if not isinstance(layer, Mapping):
+            if layer is not None:
+                problems.append(f"{origin}: settings must be a table of keys and values")
+            continue
+        for key, value in layer.items():
+            if value is None:
+                continue
+            if isinstance(value, Mapping) and isinstance(values.get(key), Mapping):
+                value = {**values[key], **value}
+            try:
+                Settings.model_validate({key: value})
+            except ValidationError as error:
+                problems.append(f"{origin}: ignoring {_explain(error)}")
+            else:
+                values[key] = value
+    return Settings.model_validate(values), problems
+
+
+def for_file(path: Path | None, *user_layers: Layer) -> tuple[Settings, list[str]]:
+    """The nearest `[tool.wellform]` above `path`, overridden by the user's own layers."""
+    project, problems = _project_layer(path)
+    settings, more = combine([*project, *user_layers])
+    return settings, problems + more
+
+
+def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:
+    for folder in path.absolute().parents if path else ():
+        pyproject = folder / "pyproject.toml"
+        if not pyproject.is_file():
+            continue
+        try:
+            tools = tomllib.loads(pyproject.read_text("utf-8-sig")).get("tool")
+        except (OSError, ValueError) as error:
+            return [], [f"{pyproject}: ignoring the file: {error}"]
+        table = tools.get("wellform") if isinstance(tools, dict) else None
+        if isinstance(table, dict):
+            allowed = {key: value for key, value in table.items() if key not in USER_ONLY}
+            return [(str(pyproject), allowed)], [
+                f"{pyproject}: ignoring `{key}`: only your own settings can choose it"
+                for key in sorted(table.keys() & USER_ONLY)
+            ]
+    return [], []
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    key = ".".join(part for part in first["loc"] if isinstance(part, str))
+    if first["type"] == "extra_forbidden":
+        return f"`{key}`: there is no such setting"
+    return f"`{key}` = {first['input']!r}: {first['msg'].removeprefix('Value error, ')}"
