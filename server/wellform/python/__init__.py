@@ -1,0 +1,1 @@
+"""Python as a target language: its grammar, cleaning rules and analyzers."""

@@ -1,0 +1,1 @@
+"""Adapters that turn an analyzer's output into findings."""

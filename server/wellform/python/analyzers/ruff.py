@@ -1,0 +1,97 @@
+"""Ruff, as one process for a batch of programs."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ruff import find_ruff_bin
+
+from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
+from wellform.core.text import Point, Span
+
+# Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
+# and blank lines, where a suggestion follows its file rather than PEP 8.
+RULES = {
+    Factor.BUGS: "F402 F5 F6 F7 F811 F821 F822 F823 F901 PLE B002 B003 B012 B015 B016 B020 B030",
+    Factor.SMELLS: "F401 F403 F541 F841 B004 B005 B006 B007 B018 B023 B025 E711 E712 E722 W605",
+    Factor.STYLE: "E20 E21 E22 E23 E25 E26 E27 E401 E501 E701 E702 E703 E713 E714 E721 E731 E74 "
+    "N801 N802 N803 N806 W291 W293",
+}
+_SEVERITY = {Factor.BUGS: Level.MEDIUM, Factor.SMELLS: Level.LOW, Factor.STYLE: Level.LOW}
+_UNUSED_SO_FAR = frozenset({"B007", "F401", "F841"})
+_TIMEOUT_SECONDS = 30
+
+
+class Ruff:
+    factors = frozenset(RULES)
+
+    def __init__(self, line_length: int) -> None:
+        self._line_length = line_length
+
+    def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
+        """`as_user` honours `# noqa` comments."""
+        try:
+            results = self._run(programs, [] if as_user else ["--ignore-noqa"])
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            return [Report(gaps=(Gap(f"Ruff failed: {error}", self.factors),))] * len(programs)
+        return [self._report(messages) for messages in results]
+
+    def newer_syntax(self, text: str) -> Gap | None:
+        """The first syntax in `text` that a later Python added. Ruff parses every version."""
+        report = self.analyze([Program(text)], as_user=False)[0]
+        return next((gap for gap in report.gaps if "syntax was added in" in gap.reason), None)
+
+    def _run(self, programs: Sequence[Program], flags: list[str]) -> list[list[dict[str, Any]]]:
+        results: list[list[dict[str, Any]]] = [[] for _ in programs]
+        with TemporaryDirectory(prefix="wellform-") as folder:
+            names = [f"m{index}.py" for index in range(len(programs))]
+            for name, program in zip(names, programs, strict=True):
+                Path(folder, name).write_bytes(program.text.encode())
+            command = [
+                find_ruff_bin(),
+                *("check", "--isolated", "--no-cache", "--preview", "--exit-zero"),
+                "--output-format=json",
+                f"--target-version=py3{sys.version_info.minor}",
+                f"--line-length={self._line_length}",
+                f"--select={','.join(' '.join(RULES.values()).split())}",
+            ]
+            done = subprocess.run(
+                command + flags + names,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                timeout=_TIMEOUT_SECONDS,
+            )
+        if done.returncode:
+            raise ValueError(done.stderr.strip() or f"exit status {done.returncode}")
+        for message in json.loads(done.stdout):
+            results[int(Path(message["filename"]).stem[1:])].append(message)
+        return results
+
+    def _report(self, messages: list[dict[str, Any]]) -> Report:
+        findings, gaps = [], []
+        for message in messages:
+            ends = (message["location"], message["end_location"])
+            span = Span(*(Point(end["row"], end["column"]) for end in ends))
+            code, text = message["code"] or "", message["message"]
+            factor = next((f for f in RULES if code.startswith(tuple(RULES[f].split()))), None)
+            if factor is None:
+                gaps.append(Gap(text, self.factors, span))
+                continue
+            findings.append(
+                Finding(
+                    code,
+                    text,
+                    factor,
+                    _SEVERITY[factor],
+                    span=span,
+                    url=message["url"],
+                    provisional=code in _UNUSED_SO_FAR,
+                )
+            )
+        return Report(tuple(findings), tuple(gaps))

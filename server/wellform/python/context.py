@@ -1,0 +1,39 @@
+"""The part of a file that a model reads."""
+
+import re
+from collections.abc import Sequence
+
+from wellform.python.lines import Line
+from wellform.python.surroundings import Surroundings
+
+
+def excerpt(before: str, around: Surroundings, size: int) -> str:
+    """The end of `before`, after the imports and enclosing headers that fall outside it.
+
+    The window starts at the first statement after a multiple of a fixed step. So it stays put
+    while the user types, and the model's cache with it.
+    """
+    if len(before) <= size:
+        return before
+    window = size * 3 // 4
+    step = max(window // 2, 1)
+    anchor = -(-(len(before) - window) // step) * step
+    starts = (line.start for line in around.above if line.start >= anchor)
+    start = next(starts, max(around.start, anchor))
+    headers = [line for line in around.chain if line.start < start]
+    imports = [line for line in around.above if line.start < start and _is_top_import(line)]
+    return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
+
+
+def _is_top_import(line: Line) -> bool:
+    return line.depth == 0 and line.keyword in ("import", "from")
+
+
+def _joined(lines: Sequence[Line], size: int) -> str:
+    """As many of `lines` as fit, each on one line."""
+    text = ""
+    for line in lines:
+        piece = line.indent + (line.code if "#" in line.code else re.sub(r"\n\s*", " ", line.code))
+        if len(text) + len(piece) < size:
+            text += piece + "\n"
+    return text

@@ -1,0 +1,94 @@
+"""Telling a rewritten statement from one that only makes the analyzer go quiet."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from wellform.python.grammar import parse
+from wellform.python.mending import mend
+
+# The flaw is the text of a literal, so a repair may drop that text.
+_ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
+_INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
+_PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
+
+
+@dataclass(frozen=True)
+class _Traits:
+    kind: type
+    inputs: frozenset[str]
+    """Names whose values are used, as opposed to called."""
+    names: frozenset[str]
+    targets: frozenset[str]
+    callees: frozenset[str]
+    words: frozenset[str]
+    keywords: dict[str, ast.expr]
+
+    @classmethod
+    def of(cls, statement: ast.AST) -> Self:
+        nodes = list(ast.walk(statement))
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        called = {id(part) for call in calls for part in _dotted(call.func)}
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        return cls(
+            kind=type(statement),
+            inputs=frozenset(name.id for name in names if id(name) not in called),
+            names=frozenset(name.id for name in names),
+            targets=frozenset(_targets(nodes)),
+            callees=frozenset(ast.unparse(call.func).rpartition(".")[2] for call in calls),
+            words=frozenset(re.findall(r"\w+", _PLACEHOLDERS.sub(" ", " ".join(texts)))),
+            keywords={kw.arg: kw.value for call in calls for kw in call.keywords if kw.arg},
+        )
+
+
+def keeps_intent(old: str, new: str, codes: Collection[str]) -> bool:
+    """Whether statement `new` takes the inputs of `old`, acts on them and sets the same names."""
+    before, after = _traits(old), _traits(new)
+    if before is None or after is None:
+        return False
+    acts = bool(after.callees - _INERT_CALLS) or not before.callees - _INERT_CALLS
+    return (
+        before.kind is after.kind
+        and before.targets == after.targets
+        and before.inputs <= after.names
+        and acts
+        and (before.words <= after.words or not _ABOUT_LITERALS.isdisjoint(codes))
+        and not any(
+            _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()
+        )
+    )
+
+
+def _traits(code: str) -> _Traits | None:
+    # Inside a loop in a coroutine every statement compiles. Mending gives a header its body.
+    mended = mend(f"async def _():\n while 0:\n  {code}")
+    if mended is None:
+        return None
+    loop = parse(mended.text).body[0].body[0]  # type: ignore[attr-defined]
+    return _Traits.of(loop.body[0]) if len(loop.body) == 1 else None
+
+
+def _dotted(node: ast.expr) -> Iterator[ast.expr]:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    yield node
+
+
+def _targets(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", None), ast.Store):
+            yield ast.unparse(node)
+        elif isinstance(node, ast.arg):
+            yield node.arg
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+
+
+def _disguised(old: ast.expr, new: ast.expr | None) -> bool:
+    """`verify=False` may go or become `True`; as `verify=off` or `verify=0` it is only hidden."""
+    was_flag = isinstance(old, ast.Constant) and isinstance(old.value, bool)
+    is_flag = isinstance(new, ast.Constant) and isinstance(new.value, bool)
+    return was_flag and new is not None and not is_flag

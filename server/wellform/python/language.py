@@ -1,0 +1,92 @@
+"""Python, behind the engine's `Language` protocol."""
+
+import platform
+import re
+from collections.abc import Collection, Sequence
+
+from wellform.core.errors import SourceError
+from wellform.core.findings import Factor, Gap, Program, Report
+from wellform.core.text import Point, Snapshot, Span, line_end, line_start
+from wellform.python.analyzers.bandit import Bandit
+from wellform.python.analyzers.ruff import Ruff
+from wellform.python.grammar import syntax_error
+from wellform.python.lines import BARE_HEADERS, Line, logical_lines
+from wellform.python.mending import mend
+from wellform.python.site import PythonSite
+
+_ONLY_CLOSERS = re.compile(r"[)\]}]+[ \t]*")
+
+
+class Python:
+    comment = "#"
+
+    def __init__(self, line_length: int = 88) -> None:
+        self._ruff = Ruff(line_length)
+        self._analyzers = (Bandit(), self._ruff)
+
+    def cursor_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
+        site = PythonSite(snapshot, offset, offset)
+        around = site.around
+        lacks_colon = (
+            around.current.keyword in BARE_HEADERS
+            and _ONLY_CLOSERS.fullmatch(around.tail)
+            and not site.filler
+            and not site.fit.complete("")
+        )
+        if lacks_colon:
+            # In `if ready(|)` nothing that is only inserted can finish the header.
+            return PythonSite(snapshot, offset, line_end(snapshot.text, offset))
+        return site
+
+    def prompt_site(self, snapshot: Snapshot) -> PythonSite:
+        return PythonSite(snapshot, len(snapshot.text), len(snapshot.text), final=True)
+
+    def statement_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
+        line = _line_at(snapshot.text, offset)
+        if line is None or syntax_error(snapshot.text):
+            raise SourceError("a repair can only be verified in a file without syntax errors")
+        return PythonSite(snapshot, line.code_start, line.end)
+
+    def statement_start(self, text: str, offset: int) -> int:
+        line = _line_at(text, offset)
+        return line.start if line else line_start(text, offset)
+
+    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
+        return self._analyze(programs, factors, as_user=False)
+
+    def diagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
+        mended = mend(snapshot.text)
+        if mended is None:
+            return Report(gaps=(self._syntax_gap(snapshot),))
+        [report] = self._analyze([Program(mended.text, snapshot.path)], factors, as_user=True)
+        if not mended.patches:
+            return report
+        patched = {patch.line for patch in mended.patches}
+        real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
+        return Report(tuple(real), (self._syntax_gap(snapshot), *report.gaps))
+
+    def _analyze(
+        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool
+    ) -> list[Report]:
+        reports = [Report()] * len(programs)
+        for analyzer in self._analyzers:
+            if not analyzer.factors.isdisjoint(factors):
+                found = analyzer.analyze(programs, as_user=as_user)
+                reports = [old + new for old, new in zip(reports, found, strict=True)]
+        return reports
+
+    def _syntax_gap(self, snapshot: Snapshot) -> Gap:
+        if newer := self._ruff.newer_syntax(snapshot.text):
+            advice = (
+                f"Wellform runs on Python {platform.python_version()}; install it on a newer one"
+            )
+            return Gap(f"{newer.reason}. {advice}", span=newer.span)
+        error = syntax_error(snapshot.text)
+        assert error
+        line = min(error.lineno or 1, snapshot.line_count)
+        span = Span(Point(line, 1), Point(line, len(snapshot.line(line)) + 1))
+        return Gap(f"syntax error on line {line}: {error.msg}", span=span)
+
+
+def _line_at(text: str, offset: int) -> Line | None:
+    return next((line for line in reversed(logical_lines(text)) if line.start <= offset), None)

@@ -1,0 +1,84 @@
+"""A place in a Python file, as the engine sees it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from wellform.core.candidates import Candidate
+from wellform.core.errors import SourceError
+from wellform.core.findings import Program
+from wellform.core.text import Edit, apply_edits
+from wellform.python.cleaning import clean
+from wellform.python.context import excerpt
+from wellform.python.imports import import_offset
+from wellform.python.intent import keeps_intent
+from wellform.python.place import Place
+
+
+class PythonSite(Place):
+    def context(self, size: int) -> str:
+        return excerpt(self.before, self.around, size)
+
+    def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+        try:
+            cleaned = clean(self, candidate, disabled)
+            if cleaned is None or not self._additions_fit(cleaned):
+                return None
+        except SourceError:
+            self.baseline()  # raises if the file is at fault, not the candidate
+            return None
+        additions = self.additions(cleaned)
+        if additions and additions[0].start == self.start:
+            # Editors refuse two edits at one position.
+            text = "".join(edit.text for edit in additions) + cleaned.text
+            return replace(cleaned, text=text, imports=(), definitions=())
+        return cleaned
+
+    def additions(self, candidate: Candidate) -> tuple[Edit, ...]:
+        around, edits = self.around, []
+        top = self._top_level_start()
+        if candidate.imports:
+            at = import_offset(self.before, around.above, top)
+            beside_imports = self.snapshot.text.startswith(("import ", "from "), at)
+            text = "".join(f"{statement}\n" for statement in candidate.imports)
+            edits.append(Edit(at, at, text if beside_imports else text + "\n"))
+        if candidate.definitions:
+            edits.append(Edit(top, top, "".join(f"{code}\n\n\n" for code in candidate.definitions)))
+        return tuple(edits)
+
+    def program(self, candidate: Candidate) -> Program:
+        mended = self.mended(self._source(candidate))
+        assert mended, "only cleaned candidates are analysed"
+        added = sum(edit.text.count("\n") for edit in self.additions(candidate))
+        own = self.lines_of(candidate.text)
+        return self._program(mended.text, range(own.start + added, own.stop + added))
+
+    def baseline(self) -> Program:
+        return self._program(self.original.text, self.lines_of(self.filler))
+
+    def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
+        return keeps_intent(old, new, codes)
+
+    def _program(self, text: str, own_lines: range) -> Program:
+        # A finished program may bring definitions of its own, and those are checked too.
+        return Program(text, self.snapshot.path, own_lines, focused=not self.final)
+
+    def _source(self, candidate: Candidate) -> str:
+        edits = [*self.additions(candidate), Edit(self.start, self.end, candidate.text)]
+        return apply_edits(self.snapshot.text, edits)
+
+    def _additions_fit(self, candidate: Candidate) -> bool:
+        bare = self.mended(self.before + candidate.text + self.after)
+        full = self.mended(self._source(candidate))
+        return bool(bare and full and len(full.patches) == len(bare.patches))
+
+    def _top_level_start(self) -> int:
+        """Where the top-level statement that holds the cursor starts, decorators included."""
+        around = self.around
+        at_top = not around.typed and not around.awaiting_body and not self.final
+        start = around.chain[0].start if around.chain and not at_top else around.start
+        for line in reversed(around.above):
+            if line.start < start:
+                if line.depth or line.keyword != "@":
+                    break
+                start = line.start
+        return start
