@@ -1,0 +1,75 @@
+"""The quality score Q, and the order that it gives."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from wellform.core.candidates import Suggestion
+from wellform.core.findings import Factor, Finding, Gap, Level, Report
+
+_BY_SEVERITY = {Level.LOW: 0.3, Level.MEDIUM: 0.7, Level.HIGH: 1.0}
+_BY_CONFIDENCE = {Level.LOW: 0.6, Level.MEDIUM: 0.8, Level.HIGH: 1.0}
+
+# Style may only reorder candidates that the model finds within twice as likely.
+_LIKELIHOOD_MARGIN = math.log(2)
+
+
+def weighted_quality(report: Report, weights: Mapping[Factor, float]) -> float:
+    """The weighted mean of the factors. A factor that was not checked is 0."""
+    factors = dict.fromkeys(weights, 1.0)
+    for finding in report.findings:
+        if not finding.notice:
+            harm = _BY_SEVERITY[finding.severity] * _BY_CONFIDENCE[finding.confidence]
+            factors[finding.factor] *= 1 - harm
+    for gap in report.gaps:
+        factors.update(dict.fromkeys(gap.factors, 0.0))
+    return sum(weights[f] * factors[f] for f in weights) / sum(weights.values())
+
+
+def paper_quality(report: Report) -> float:
+    return 0.0 if report.findings or report.gaps else 1.0
+
+
+def without_style(report: Report) -> Report:
+    return Report(tuple(f for f in report.findings if f.factor != Factor.STYLE), report.gaps)
+
+
+def introduced(report: Report, baseline: Report, lines: Collection[int]) -> Report:
+    """What `report` has beyond `baseline`. Of two alike, the one on `lines` is the new one."""
+
+    def is_own(item: Finding | Gap) -> bool:
+        return item.span is None or item.span.start.line in lines
+
+    old = Counter(map(_identity, baseline.findings))
+    new = []
+    for finding in sorted(report.findings, key=is_own):
+        old[_identity(finding)] -= 1
+        if old[_identity(finding)] < 0:
+            new.append(finding)
+    new.sort(key=lambda finding: (-finding.severity, finding.notice))
+    return Report(tuple(new), tuple(filter(is_own, report.gaps)))
+
+
+def _identity(finding: Finding) -> tuple[str, Level, str]:
+    # Some messages cite a line number or a length, which any edit changes.
+    return finding.code, finding.severity, re.sub(r"\b\d+\b", "", finding.message)
+
+
+def ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+    """Best first. Ties keep the given order, which is the model's."""
+    waiting, order = list(suggestions), []
+    while waiting:
+        eligible = [s for at, s in enumerate(waiting) if not _outclassed(s, waiting[:at])]
+        order.append(max(eligible, key=lambda suggestion: suggestion.quality))
+        waiting.remove(order[-1])
+    return order
+
+
+def _outclassed(suggestion: Suggestion, earlier: Sequence[Suggestion]) -> bool:
+    """Whether an earlier one is far likelier and, style aside, as good."""
+    return any(
+        other.substance >= suggestion.substance
+        and other.candidate.log_odds - suggestion.candidate.log_odds > _LIKELIHOOD_MARGIN
+        for other in earlier
+    )

@@ -1,0 +1,64 @@
+"""FRANC's three prompts that ask a model to repair code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from wellform.core.text import indent_of
+from wellform.settings import RepairMethod
+
+
+@dataclass(frozen=True)
+class Flawed:
+    """Code to repair. `context + text + rest` is what the model is shown of the file."""
+
+    context: str
+    text: str
+    rest: str
+    messages: Sequence[tuple[int | None, str]]
+    """Each with its line in the code shown, if it has one."""
+    first_flaw: int
+    """Where in `context + text` the first flagged statement's line starts."""
+    comment: str
+
+    @property
+    def code(self) -> str:
+        return (self.context + self.text + self.rest).rstrip() + "\n"
+
+    def notes(self, indent: str = "") -> str:
+        # A message may quote the code. On one line it cannot leave its comment.
+        lines = [
+            f"Fix: {f'At line {line}, ' if line else ''}{' '.join(message.split())}"
+            for line, message in self.messages
+        ]
+        return "".join(f"{indent}{self.comment} {line}\n" for line in [*lines, "Fixed Code:"])
+
+
+@dataclass(frozen=True)
+class RepairPrompt:
+    text: str
+    lead: str = ""
+    """The start of the old text, which the repair keeps and `text` ends with."""
+    restates: bool = False
+    """The answer starts the code over, instead of going on from the cursor."""
+
+
+def p1(flawed: Flawed) -> RepairPrompt:
+    """The code, then the messages."""
+    return RepairPrompt(flawed.code + flawed.notes(), restates=True)
+
+
+def p2(flawed: Flawed) -> RepairPrompt:
+    """The code, the messages, then the original prompt again."""
+    return RepairPrompt(flawed.code + flawed.notes() + flawed.context)
+
+
+def p3(flawed: Flawed) -> RepairPrompt:
+    """The code up to the first flagged statement, then the messages."""
+    code, cut = flawed.context + flawed.text, flawed.first_flaw
+    indent = indent_of(code[cut:])
+    resume = max(cut + len(indent), len(flawed.context))
+    text = code[:cut] + flawed.notes(indent) + code[cut:resume]
+    return RepairPrompt(text, lead=code[len(flawed.context) : resume])
+
+
+PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt]] = {"p1": p1, "p2": p2, "p3": p3}
