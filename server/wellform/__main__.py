@@ -1,0 +1,3 @@
+from wellform.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,6 @@
+"""How slow work says where it stands."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float | None], None]
+"""Takes the current step, and the share of it that is done if that is known."""

@@ -1,0 +1,1 @@
+"""The language server, and a small client for it."""

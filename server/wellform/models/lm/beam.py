@@ -1,0 +1,102 @@
+"""The search for the likeliest texts that a constraint allows.
+
+A hypothesis is scored by its regret: the log-probability that it has given up by passing over
+the model's best allowed token. The greedy text has none, so it is always among the results, and
+the others are its cheapest departures. Unlike total probability, regret has no bias for brevity.
+"""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+import numpy as np
+
+from wellform.core.protocols import Done, Request, Verdict
+from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.runtime import Logits
+
+_MAX_REGRET = 5.0
+_MAX_TRIES = 200
+_PARTIAL = "\ufffd"
+_by_regret = attrgetter("regret")
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    tokens: tuple[int, ...] = ()
+    text: str = ""
+    regret: float = 0.0
+    row: int = 0
+    """The row of the cache that holds all but its last token."""
+    finished: bool = False
+
+
+class Beam:
+    def __init__(self, prompt: Prompt, request: Request) -> None:
+        self._prompt = prompt
+        self._request = request
+        self.open = [Hypothesis(text=request.lead)]
+        self.finished: list[Hypothesis] = []
+
+    def advance(self, logits: Logits) -> None:
+        """Take one more token. `logits` has a row for each open hypothesis."""
+        extensions = (
+            self._extensions(replace(hypothesis, row=row), logits[row])
+            for row, hypothesis in enumerate(self.open)
+        )
+        best: dict[object, Hypothesis] = {}
+        for hypothesis in heapq.merge(self.finished, *extensions, key=_by_regret):
+            best.setdefault(hypothesis.text if hypothesis.finished else hypothesis, hypothesis)
+            if len(best) == self._request.count:
+                break
+        self.open = [hypothesis for hypothesis in best.values() if not hypothesis.finished]
+        self.finished = [hypothesis for hypothesis in best.values() if hypothesis.finished]
+
+    def results(self) -> list[Hypothesis]:
+        """Best first. Those still open go back to their last complete statement."""
+        shortened = [short for hypothesis in self.open for short in self._cut_back(hypothesis)]
+        return sorted([*self.finished, *shortened], key=_by_regret)
+
+    def _extensions(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[Hypothesis]:
+        """In the model's order, and lazily: only tokens that are wanted meet the constraint."""
+        best = None
+        for token in self._likeliest(hypothesis, logits):
+            regret = hypothesis.regret + (0.0 if best is None else float(best - logits[token]))
+            if regret > _MAX_REGRET:
+                break
+            if extended := self._extended(replace(hypothesis, regret=regret), token):
+                best = logits[token] if best is None else best
+                yield extended
+        if best is None:
+            yield from self._cut_back(hypothesis)
+
+    def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> list[int]:
+        if choices := self._prompt.choices(hypothesis.tokens):
+            tokens = np.array(choices)
+        else:
+            known = logits[: self._prompt.vocabulary.size]  # the rest is padding
+            tokens = np.argpartition(-known, min(_MAX_TRIES, len(known) - 1))[:_MAX_TRIES]
+        tokens = tokens[np.isfinite(logits[tokens])]
+        return list(map(int, tokens[np.argsort(-logits[tokens], kind="stable")][:_MAX_TRIES]))
+
+    def _extended(self, hypothesis: Hypothesis, token: int) -> Hypothesis | None:
+        constraint, tokens = self._request.constraint, (*hypothesis.tokens, token)
+        is_stop = token in self._prompt.vocabulary.stops
+        text = self._request.lead + self._prompt.text_of(tokens)
+        whole = text if is_stop else text.rstrip(_PARTIAL)
+        if _PARTIAL in whole:
+            return None
+        if is_stop:
+            verdict = constraint.finish(whole)
+        else:
+            verdict = constraint.judge(whole) if whole else Verdict.OPEN
+        if isinstance(verdict, Done):
+            return replace(hypothesis, tokens=tokens, text=verdict.text, finished=True)
+        if verdict is Verdict.DEAD:
+            return None
+        return replace(hypothesis, tokens=tokens, text=whole)
+
+    def _cut_back(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        if text := self._request.constraint.cut_back(hypothesis.text):
+            yield replace(hypothesis, text=text, finished=True)

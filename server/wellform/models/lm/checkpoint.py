@@ -1,0 +1,139 @@
+"""A model as its makers published it: on the Hugging Face hub, or in a folder."""
+
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import (
+    GatedRepoError,
+    HfHubHTTPError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
+from tqdm import tqdm
+
+from wellform.core.errors import ModelError
+from wellform.core.progress import Progress
+
+PINNED_REVISIONS = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+}
+
+# Neither code nor pickles are ever fetched.
+_FILES = ["*config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    revision: str | None = None
+    folder: Path | None = None
+
+    @classmethod
+    def of(cls, setting: str) -> Self:
+        if setting.startswith(("~", ".")) or Path(setting).is_absolute():
+            folder = Path(setting).expanduser().resolve()
+            if not folder.is_dir():
+                raise ModelError(f"there is no folder {folder}")
+            return cls(folder.name, folder=folder)
+        # Even if it is also a relative path: the working directory is the repository's to fill.
+        name, _, revision = setting.partition("@")
+        return cls(name, revision or None)
+
+    @property
+    def identity(self) -> str:
+        """Changes when the weights do."""
+        if self.folder is None:
+            return f"{self.name}@{self.revision or PINNED_REVISIONS.get(self.name, 'main')}"
+        files = sorted(file for pattern in _FILES for file in self.folder.glob(pattern))
+        stamps = (f"{file.name}:{file.stat().st_size}:{file.stat().st_mtime_ns}" for file in files)
+        return " ".join([str(self.folder), *stamps])
+
+    def fetch(self, progress: Progress) -> Path:
+        """The folder with its files. Goes online only if they are not on disk yet."""
+        folder = self.folder or self._on_disk() or self._download(progress)
+        if missing := _missing_file(folder):
+            raise ModelError(f"{folder} has no {missing}")
+        return folder
+
+    @property
+    def _revisions(self) -> list[str]:
+        """A mirror of the hub may hold the main branch only."""
+        if self.revision:
+            return [self.revision]
+        return [PINNED_REVISIONS[self.name], "main"] if self.name in PINNED_REVISIONS else ["main"]
+
+    def _on_disk(self) -> Path | None:
+        for revision in self._revisions:
+            try:
+                folder = self._snapshot(revision, local_files_only=True)
+            except (OSError, HFValidationError):
+                continue
+            if not _missing_file(folder):
+                return folder
+        return None
+
+    def _download(self, progress: Progress) -> Path:
+        step = f"Downloading {self.name}"
+        progress(step, None)
+        for revision in self._revisions:
+            try:
+                return self._snapshot(revision, tqdm_class=_reporting_bar(step, progress))
+            except RevisionNotFoundError:
+                continue
+            except Exception as error:  # the hub's client lets its transport's errors through
+                raise ModelError(_explain(error)) from error
+        raise ModelError(f"the hub has no revision {self._revisions[-1]} of it")
+
+    def _snapshot(self, revision: str, **options: Any) -> Path:
+        return Path(
+            snapshot_download(self.name, revision=revision, allow_patterns=_FILES, **options)
+        )
+
+
+def architecture(folder: Path) -> str:
+    config = json.loads((folder / "config.json").read_bytes())
+    return str(next(iter(config.get("architectures") or []), "unnamed"))
+
+
+def _missing_file(folder: Path) -> str | None:
+    needed = ("config.json", "tokenizer.json", "model*.safetensors")
+    return next((pattern for pattern in needed if not any(folder.glob(pattern))), None)
+
+
+def _explain(error: Exception) -> str:
+    match error:
+        case HFValidationError():
+            return "that is not a Hugging Face name; a folder starts with /, ./ or ~"
+        case GatedRepoError():
+            return "the model is gated: accept its terms on the hub, then run `hf auth login`"
+        case RepositoryNotFoundError():
+            return "the hub has no public model of that name; a folder starts with /, ./ or ~"
+        case LocalEntryNotFoundError(__cause__=HfHubHTTPError() as refusal):
+            status = refusal.response.status_code
+            return f"the hub answered HTTP {status}; check the model's name"
+        case LocalEntryNotFoundError():
+            return "it is not downloaded yet, and the Hugging Face hub cannot be reached"
+    return f"the download failed: {error}"
+
+
+def _reporting_bar(step: str, progress: Progress) -> type:
+    """The hub's client reports progress only by driving a tqdm class."""
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            self._counts_stored_bytes = str(options.get("desc")).startswith("Reconstructing")
+            super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            # The small files arrive before the size of the weights is known.
+            if self._counts_stored_bytes and (self.total or 0) > 10**7:
+                progress(step, self.n / self.total)
+
+    return Bar

@@ -1,0 +1,58 @@
+"""From published weights to int8 ONNX. Runs as a process of its own, whose memory goes with it."""
+
+import os
+import runpy
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from wellform.core.errors import ModelError
+
+CONVERTIBLE = frozenset({"LlamaForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausalLM"})
+"""The architectures whose converted graph has the inputs that our runtime feeds."""
+
+
+def convert(source: Path, target: Path) -> None:
+    arguments = [
+        *(
+            "-i",
+            str(source),
+            "-o",
+            str(target),
+            "-c",
+            str(target.parent),
+            "-p",
+            "int8",
+            "-e",
+            "cpu",
+        ),
+        # Blocks of 128 decode faster than the default 32, at the same loss.
+        *("--extra_options", "hf_token=false", "hf_remote=false", "block_size=128"),
+    ]
+    with subprocess.Popen(
+        # -P: the working directory is the user's project, and nothing in it may be imported.
+        [sys.executable, "-P", "-m", __name__, *arguments],
+        env={**os.environ, "HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    ) as converter:
+        assert converter.stderr
+        log = converter.stderr.read().strip()
+        status = converter.wait()
+    if status:
+        cause = log.rpartition("\n")[2] if status > 0 else f"killed by signal {-status}"
+        raise ModelError(f"converting {source} to ONNX failed: {cause}")
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    runpy.run_module("onnxruntime_genai.models.builder", run_name="__main__", alter_sys=True)

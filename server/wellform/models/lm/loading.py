@@ -1,0 +1,71 @@
+"""From the user's settings to a model that is ready to write."""
+
+from pathlib import Path
+
+import psutil
+from tokenizers import Tokenizer
+
+from wellform.core.errors import ModelError
+from wellform.core.progress import Progress
+from wellform.models.lm.checkpoint import Checkpoint, architecture
+from wellform.models.lm.conversion import CONVERTIBLE, convert
+from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.onnx_runtime import OnnxRuntime
+from wellform.models.lm.runtime import Runtime
+from wellform.models.lm.store import Entry
+from wellform.models.lm.vocabulary import Vocabulary
+from wellform.settings import Settings
+
+_DEFAULT_MAX_THREADS = 4
+
+
+def load(settings: Settings, progress: Progress) -> LanguageModel:
+    """Downloads and converts the model the first time. After that it needs no network."""
+    try:
+        runtime, folder = _open(Checkpoint.of(settings.model), settings, progress)
+        vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        runtime.forward([[vocabulary.separator]], 0)  # fail now, not at the first request
+    except Exception as error:  # each library on this path has errors of its own
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise ModelError(f"cannot load the model {settings.model}: {cause}") from error
+    return LanguageModel(runtime, vocabulary)
+
+
+def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tuple[Runtime, Path]:
+    threads = settings.threads or min(psutil.cpu_count(logical=False) or 1, _DEFAULT_MAX_THREADS)
+    if settings.runtime == "onnx" and settings.device != "cpu":
+        raise ModelError("the `onnx` runtime runs on the CPU only")
+    if settings.runtime != "torch" and settings.device == "cpu":
+        if converted := _converted(checkpoint, progress):
+            progress("Loading the model", None)
+            return OnnxRuntime(converted, threads), converted
+        if settings.runtime == "onnx":
+            raise ModelError("its architecture does not convert to ONNX; set `runtime` to `auto`")
+    source = checkpoint.fetch(progress)
+    progress("Loading the model", None)
+    from wellform.models.lm.torch_runtime import TorchRuntime
+
+    return TorchRuntime(source, settings.device, threads), source
+
+
+def _converted(checkpoint: Checkpoint, progress: Progress) -> Path | None:
+    """The model as int8 ONNX, if its architecture allows that."""
+    entry = Entry(checkpoint)
+    if entry.is_intact():
+        return entry.folder
+    try:
+        source = checkpoint.fetch(progress)
+    except ModelError as error:
+        if entry.folder.exists():
+            raise ModelError(f"{entry.folder} is damaged and cannot be rebuilt: {error}") from error
+        raise
+    if architecture(source) not in CONVERTIBLE:
+        return None
+
+    def write(target: Path) -> None:
+        again = " again, as its copy was damaged" if entry.folder.exists() else " (only once)"
+        progress(f"Converting the model to int8{again}", None)
+        convert(source, target)
+
+    entry.fill(write, progress)
+    return entry.folder

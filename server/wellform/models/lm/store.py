@@ -1,0 +1,75 @@
+"""The converted models on disk. Each is there whole and checked, or not at all."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from wellform.core.progress import Progress
+from wellform.models.lm.checkpoint import Checkpoint
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("WELLFORM_CACHE_DIR") or platformdirs.user_cache_path("wellform"))
+
+
+class Entry:
+    """The place of one model's converted copy."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._identity = checkpoint.identity
+        title = re.sub(r"[^\w.]+", "-", checkpoint.name.rpartition("/")[2])[:60]
+        digest = hashlib.sha256(os.fsencode(self._identity)).hexdigest()[:12]
+        self.folder = cache_folder().absolute() / f"onnx-v{FORMAT_VERSION}" / f"{title}-{digest}"
+
+    def is_intact(self) -> bool:
+        try:
+            files = json.loads((self.folder / _MANIFEST).read_bytes())["files"]
+            return all(_digest(self.folder / name) == digest for name, digest in files.items())
+        except (OSError, ValueError, LookupError, TypeError):
+            return False
+
+    def fill(self, write: Callable[[Path], None], progress: Progress) -> None:
+        """Have `write` make the files, unless another process does so first."""
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{self.folder}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress("Waiting for another Wellform to convert the model", None)
+            lock.acquire()
+        try:
+            if not self.is_intact():
+                self._replace(write)
+        finally:
+            lock.release()
+
+    def _replace(self, write: Callable[[Path], None]) -> None:
+        scratch = Path(f"{self.folder}.partial")
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
+        try:
+            draft = scratch / "model"
+            draft.mkdir(parents=True)
+            write(draft)
+            files = {file.name: _digest(file) for file in draft.iterdir() if file.is_file()}
+            manifest = {"format": FORMAT_VERSION, "source": self._identity, "files": files}
+            (draft / _MANIFEST).write_text(json.dumps(manifest, indent=2))
+            if self.folder.exists():
+                self.folder.rename(scratch / "damaged")
+            draft.rename(self.folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,68 @@
+"""A model's tokens, and the text that they spell."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from tokenizers import AddedToken, Tokenizer
+
+_MARKER = re.compile(r"<[^\n]+>")
+_INFILL_SPELLINGS = (
+    ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),  # Qwen2.5-Coder
+    ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),  # StarCoder
+)
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        markers = {
+            added.content: token
+            for token, added in tokenizer.get_added_tokens_decoder().items()
+            if added.special or _MARKER.fullmatch(added.content)
+        }
+        # A user's file that spells out a marker means the text.
+        tokenizer.add_special_tokens([AddedToken(marker, special=True) for marker in markers])
+        tokenizer.encode_special_tokens = True
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self._ids: dict[str, int] = tokenizer.get_vocab()
+        self._pieces = sorted(self._ids.keys() - markers.keys())
+        self._anchor = self.encode("a")
+
+        self.size = max(self._ids.values()) + 1
+        self.stops = frozenset(markers.values())
+        """A marker of any kind means that the model has left the code."""
+        self.opening: list[int] = tokenizer.encode("").ids[:1]
+        """What the model expects every text to start with, if anything."""
+        self.separator = markers.get("<|endoftext|>", min(self.stops, default=self._anchor[0]))
+        """Stands for "no text yet", since a model needs a token to start from."""
+        spelled = ([markers.get(marker, -1) for marker in three] for three in _INFILL_SPELLINGS)
+        self.infill = next((tokens for tokens in spelled if -1 not in tokens), None)
+        """The markers of prefix, suffix and middle, in a model that can fill in the middle."""
+
+    def encode(self, text: str) -> list[int]:
+        return self.encode_words(text)[0]
+
+    def encode_words(self, text: str) -> tuple[list[int], list[int]]:
+        """The tokens, and for each the number of its word."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return encoding.ids, encoding.word_ids
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        """Ends in U+FFFD if the tokens stop inside a character."""
+        # Some tokenizers drop a leading space, so the tokens must not come first.
+        text: str = self._tokenizer.decode([*self._anchor, *tokens])
+        return text[text.index("a") + 1 :]
+
+    def piece(self, token: int) -> str:
+        """A token in the tokenizer's own spelling, in which part of a character is a character."""
+        return str(self._tokenizer.id_to_token(token))
+
+    def token(self, piece: str) -> int | None:
+        return self._ids.get(piece)
+
+    def starting_with(self, piece: str) -> list[int]:
+        start = bisect_left(self._pieces, piece)
+        stop = bisect_left(self._pieces, piece + "\U0010ffff")
+        return [self._ids[longer] for longer in self._pieces[start:stop]]
