@@ -1,7 +1,9 @@
 """Wires settings into an engine, and loads the model when it is first needed."""
 
 from collections.abc import Callable
+from functools import cache
 
+from wellform.core.errors import ModelError
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine
@@ -23,20 +25,14 @@ def model_choice(settings: Settings) -> dict[str, object]:
     return settings.model_dump(include=set(USER_ONLY))
 
 
-class App:
-    """Holds one model at a time. Only one thread may use the model; any may use the rest."""
+def _no_model() -> Generator:
+    raise ModelError("this work was not given a model")
 
-    def __init__(self, progress: Progress, load: Loader = load_model) -> None:
-        self._progress = progress
-        self._load = load
-        self._loaded: tuple[dict[str, object], Generator] | None = None
 
-    def engine(self, settings: Settings) -> Engine:
-        return Engine(Python(settings.line_length), lambda: self.generator(settings), settings)
+def engine(settings: Settings, generator: Callable[[], Generator] = _no_model) -> Engine:
+    return Engine(Python(settings.line_length), generator, settings)
 
-    def generator(self, settings: Settings) -> Generator:
-        choice = model_choice(settings)
-        if self._loaded is None or self._loaded[0] != choice:
-            self._loaded = None  # free the old model before the new one takes its memory
-            self._loaded = choice, self._load(settings, self._progress)
-        return self._loaded[1]
+
+def lazy_engine(settings: Settings, progress: Progress) -> Engine:
+    """Loads the model if and when the work calls for it."""
+    return engine(settings, cache(lambda: load_model(settings, progress)))

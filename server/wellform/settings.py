@@ -85,6 +85,8 @@ class Settings(_Table):
     """Longer lines count against a suggestion's style."""
 
 
+KEYS = frozenset(field.alias for field in Settings.model_fields.values())
+
 Layer = tuple[str, object]
 """Where some settings come from, and their raw values."""
 

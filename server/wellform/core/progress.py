@@ -2,5 +2,5 @@
 
 from collections.abc import Callable
 
-Progress = Callable[[str, float | None], None]
+Progress = Callable[[str, float | None], object]
 """Takes the current step, and the share of it that is done if that is known."""

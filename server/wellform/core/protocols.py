@@ -48,6 +48,10 @@ class Request:
 
 
 class Generator(Protocol):
+    @property
+    def description(self) -> str:
+        """How it runs, in a few words."""
+
     def generate(self, request: Request) -> list[Candidate]:
         """Up to `request.count` candidates, likeliest first. Raises `StoppedError` on request."""
 

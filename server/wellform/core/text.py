@@ -34,6 +34,9 @@ class Span:
     start: Point
     end: Point
 
+    def shares_lines(self, other: "Span") -> bool:
+        return self.start.line <= other.end.line and other.start.line <= self.end.line
+
 
 @dataclass(frozen=True, order=True)
 class Edit:

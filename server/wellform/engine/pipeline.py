@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from threading import Event
 
 from wellform.core.candidates import Candidate, Suggestion
-from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Finding, Gap, Level, Report
+from wellform.core.findings import Factor, Finding, Level, Report
 from wellform.core.protocols import Constraint, Generator, Language, Request, Site
 from wellform.core.text import Snapshot
 from wellform.engine.quality import ranked
@@ -19,6 +19,14 @@ _CHARACTERS_PER_TOKEN = 3
 _REPAIR_CANDIDATES = 6
 
 
+class Silence(StrEnum):
+    """Why nothing is suggested."""
+
+    PROSE = "the cursor is in a string or a comment"
+    NOTHING_FITS = "the model had nothing to add that fits here"
+    FLAGGED = "every candidate was unchecked or had a finding of high severity"
+
+
 @dataclass(frozen=True)
 class Engine:
     language: Language
@@ -26,22 +34,28 @@ class Engine:
     """Called only when a model is needed, so that it can be loaded then."""
     settings: Settings
 
-    def complete(self, snapshot: Snapshot, offset: int, stop: Event) -> list[Suggestion]:
+    def complete(
+        self, snapshot: Snapshot, offset: int, stop: Event, wanted: int | None = None
+    ) -> list[Suggestion]:
         """What someone who asked for suggestions gets: several, best first, repaired if need be."""
+        wanted = wanted or self.settings.candidates
         site = self.language.cursor_site(snapshot, offset)
         review = Review(self.language, site, self.settings)
-        suggestions = self._suggest(site, review, self.settings.candidates, stop, insist=True)
-        return self._with_repairs(site, review, suggestions, stop)[: self.settings.candidates]
+        suggestions = self._suggest(site, review, wanted, stop, insist=True)
+        return self._with_repairs(site, review, suggestions, stop)[:wanted]
 
-    def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:
+    def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | Silence:
         """The one suggestion that may be shown unasked. Never waits for a repair."""
         site = self.language.cursor_site(snapshot, offset)
         if site.in_prose:
-            return None
+            return Silence.PROSE
         review = Review(self.language, site, self.settings)
-        return next(
-            filter(_may_show_unasked, self._suggest(site, review, 1, stop, insist=False)), None
-        )
+        suggestions = self._suggest(site, review, 1, stop, insist=False)
+        withheld = Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
+        return next(filter(_may_show_unasked, suggestions), withheld)
+
+    def in_prose(self, snapshot: Snapshot, offset: int) -> bool:
+        return self.language.cursor_site(snapshot, offset).in_prose
 
     def rank(self, prompt: Snapshot, texts: Sequence[str], *, repair: bool) -> list[Suggestion]:
         """Any model's continuations of `prompt`, cleaned, filtered and best first."""
@@ -52,10 +66,7 @@ class Engine:
 
     def diagnose(self, snapshot: Snapshot) -> Report:
         factors = list(Factor) if self.settings.ruff_diagnostics else [Factor.SECURITY]
-        try:
-            return self.language.diagnose(snapshot, factors)
-        except SourceError as error:
-            return Report(gaps=(Gap(str(error)),))
+        return self.language.diagnose(snapshot, factors)
 
     def repair(self, snapshot: Snapshot, finding: Finding, stop: Event) -> Suggestion | None:
         """A verified rewrite of the statement in the user's own code that `finding` is in."""

@@ -76,19 +76,13 @@ class Repair:
             not new.gaps
             and not any(self._is_as_bad(finding, worst) for finding in new.findings)
             and _codes(self.findings) <= _codes(before.findings) - _codes(after.findings)
-            and self._does_the_job(repair, codes)
+            and self.site.keeps_intent(self._old_text, repair.candidate.text, codes)
         )
 
     def _is_as_bad(self, finding: Finding, worst: int) -> bool:
         if finding.notice or finding.factor == Factor.STYLE:
             return False
         return finding.factor == Factor.BUGS or finding.severity >= worst
-
-    def _does_the_job(self, repair: Suggestion, codes: set[str]) -> bool:
-        # A suggestion is a guess that another may replace; the user's code means what it says.
-        return self.suggestion is not None or self.site.keeps_intent(
-            self._old_text, repair.candidate.text, codes
-        )
 
 
 def _codes(findings: Sequence[Finding]) -> Counter[str]:

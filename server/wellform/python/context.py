@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from wellform.python.lines import Line
 from wellform.python.surroundings import Surroundings
 
+_SHEBANG = "#!/usr/bin/env python3\n"
+
 
 def excerpt(before: str, around: Surroundings, size: int) -> str:
     """The end of `before`, after the imports and enclosing headers that fall outside it.
@@ -14,7 +16,8 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     while the user types, and the model's cache with it.
     """
     if len(before) <= size:
-        return before
+        # With no code above the statement, nothing else tells a model which language this is.
+        return before if around.above else _SHEBANG + before
     window = size * 3 // 4
     step = max(window // 2, 1)
     anchor = -(-(len(before) - window) // step) * step

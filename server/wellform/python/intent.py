@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellform.python.grammar import parse
+from wellform.python.lines import logical_lines
 from wellform.python.mending import mend
 
 # The flaw is the text of a literal, so a repair may drop that text.
 _ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
+_RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,18 @@ def keeps_intent(old: str, new: str, codes: Collection[str]) -> bool:
             _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()
         )
     )
+
+
+def keeps_outcome(old: str, new: str) -> bool:
+    """Whether suggestion `new` still hands back a result if `old` did.
+
+    A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
+    """
+    return _hands_back(new) or not _hands_back(old)
+
+
+def _hands_back(code: str) -> bool:
+    return any(_RESULT.match(line.code) for line in logical_lines(code))
 
 
 def _traits(code: str) -> _Traits | None:

@@ -10,7 +10,7 @@ from wellform.core.text import Edit, apply_edits
 from wellform.python.cleaning import clean
 from wellform.python.context import excerpt
 from wellform.python.imports import import_offset
-from wellform.python.intent import keeps_intent
+from wellform.python.intent import keeps_intent, keeps_outcome
 from wellform.python.place import Place
 
 
@@ -56,7 +56,8 @@ class PythonSite(Place):
         return self._program(self.original.text, self.lines_of(self.filler))
 
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
-        return keeps_intent(old, new, codes)
+        is_users_own = old == self.snapshot.text[self.start : self.end]
+        return keeps_intent(old, new, codes) if is_users_own else keeps_outcome(old, new)
 
     def _program(self, text: str, own_lines: range) -> Program:
         # A finished program may bring definitions of its own, and those are checked too.

@@ -133,7 +133,7 @@ def _reporting_bar(step: str, progress: Progress) -> type:
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             # The small files arrive before the size of the weights is known.
-            if self._counts_stored_bytes and (self.total or 0) > 10**7:
+            if self._counts_stored_bytes and self.total and self.total > max(self.n, 10**7):
                 progress(step, self.n / self.total)
 
     return Bar

@@ -15,18 +15,8 @@ CONVERTIBLE = frozenset({"LlamaForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausal
 
 def convert(source: Path, target: Path) -> None:
     arguments = [
-        *(
-            "-i",
-            str(source),
-            "-o",
-            str(target),
-            "-c",
-            str(target.parent),
-            "-p",
-            "int8",
-            "-e",
-            "cpu",
-        ),
+        *("-i", str(source), "-o", str(target), "-c", str(target.parent)),
+        *("-p", "int8", "-e", "cpu"),
         # Blocks of 128 decode faster than the default 32, at the same loss.
         *("--extra_options", "hf_token=false", "hf_remote=false", "block_size=128"),
     ]

@@ -22,6 +22,7 @@ class LanguageModel:
     def __init__(self, runtime: Runtime, vocabulary: Vocabulary) -> None:
         self.runtime = runtime
         self.vocabulary = vocabulary
+        self.description = runtime.description
         self._cached: list[int] = []
 
     def generate(self, request: Request) -> list[Candidate]:

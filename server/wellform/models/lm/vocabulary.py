@@ -44,7 +44,7 @@ class Vocabulary:
     def encode(self, text: str) -> list[int]:
         return self.encode_words(text)[0]
 
-    def encode_words(self, text: str) -> tuple[list[int], list[int]]:
+    def encode_words(self, text: str) -> tuple[list[int], list[int | None]]:
         """The tokens, and for each the number of its word."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         return encoding.ids, encoding.word_ids

@@ -11,7 +11,7 @@ from typing import Any
 from ruff import find_ruff_bin
 
 from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
-from wellform.core.text import Point, Span
+from wellform.core.text import Point, Snapshot, Span
 
 # Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
 # and blank lines, where a suggestion follows its file rather than PEP 8.
@@ -38,7 +38,7 @@ class Ruff:
             results = self._run(programs, [] if as_user else ["--ignore-noqa"])
         except (OSError, ValueError, subprocess.SubprocessError) as error:
             return [Report(gaps=(Gap(f"Ruff failed: {error}", self.factors),))] * len(programs)
-        return [self._report(messages) for messages in results]
+        return list(map(self._report, programs, results))
 
     def newer_syntax(self, text: str) -> Gap | None:
         """The first syntax in `text` that a later Python added. Ruff parses every version."""
@@ -73,8 +73,8 @@ class Ruff:
             results[int(Path(message["filename"]).stem[1:])].append(message)
         return results
 
-    def _report(self, messages: list[dict[str, Any]]) -> Report:
-        findings, gaps = [], []
+    def _report(self, program: Program, messages: list[dict[str, Any]]) -> Report:
+        findings, gaps, snapshot = [], [], Snapshot(program.text)
         for message in messages:
             ends = (message["location"], message["end_location"])
             span = Span(*(Point(end["row"], end["column"]) for end in ends))
@@ -83,6 +83,8 @@ class Ruff:
             if factor is None:
                 gaps.append(Gap(text, self.factors, span))
                 continue
+            # Mending puts `pass` after a header whose body is still to come.
+            awaits_body = code == "E701" and ": pass" in snapshot.line(span.start.line)
             findings.append(
                 Finding(
                     code,
@@ -91,7 +93,7 @@ class Ruff:
                     _SEVERITY[factor],
                     span=span,
                     url=message["url"],
-                    provisional=code in _UNUSED_SO_FAR,
+                    provisional=awaits_body or code in _UNUSED_SO_FAR,
                 )
             )
         return Report(tuple(findings), tuple(gaps))

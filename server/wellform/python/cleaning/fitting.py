@@ -25,6 +25,8 @@ def match_indentation(place: Place, candidate: Candidate) -> Candidate:
     """Indent a body that came without its indentation, and use the file's tabs or spaces."""
     text, around = candidate.text, place.around
     if around.awaiting_body and not place.in_prose:
+        if around.typed == around.awaiting_body.indent + (place.indent_unit or "    "):
+            text = place.continuation(moved(around.typed + text, around.typed)) or text
         text = max(_readings(place, text), key=lambda reading: _lines_in_body(place, reading))
     if place.indent_unit and not place.in_prose:
         outer = {"", *(line.indent for line in around.chain)}

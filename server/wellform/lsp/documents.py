@@ -1,0 +1,83 @@
+"""The open documents. pygls's own lose step at a form feed, so these stand in for them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.lsp.positions import BOM, Positions, source_offset
+
+_DRIVE = re.compile(r"\Afile:/+[A-Za-z]:")
+
+
+def identity(uri: str) -> str:
+    """The same for every spelling of one URI."""
+    return _DRIVE.sub(lambda drive: drive[0].lower(), unquote(uri))
+
+
+@dataclass(frozen=True)
+class Document:
+    """One version of a document, so a handler can keep it while the user types on."""
+
+    uri: str
+    version: int
+    source: str
+    encoding: str
+
+    @property
+    def key(self) -> str:
+        return identity(self.uri)
+
+    @property
+    def path(self) -> Path | None:
+        path = to_fs_path(self.uri) if self.uri.startswith("file:") else None
+        return Path(path) if path else None
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """Raises `SourceError` if the document is too large."""
+        return Snapshot.of(self.source, self.path)
+
+    @cached_property
+    def positions(self) -> Positions:
+        return Positions(self.snapshot, self.encoding, self.source.startswith(BOM))
+
+    def changed(
+        self, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]
+    ) -> Self:
+        source = self.source
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start = source_offset(source, change.range.start, self.encoding)
+                end = source_offset(source, change.range.end, self.encoding)
+                source = apply_edits(source, [Edit(start, end, change.text)])
+            else:
+                source = change.text
+        return replace(self, version=version, source=source)
+
+
+class Documents:
+    def __init__(self) -> None:
+        self._open: dict[str, Document] = {}
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self._open.values())
+
+    def get(self, uri: str) -> Document | None:
+        return self._open.get(identity(uri))
+
+    def is_current(self, document: Document) -> bool:
+        return self._open.get(document.key) is document
+
+    def put(self, document: Document) -> None:
+        self._open[document.key] = document
+
+    def remove(self, document: Document) -> None:
+        del self._open[document.key]

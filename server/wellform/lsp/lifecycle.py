@@ -1,0 +1,86 @@
+"""The handshake, and the client's news of documents and settings."""
+
+import os
+import threading
+import time
+
+import psutil
+from lsprotocol import types
+
+from wellform.lsp.diagnostics import Diagnostics
+from wellform.lsp.documents import Document
+from wellform.lsp.session import Session
+
+_PROJECT_FILES = ("**/pyproject.toml", "**/.bandit")
+
+
+class Lifecycle:
+    def __init__(self, session: Session, diagnostics: Diagnostics) -> None:
+        self._session = session
+        self._diagnostics = diagnostics
+        self.was_shut_down = False
+
+    def initialize(self, params: types.InitializeParams) -> None:
+        session = self._session
+        session.configuration.initial = params.initialization_options
+        session.model.status.model = session.configuration.for_file(None).model
+        # A client in another container sends a number that means nothing here.
+        if params.process_id and psutil.pid_exists(params.process_id):
+            threading.Thread(target=_exit_with, args=(params.process_id,), daemon=True).start()
+
+    async def initialized(self, _: types.InitializedParams) -> None:
+        if self._session.client_can("workspace.did_change_watched_files.dynamic_registration"):
+            watchers = [types.FileSystemWatcher(pattern) for pattern in _PROJECT_FILES]
+            registration = types.Registration(
+                "project-files",
+                types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+                types.DidChangeWatchedFilesRegistrationOptions(watchers),
+            )
+            self._session.server.client_register_capability(
+                types.RegistrationParams([registration])
+            )
+        await self._reconfigure()
+
+    async def settings_changed(self, params: types.DidChangeConfigurationParams) -> None:
+        await self._reconfigure(params.settings)
+
+    def project_changed(self, _: types.DidChangeWatchedFilesParams) -> None:
+        self._diagnostics.refresh()
+
+    def shutdown(self, _: None) -> None:
+        self.was_shut_down = True
+
+    def opened(self, params: types.DidOpenTextDocumentParams) -> None:
+        item, encoding = params.text_document, self._session.server.workspace.position_encoding
+        self._put(Document(item.uri, item.version, item.text, encoding or "utf-16"), typing=False)
+
+    def changed(self, params: types.DidChangeTextDocumentParams) -> None:
+        if document := self._session.documents.get(params.text_document.uri):
+            version = params.text_document.version
+            self._put(document.changed(version, params.content_changes), typing=True)
+
+    def closed(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self._session.documents.get(params.text_document.uri):
+            self._session.documents.remove(document)
+            self._session.model.worker.withdraw(document.key)
+            self._diagnostics.closed(document)
+
+    def _put(self, document: Document, *, typing: bool) -> None:
+        self._session.documents.put(document)
+        self._session.model.worker.withdraw(document.key)
+        self._diagnostics.changed(document, typing=typing)
+
+    async def _reconfigure(self, pushed: object = None) -> None:
+        configuration = self._session.configuration
+        before = configuration.editor_layers
+        configuration.push(pushed)
+        await configuration.pull()
+        if configuration.editor_layers != before:
+            self._diagnostics.refresh()
+        await self._session.model.choose(configuration.for_file(None))
+
+
+def _exit_with(process_id: int) -> None:
+    while psutil.pid_exists(process_id):
+        time.sleep(2)
+    os._exit(1)

@@ -1,0 +1,78 @@
+"""The model's life in the server: loaded in the background, replaced when the settings change."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+from typing import TypeVar
+
+from lsprotocol import types
+
+from wellform.app import Loader, engine, model_choice
+from wellform.core.errors import ModelError
+from wellform.core.progress import Progress
+from wellform.core.protocols import Generator
+from wellform.engine.pipeline import Engine
+from wellform.lsp.messages import Messages
+from wellform.lsp.status import Status
+from wellform.lsp.worker import Kind, Worker
+from wellform.settings import Settings
+
+T = TypeVar("T")
+
+
+class Model:
+    def __init__(self, status: Status, messages: Messages, load: Loader) -> None:
+        self._messages = messages
+        self._loader = load
+        self._choice: dict[str, object] | None = None
+        self._chosen = asyncio.Event()
+        self._generator: Generator | None = None  # only the worker's thread touches it
+        self.status = status
+        self.worker = Worker()
+
+    async def choose(self, settings: Settings) -> None:
+        """Load the model that `settings` name, unless it is the present one."""
+        choice = model_choice(settings)
+        if choice == self._choice:
+            return
+        self._choice = choice
+        self.status.model = settings.model
+        self.status.set("loading", "Preparing the model")
+        self._chosen.set()
+
+        def report(step: str, share: float | None) -> None:
+            if self._choice is choice and self.status.state == "loading":
+                self.status.set("loading", step, share)
+
+        progress = partial(asyncio.get_running_loop().call_soon_threadsafe, report)
+        try:
+            description = await self.worker.run(lambda _: self._load(settings, progress), Kind.LOAD)
+        except ModelError as error:
+            if self._choice is choice:
+                self._degrade(error)
+        else:
+            if self._choice is choice:
+                self.status.set("ready", description)
+
+    async def run(
+        self, work: Callable[[Engine, Event], T], settings: Settings, kind: Kind, document: str
+    ) -> T:
+        """Waits for the model. Raises `ModelError` if there is none."""
+        await self._chosen.wait()
+        return await self.worker.run(partial(work, engine(settings, self._loaded)), kind, document)
+
+    def _load(self, settings: Settings, progress: Progress) -> str:
+        self._generator = None  # free the old model before the new one takes its memory
+        self._generator = self._loader(settings, progress)
+        return self._generator.description
+
+    def _loaded(self) -> Generator:
+        if self._generator is None:
+            raise ModelError("the model is not loaded")
+        return self._generator
+
+    def _degrade(self, error: ModelError) -> None:
+        self.status.set("degraded", str(error))
+        message = f"{error}. Completions are off; findings still work."
+        self._messages.show(message, types.MessageType.Error)

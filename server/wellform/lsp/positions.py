@@ -1,0 +1,63 @@
+"""Between the protocol's positions and offsets. No other module does arithmetic on a position."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import islice
+
+from lsprotocol import types
+
+from wellform.core.text import LINE_END, Edit, Point, Snapshot, Span
+
+BOM = "\ufeff"
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def _units(text: str, encoding: str) -> int:
+    codec, width = _CODECS[encoding]
+    return len(text.encode(codec, "surrogatepass")) // width
+
+
+def _code_points(line: str, units: int, encoding: str) -> int:
+    """A column past the end means the end, and one inside a character means its start."""
+    return bisect_right(range(1, len(line) + 1), units, key=lambda n: _units(line[:n], encoding))
+
+
+def source_offset(source: str, position: types.Position, encoding: str) -> int:
+    """In the client's own text, whatever its line ends are."""
+    start = 0
+    if position.line:
+        previous_end = next(islice(LINE_END.finditer(source), position.line - 1, None), None)
+        if previous_end is None:
+            return len(source)
+        start = previous_end.end()
+    end = LINE_END.search(source, start)
+    line = source[start : end.start() if end else None]
+    return start + _code_points(line, position.character, encoding)
+
+
+@dataclass(frozen=True)
+class Positions:
+    """For a snapshot, which lacks the byte order mark that the client may count."""
+
+    snapshot: Snapshot
+    encoding: str
+    has_bom: bool
+
+    def offset(self, position: types.Position) -> int:
+        mark = BOM * self.has_bom
+        return max(source_offset(mark + self.snapshot.text, position, self.encoding) - len(mark), 0)
+
+    def position(self, point: Point) -> types.Position:
+        line = min(point.line, self.snapshot.line_count)
+        before = BOM * (self.has_bom and line == 1) + self.snapshot.line(line)[: point.column - 1]
+        return types.Position(line - 1, _units(before, self.encoding))
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self.position(span.start), self.position(span.end))
+
+    def span(self, range_: types.Range) -> Span:
+        return Span(*(self.snapshot.point(self.offset(end)) for end in (range_.start, range_.end)))
+
+    def text_edit(self, edit: Edit) -> types.TextEdit:
+        span = Span(self.snapshot.point(edit.start), self.snapshot.point(edit.end))
+        return types.TextEdit(self.range(span), self.snapshot.with_own_newlines(edit.text))

@@ -1,0 +1,76 @@
+"""Which handler answers which method, and the server's process."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, BinaryIO, NoReturn
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from wellform import __version__
+from wellform.app import Loader, load_model
+from wellform.lsp.actions import KINDS, REPAIR, Actions
+from wellform.lsp.completion import ACCEPT, Completion
+from wellform.lsp.diagnostics import Diagnostics
+from wellform.lsp.lifecycle import Lifecycle
+from wellform.lsp.session import Session
+from wellform.lsp.status import STATUS
+from wellform.settings import Layer
+
+_SYNC = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+)
+
+
+def serve(flags: Layer, load: Loader = load_model) -> NoReturn:
+    """Talk to a client over standard input and output until it leaves."""
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every late cancellation
+    server = LanguageServer("wellform", __version__)
+    lifecycle = _register(Session(server, flags, load))
+    server.start_io(sys.stdin.buffer, _private_stdout())
+    # A normal exit would wait for the model's thread, which may be in a long download.
+    os._exit(0 if lifecycle.was_shut_down else 1)
+
+
+def _register(session: Session) -> Lifecycle:
+    server = session.server
+    diagnostics = Diagnostics(session)
+    lifecycle = Lifecycle(session, diagnostics)
+    completion = Completion(session)
+    actions = Actions(session, diagnostics)
+
+    def on(method: str, handler: Callable[..., Any], options: object = None) -> None:
+        server.feature(method, options)(partial(handler))  # pygls cannot mark a bound method
+
+    for method in _SYNC:
+        del server.protocol.fm.builtin_features[method]
+    on(types.INITIALIZE, lifecycle.initialize)
+    on(types.INITIALIZED, lifecycle.initialized)
+    on(types.SHUTDOWN, lifecycle.shutdown)
+    on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lifecycle.settings_changed)
+    on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lifecycle.project_changed)
+    on(types.TEXT_DOCUMENT_DID_OPEN, lifecycle.opened)
+    on(types.TEXT_DOCUMENT_DID_CHANGE, lifecycle.changed)
+    on(types.TEXT_DOCUMENT_DID_CLOSE, lifecycle.closed)
+    on(types.TEXT_DOCUMENT_INLINE_COMPLETION, completion.inline, types.InlineCompletionOptions())
+    on(types.TEXT_DOCUMENT_COMPLETION, completion.listed)
+    on(types.TEXT_DOCUMENT_DIAGNOSTIC, diagnostics.pull)
+    on(types.TEXT_DOCUMENT_CODE_ACTION, actions.offer, types.CodeActionOptions(KINDS, None, True))
+    on(types.CODE_ACTION_RESOLVE, actions.resolve)
+    on(STATUS, lambda _: session.model.status.to_json())
+    server.command(ACCEPT)(partial(completion.accept))
+    server.command(REPAIR)(partial(actions.repair))
+    return lifecycle
+
+
+def _private_stdout() -> BinaryIO:
+    """One stray `print`, from any library, would make the client drop the connection."""
+    private = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return private
