@@ -35,6 +35,8 @@ class Finding:
     """The safe form of the code raises it too."""
     provisional: bool = False
     """Code that is still to be written may settle it, as with an unused variable."""
+    advice: str | None = None
+    """What to do instead, where no rewrite is right."""
 
     def __str__(self) -> str:
         return f"{self.code} ({self.severity.name.lower()}): {self.message}"
@@ -49,6 +51,7 @@ class Finding:
             "line": self.span and self.span.start.line,
             "column": self.span and self.span.start.column,
             "url": self.url,
+            "advice": self.advice,
         }
 
 
@@ -80,3 +83,5 @@ class Program:
     """Where a candidate's statements stand."""
     focused: bool = False
     """An analyzer may pass over code that cannot affect `own_lines`."""
+    only_lines: frozenset[int] | None = None
+    """An analyzer may pass over the statements that touch none of these."""

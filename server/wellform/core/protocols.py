@@ -1,13 +1,14 @@
 """How the engine sees languages and generators."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum, auto
 from threading import Event
 from typing import Protocol
 
 from wellform.core.candidates import Candidate
-from wellform.core.findings import Factor, Program, Report
+from wellform.core.findings import Factor, Finding, Program, Report
+from wellform.core.fixes import Fix
 from wellform.core.text import Edit, Snapshot
 
 
@@ -118,5 +119,19 @@ class Language(Protocol):
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
         """A report for each program. Suppression comments hide nothing here."""
 
-    def diagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
-        """The findings in a user's file, less those that the user has silenced."""
+    def diagnose(
+        self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
+    ) -> Report:
+        """The findings in a user's file, less those that the user has silenced.
+
+        Given `lines`, it may leave out the statements that touch none of them.
+        """
+
+    def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
+        """What the rules propose, best first and not yet verified. None in a broken file."""
+
+    def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
+        """The comment that silences `finding`, if there is a place where it would be honoured."""
+
+    def undefined_names(self, text: str) -> Set[str]:
+        """The names that a text which compiles uses, but never defines."""

@@ -2,17 +2,22 @@
 
 import platform
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
+from dataclasses import replace
+from functools import lru_cache
 
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Gap, Program, Report
-from wellform.core.text import Point, Snapshot, Span, line_end, line_start
+from wellform.core.findings import Factor, Finding, Gap, Program, Report
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Point, Snapshot, Span, apply_edits, line_end, line_start
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.ruff import Ruff
 from wellform.python.grammar import syntax_error
+from wellform.python.imports import unbound_names
 from wellform.python.lines import BARE_HEADERS, Line, logical_lines
 from wellform.python.mending import mend
 from wellform.python.site import PythonSite
+from wellform.python.suppression import directives
 
 _ONLY_CLOSERS = re.compile(r"[)\]}]+[ \t]*")
 
@@ -54,16 +59,45 @@ class Python:
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
         return self._analyze(programs, factors, as_user=False)
 
-    def diagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
+    def diagnose(
+        self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
+    ) -> Report:
         mended = mend(snapshot.text)
         if mended is None:
             return Report(gaps=(self._syntax_gap(snapshot),))
-        [report] = self._analyze([Program(mended.text, snapshot.path)], factors, as_user=True)
+        program = Program(mended.text, snapshot.path, only_lines=lines)
+        [report] = self._analyze([program], factors, as_user=True)
         if not mended.patches:
             return report
         patched = {patch.line for patch in mended.patches}
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
         return Report(tuple(real), (self._syntax_gap(snapshot), *report.gaps))
+
+    def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
+        if finding.span is None or not _compiles(snapshot.text):
+            return []
+        if finding.factor in self._ruff.factors:
+            return self._ruff.fixes(snapshot, finding)
+        # Imported here, so that a plain diagnosis never pays for the rules.
+        from wellform.python.repairs.catalog import propose
+
+        return propose(snapshot.text, finding.code, finding.span)
+
+    def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
+        if finding.span is None:
+            return None
+        word = "noqa" if finding.factor in self._ruff.factors else "nosec"
+        lines = frozenset({finding.span.start.line})
+        for edit in directives(snapshot, finding.span, word, finding.code):
+            silenced = replace(snapshot, text=apply_edits(snapshot.text, [edit]))
+            left = self.diagnose(silenced, [finding.factor], lines).findings
+            starts = (f.span.start for f in left if f.span and f.code == finding.code)
+            if finding.span.start not in starts:
+                return Fix(f"Suppress {finding.code} with `# {word}`", (edit,), Safety.MANUAL)
+        return None
+
+    def undefined_names(self, text: str) -> Set[str]:
+        return _undefined_names(text)
 
     def _analyze(
         self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool
@@ -86,6 +120,17 @@ class Python:
         line = min(error.lineno or 1, snapshot.line_count)
         span = Span(Point(line, 1), Point(line, len(snapshot.line(line)) + 1))
         return Gap(f"syntax error on line {line}: {error.msg}", span=span)
+
+
+# These two are asked about the same text once for each of its findings.
+@lru_cache(maxsize=4)
+def _compiles(text: str) -> bool:
+    return syntax_error(text) is None
+
+
+@lru_cache(maxsize=4)
+def _undefined_names(text: str) -> frozenset[str]:
+    return frozenset(unbound_names(text))
 
 
 def _line_at(text: str, offset: int) -> Line | None:

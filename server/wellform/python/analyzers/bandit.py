@@ -5,7 +5,7 @@ import io
 import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, update_wrapper
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from bandit.core import config, docs_utils, manager, meta_ast, metrics, node_vis
 from wellform.core.errors import WellformError
 from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
 from wellform.core.text import Point, Snapshot, Span
+from wellform.python.analyzers.advice import ADVICE
 from wellform.python.analyzers.bandit_project import BanditProject, is_test_file
 from wellform.python.grammar import parse
 from wellform.python.lexer import comments
@@ -69,6 +70,8 @@ def _scan(program: Program, project: BanditProject, as_user: bool) -> Report:
         tree = parse(program.text)
         if program.focused:
             _drop_functions_outside(program.own_lines, tree)
+        if program.only_lines is not None:
+            _keep_only(program.only_lines, tree)
         visitor.generic_visit(tree)
         whole_file = {"file_data": visitor.fdata, "filename": visitor.fname, "col_offset": 0}
         visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
@@ -132,6 +135,28 @@ def _drop_functions_outside(lines: range, scope: ast.Module | ast.ClassDef) -> N
             _drop_functions_outside(lines, node)
 
 
+def _keep_only(lines: frozenset[int], scope: ast.Module | ast.ClassDef) -> None:
+    """Cut the statements that touch none of `lines` down to their imports."""
+    body: list[ast.stmt] = []
+    for node in scope.body:
+        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        if lines.isdisjoint(range(first, (node.end_lineno or first) + 1)):
+            body += _imports(node)
+            continue
+        body.append(node)
+        if isinstance(node, ast.ClassDef):
+            _keep_only(lines, node)
+    scope.body = body
+
+
+def _imports(node: ast.AST) -> Iterator[ast.stmt]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        yield node
+    for block in ("body", "handlers", "cases", "orelse", "finalbody"):
+        for child in getattr(node, block, ()):
+            yield from _imports(child)
+
+
 def _finding(issue: Any, snapshot: Snapshot) -> Finding:
     code = issue.test_id
     return Finding(
@@ -143,6 +168,7 @@ def _finding(issue: Any, snapshot: Snapshot) -> Finding:
         _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot),
         docs_utils.get_url(code),
         notice=code.startswith("B4") or code in ("B603", "B607"),
+        advice=ADVICE.get(code),
     )
 
 

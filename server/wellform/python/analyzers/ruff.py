@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +13,8 @@ from typing import Any
 from ruff import find_ruff_bin
 
 from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
-from wellform.core.text import Point, Snapshot, Span
+from wellform.core.fixes import Fix, Safety, minimal
+from wellform.core.text import Edit, Point, Snapshot, Span
 
 # Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
 # and blank lines, where a suggestion follows its file rather than PEP 8.
@@ -23,7 +26,9 @@ RULES = {
 }
 _SEVERITY = {Factor.BUGS: Level.MEDIUM, Factor.SMELLS: Level.LOW, Factor.STYLE: Level.LOW}
 _UNUSED_SO_FAR = frozenset({"B007", "F401", "F841"})
+_SAFETY = {"safe": Safety.SAFE, "unsafe": Safety.UNSAFE}
 _TIMEOUT_SECONDS = 30
+_FAILURES = (OSError, ValueError, subprocess.SubprocessError)
 
 
 class Ruff:
@@ -31,12 +36,13 @@ class Ruff:
 
     def __init__(self, line_length: int) -> None:
         self._line_length = line_length
+        self._fixes = lru_cache(maxsize=4)(self._fixes_in)
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
         """`as_user` honours `# noqa` comments."""
         try:
             results = self._run(programs, [] if as_user else ["--ignore-noqa"])
-        except (OSError, ValueError, subprocess.SubprocessError) as error:
+        except _FAILURES as error:
             return [Report(gaps=(Gap(f"Ruff failed: {error}", self.factors),))] * len(programs)
         return list(map(self._report, programs, results))
 
@@ -44,6 +50,28 @@ class Ruff:
         """The first syntax in `text` that a later Python added. Ruff parses every version."""
         report = self.analyze([Program(text)], as_user=False)[0]
         return next((gap for gap in report.gaps if "syntax was added in" in gap.reason), None)
+
+    def fixes(self, snapshot: Snapshot, finding: Finding) -> list[Fix]:
+        """Ruff's own fix for one of its findings, if it has one."""
+        fix = self._fixes(snapshot.text).get((finding.code, finding.span, finding.message))
+        path = snapshot.path
+        may_export = path is not None and (path.name == "__init__.py" or path.suffix == ".pyi")
+        if fix and finding.code == "F401" and may_export:
+            # Ruff sees the text under another name, so it cannot tell.
+            fix = replace(fix, safety=Safety.MANUAL)
+        return [fix] if fix else []
+
+    def _fixes_in(self, text: str) -> dict[tuple[str, Span | None, str], Fix]:
+        try:
+            [messages] = self._run([Program(text)], [])
+        except _FAILURES:
+            return {}  # the diagnosis reports the failure
+        snapshot = Snapshot(text)
+        return {
+            (message["code"], _span(message), message["message"]): _fix(message, snapshot)
+            for message in messages
+            if message["fix"]
+        }
 
     def _run(self, programs: Sequence[Program], flags: list[str]) -> list[list[dict[str, Any]]]:
         results: list[list[dict[str, Any]]] = [[] for _ in programs]
@@ -76,9 +104,7 @@ class Ruff:
     def _report(self, program: Program, messages: list[dict[str, Any]]) -> Report:
         findings, gaps, snapshot = [], [], Snapshot(program.text)
         for message in messages:
-            ends = (message["location"], message["end_location"])
-            span = Span(*(Point(end["row"], end["column"]) for end in ends))
-            code, text = message["code"] or "", message["message"]
+            code, text, span = message["code"] or "", message["message"], _span(message)
             factor = next((f for f in RULES if code.startswith(tuple(RULES[f].split()))), None)
             if factor is None:
                 gaps.append(Gap(text, self.factors, span))
@@ -97,3 +123,17 @@ class Ruff:
                 )
             )
         return Report(tuple(findings), tuple(gaps))
+
+
+def _span(located: dict[str, Any]) -> Span:
+    ends = (located["location"], located["end_location"])
+    return Span(*(Point(end["row"], end["column"]) for end in ends))
+
+
+def _fix(message: dict[str, Any], snapshot: Snapshot) -> Fix:
+    fix, edits = message["fix"], []
+    for edit in fix["edits"]:
+        span = _span(edit)
+        edits.append(Edit(snapshot.offset(span.start), snapshot.offset(span.end), edit["content"]))
+    safety = _SAFETY.get(fix["applicability"], Safety.MANUAL)
+    return Fix(fix["message"] or message["message"], minimal(snapshot.text, edits), safety)

@@ -1,0 +1,84 @@
+"""Exact repairs, and the arithmetic of their edits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from os.path import commonprefix
+
+from wellform.core.findings import Finding, Report
+from wellform.core.text import Edit, apply_edits
+
+
+class Safety(StrEnum):
+    SAFE = "safe"
+    """Behaviour is kept for legitimate input."""
+    UNSAFE = "unsafe"
+    """The title says what changes."""
+    MANUAL = "manual"
+    """Only ever picked by a person."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    edits: tuple[Edit, ...]
+    """In order, and no two of them touch."""
+    safety: Safety
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """The outcome of fixing all that can be fixed."""
+
+    edits: tuple[Edit, ...]
+    """Against the original text, like those of a `Fix`."""
+    repaired: tuple[Finding, ...]
+    """The original text's findings that are gone."""
+    report: Report
+    """On the text that results."""
+
+
+def minimal(text: str, edits: Iterable[Edit]) -> tuple[Edit, ...]:
+    """The same change to `text`, with edits that touch joined and unchanged ends left out."""
+    joined: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        if joined and joined[-1].end == edit.start:
+            joined[-1] = Edit(joined[-1].start, edit.end, joined[-1].text + edit.text)
+        else:
+            joined.append(edit)
+    return tuple(_trimmed(text, e) for e in joined if e.text != text[e.start : e.end])
+
+
+def _trimmed(text: str, edit: Edit) -> Edit:
+    old, new = text[edit.start : edit.end], edit.text
+    head = len(commonprefix([old, new]))  # noqa: RUF071
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    return Edit(edit.start + head, edit.end - tail, new[head : len(new) - tail])
+
+
+def growth(edit: Edit) -> int:
+    return len(edit.text) - (edit.end - edit.start)
+
+
+def composed(text: str, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[Edit, ...]:
+    """Edits to `text` that do what `first` does, and then what `second` does to the result."""
+    middle, shift = apply_edits(text, first), 0
+    # Each stretch of `middle` that either step changes, and how much the first made it grow.
+    stretches: list[tuple[int, int, int, list[Edit]]] = [(e.start, e.end, 0, [e]) for e in second]
+    for edit in first:
+        start = edit.start + shift
+        stretches.append((start, start + len(edit.text), growth(edit), []))
+        shift += growth(edit)
+    joined: list[tuple[int, int, int, list[Edit]]] = []
+    for start, end, grown, later in sorted(stretches):
+        if joined and start <= joined[-1][1]:
+            start, last_end, last_grown, last_later = joined.pop()
+            end, grown, later = max(end, last_end), grown + last_grown, last_later + later
+        joined.append((start, end, grown, later))
+    edits, shift = [], 0
+    for start, end, grown, later in joined:
+        inside = (Edit(e.start - start, e.end - start, e.text) for e in later)
+        new = apply_edits(middle[start:end], inside)
+        edits.append(Edit(start - shift, end - shift - grown, new))
+        shift += grown
+    return minimal(text, edits)

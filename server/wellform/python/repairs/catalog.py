@@ -1,0 +1,49 @@
+"""Every rule in this package, and the way from a finding to its fixes."""
+
+import ast
+import importlib
+import pkgutil
+from contextlib import suppress
+from dataclasses import replace
+
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Span
+from wellform.python import repairs
+from wellform.python.repairs.reading.source import Source, UnsureError, read
+from wellform.python.repairs.rule import Rule
+
+RULES = sorted(
+    {
+        value
+        for module in pkgutil.iter_modules(repairs.__path__, f"{repairs.__name__}.")
+        if module.name != __name__
+        for value in vars(importlib.import_module(module.name)).values()
+        if isinstance(value, Rule)
+    },
+    key=lambda rule: rule.codes,
+)
+_BY_CODE = {code: rule for rule in RULES for code in rule.codes}
+
+
+def propose(text: str, code: str, span: Span) -> list[Fix]:
+    """The fixes for the finding `code` at `span` of a text that compiles, best first."""
+    fixes: list[Fix] = []
+    if rule := _BY_CODE.get(code):
+        source = read(text)
+        if node := source.flagged(span, rule.on):
+            with suppress(UnsureError, RecursionError):
+                for fix in rule.propose(source, node):
+                    # Tests do insecure things on purpose.
+                    is_doubtful = fix.safety == Safety.UNSAFE and _in_test(source, node)
+                    fixes.append(replace(fix, safety=Safety.MANUAL) if is_doubtful else fix)
+    return fixes
+
+
+def _in_test(source: Source, node: ast.AST) -> bool:
+    for outer in (node, *source.ancestors(node)):
+        match outer:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name.startswith("test_"):
+                return True
+            case ast.ClassDef(bases=bases) if any("TestCase" in ast.unparse(b) for b in bases):
+                return True
+    return False

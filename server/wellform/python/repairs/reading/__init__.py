@@ -1,0 +1,1 @@
+"""What rules need to know about a file. Built on `ast`, which is fast on whole files."""

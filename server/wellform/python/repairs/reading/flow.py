@@ -1,0 +1,127 @@
+"""Where a variable's value comes from and where it goes, when that is certain."""
+
+import ast
+import re
+from bisect import bisect_right
+
+from wellform.python.repairs.reading.calls import last_name
+from wellform.python.repairs.reading.scopes import Comprehension
+from wellform.python.repairs.reading.source import Source
+
+_LOOPS = ast.For | ast.AsyncFor | ast.While
+_REPORTS = re.compile(r"print|log|debug|info|warn|warning|error|exception|critical")
+
+
+def reaching(source: Source, read: ast.Name) -> ast.AST | None:
+    """The one binding that `read` can see."""
+    scopes = source.scopes
+    bindings = scopes.variable(read.id, read).bindings
+    if len(bindings) == 1:
+        return bindings[0]
+    here = _running_scope(source, read)
+    if any(scopes.scope(binding) is not here for binding in bindings):
+        return None
+    count = bisect_right(bindings, source.start(read), key=lambda b: _effective(source, b))
+    if not count or not always_before(source, last := bindings[count - 1], read):
+        return None
+    return None if is_rebound(source, read.id, last, read) else last
+
+
+def always_before(source: Source, earlier: ast.AST, later: ast.AST) -> bool:
+    """Whether the only way to `later` leads past `earlier`."""
+    statement, around = source.statement(earlier), {later, *source.ancestors(later)}
+    if _effective(source, earlier) > source.start(later):
+        return False
+    while statement not in around and around.isdisjoint(source.block(statement)):
+        outer = source.parent(statement)
+        if not isinstance(outer, ast.With | ast.AsyncWith):
+            return False
+        statement = outer
+    return statement in around or not isinstance(statement, _LOOPS)
+
+
+def is_rebound(source: Source, name: str, first: ast.AST, second: ast.AST) -> bool:
+    """Whether `name` may be given a new value on the way from `first` to `second`."""
+    shared = set(source.ancestors(first))
+    loops = [n for n in source.ancestors(second) if isinstance(n, _LOOPS) and n not in shared]
+    end = source.end(loops[-1]) if loops else source.start(second)
+    start, variable = _effective(source, first), source.scopes.variable(name, second)
+    return variable is not source.scopes.variable(name, first) or any(
+        start < _effective(source, binding) <= end
+        or source.scopes.scope(binding) is not variable.scope
+        for binding in variable.bindings
+    )
+
+
+def assigned(source: Source, target: ast.AST | None) -> ast.expr | None:
+    """The expression that an assignment or a `with` gives to `target`."""
+    match target and source.parent(target):
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.NamedExpr(value=value):
+            return value
+        case ast.withitem(value):
+            return value
+    return None
+
+
+def definition(source: Source, node: ast.expr) -> ast.expr:
+    """`node`, or if it is a variable, the expression that is known to have set it."""
+    seen = set()
+    while isinstance(node, ast.Name) and node not in seen:
+        seen.add(node)
+        node = assigned(source, reaching(source, node)) or node
+    return node
+
+
+def holder(source: Source, value: ast.expr) -> ast.Name | None:
+    """The variable in `name = value`."""
+    match source.parent(value):
+        case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name):
+            return name
+    return None
+
+
+def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
+    """`value` itself, or the reads of the variable that it is put in. None if that is unclear."""
+    name = holder(source, value)
+    if name is None:
+        return [value]
+    variable = source.scopes.variable(name.id, name)
+    updates = (b for b in variable.bindings if isinstance(source.parent(b), ast.AugAssign))
+    if isinstance(variable.scope, ast.ClassDef) or any(updates):
+        return None
+    loops = {outer for outer in source.ancestors(name) if isinstance(outer, _LOOPS)}
+    found: list[ast.expr] = []
+    for read in variable.reads:
+        binding = reaching(source, read)
+        is_earlier = (
+            source.start(read) < source.start(name)
+            and _running_scope(source, read) is source.scopes.scope(name)
+            and loops.isdisjoint(source.ancestors(read))
+        )
+        if binding is name:
+            found.append(read)
+        elif binding is None and not is_earlier:
+            return None
+    return found
+
+
+def is_only_reported(source: Source, use: ast.expr) -> bool:
+    """Whether `use` just ends up in something that is printed or logged."""
+    for outer in source.ancestors(use):
+        if isinstance(outer, ast.Call) and last_name(outer.func) not in ("format", "str", "repr"):
+            return bool(_REPORTS.fullmatch(last_name(outer.func)))
+    return False
+
+
+def _effective(source: Source, binding: ast.AST) -> int:
+    """Where a binding takes effect: an assignment's, only after its value."""
+    statement = source.statement(binding)
+    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    return source.end(statement) if is_assignment else source.start(binding)
+
+
+def _running_scope(source: Source, node: ast.AST) -> ast.AST:
+    scope = source.scopes.scope(node)
+    while isinstance(scope, Comprehension) and not isinstance(scope, ast.GeneratorExp):
+        scope = source.scopes.scope(scope)
+    return scope

@@ -1,0 +1,31 @@
+"""What a rule is."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from wellform.core.fixes import Fix
+from wellform.python.repairs.reading.source import Source
+
+_Node = TypeVar("_Node", bound=ast.AST)
+
+
+@dataclass(frozen=True)
+class Rule:
+    codes: tuple[str, ...]
+    on: type[ast.AST]
+    """The kind of node that Bandit flags with these codes."""
+    propose: Callable[[Source, Any], Iterator[Fix]]
+    """Yields its fixes, best first. It declines by yielding none."""
+
+    @property
+    def documentation(self) -> str:
+        return inspect.getdoc(inspect.getmodule(self.propose)) or ""
+
+
+def rule(
+    *codes: str, on: type[_Node]
+) -> Callable[[Callable[[Source, _Node], Iterator[Fix]]], Rule]:
+    return lambda propose: Rule(codes, on, propose)

@@ -1,0 +1,1 @@
+"""How rules change a file without disturbing its layout."""

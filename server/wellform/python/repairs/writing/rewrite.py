@@ -1,0 +1,98 @@
+"""Collects the edits of one fix, with the imports that they need."""
+
+import ast
+from collections import Counter
+from itertools import count, pairwise
+from typing import Self
+
+from wellform.core.fixes import Fix, Safety, minimal
+from wellform.core.text import Edit, line_end, line_start
+from wellform.python.lexer import comments
+from wellform.python.repairs.reading.calls import keyword
+from wellform.python.repairs.reading.origins import origin
+from wellform.python.repairs.reading.source import Source, UnsureError
+from wellform.python.repairs.writing.importing import import_edit, reference
+from wellform.python.repairs.writing.items import Bracketed, Items
+
+
+class Rewrite:
+    def __init__(self, source: Source, at: ast.AST) -> None:
+        """New names are chosen to mean the right thing at the node `at`."""
+        self._source, self._at = source, at
+        self._edits: list[Edit] = []
+        self._imports: set[str] = set()
+
+    def name(self, module: str, member: str, *, prefer_from: bool = False) -> str:
+        """Code for a module's member. It is imported if need be."""
+        code, statement = reference(self._source, self._at, module, member, prefer_from=prefer_from)
+        self._imports.update(filter(None, [statement]))
+        return code
+
+    def fresh_name(self, stem: str) -> str:
+        """For a new variable."""
+        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+        variables = ((name, self._source.scopes.variable(name, self._at)) for name in names)
+        return next(name for name, old in variables if not old.bindings and not old.reads)
+
+    def replace(self, node: ast.AST, code: str) -> Self:
+        source = self._source
+        if not source.is_located(node):
+            raise UnsureError
+        edit = Edit(source.start(node), source.end(node), code)
+        self._rescue_comments(source.statement(node), edit)
+        return self.edit(edit)
+
+    def redirect(self, node: ast.expr, module: str, member: str) -> Self:
+        """Make `node` name something else, through the same spelling of its module if it can."""
+        if isinstance(node, ast.Attribute) and origin(self._source, node.value) == module:
+            end = self._source.end(node)
+            return self.edit(Edit(end - len(node.attr), end, member))
+        return self.replace(node, self.name(module, member))
+
+    def set_keyword(self, call: ast.Call, name: str, code: str) -> Self:
+        if old := keyword(call, name):
+            return self.replace(old.value, code)
+        return self.edit(*Items(self._source, call).append([f"{name}={code}"]))
+
+    def insert(self, node: Bracketed, index: int, *codes: str) -> Self:
+        return self.edit(*Items(self._source, node).insert(index, codes))
+
+    def remove(self, call: ast.Call, argument: ast.expr | ast.keyword) -> Self:
+        parent = self._source.parent(argument)
+        item = parent if isinstance(parent, ast.keyword) else argument
+        edit = Items(self._source, call).remove(item)
+        self._rescue_comments(self._source.statement(call), edit)
+        return self.edit(edit)
+
+    def above(self, statement: ast.stmt, *lines: str) -> Self:
+        source = self._source
+        indent, at = source.indent(statement), line_start(source.text, source.start(statement))
+        return self.edit(Edit(at, at, "".join(f"{indent}{line}\n" for line in lines)))
+
+    def below(self, statement: ast.stmt, *lines: str) -> Self:
+        source = self._source
+        indent, at = source.indent(statement), line_end(source.text, source.end(statement))
+        return self.edit(Edit(at, at, "".join(f"\n{indent}{line}" for line in lines)))
+
+    def edit(self, *edits: Edit) -> Self:
+        self._edits += edits
+        return self
+
+    def fix(self, title: str, safety: Safety) -> Fix:
+        source = self._source
+        imports = [import_edit(source, self._at, statement) for statement in sorted(self._imports)]
+        for index, (edit, following) in enumerate(pairwise(imports)):
+            if edit.start == following.start and edit.text.endswith("\n\n"):
+                # Two imports that each open a new block belong in the same one.
+                imports[index] = Edit(edit.start, edit.end, edit.text.rstrip("\n"))
+                imports[index + 1] = Edit(edit.start, edit.end, "\n" + following.text.lstrip("\n"))
+        edits = minimal(source.text, [*imports, *self._edits])
+        if any(edit.end > following.start for edit, following in pairwise(edits)):
+            raise UnsureError
+        return Fix(title, edits, safety)
+
+    def _rescue_comments(self, statement: ast.stmt, edit: Edit) -> None:
+        """Comments that an edit would overwrite move above their statement."""
+        old = Counter(c[0] for c in comments(self._source.text[edit.start : edit.end]))
+        if lost := old - Counter(comment[0] for comment in comments(edit.text)):
+            self.above(statement, *lost.elements())
