@@ -3,14 +3,17 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 USER_ONLY = frozenset({"model", "runtime", "device", "threads"})
 """A repository's own files must not choose what is downloaded or run."""
+
+_PROJECT_MARKS = ("pyproject.toml", ".git")
 
 RepairMethod = Literal["p1", "p2", "p3"]
 CleaningRule = Literal[
@@ -54,6 +57,11 @@ class Weights(_Table):
         return self
 
 
+def _valid_pattern(pattern: str) -> str:
+    GitIgnoreSpec.from_lines([pattern])
+    return pattern
+
+
 class Settings(_Table):
     model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A causal language model: a Hugging Face name, `name@revision`, or a folder."""
@@ -83,6 +91,19 @@ class Settings(_Table):
     """Underline Ruff's findings as well as Bandit's."""
     line_length: int = Field(default=88, ge=1, le=320)
     """Longer lines count against a suggestion's style."""
+    automatic: bool = True
+    """Suggest while you type. If off, suggestions come only when you ask for them."""
+    exclude: list[Annotated[str, AfterValidator(_valid_pattern)]] = []
+    """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
+
+    def excludes(self, path: Path | None) -> bool:
+        """Patterns start at the nearest folder that has a pyproject.toml or a .git."""
+        if path is None or not self.exclude:
+            return False
+        path = path.absolute()
+        roots = (f for f in path.parents if any((f / mark).exists() for mark in _PROJECT_MARKS))
+        relative = path.relative_to(next(roots, path.anchor))
+        return GitIgnoreSpec.from_lines(self.exclude).match_file(relative)
 
 
 KEYS = frozenset(field.alias for field in Settings.model_fields.values())

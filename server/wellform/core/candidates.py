@@ -52,6 +52,15 @@ class Suggestion:
             notes.append("repaired")
         return f"Q {self.quality:.2f}: {', '.join(notes)}"
 
+    @property
+    def notes(self) -> list[str]:
+        """What there is to know beside the code, a line each."""
+        return [
+            *(f"Adds {statement}" for statement in self.candidate.imports),
+            *map(str, self.findings),
+            *(f"Unchecked: {gap.reason}" for gap in self.gaps),
+        ]
+
     def to_json(self) -> dict[str, object]:
         return {
             "quality": round(self.quality, 4),

@@ -61,6 +61,7 @@ class Actions:
     def _model_repair(self, document: Document, finding: Finding) -> types.CodeAction:
         title = f"Repair {finding.code} with the model"
         target = {"uri": document.uri, "version": document.version, **_address(finding)}
+        target["model"] = True
         resolving = self._session.client_can("text_document.code_action.resolve_support")
         can_resolve = resolving and "edit" in resolving.properties
         return types.CodeAction(

@@ -79,8 +79,13 @@ class Completion:
     ) -> list[Suggestion]:
         session, model = self._session, self._session.model
         model.worker.withdraw(document.key, COMPLETIONS)
+        settings = session.configuration.for_file(document.path)
         outcome: _Outcome | str
-        if model.status.state == "degraded":
+        if settings.excludes(document.path):
+            outcome = "the file is excluded by the `exclude` setting"
+        elif kind is Kind.AUTOMATIC and not settings.automatic:
+            outcome = "the `automatic` setting is off"
+        elif model.status.state == "degraded":
             outcome = model.status.detail
         elif kind is Kind.AUTOMATIC and model.status.state == "loading":
             outcome = "the model is still loading"
@@ -150,6 +155,7 @@ def _inline_item(
     edit = document.positions.text_edit(whole)
     accepted = {
         **suggestion.to_json(),
+        "notes": suggestion.notes,
         "uri": document.uri,
         "additions": [(addition.start, addition.text) for addition in suggestion.additions],
         "cursor": whole.start,

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from wellform.lsp.capabilities import client_can
 from wellform.lsp.messages import Messages
 from wellform.settings import KEYS, Layer, Settings, for_file
 
@@ -46,7 +46,7 @@ class Configuration:
             self._pushed = settings if KEYS & settings.keys() else None
 
     async def pull(self) -> None:
-        if get_capability(self._server.client_capabilities, "workspace.configuration"):
+        if client_can(self._server, "workspace.configuration"):
             request = types.ConfigurationParams([types.ConfigurationItem(section=_SECTION)])
             answer = self._server.workspace_configuration_async(request)
             with suppress(JsonRpcException, TimeoutError):

@@ -73,6 +73,8 @@ class Diagnostics:
         return self._session.client_can("text_document.diagnostic") is not None
 
     def _scan(self, document: Document, settings: Settings) -> Report:
+        if settings.excludes(document.path):
+            return Report()
         try:
             if not self._session.documents.is_current(document):
                 raise SourceError("the text has changed")

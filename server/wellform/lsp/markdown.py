@@ -19,8 +19,7 @@ def documentation(suggestion: Suggestion, code: str) -> str:
 
 
 def plain_documentation(suggestion: Suggestion, code: str) -> str:
-    gaps = (f"Unchecked: {gap.reason}" for gap in suggestion.gaps)
-    return "\n".join([code, "", suggestion.verdict, *map(str, suggestion.findings), *gaps])
+    return "\n".join([code, "", suggestion.verdict, *suggestion.notes])
 
 
 def _finding(finding: Finding) -> str:

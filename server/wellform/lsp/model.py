@@ -45,7 +45,10 @@ class Model:
             if self._choice is choice and self.status.state == "loading":
                 self.status.set("loading", step, share)
 
-        progress = partial(asyncio.get_running_loop().call_soon_threadsafe, report)
+        def progress(step: str, share: float | None) -> None:
+            loop.call_soon_threadsafe(report, step, share)
+
+        loop = asyncio.get_running_loop()
         try:
             description = await self.worker.run(lambda _: self._load(settings, progress), Kind.LOAD)
         except ModelError as error:

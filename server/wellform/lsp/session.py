@@ -5,12 +5,12 @@ from threading import Event
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from wellform.app import Loader
 from wellform.core.text import Edit
 from wellform.engine.pipeline import Engine
+from wellform.lsp.capabilities import client_can
 from wellform.lsp.configuration import Configuration
 from wellform.lsp.documents import Document, Documents
 from wellform.lsp.messages import Messages
@@ -31,7 +31,7 @@ class Session:
         self.model = Model(Status(server), self.messages, load)
 
     def client_can(self, capability: str) -> Any:
-        return get_capability(self.server.client_capabilities, capability)
+        return client_can(self.server, capability)
 
     async def ask_model(
         self, document: Document, kind: Kind, work: Callable[[Engine, Event], T]

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
+
+from wellform.lsp.capabilities import client_can
 
 STATUS = "wellform/status"
 
@@ -50,7 +51,7 @@ class Status:
         elif self._bar:
             report = types.WorkDoneProgressReport(message=self.detail, percentage=self.percent)
             progress.report(self._bar, report)
-        elif get_capability(self._server.client_capabilities, "window.work_done_progress"):
+        elif client_can(self._server, "window.work_done_progress"):
             self._bars += 1
             self._bar = f"wellform-loading-{self._bars}"
             progress.create(self._bar)

@@ -57,7 +57,7 @@ class Checkpoint:
 
     def fetch(self, progress: Progress) -> Path:
         """The folder with its files. Goes online only if they are not on disk yet."""
-        folder = self.folder or self._on_disk() or self._download(progress)
+        folder = self.folder or self.on_disk() or self._download(progress)
         if missing := _missing_file(folder):
             raise ModelError(f"{folder} has no {missing}")
         return folder
@@ -69,7 +69,7 @@ class Checkpoint:
             return [self.revision]
         return [PINNED_REVISIONS[self.name], "main"] if self.name in PINNED_REVISIONS else ["main"]
 
-    def _on_disk(self) -> Path | None:
+    def on_disk(self) -> Path | None:
         for revision in self._revisions:
             try:
                 folder = self._snapshot(revision, local_files_only=True)
@@ -98,7 +98,10 @@ class Checkpoint:
 
 
 def architecture(folder: Path) -> str:
-    config = json.loads((folder / "config.json").read_bytes())
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot read {folder / 'config.json'}: {error}") from None
     return str(next(iter(config.get("architectures") or []), "unnamed"))
 
 

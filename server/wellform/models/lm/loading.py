@@ -31,11 +31,25 @@ def load(settings: Settings, progress: Progress) -> LanguageModel:
     return LanguageModel(runtime, vocabulary)
 
 
+def prepared_folder(settings: Settings) -> Path | None:
+    """Where the model is, if it can be loaded without a download or a conversion."""
+    checkpoint = Checkpoint.of(settings.model)
+    source = checkpoint.folder or checkpoint.on_disk()
+    if not _prefers_onnx(settings) or (source and architecture(source) not in CONVERTIBLE):
+        return source
+    entry = Entry(checkpoint)
+    return entry.folder if entry.is_intact() else None
+
+
+def _prefers_onnx(settings: Settings) -> bool:
+    return settings.runtime != "torch" and settings.device == "cpu"
+
+
 def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tuple[Runtime, Path]:
     threads = settings.threads or min(psutil.cpu_count(logical=False) or 1, _DEFAULT_MAX_THREADS)
     if settings.runtime == "onnx" and settings.device != "cpu":
         raise ModelError("the `onnx` runtime runs on the CPU only")
-    if settings.runtime != "torch" and settings.device == "cpu":
+    if _prefers_onnx(settings):
         if converted := _converted(checkpoint, progress):
             progress("Loading the model", None)
             return OnnxRuntime(converted, threads), converted

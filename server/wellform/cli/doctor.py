@@ -1,0 +1,80 @@
+"""`wellform doctor`. It tries each part for real, and downloads nothing."""
+
+import argparse
+import platform
+import sys
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from threading import Event
+
+from wellform import __version__
+from wellform.app import engine, lazy_engine
+from wellform.cli import flags
+from wellform.core.errors import WellformError
+from wellform.core.text import Snapshot
+from wellform.settings import Settings, for_file
+
+_LIBRARIES = ("bandit", "ruff", "libcst", "pygls", "onnxruntime", "transformers", "torch")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_settings(parser, *flags.MODEL)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    here = Path("doctor.py")
+    settings, problems = for_file(here, flags.layer(arguments))
+    print(f"Wellform {__version__} on Python {platform.python_version()} ({sys.executable})")
+    checks: dict[str, Callable[[], str]] = {
+        "libraries": _libraries,
+        "settings": lambda: _settings(settings, problems),
+        "analyzers": lambda: _analyzers(settings, here),
+        "model": lambda: _model(settings),
+    }
+    status = 0
+    for name, check in checks.items():
+        try:
+            print(f"ok       {name}: {check()}", flush=True)
+        except WellformError as error:
+            print(f"PROBLEM  {name}: {error}", flush=True)
+            status = 1
+    return status
+
+
+def _libraries() -> str:
+    try:
+        return ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    except PackageNotFoundError as error:
+        raise WellformError(f"{error.name} is missing; install Wellform again") from None
+
+
+def _settings(settings: Settings, problems: list[str]) -> str:
+    if problems:
+        raise WellformError("; ".join(problems))
+    chosen = settings.model_dump(by_alias=True, exclude_defaults=True)
+    return ", ".join(f"{key} = {value!r}" for key, value in chosen.items()) or "the defaults"
+
+
+def _analyzers(settings: Settings, path: Path) -> str:
+    with_ruff = engine(settings.model_copy(update={"ruff_diagnostics": True}))
+    if gaps := with_ruff.diagnose(Snapshot("print()\n", path)).gaps:
+        raise WellformError("; ".join(gap.reason for gap in gaps))
+    return "Bandit and Ruff run"
+
+
+def _model(settings: Settings) -> str:
+    try:
+        from wellform.models.lm.loading import prepared_folder
+    except ImportError as error:
+        raise WellformError(f"{error}; install Wellform again") from None
+
+    folder = prepared_folder(settings)
+    if folder is None:
+        raise WellformError(
+            f"{settings.model} is not prepared, or is damaged; run `wellform setup`"
+        )
+    loaded = lazy_engine(settings, lambda step, share: None)
+    sample = Snapshot("def double(number):\n    return ")
+    loaded.complete(sample, len(sample.text), Event(), wanted=1)
+    return f"{settings.model} loads and writes ({loaded.generator().description}), from {folder}"

@@ -1,0 +1,59 @@
+"""The `wellform` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from wellform import __version__
+from wellform.cli.terminal import FAILURE, complain
+from wellform.core.errors import WellformError
+
+COMMANDS = {
+    "serve": "Run the language server on standard input and output.",
+    "demo": "Drive a real server on a sample: ranked completions, then repairs.",
+    "complete": "Print ranked completions at a position in a file.",
+    "generate": "Write the code that a sentence describes.",
+    "rank": "Clean, filter and rank any model's output.",
+    "check": "Report security findings in files, and repair them.",
+    "setup": "Download and prepare the model.",
+    "doctor": "Say what is installed, what loads and what is wrong.",
+    "train": "Train a model that turns sentences into code.",
+    "eval": "Measure the quality of suggestions and repairs.",
+    "bench": "Measure speed and memory against their targets.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = _parser(argv[0] if argv else None).parse_args(argv)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILURE
+    except (WellformError, OSError) as error:
+        complain(error)
+        return FAILURE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="wellform",
+        description="Python completions from a local model, checked before you see them.",
+    )
+    parser.add_argument("--version", action="version", version=f"wellform {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == chosen:  # no command pays for the imports of another
+            module = import_module(f"wellform.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,52 @@
+"""What commands say on standard error: complaints and progress."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Never
+
+from tqdm import tqdm
+
+from wellform.core.progress import Progress
+
+FAILURE = 2
+"""The exit status for bad usage, and for work that could not be done."""
+
+
+def complain(problem: object) -> None:
+    if isinstance(problem, OSError) and problem.filename and problem.strerror:
+        problem = f"{problem.filename}: {problem.strerror}"
+    tqdm.write(f"wellform: {problem}", sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A line for each step, with a bar under it once the step's size is known."""
+    current: str | None = None
+    bar: tqdm[Never] | None = None
+
+    def report(step: str, share: float | None) -> None:
+        nonlocal current, bar
+        if step != current:
+            _finish(bar)
+            current, bar = step, None
+            print(f"{step}...", file=sys.stderr)
+        if share is not None:
+            if bar is None:
+                pause = 0.1 if sys.stderr.isatty() else 5
+                layout = "{percentage:3.0f}%|{bar:40}| {elapsed}<{remaining}"
+                bar = tqdm(total=1, bar_format=layout, mininterval=pause, miniters=0)
+            bar.update(share - bar.n)
+
+    try:
+        yield report
+        _finish(bar)
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def _finish(bar: "tqdm[Never] | None") -> None:
+    if bar is not None:
+        bar.update(1 - bar.n)
+        bar.close()
