@@ -159,7 +159,7 @@ class _Change:
 
     def lines_after(self, targets: Iterable[Finding]) -> frozenset[int]:
         """The lines that changed, and those where `targets` would now stand."""
-        lines = set()
+        lines: set[int] = set()
         for edit, shift in zip(self._edits, self._shifts, strict=False):
             start = edit.start + shift
             lines.update(_lines(self._after, start, start + len(edit.text)))
@@ -176,7 +176,7 @@ class _Change:
             by_place[_kind(finding), self._place(finding)].append(finding)
         strays = []
         for finding in dict.fromkeys(new):
-            place = finding.span and self._after.offset(finding.span.start)
+            place = self._after.offset(finding.span.start) if finding.span else None
             if alike := by_place.get((_kind(finding), place)):
                 pairs[finding] = alike.pop(0)
                 del unpaired[pairs[finding]]

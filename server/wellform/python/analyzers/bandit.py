@@ -19,6 +19,7 @@ from wellform.python.analyzers.advice import ADVICE
 from wellform.python.analyzers.bandit_project import BanditProject, is_test_file
 from wellform.python.grammar import parse
 from wellform.python.lexer import comments
+from wellform.python.repairs.reading import shell
 from wellform.python.suppression import noqa_for_bandit
 
 logging.getLogger("bandit").setLevel(logging.CRITICAL)
@@ -159,17 +160,24 @@ def _imports(node: ast.AST) -> Iterator[ast.stmt]:
 
 def _finding(issue: Any, snapshot: Snapshot) -> Finding:
     code = issue.test_id
+    span = _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot)
     return Finding(
         code,
         issue.text,
         Factor.SECURITY,
         Level[issue.severity],
         Level[issue.confidence],
-        _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot),
+        span,
         docs_utils.get_url(code),
-        notice=code.startswith("B4") or code in ("B603", "B607"),
+        notice=_is_notice(code, span, snapshot),
         advice=ADVICE.get(code),
     )
+
+
+def _is_notice(code: str, span: Span | None, snapshot: Snapshot) -> bool:
+    if code in shell.CODES and span and "shlex" in snapshot.text:
+        return shell.is_quoted(snapshot.text, span)
+    return code.startswith("B4") or code in ("B603", "B607")
 
 
 def _culprit(issue: Any) -> ast.AST | None:

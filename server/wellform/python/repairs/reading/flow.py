@@ -72,6 +72,18 @@ def definition(source: Source, node: ast.expr) -> ast.expr:
     return node
 
 
+def candidates(source: Source, node: ast.expr) -> list[ast.expr]:
+    """The expressions that the file shows may stand behind `node`."""
+    values = [definition(source, node)]
+    if isinstance(name := values[0], ast.Name):
+        bindings = source.scopes.variable(name.id, name).bindings
+        values += filter(None, (assigned(source, binding) for binding in bindings))
+    for value in values:
+        if isinstance(value, ast.IfExp):
+            values += [value.body, value.orelse]
+    return values
+
+
 def holder(source: Source, value: ast.expr) -> ast.Name | None:
     """The variable in `name = value`."""
     match source.parent(value):
@@ -103,6 +115,33 @@ def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
         elif binding is None and not is_earlier:
             return None
     return found
+
+
+def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
+    """Whether `value` would be the same if it were evaluated later, at `to`."""
+    first, second = source.statement(value), source.statement(to)
+    if first is second:
+        return True
+    names = [node for node in ast.walk(value) if isinstance(node, ast.Name)]
+    if source.function(first) is not source.function(second) or not always_before(
+        source, first, to
+    ):
+        return False
+    if any(is_rebound(source, name.id, first, to) for name in names):
+        return False
+    if isinstance(value, ast.Name):
+        return True
+    may_be_mutated = any(
+        source.end(first) <= source.start(read) < source.start(second)
+        and not is_only_reported(source, read)
+        for name in names
+        if (variable := source.scopes.variable(name.id, name)).bindings
+        for read in variable.reads
+    )
+    detours = set(source.ancestors(to)) - set(source.ancestors(first))
+    runs_once = not any(isinstance(outer, _LOOPS | ast.If) for outer in detours)
+    has_effects = any(isinstance(node, ast.Call | ast.Await) for node in ast.walk(value))
+    return not may_be_mutated and (runs_once or not has_effects)
 
 
 def is_only_reported(source: Source, use: ast.expr) -> bool:

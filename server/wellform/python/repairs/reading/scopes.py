@@ -2,8 +2,9 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -43,8 +44,9 @@ class Scopes:
         """In any scope."""
         return self._bindings.get(name, [])
 
-    def is_used(self, name: str) -> bool:
-        return name in self._bindings or name in self._reads
+    def is_used(self, name: str, at: ast.AST) -> bool:
+        variable = self.variable(name, at)
+        return bool(variable.bindings or variable.reads)
 
     def scope(self, node: ast.AST) -> ast.AST:
         return next(self._visible(node))
@@ -83,6 +85,12 @@ class Scopes:
 
 def position(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def first_free(stem: str, is_taken: Callable[[str], bool]) -> str:
+    """`stem`, `stem_2`, `stem_3` or a later one."""
+    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if not is_taken(name))
 
 
 def _holds(scope: ast.AST, path: list[ast.AST]) -> bool:

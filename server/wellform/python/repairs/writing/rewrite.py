@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Self
 
 from wellform.core.fixes import Fix, Safety, minimal
@@ -10,6 +10,7 @@ from wellform.core.text import Edit, line_end, line_start
 from wellform.python.lexer import comments
 from wellform.python.repairs.reading.calls import keyword
 from wellform.python.repairs.reading.origins import origin
+from wellform.python.repairs.reading.scopes import first_free
 from wellform.python.repairs.reading.source import Source, UnsureError
 from wellform.python.repairs.writing.importing import import_edit, reference
 from wellform.python.repairs.writing.items import Bracketed, Items
@@ -30,9 +31,7 @@ class Rewrite:
 
     def fresh_name(self, stem: str) -> str:
         """For a new variable."""
-        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        variables = ((name, self._source.scopes.variable(name, self._at)) for name in names)
-        return next(name for name, old in variables if not old.bindings and not old.reads)
+        return first_free(stem, lambda name: self._source.scopes.is_used(name, self._at))
 
     def replace(self, node: ast.AST, code: str) -> Self:
         source = self._source

@@ -1,0 +1,59 @@
+"""`eval` on data
+
+Unsafe: `ast.literal_eval` reads numbers, strings and containers, and refuses all other expressions,
+arithmetic included.
+
+```diff
+-settings = eval(text)
++settings = ast.literal_eval(text)
+```
+
+Declines where code is plainly meant: the text is built or compiled here, a namespace is passed, or
+the result is called or thrown away.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from wellform.core.fixes import Fix, Safety
+from wellform.python.repairs.reading.calls import (
+    last_name,
+    unpacks,
+)
+from wellform.python.repairs.reading.flow import (
+    candidates,
+    uses,
+)
+from wellform.python.repairs.reading.origins import origin
+from wellform.python.repairs.reading.source import Source
+from wellform.python.repairs.reading.templates import MARK, template
+from wellform.python.repairs.rule import rule
+from wellform.python.repairs.writing.rewrite import Rewrite
+
+
+@rule("B307", on=ast.Call)
+def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+    if origin(source, call.func) != "builtins.eval" or len(call.args) != 1 or unpacks(call):
+        return
+    if call.keywords or any(_is_code(source, text) for text in candidates(source, call.args[0])):
+        return
+    is_run = any(_is_called(source, use) for use in uses(source, call) or ())
+    if not is_run and not isinstance(source.parent(call), ast.Expr):
+        rewrite = Rewrite(source, call).redirect(call.func, "ast", "literal_eval")
+        yield rewrite.fix("Use `ast.literal_eval` (only literals are read)", Safety.UNSAFE)
+
+
+def _is_code(source: Source, node: ast.expr) -> bool:
+    if isinstance(node, ast.Call) and "compile" in last_name(node.func):
+        return True
+    text = template(source, node)
+    try:
+        ast.literal_eval(text.text.replace(MARK, "0"))
+    except (SyntaxError, ValueError, TypeError, MemoryError):
+        return True
+    return False
+
+
+def _is_called(source: Source, use: ast.expr) -> bool:
+    outer = source.parent(use)
+    return isinstance(outer, ast.Call) and outer.func is use

@@ -1,0 +1,62 @@
+"""Errors that vanish
+
+Unsafe: the error is still ignored, but is logged at debug level with its traceback, to the module's
+own logger if it has one.
+
+```diff
+ except Exception:
+-    pass
++    logger.debug("Ignoring an error in close", exc_info=True)
+```
+
+Declines where logging is what may fail: in `__del__`, in a log handler, and around a call that logs.
+Around an import, the handler should name `ImportError` instead.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from wellform.core.fixes import Fix, Safety
+from wellform.python.repairs.reading.calls import (
+    last_name,
+)
+from wellform.python.repairs.reading.scopes import position
+from wellform.python.repairs.reading.source import Source
+from wellform.python.repairs.rule import rule
+from wellform.python.repairs.writing.literals import quoted
+from wellform.python.repairs.writing.rewrite import Rewrite
+
+_CANNOT_LOG = ("__del__", "emit", "handleError")
+
+
+@rule("B110", on=ast.ExceptHandler)
+def repair(source: Source, handler: ast.ExceptHandler) -> Iterator[Fix]:
+    function, attempt = source.function(handler), source.parent(handler)
+    assert isinstance(attempt, ast.Try | ast.TryStar)
+    tried = [node for statement in attempt.body for node in ast.walk(statement)]
+    if (function and function.name in _CANNOT_LOG) or any(map(_imports_or_logs, tried)):
+        return
+    rewrite = Rewrite(source, handler)
+    logger = _own_logger(source, handler) or f"{rewrite.name('logging', 'getLogger')}(__name__)"
+    message = quoted(source, "Ignoring an error" + (f" in {function.name}" if function else ""))
+    rewrite.replace(handler.body[0], f"{logger}.debug({message}, exc_info=True)")
+    yield rewrite.fix("Log the error (at debug level)", Safety.UNSAFE)
+
+
+def _imports_or_logs(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(receiver)):
+            return last_name(receiver).lower().strip("_") in ("log", "logger", "logging")
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _own_logger(source: Source, at: ast.AST) -> str | None:
+    for statement in source.module.body:
+        match statement:
+            case ast.Assign([ast.Name(name) as target], ast.Call(function)) if (
+                last_name(function) in ("getLogger", "get_logger")
+                and source.scopes.variable(name, at).bindings == [target]
+                and position(statement) < position(at)
+            ):
+                return name
+    return None
