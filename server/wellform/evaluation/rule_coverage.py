@@ -22,7 +22,9 @@ class _Tally:
 
     def cell(self, codes: Iterable[str]) -> str:
         wanted = list(codes)
-        return f"{sum(self.repaired[c] for c in wanted)} / {sum(self.introduced[c] for c in wanted)}"
+        return (
+            f"{sum(self.repaired[c] for c in wanted)} / {sum(self.introduced[c] for c in wanted)}"
+        )
 
     @property
     def share(self) -> str:
@@ -72,7 +74,9 @@ def _records(path: Path) -> Iterator[tuple[Snapshot, list[str]]]:
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
             for record in map(json.loads, filter(str.strip, lines)):
-                texts = [s if isinstance(s, str) else s["generated_text"] for s in record["suggestions"]]
+                texts = [
+                    s if isinstance(s, str) else s["generated_text"] for s in record["suggestions"]
+                ]
                 yield Snapshot.of(record["prompt"]), texts
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise WellformError(f"{path} is not a file of recorded suggestions: {error!r}") from None

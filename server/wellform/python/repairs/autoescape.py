@@ -8,8 +8,8 @@ names templates that are not HTML, `select_autoescape()` comes first, which goes
 +Environment(loader=loader, autoescape=True)
 ```
 
-Declines when `autoescape` is computed, when `**` may pass it, and for custom delimiters, which
-mean that the output is not HTML.
+Declines when `autoescape` is computed, when `**` may pass it, and for custom delimiters, which mean
+that the output is not HTML.
 """
 
 import ast

@@ -9,7 +9,8 @@ stay behind as a default. It is still in the project's history, so change it.
 ```
 
 A parameter's default becomes `None`, and the variable is read when the function runs. Declines for
-what only looks like a secret: an empty string, a prompt, a URL, a lexer's token or an enum's member.
+what only looks like a secret: an empty string, a prompt, a URL, a lexer's token or an enum's
+member.
 """
 
 import ast

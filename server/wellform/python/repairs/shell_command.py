@@ -1,8 +1,8 @@
 """Commands run through a shell
 
-Unsafe: passes the command as a list, without a shell. Each value is then one argument, and a missing
-program raises an error instead of giving status 127. `os.system` becomes `subprocess.call` only if
-its status is unused, and `os.popen(...).read()` becomes `subprocess.run(...).stdout`.
+Unsafe: passes the command as a list, without a shell. Each value is then one argument, and a
+missing program raises an error instead of giving status 127. `os.system` becomes `subprocess.call`
+only if its status is unused, and `os.popen(...).read()` becomes `subprocess.run(...).stdout`.
 
 ```diff
 -subprocess.run("du -s " + path, shell=True)

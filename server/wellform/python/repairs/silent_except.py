@@ -9,8 +9,8 @@ own logger if it has one.
 +    logger.debug("Ignoring an error in close", exc_info=True)
 ```
 
-Declines where logging is what may fail: in `__del__`, in a log handler, and around a call that logs.
-Around an import, the handler should name `ImportError` instead.
+Declines where logging is what may fail: in `__del__`, in a log handler, and around a call that
+logs. Around an import, the handler should name `ImportError` instead.
 """
 
 import ast

@@ -10,8 +10,8 @@ variable before it. Parameters that are there already keep their order.
 ```
 
 Safe when each value is in single quotes or is known to be a number. A quoted value of unknown type
-is bound as `str(value)`, which is what the database saw before. Unsafe otherwise, since a bare value
-could have been SQL.
+is bound as `str(value)`, which is what the database saw before. Unsafe otherwise, since a bare
+value could have been SQL.
 
 Declines for a table, column, sort order or `IN` list, for a value that is escaped already, for
 `executescript` and `executemany`, and when the driver is unknown.

@@ -1,7 +1,8 @@
 """Archives that write outside their folder
 
-Unsafe: adds `filter="data"`, which needs Python 3.11.4 or a security release of an older one. Members
-that leave the folder, links that point out of it and devices are refused, and owners are not kept.
+Unsafe: adds `filter="data"`, which needs Python 3.11.4 or a security release of an older one.
+Members that leave the folder, links that point out of it and devices are refused, and owners are
+not kept.
 
 ```diff
 -archive.extractall(folder)

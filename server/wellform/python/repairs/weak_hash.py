@@ -8,9 +8,9 @@ guards nothing, `usedforsecurity=False` keeps the digest; that is never applied 
 +hashlib.sha256(data).hexdigest()
 ```
 
-The same move is made in cryptography and PyCryptodome. It too waits for you where the code around
-names the old algorithm or holds one of its digests, since a format or protocol then needs it.
-Passwords need `hashlib.scrypt` or the like, which no rule can put in.
+The same move is made in cryptography and PyCryptodome. It too waits for you where the file names
+the old algorithm or holds one of its digests, since a format or protocol then needs it. Passwords
+need `hashlib.scrypt` or the like, which no rule can put in.
 """
 
 import ast
@@ -20,11 +20,12 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.reading.calls import (
     argument,
+    last_name,
+    passed_to,
     string,
     unpacks_keywords,
 )
 from wellform.python.repairs.reading.origins import origin
-from wellform.python.repairs.reading.scopes import Function
 from wellform.python.repairs.reading.source import Source
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
@@ -53,7 +54,7 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         rewrite.replace(call.func, f"{rewrite.name(match[1], 'SHA256', prefer_from=True)}.new")
     else:
         return
-    safety = Safety.MANUAL if _is_required(source, call, algorithm.lower()) else Safety.UNSAFE
+    safety = Safety.MANUAL if _is_required(source, algorithm.lower()) else Safety.UNSAFE
     yield rewrite.fix("Use SHA-256 (digests change)", safety)
     if function.startswith("hashlib.") and not unpacks_keywords(call):
         rewrite = Rewrite(source, call).set_keyword(call, "usedforsecurity", "False")
@@ -62,15 +63,17 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         )
 
 
-def _is_required(source: Source, call: ast.Call, algorithm: str) -> bool:
-    """Whether the code around promises this algorithm, or one of its digests."""
-    definitions = [n for n in source.ancestors(call) if isinstance(n, Function | ast.ClassDef)]
-    around = definitions[0] if definitions else source.statement(call)
+def _is_required(source: Source, algorithm: str) -> bool:
+    """Whether the file promises this algorithm, or one of its digests."""
     texts = [
-        source.strings.get(n, "")
-        for n in ast.walk(around)
-        if isinstance(n, ast.Constant) and n not in call.args
+        text
+        for node, text in source.strings.items()
+        if not ((call := passed_to(source, node)) and last_name(call.func) == "new")
     ]
-    names = [*texts, *(definition.name for definition in definitions)]
+    definitions: list[ast.FunctionDef | ast.ClassDef] = [
+        *source.every(ast.FunctionDef),
+        *source.every(ast.ClassDef),
+    ]
+    names = (*texts, *(definition.name for definition in definitions))
     is_named = any(algorithm in name.lower().replace("-", "") for name in names)
-    return is_named or any(map(_OLD_DIGEST.fullmatch, source.strings.values()))
+    return is_named or any(map(_OLD_DIGEST.fullmatch, texts))

@@ -16,7 +16,16 @@ _SURE_NAME = re.compile(
 # A token may be a lexer's, a pass a compiler's and a pwd a folder, so the value must decide.
 _VAGUE_NAME = re.compile(r"(?:.*_)?(?:token|pass|pwd)")
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^\s<>\[\]/][^\s<>\[\]]{4,}")
-_NO_SECRET = re.compile(r"[\W_]*|.*[:=?.]\s*|.*(?:://|\{\w*\}|%[s(]).*|[/~]\w*/.*", re.DOTALL)
+_NO_SECRET = re.compile(
+    r"""
+      [\W_]*                                # nothing, or a mask
+    | .*:\s* | .*\s.*[.?]\s*                # a prompt or a message
+    | .*(?:pass|pwd|token|secret)\w*=       # the start of a setting
+    | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
+    | [/~]\w*/.*                            # a path
+    """,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
 
 
 @lru_cache(maxsize=2)

@@ -84,7 +84,8 @@ def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
         return Edit(offset, offset, f"{statement}\n")
     offset = import_offset(source.text, logical_lines(source.text), len(source.text))
     above_definition = source.text.startswith(("def ", "async def ", "class ", "@"), offset)
-    gap = "\n" * (offset > 0 and source.text.endswith(('"""\n', "'''\n"), 0, offset))
+    above = source.text[:offset].rpartition("\n")[0].rpartition("\n")[2].strip()
+    gap = "\n" * (above[:1] not in ("", "#"))
     return Edit(offset, offset, f"{gap}{statement}\n\n" + "\n" * above_definition)
 
 
