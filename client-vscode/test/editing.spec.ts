@@ -1,0 +1,155 @@
+import { expect } from "@playwright/test";
+import { testsIn } from "./fixtures";
+import * as samples from "./samples";
+import type { Workbench } from "./workbench";
+
+const test = testsIn({ serverOnPath: true }, () => ({
+  "project.code-workspace": { folders: [{ path: "project" }, { path: "manual" }] },
+  "project/pyproject.toml": '[tool.wellform]\nexclude = ["excluded.py"]\n',
+  "manual/.vscode/settings.json": { "wellform.automatic": false },
+}));
+
+async function openReady(code: Workbench, name: string, content: string | object): Promise<void> {
+  await code.open(name, content);
+  await code.expectStatus("ready");
+}
+
+async function expectReason(code: Workbench, reason: string): Promise<void> {
+  await expect(async () => {
+    await code.press("Escape");
+    await code.status.click();
+    await expect(code.rows.first()).toContainText(reason, { timeout: 3000 });
+  }).toPass();
+  await code.press("Escape");
+}
+
+test.describe("ghost text", () => {
+  test("is accepted with Tab", async ({ code }) => {
+    await openReady(code, "project/tab.py", samples.ARITHMETIC);
+    await code.type("return ");
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Tab");
+    await code.expectSaved("project/tab.py", samples.SUBTRACTED);
+  });
+
+  test("is accepted word by word", async ({ code }) => {
+    await openReady(code, "project/word.py", samples.ARITHMETIC);
+    await code.type("return ");
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Control+ArrowRight");
+    await code.expectSaved("project/word.py", /"""Return a - b."""\n {4}return a$/);
+  });
+
+  test("extends the item selected in the suggest widget", async ({ code }) => {
+    await openReady(code, "project/widget.py", samples.ARITHMETIC);
+    await code.type("retu");
+    await code.press("Control+Space");
+    const widget = code.page.locator(".suggest-widget.visible");
+    await expect(code.editor.locator(".view-line").last()).toHaveText(/return\sa\s-\sb/);
+    await expect(widget.locator(".label-name")).toHaveText([/^return$/i, /^return$/i]);
+    await code.press("Tab");
+    await expect(widget).toBeHidden();
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Tab");
+    await code.expectSaved("project/widget.py", samples.SUBTRACTED);
+  });
+
+  test("brings its import", async ({ code }) => {
+    await openReady(code, "project/imports.py", samples.NEEDS_IMPORT);
+    await code.type("return ");
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Tab");
+    await code.expectSaved("project/imports.py", samples.IMPORTED);
+  });
+
+  test("cycles through the alternatives", async ({ code }) => {
+    await openReady(code, "project/cycle.py", samples.OPEN_ENDED);
+    await code.type("= ");
+    await expect(code.ghostText).toBeVisible();
+    const first = await code.editor.locator(".view-lines").first().textContent();
+    await code.press("Alt+]");
+    await expect(code.editor.locator(".view-lines").first()).not.toHaveText(first ?? "");
+    await expect(code.ghostText).toBeVisible();
+  });
+
+  test("shows in a file that was never saved", async ({ code }) => {
+    await code.command("File: New Untitled Text File");
+    await code.command("Change Language Mode");
+    await code.type("Python");
+    await code.rows.filter({ hasText: "(python)" }).first().click();
+    await code.expectStatus("ready");
+    await code.type("import numpy as ");
+    await expect(code.ghostText).toContainText("np");
+  });
+});
+
+test("the ranked list shows scores, and inserts the pick with its import", async ({ code }) => {
+  await openReady(code, "project/ranked.py", `${samples.NEEDS_IMPORT}return `);
+  await code.command("Wellform: Show Ranked Suggestions");
+  const row = code.rows.filter({ hasText: "os.getcwd()" }).first();
+  await expect(row).toContainText(/Q \d\.\d\d: .*Adds import os/);
+  await row.click();
+  await code.expectSaved("project/ranked.py", samples.IMPORTED);
+});
+
+test("a finding is underlined, and its quick fix repairs it", async ({ code }) => {
+  await code.open("project/fix.py", samples.UNSAFE_YAML);
+  await expect(code.underlines).toHaveCount(1);
+  await code.quickFix("safe_load");
+  await code.expectSaved("project/fix.py", samples.SAFE_YAML);
+  await expect(code.underlines).toHaveCount(0);
+});
+
+test.describe("the status item says why there was no suggestion", () => {
+  test("in a comment", async ({ code }) => {
+    await openReady(code, "project/comment.py", "# A remark");
+    await code.type(" ");
+    await expectReason(code, "comment");
+  });
+
+  test("in a file that pyproject.toml excludes", async ({ code }) => {
+    await openReady(code, "project/excluded.py", samples.ARITHMETIC);
+    await code.type("return ");
+    await expectReason(code, "excluded");
+  });
+
+  test("in a folder that is set to manual, where the key still works", async ({ code }) => {
+    await openReady(code, "manual/asked.py", samples.ARITHMETIC);
+    await code.type("return ");
+    await expectReason(code, "`automatic` setting is off");
+    await code.press("Alt+\\");
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Tab");
+    await code.expectSaved("manual/asked.py", samples.SUBTRACTED);
+  });
+
+  test("while paused", async ({ code }) => {
+    await openReady(code, "project/paused.py", samples.ARITHMETIC);
+    await code.command("Wellform: Pause or Resume Suggestions");
+    await code.expectStatus("paused");
+    await code.type("return");
+    await expectReason(code, "paused");
+    await code.command("Wellform: Pause or Resume Suggestions");
+    await code.type(" ");
+    await expect(code.ghostText).toBeVisible();
+  });
+});
+
+test.describe("a server that is killed", () => {
+  async function kill(code: Workbench): Promise<void> {
+    const id = code.host.serverId();
+    process.kill(id, "SIGKILL");
+    await expect.poll(() => code.host.serverId()).not.toBe(id);
+  }
+
+  test("comes back", async ({ code }) => {
+    await openReady(code, "project/killed.py", samples.ARITHMETIC);
+    await kill(code);
+    await code.expectStatus("loading");
+    await code.expectStatus("ready");
+    await code.type("return ");
+    await expect(code.ghostText).toBeVisible();
+    await code.press("Tab");
+    await code.expectSaved("project/killed.py", samples.SUBTRACTED);
+  });
+});

@@ -1,0 +1,43 @@
+/** Code whose continuation even the smallest model gets right. */
+
+export const ARITHMETIC = `def add(a, b):
+    """Return a + b."""
+    return a + b
+
+
+def subtract(a, b):
+    """Return a - b."""
+    `;
+
+export const SUBTRACTED = /"""Return a - b."""\n {4}return a - b\n?$/;
+
+export const NEEDS_IMPORT = `def current_folder():
+    """Return os.getcwd()."""
+    `;
+
+export const IMPORTED = /^import os\n[^]*\n {4}return os\.getcwd\(\)/;
+
+export const UNSAFE_YAML = `import yaml
+
+
+def read(stream):
+    return "🔑", yaml.load(stream)`;
+
+export const SAFE_YAML = UNSAFE_YAML.replace("yaml.load", "yaml.safe_load");
+
+export function notebook(...cells: string[]): object {
+  return {
+    nbformat: 4,
+    nbformat_minor: 4,
+    metadata: { language_info: { name: "python" } },
+    cells: cells.map((source) => ({
+      cell_type: "code",
+      source,
+      metadata: {},
+      outputs: [],
+      execution_count: null,
+    })),
+  };
+}
+
+export const OPEN_ENDED = "import math\n\nradius = 2\narea ";

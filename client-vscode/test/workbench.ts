@@ -1,0 +1,127 @@
+import { type Browser, chromium, expect, type Locator, type Page } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import * as path from "node:path";
+import { CodeServer, type Files, type Setup } from "./codeServer";
+
+const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+/** A VS Code window in Chromium, and what a user does with it. */
+export class Workbench {
+  private constructor(
+    readonly host: CodeServer,
+    private readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  /** Opens the folder `project`, or the file `project.code-workspace` if there is one. */
+  static async launch(setup: Setup, files: (host: CodeServer) => Files): Promise<Workbench> {
+    const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+    const browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+    const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
+    const host = new CodeServer();
+    const workbench = new Workbench(host, browser, page);
+    try {
+      const written = files(host);
+      host.write(written);
+      await host.start(setup);
+      const target =
+        "project.code-workspace" in written
+          ? `workspace=${host.path("project.code-workspace")}`
+          : `folder=${host.path("project")}`;
+      await page.goto(`${host.url}?${target}`);
+      await expect(page.locator(".explorer-item").first()).toBeVisible();
+    } catch (error) {
+      await workbench.close();
+      throw error;
+    }
+    return workbench;
+  }
+
+  async close(): Promise<void> {
+    await this.browser.close();
+    await this.host.stop();
+  }
+
+  get status(): Locator {
+    return this.page.locator('[id="wellform.wellform.status"]');
+  }
+
+  get editor(): Locator {
+    return this.page.locator(".editor-group-container.active .editor-instance");
+  }
+
+  get ghostText(): Locator {
+    return this.editor.locator(".ghost-text-decoration, .ghost-text-decoration-preview").first();
+  }
+
+  get underlines(): Locator {
+    return this.editor.locator(".squiggly-error, .squiggly-warning, .squiggly-info");
+  }
+
+  /** The rows of the open quick pick. */
+  get rows(): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row:visible");
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  async expectStatus(word: string): Promise<void> {
+    await expect(this.status).toHaveAttribute("aria-label", new RegExp(`^Wellform: ${word}`));
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.type(text);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.rows.filter({ hasText: title }).first().click();
+  }
+
+  /** Writes the file and opens it, with the cursor at its end. */
+  async open(name: string, content: string | object): Promise<void> {
+    this.host.write({ [name]: content });
+    await this.press("Control+p");
+    await this.page.locator(".quick-input-box input").fill(this.host.path(name));
+    await this.rows
+      .filter({ hasText: path.basename(name) })
+      .first()
+      .click();
+    await expect(this.page.locator(".tab.active")).toContainText(path.basename(name));
+    await expect(this.editor.or(this.page.locator(".notebookOverlay")).first()).toBeVisible();
+    if (typeof content === "string") {
+      await expect(this.editor.locator(".monaco-editor.focused")).toBeVisible();
+      await this.press("Control+End");
+    }
+  }
+
+  /** Picks a code action at the cursor. */
+  async quickFix(title: string | RegExp): Promise<void> {
+    await this.press("Control+.");
+    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    await expect(action).toBeVisible();
+    // The menu ignores the pointer until it has moved.
+    await action.hover({ force: true });
+    await action.click();
+  }
+
+  /** Saves until the file on disk is as expected, since some edits follow a moment later. */
+  async expectSaved(name: string, expected: string | RegExp): Promise<void> {
+    const saved = expect.poll(async () => {
+      await this.press("Control+s");
+      return this.host.read(name);
+    });
+    await (typeof expected === "string" ? saved.toBe(expected) : saved.toMatch(expected));
+  }
+}
