@@ -1,0 +1,1 @@
+"""Check and fix saved files in bulk. Nothing here prints, and nothing loads a model."""

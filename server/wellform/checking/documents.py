@@ -1,0 +1,60 @@
+"""Modules and notebooks behind one interface."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+from wellform.checking.outcome import Place
+from wellform.core.findings import Finding, Gap, Report
+from wellform.core.text import Edit, Snapshot, Span
+from wellform.python.source_file import SourceFile
+
+
+class Document(Protocol):
+    @property
+    def data(self) -> bytes: ...
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The Python in it."""
+
+    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+        """What holds of a report on `snapshot`, and where a person would look for it."""
+
+    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+        """Whether `edits` to `snapshot` can be saved, as a fix for `finding`."""
+
+    def edited(self, edits: Sequence[Edit]) -> Self: ...
+
+
+@dataclass(frozen=True)
+class Module:
+    file: SourceFile
+
+    @classmethod
+    def of(cls, data: bytes, path: Path) -> Self:
+        return cls(SourceFile.of(data, path))
+
+    @property
+    def data(self) -> bytes:
+        return self.file.data
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.file.snapshot
+
+    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+        items: list[Finding | Gap] = [*report.findings, *report.gaps]
+        for item in items:
+            yield item, self._place(item.span) if item.span else None
+
+    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+        return True
+
+    def edited(self, edits: Sequence[Edit]) -> Self:
+        return type(self)(self.file.edited(edits))
+
+    def _place(self, span: Span) -> Place:
+        line = span.start.line
+        return Place(span, self.snapshot.line(line), line)

@@ -1,0 +1,133 @@
+"""The work on one file: read, diagnose, fix, and save or describe the change."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property, partial
+from pathlib import Path
+
+from wellform.checking.documents import Document, Module
+from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
+from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
+from wellform.checking.patch import patch
+from wellform.checking.saving import save
+from wellform.checking.scope import straightened
+from wellform.core.errors import SourceError
+from wellform.core.findings import Factor, Finding, Gap, Report
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import refuse_oversized
+from wellform.engine.fixing import Fixer
+from wellform.python.language import Python
+from wellform.settings import Settings
+
+# A pass fixes what the last one brought to light, such as an import that it left unused.
+_MAX_PASSES = 5
+
+
+class Mode(Enum):
+    REPORT = auto()
+    FIX = auto()
+    DIFF = auto()
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    settings: Settings
+    mode: Mode = Mode.REPORT
+    unsafe: bool = False
+    piped: bytes | None = None
+    """The content, if it came from standard input rather than from `path`."""
+
+    def run(self) -> Outcome:
+        try:
+            document = self._read()
+            if self.mode is Mode.REPORT:
+                return self._as_it_is(document)
+            return self._with_fixes(document)
+        except OtherLanguageError:
+            return Outcome(self.path, skipped=True)
+        except (OSError, SourceError) as error:
+            return Outcome.unchecked(self.path, error)
+        except Exception as error:  # a bug must cost one file, not the run
+            return Outcome.unchecked(self.path, f"internal error: {error!r}")
+
+    @cached_property
+    def _fixer(self) -> Fixer:
+        factors = set(Factor) if self.settings.ruff_diagnostics else {Factor.SECURITY}
+        return Fixer(Python(self.settings.line_length), factors)
+
+    def _read(self) -> Document:
+        is_notebook = self.path.suffix.lower() == ".ipynb"
+        if self.piped is None and not is_notebook:  # a notebook's outputs do not count
+            refuse_oversized(self.path.stat().st_size)
+        data = self.path.read_bytes() if self.piped is None else self.piped
+        path = straightened(self.path)
+        return NotebookFile(data, path) if is_notebook else Module.of(data, path)
+
+    def _as_it_is(self, document: Document) -> Outcome:
+        report = self._fixer.language.diagnose(document.snapshot, self._fixer.factors)
+        return self._outcome(document, report, tried=False)
+
+    def _with_fixes(self, original: Document) -> Outcome:
+        document, repaired = original, 0
+        for _ in range(_MAX_PASSES):
+            only = partial(self._is_wanted, document)
+            fixed = self._fixer.fix_all(document.snapshot, unsafe=self.unsafe, only=only)
+            if not fixed.edits:
+                break
+            try:
+                document = document.edited(fixed.edits)
+            except SourceError as error:
+                return self._unfixed(original, error)
+            repaired += len(fixed.repaired)
+        else:
+            return self._unfixed(original, "the fixes undo each other")
+        outcome = self._outcome(document, fixed.report, tried=True)
+        try:
+            output = b"" if document is original else self._deliver(original.data, document.data)
+        except (OSError, SourceError) as error:
+            return self._unfixed(original, error)
+        return replace(outcome, repaired=repaired, output=output)
+
+    def _deliver(self, old: bytes, new: bytes) -> bytes:
+        if self.mode is Mode.DIFF:
+            return patch(self.path, old, new)
+        if self.piped is not None:
+            return new
+        save(self.path, old, new)
+        return b""
+
+    def _unfixed(self, original: Document, cause: object) -> Outcome:
+        outcome = self._as_it_is(original)
+        failure = Failure(explain(cause), stage=Stage.UNFIXED)
+        return replace(outcome, failures=(*outcome.failures, failure))
+
+    def _outcome(self, document: Document, report: Report, *, tried: bool) -> Outcome:
+        """Once fixes were `tried`, those that a rule still proposes have failed verification."""
+        entries, failures = [], []
+        for item, place in sorted(document.placed(report), key=_reading_order):
+            if isinstance(item, Gap):
+                failures.append(Failure(item.reason, place))
+                continue
+            fixes = [f for f in self._fixes(document, item) if not (tried and self._allows(f))]
+            fix = min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
+            entries.append(Entry(item, place, fix))
+        return Outcome(self.path, tuple(entries), tuple(failures))
+
+    def _is_wanted(self, document: Document, finding: Finding) -> bool:
+        return any(map(self._allows, self._fixes(document, finding)))
+
+    def _allows(self, fix: Fix) -> bool:
+        return self.unsafe or fix.safety == Safety.SAFE
+
+    def _fixes(self, document: Document, finding: Finding) -> list[Fix]:
+        """None if the document would refuse any of them, since the fixer may fall back on it."""
+        proposed = self._fixer.language.fixes(document.snapshot, finding)
+        fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
+        return fixes if all(document.takes(finding, fix.edits) for fix in fixes) else []
+
+
+def _reading_order(placed: tuple[Finding | Gap, Place | None]) -> tuple[object, ...]:
+    item, place = placed
+    where = (place.cell or 0, place.span.start) if place else ()
+    return where, item.code if isinstance(item, Finding) else ""

@@ -1,0 +1,46 @@
+"""Where values stand in JSON text, so that one can be replaced without writing the rest again."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+_PUNCTUATION = re.compile(r"[\s,:\ufeff]*")
+_DECODER = json.JSONDecoder()
+
+
+@dataclass(frozen=True)
+class Node:
+    text: str
+    """The whole document, which must be valid."""
+    value: Any
+    start: int
+    end: int
+
+    @classmethod
+    def at(cls, text: str, offset: int = 0) -> Self:
+        start = _next_token(text, offset)
+        value, end = _DECODER.raw_decode(text, start)
+        return cls(text, value, start, end)
+
+    @property
+    def literal(self) -> str:
+        return self.text[self.start : self.end]
+
+    def children(self) -> Iterator[Self]:
+        """The items of a list, or the keys and values of an object in turn."""
+        offset = self.start + 1
+        while _next_token(self.text, offset) < self.end - 1:
+            child = self.at(self.text, offset)
+            yield child
+            offset = child.end
+
+    def member(self, key: str) -> Self:
+        children = self.children()
+        return {name.value: value for name, value in zip(children, children, strict=True)}[key]
+
+
+def _next_token(text: str, offset: int) -> int:
+    match = _PUNCTUATION.match(text, offset)
+    return match.end() if match else offset

@@ -1,0 +1,130 @@
+"""A saved notebook. A fix rewrites the source lines that it changes, and no other byte."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
+
+from wellform.checking.json_nodes import Node
+from wellform.checking.outcome import Place
+from wellform.core.errors import SourceError
+from wellform.core.findings import Finding, Gap, Report
+from wellform.core.text import LINE_END, Edit, Snapshot, Span, apply_edits
+from wellform.python.notebook import Notebook
+from wellform.python.source_file import apply_to_saved
+
+
+class OtherLanguageError(SourceError):
+    """The notebook is sound, but its kernel is not Python."""
+
+
+class _CellFormat(BaseModel):
+    cell_type: str
+    source: str | list[str]
+
+
+class _Format(BaseModel):
+    nbformat: Literal[4] = 4
+    cells: list[_CellFormat]
+    language: str = Field(
+        default="",
+        validation_alias=AliasChoices(
+            AliasPath("metadata", "kernelspec", "language"),
+            AliasPath("metadata", "language_info", "name"),
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class _Cell:
+    number: int
+    source: Node
+    """A string, or a list of lines."""
+
+    @property
+    def saved(self) -> str:
+        return "".join(self.source.value)
+
+    @property
+    def text(self) -> str:
+        return LINE_END.sub("\n", self.saved)
+
+    def place(self, span: Span) -> Place:
+        holder, line = self.source, 1
+        for piece in self.source.children() if isinstance(self.source.value, list) else ():
+            if line <= span.start.line:
+                holder = piece
+            line += len(LINE_END.findall(piece.value))
+        saved_line = holder.text.count("\n", 0, holder.start) + 1
+        return Place(span, Snapshot(self.text).line(span.start.line), saved_line, self.number)
+
+    def rewritten(self, edits: Sequence[Edit]) -> Edit:
+        """The edit to the JSON that does `edits` to the cell, in the layout that it has."""
+        source, new = self.source, apply_to_saved(self.saved, edits)
+        encode = json.JSONEncoder(ensure_ascii=source.text.isascii()).encode
+        if isinstance(source.value, str):
+            return Edit(source.start, source.end, encode(new))
+        pieces = list(source.children())
+        if not pieces:
+            return Edit(source.start, source.end, encode([new]))
+        literals = {piece.value: piece.literal for piece in pieces}
+        lines = (literals.get(line) or encode(line) for line in re.findall(r".*\n|.+", new))
+        comma = "," + source.text[source.start + 1 : pieces[0].start]
+        if len(pieces) > 1:
+            comma = source.text[pieces[0].end : pieces[1].start]
+        return Edit(pieces[0].start, pieces[-1].end, comma.join(lines))
+
+
+class NotebookFile:
+    def __init__(self, data: bytes, path: Path | None) -> None:
+        self.data, self._json = data, _validated(data)
+        self._cells = [
+            _Cell(number, cell.member("source"))
+            for number, cell in enumerate(Node.at(self._json).member("cells").children(), 1)
+            if cell.value["cell_type"] == "code"
+        ]
+        self._notebook = Notebook([cell.text for cell in self._cells] or [""], path)
+        self.snapshot = self._notebook.snapshot
+
+    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+        for finding in report.findings:
+            if found := self._notebook.finding(finding):
+                # Fixes are asked for by the finding's place in the joined text.
+                yield finding, self._place(found[0], found[1].span)
+        for index, share in enumerate(self._notebook.reports(replace(report, findings=()))):
+            for gap in share.gaps:
+                yield gap, self._place(index, gap.span)
+
+    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+        notebook = self._notebook
+        return not notebook.is_broken and bool(notebook.finding(finding) and notebook.edits(edits))
+
+    def edited(self, edits: Sequence[Edit]) -> Self:
+        by_cell = self._notebook.edits(edits)
+        if by_cell is None:
+            raise SourceError("the fix would touch IPython's own syntax")
+        rewrites = (self._cells[index].rewritten(own) for index, own in by_cell.items())
+        return type(self)(apply_edits(self._json, rewrites).encode(), self.snapshot.path)
+
+    def _place(self, index: int, span: Span | None) -> Place | None:
+        return self._cells[index].place(span) if span else None
+
+
+def _validated(data: bytes) -> str:
+    try:
+        text = data.decode()
+        language = _Format.model_validate(json.loads(text.removeprefix("\ufeff"))).language
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"][:3]))
+        cause = f"`{where}`: {first['msg']}" if where else "it is not a JSON object"
+        raise SourceError(f"not a notebook in format 4: {cause}") from None
+    except (ValueError, RecursionError) as error:
+        raise SourceError(f"a notebook must be JSON in UTF-8: {error}") from None
+    if language and "python" not in language.lower():
+        raise OtherLanguageError(f"the notebook is in {language}")
+    return text

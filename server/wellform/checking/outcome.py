@@ -1,0 +1,67 @@
+"""What came of checking one file. It holds all that a report needs, and none of the file."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Self
+
+from wellform.core.findings import Finding
+from wellform.core.fixes import Fix
+from wellform.core.text import Span
+
+
+@dataclass(frozen=True)
+class Place:
+    span: Span
+    """In a notebook, within the cell."""
+    source: str
+    """The line on which `span` starts."""
+    saved_line: int
+    """Where that line is in the saved file, which for a notebook is JSON."""
+    cell: int | None = None
+    """Counted from 1, among cells of every kind."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    finding: Finding
+    place: Place | None
+    fix: Fix | None = None
+    """The one that `--fix` would try first."""
+
+
+class Stage(StrEnum):
+    UNCHECKED = "unchecked"
+    UNFIXED = "unfixed"
+
+    @property
+    def phrase(self) -> str:
+        return f"could not be {self.removeprefix('un')}"
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    place: Place | None = None
+    stage: Stage = Stage.UNCHECKED
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: Path
+    entries: tuple[Entry, ...] = ()
+    """The findings that remain."""
+    failures: tuple[Failure, ...] = ()
+    repaired: int = 0
+    output: bytes = b""
+    """The patch, or the fixed source of standard input."""
+    skipped: bool = False
+
+    @classmethod
+    def unchecked(cls, path: Path, cause: object) -> Self:
+        return cls(path, failures=(Failure(explain(cause)),))
+
+
+def explain(cause: object) -> str:
+    """Without the path that an `OSError` repeats."""
+    return cause.strerror if isinstance(cause, OSError) and cause.strerror else str(cause)

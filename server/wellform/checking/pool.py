@@ -1,0 +1,97 @@
+"""Run jobs on several processes, and give their outcomes in order.
+
+The standard pools hang or give up on everything when one worker dies, as when memory runs out.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+
+from wellform.checking.job import Job
+from wellform.checking.outcome import Outcome
+
+_LEAD = 500
+"""How many outcomes may wait behind a slow file."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, None]:
+    """Closing the generator stops the workers."""
+    if processes <= 1:
+        yield from map(Job.run, jobs)
+        return
+    queue, due = enumerate(jobs), 0
+    done: dict[int, Outcome] = {}
+    workers = [_Worker() for _ in range(processes)]
+    try:
+        while True:
+            for worker in workers:
+                if not worker.task and len(done) < _LEAD and (task := next(queue, None)):
+                    worker.begin(task)
+            busy = {worker.pipe: worker for worker in workers if worker.task}
+            if not (busy or done):
+                return
+            ready = wait(busy, timeout=0 if due in done else None)
+            done.update(worker.finish() for pipe, worker in busy.items() if pipe in ready)
+            if due in done:
+                yield done.pop(due)
+                due += 1
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    """A process that has one job at a time, so it is known which one a death has cost."""
+
+    def __init__(self) -> None:
+        self.task: tuple[int, Job] | None = None
+        self._start()
+
+    def begin(self, task: tuple[int, Job]) -> None:
+        if not self._process.is_alive():
+            self.stop()
+            self._start()
+        self.task = task
+        with suppress(OSError):  # it died just now, which `finish` reports
+            self.pipe.send(task[1])
+
+    def finish(self) -> tuple[int, Outcome]:
+        assert self.task
+        (index, job), self.task = self.task, None
+        try:
+            return index, self.pipe.recv()
+        except (EOFError, OSError):
+            self._process.join()
+            code = self._process.exitcode or 0
+            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            return index, Outcome.unchecked(job.path, f"the process checking it died ({cause})")
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.join()
+        self.pipe.close()
+
+    def _start(self) -> None:
+        self.pipe, far_end = multiprocessing.Pipe()
+        self._process = multiprocessing.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+
+def _serve(pipe: Connection) -> None:
+    # Ctrl-C is the parent's to handle. It stops us with an exception, so no draft is left behind.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    parent = multiprocessing.parent_process()
+    assert parent
+    with suppress(EOFError, OSError):
+        while parent.sentinel not in wait([pipe, parent.sentinel]):
+            pipe.send(pipe.recv().run())

@@ -1,0 +1,130 @@
+"""`wellform check`."""
+
+import argparse
+import io
+import sys
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TextIO
+
+from tqdm import tqdm
+
+from wellform.checking.discovery import discover
+from wellform.checking.job import Job, Mode
+from wellform.checking.outcome import Outcome
+from wellform.checking.pool import available_cores, run_all
+from wellform.checking.scope import Scope
+from wellform.cli import flags
+from wellform.cli.reports import FORMATS
+from wellform.cli.reports.excerpt import printable
+from wellform.cli.reports.tally import Tally
+from wellform.cli.reports.text import failure_line
+from wellform.cli.terminal import complain
+from wellform.core.errors import WellformError
+
+_STDIN = "-"
+_FILES_PER_PROCESS = 4
+"""With fewer, a process costs more than it saves."""
+_PATIENCE_SECONDS = 1.5
+
+_Outcomes = Generator[Outcome, None, None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", metavar="PATH", nargs="+", help="Files, notebooks, folders, or - for stdin.")
+    add("--fix", action="store_true", help="Apply the safe fixes, and report what is left.")
+    add("--unsafe-fixes", action="store_true", help="Allow fixes that change behaviour as well.")
+    add("--diff", action="store_true", help="Print the fixes as a patch, and write nothing.")
+    add("--output-format", choices=FORMATS, default="text", help="Default: text.")
+    add("--stdin-filename", metavar="PATH", type=Path, help="The file that stdin stands for.")
+    add("-j", "--jobs", metavar="N", type=_positive, help="Processes. Default: one for each core.")
+    flags.add_settings(parser, "ruff-diagnostics", "line-length")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Exits with 1 if findings remain, and with 2 if a file could not be checked or fixed."""
+    _refuse_conflicts(arguments)
+    mode = Mode.DIFF if arguments.diff else Mode.FIX if arguments.fix else Mode.REPORT
+    scope = Scope(flags.layer(arguments), lambda problem: complain(printable(problem)))
+    is_piped = _STDIN in arguments.paths
+    stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    tally = Tally(mode)
+    outcomes = (_check_stdin if is_piped else _check_paths)(arguments, scope, mode)
+    with closing(outcomes):
+        _report(map(tally.add, outcomes), arguments, stream)
+    print(tally, file=stream if arguments.output_format == "text" else sys.stderr)
+    return tally.status
+
+
+def _refuse_conflicts(arguments: argparse.Namespace) -> None:
+    if _STDIN in arguments.paths and len(arguments.paths) > 1:
+        raise WellformError("`-` cannot be combined with other paths")
+    if arguments.stdin_filename and _STDIN not in arguments.paths:
+        raise WellformError("--stdin-filename needs `-` as the path")
+    if arguments.diff and arguments.output_format != "text":
+        raise WellformError(f"--diff prints a patch, so it cannot print {arguments.output_format}")
+    if "" in arguments.paths:  # as from an unset variable; it would mean the working directory
+        raise WellformError("a path is empty")
+
+
+def _check_stdin(arguments: argparse.Namespace, scope: Scope, mode: Mode) -> _Outcomes:
+    path, data = arguments.stdin_filename or Path(_STDIN), sys.stdin.buffer.read()
+    outcome = Outcome(path, skipped=True)
+    if not scope.excludes(path):
+        outcome = Job(path, scope.settings(path), mode, arguments.unsafe_fixes, data).run()
+    if mode is Mode.FIX:  # whatever happened, an editor that filters its buffer must get it back
+        sys.stdout.buffer.write(outcome.output or data)
+    yield outcome
+
+
+def _check_paths(arguments: argparse.Namespace, scope: Scope, mode: Mode) -> _Outcomes:
+    found = list(discover(map(Path, arguments.paths), scope))
+    yield from (each for each in found if isinstance(each, Outcome))
+    paths = [each for each in found if isinstance(each, Path)]
+    jobs = (Job(path, scope.settings(path), mode, arguments.unsafe_fixes) for path in paths)
+    processes = min(arguments.jobs or available_cores(), len(paths) // _FILES_PER_PROCESS)
+    tqdm.monitor_interval = 0  # its thread would make forking unsafe
+    bar = tqdm(total=len(paths), unit=" files", delay=_PATIENCE_SECONDS, leave=False, disable=None)
+    with bar, closing(run_all(jobs, processes)) as outcomes:
+        for outcome in outcomes:
+            if outcome.entries or outcome.failures or outcome.output:
+                bar.clear()
+            yield outcome
+            bar.update()
+
+
+def _report(outcomes: Iterable[Outcome], arguments: argparse.Namespace, stream: TextIO) -> None:
+    if arguments.diff or arguments.output_format != "text":
+        outcomes = map(_with_complaints, outcomes)
+    if arguments.diff:
+        for outcome in outcomes:
+            _print_patch(outcome.output)
+    else:
+        for piece in FORMATS[arguments.output_format](outcomes):
+            print(piece, end="", file=stream, flush=True)
+
+
+def _with_complaints(outcome: Outcome) -> Outcome:
+    """A person who sends the output to a file still has to hear of these."""
+    for failure in outcome.failures:
+        complain(failure_line(outcome.path, failure))
+    return outcome
+
+
+def _print_patch(patch: bytes) -> None:
+    if sys.stdout.isatty():
+        for line in patch.splitlines():
+            print(printable(line.decode(errors="backslashreplace").expandtabs()))
+    else:
+        sys.stdout.buffer.write(patch)
+    sys.stdout.flush()
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

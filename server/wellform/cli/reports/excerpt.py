@@ -1,0 +1,36 @@
+"""A line of source with carets under it, fit for a terminal."""
+
+import unicodedata
+
+from wellform.checking.outcome import Place
+
+_BEFORE, _AFTER = 80, 120
+"""How many characters of a long line are shown around the first caret."""
+
+
+def printable(text: str) -> str:
+    """With escapes for whatever a terminal would obey or hide."""
+    return "".join(
+        c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
+    )
+
+
+def excerpt(place: Place) -> tuple[str, str]:
+    """The line, and the carets."""
+    line, span = place.source, place.span
+    start = span.start.column - 1
+    end = span.end.column - 1 if span.end.line == span.start.line else len(line)
+    first, last = max(start - _BEFORE, 0), start + _AFTER
+    before = "..." * (first > 0) + _shown(line[first:start])
+    marked = _shown(line[start : min(end, last)])
+    after = _shown(line[end:last]) + "..." * (last < len(line))
+    return before + marked + after, " " * _width(before) + "^" * max(_width(marked), 1)
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

@@ -1,0 +1,39 @@
+"""For scripts: one list, with an item a line. What could not be checked is an item too."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from wellform.checking.outcome import Outcome, Place
+
+
+def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    yield from streamed(item for outcome in outcomes for item in _items(outcome))
+    yield "\n"
+
+
+def streamed(items: Iterable[object]) -> Iterator[str]:
+    """A JSON list that is never held whole."""
+    opener = "["
+    for item in items:
+        yield f"{opener}\n  {json.dumps(item)}"
+        opener = ","
+    yield "[]" if opener == "[" else "\n]"
+
+
+def _items(outcome: Outcome) -> Iterator[dict[str, object]]:
+    path = {"path": str(outcome.path)}
+    for entry in outcome.entries:
+        fix = entry.fix and {"title": entry.fix.title, "safety": entry.fix.safety}
+        yield path | entry.finding.to_json() | _position(entry.place) | {"fix": fix}
+    for failure in outcome.failures:
+        yield path | {"code": failure.stage, "message": failure.reason} | _position(failure.place)
+
+
+def _position(place: Place | None) -> dict[str, object]:
+    return {
+        "line": place and place.span.start.line,
+        "column": place and place.span.start.column,
+        "end_line": place and place.span.end.line,
+        "end_column": place and place.span.end.column,
+        "cell": place and place.cell,
+    }

@@ -1,0 +1,88 @@
+"""SARIF 2.1.0, for code scanning services."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from wellform import __version__
+from wellform.checking.outcome import Entry, Failure, Outcome, Place
+from wellform.checking.scope import straightened
+from wellform.cli.reports.json_list import streamed
+from wellform.core.findings import Finding, Level
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LEVELS = {Level.LOW: "note", Level.MEDIUM: "warning", Level.HIGH: "error"}
+
+_Object = dict[str, object]
+
+
+def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    """The results come first, so that they can be written before the rest is known."""
+    rules: dict[str, _Object] = {}
+    notifications: list[_Object] = []
+
+    def results() -> Iterator[_Object]:
+        for outcome in outcomes:
+            notifications.extend(_notification(outcome.path, each) for each in outcome.failures)
+            for entry in outcome.entries:
+                rules.setdefault(entry.finding.code, _rule(entry.finding))
+                yield _result(outcome.path, entry)
+
+    yield f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"results": '
+    yield from streamed(results())
+    driver = {"name": "Wellform", "version": __version__, "rules": list(rules.values())}
+    ending = {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+    rest = {"columnKind": "unicodeCodePoints", "tool": {"driver": driver}, "invocations": [ending]}
+    yield f",{json.dumps(rest, indent=2).removeprefix('{')}]}}\n"
+
+
+def _rule(finding: Finding) -> _Object:
+    rule: _Object = {"id": finding.code, "properties": {"tags": [finding.factor]}}
+    if finding.url:
+        rule["helpUri"] = finding.url
+    if finding.advice:
+        rule["help"] = {"text": finding.advice}
+    return rule
+
+
+def _result(path: Path, entry: Entry) -> _Object:
+    finding = entry.finding
+    return {
+        "ruleId": finding.code,
+        "level": _LEVELS[finding.severity],
+        "message": {"text": finding.message},
+        "locations": [_location(path, entry.place)],
+        "properties": {"confidence": finding.confidence.name.lower()},
+    }
+
+
+def _notification(path: Path, failure: Failure) -> _Object:
+    return {
+        "descriptor": {"id": failure.stage},
+        "level": "error",
+        "message": {"text": failure.reason},
+        "locations": [_location(path, failure.place)],
+    }
+
+
+def _location(path: Path, place: Place | None) -> _Object:
+    physical: _Object = {"artifactLocation": {"uri": _uri(path)}}
+    if place is None:
+        return {"physicalLocation": physical}
+    start, end = place.span.start, place.span.end
+    region = {"startLine": place.saved_line}
+    if place.cell:  # a region counts in the saved JSON, where the cell's columns mean nothing
+        where = {"text": f"cell {place.cell}, line {start.line}, column {start.column}"}
+        return {"physicalLocation": physical | {"region": region}, "message": where}
+    region |= {"startColumn": start.column, "endLine": end.line, "endColumn": end.column}
+    return {"physicalLocation": physical | {"region": region}}
+
+
+def _uri(path: Path) -> str:
+    """Relative where it can be, since services match it against the repository's files."""
+    path, here = straightened(path).absolute(), Path.cwd()
+    if path.is_relative_to(here):
+        return quote(os.fsencode(path.relative_to(here).as_posix()))
+    return path.as_uri()

@@ -1,0 +1,43 @@
+"""For people. Each entry starts with `path:line:column:`, which terminals and editors follow."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from wellform.checking.outcome import Entry, Failure, Outcome, Place
+from wellform.cli.reports.excerpt import excerpt, printable
+
+
+def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    for outcome in outcomes:
+        for entry in outcome.entries:
+            headline = _headline(outcome.path, entry.place, str(entry.finding))
+            yield _block(headline, entry.place, _notes(entry))
+        for failure in outcome.failures:
+            yield _block(failure_line(outcome.path, failure), failure.place, [])
+
+
+def failure_line(path: Path, failure: Failure) -> str:
+    return _headline(path, failure.place, f"{failure.stage.phrase}: {failure.reason}")
+
+
+def _headline(path: Path, place: Place | None, message: str) -> str:
+    cell = f":cell {place.cell}" if place and place.cell else ""
+    point = f":{place.span.start.line}:{place.span.start.column}" if place else ""
+    return printable(f"{path}{cell}{point}: {message}")
+
+
+def _notes(entry: Entry) -> Iterator[str]:
+    if entry.finding.advice:
+        yield f"advice: {entry.finding.advice}"
+    if entry.fix:
+        yield f"{entry.fix.safety} fix: {entry.fix.title}"
+
+
+def _block(headline: str, place: Place | None, notes: Iterable[str]) -> str:
+    number = f"{place.span.start.line if place else '':>4}"
+    lines, margin = [headline], " " * len(number)
+    if place:
+        source, carets = excerpt(place)
+        lines += [f"{number} | {source}", f"{margin} | {carets}"]
+    lines += (f"{margin} = {printable(note)}" for note in notes)
+    return "\n".join(lines) + "\n\n"
