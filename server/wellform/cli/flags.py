@@ -55,6 +55,12 @@ def settings_for(path: Path | None, arguments: argparse.Namespace) -> Settings:
     return settings
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
 def _value(key: str, is_list: bool, text: str) -> object:
     raw = [item.strip() for item in text.split(",") if item.strip()] if is_list else text
     try:

@@ -17,8 +17,8 @@ def convert(source: Path, target: Path) -> None:
     arguments = [
         *("-i", str(source), "-o", str(target), "-c", str(target.parent)),
         *("-p", "int8", "-e", "cpu"),
-        # Blocks of 128 decode faster than the default 32, at the same loss.
-        *("--extra_options", "hf_token=false", "hf_remote=false", "block_size=128"),
+        # Blocks of 64 decode faster than the default 32. With 128 the loss starts to rise.
+        *("--extra_options", "hf_token=false", "hf_remote=false", "block_size=64"),
     ]
     with subprocess.Popen(
         # -P: the working directory is the user's project, and nothing in it may be imported.

@@ -34,7 +34,7 @@ class TorchRuntime:
         elif surplus := self._cache.get_seq_length() - start:
             self._cache.crop(-surplus)
         ids = torch.tensor(tokens, device=self._device)
-        output = self._model(input_ids=ids, past_key_values=self._cache, use_cache=True)
+        output = self._model(input_ids=ids, cache=self._cache, use_cache=True)
         logits: Logits = output.logits.float().cpu().numpy()
         return logits
 

@@ -1,0 +1,42 @@
+"""The peak memory of a real server at work."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import islice
+
+import psutil
+
+from wellform.core.progress import Progress
+from wellform.evaluation.bench import Figure
+from wellform.evaluation.cursors import library_files, sample
+from wellform.lsp.client import Client
+from wellform.settings import Settings
+
+_REQUESTS = 6
+_SAMPLING_SECONDS = 0.01
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    peak = asyncio.run(_peak_bytes(settings, progress))
+    detail = f"resident, over {_REQUESTS} completions and scans of library files"
+    yield Figure("Peak memory of the server", peak / 1e9, " GB", detail, at_most=1.3)
+
+
+async def _peak_bytes(settings: Settings, progress: Progress) -> int:
+    client, peak = Client(progress), 0
+    async with client.serving(settings.model_dump(by_alias=True)) as process_id:
+        server = psutil.Process(process_id)
+        work = asyncio.create_task(_work(client, progress))
+        while not work.done():
+            peak = max(peak, server.memory_info().rss)
+            await asyncio.sleep(_SAMPLING_SECONDS)
+        await work
+    return peak
+
+
+async def _work(client: Client, progress: Progress) -> None:
+    for done, cursor in enumerate(islice(sample(library_files(), seed=0), _REQUESTS)):
+        progress("Driving a server", done / _REQUESTS)
+        document = client.open(cursor.snapshot.text)
+        await client.underlines(document)
+        await client.complete(document, cursor.offset)

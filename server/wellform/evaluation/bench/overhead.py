@@ -1,0 +1,115 @@
+"""What the constraint and the analyzers add to the model's own time."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from threading import Event
+from typing import ParamSpec, TypeVar
+
+from wellform.app import engine, load_model
+from wellform.core.candidates import Candidate
+from wellform.core.progress import Progress
+from wellform.core.protocols import Constraint, Generator, Request
+from wellform.core.text import Snapshot
+from wellform.evaluation.bench import Figure
+from wellform.evaluation.cursors import library_files, sample
+from wellform.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CURSORS = 10
+_CANDIDATES_A_PROMPT = 10
+_PROMPTS = (
+    'import yaml\n\n\ndef read_config(path):\n    """Return the settings in a YAML file."""\n',
+    'import os\n\n\ndef ping(host):\n    """Ping the host once and return the exit status."""\n',
+    'def median(numbers):\n    """Return the median of a list of numbers."""\n',
+    'import sqlite3\n\n\ndef find_user(db, name):\n    """Return the row of the named user."""\n',
+    'def word_counts(text):\n    """Return how often each word occurs in the text."""\n',
+)
+
+
+@dataclass
+class _Stopwatch:
+    seconds: float = 0.0
+
+    def around(self, work: Callable[P, T]) -> Callable[P, T]:
+        def timed(*args: P.args, **kwargs: P.kwargs) -> T:
+            started = time.perf_counter()
+            try:
+                return work(*args, **kwargs)
+            finally:
+                self.seconds += time.perf_counter() - started
+
+        return timed
+
+
+class _TimedConstraint:
+    def __init__(self, constraint: Constraint, stopwatch: _Stopwatch) -> None:
+        self.judge = stopwatch.around(constraint.judge)
+        self.finish = stopwatch.around(constraint.finish)
+        self.cut_back = stopwatch.around(constraint.cut_back)
+
+
+@dataclass
+class _TimedGenerator:
+    model: Generator
+    description: str = "timed"
+    whole: _Stopwatch = field(default_factory=_Stopwatch)
+    decoding: _Stopwatch = field(default_factory=_Stopwatch)
+    constraint: _Stopwatch = field(default_factory=_Stopwatch)
+    candidates: int = 0
+
+    def generate(self, request: Request) -> list[Candidate]:
+        started = time.perf_counter()
+        # Reads the prompt into the cache, so that the next call is decoding alone.
+        self.model.generate(replace(request, count=1, max_tokens=1))
+        constraint = _TimedConstraint(request.constraint, self.constraint)
+        found = self.decoding.around(self.model.generate)(replace(request, constraint=constraint))
+        self.whole.seconds += time.perf_counter() - started
+        self.candidates += len(found)
+        return found
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    model = _TimedGenerator(load_model(settings, progress))
+    timed = engine(settings.model_copy(update={"repair_threshold": 0}), lambda: model)
+    timed.rank(Snapshot(""), ["import os"], repair=False)  # loads the analyzers
+
+    editing, lines = _Stopwatch(), 0
+    for done, cursor in enumerate(islice(sample(library_files(), seed=0), _CURSORS)):
+        progress("Completing in library files", done / _CURSORS)
+        editing.around(timed.complete)(cursor.snapshot, cursor.offset, Event())
+        lines += cursor.snapshot.line_count
+    in_files = (editing.seconds - model.whole.seconds) * 1000 / model.candidates
+
+    ranking, ranked = _Stopwatch(), 0
+    for done, prompt in enumerate(map(Snapshot, _PROMPTS)):
+        progress("Writing and ranking function bodies", done / len(_PROMPTS))
+        constraint = timed.language.prompt_site(prompt).constraint(insist=True)
+        limits = _CANDIDATES_A_PROMPT, settings.max_tokens, settings.context_tokens
+        bodies = model.generate(Request(prompt.text, "", constraint, *limits, Event()))
+        ranking.around(timed.rank)(prompt, [body.text for body in bodies], repair=False)
+        ranked += len(bodies)
+
+    yield Figure(
+        "Constraint, as a share of decoding",
+        model.constraint.seconds / model.decoding.seconds * 100,
+        "%",
+        f"{model.constraint.seconds:.2f} s of {model.decoding.seconds:.1f} s, prefill left out",
+        at_most=5,
+    )
+    yield Figure(
+        "Cleaning, filtering and ranking a candidate",
+        ranking.seconds * 1000 / ranked,
+        " ms",
+        f"{ranked} function bodies for {len(_PROMPTS)} prompts; FRANC reports 85 ms",
+        at_most=10,
+    )
+    yield Figure(
+        "The same at a cursor in a whole file",
+        in_files,
+        " ms",
+        f"{_CURSORS} cursors in files of {lines // _CURSORS} lines on average",
+    )
