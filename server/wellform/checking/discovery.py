@@ -43,9 +43,9 @@ def _walk(folder: Path, inherited: Ignores | None = None) -> Iterator[Path | Out
         return
     for name, entry in sorted(entries.items()):
         if entry.is_dir(follow_symlinks=False):
-            if name not in _FOREIGN_FOLDERS and not ignores.match(f"{name}/"):
+            if name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True):
                 yield from _walk(folder / name, ignores.inside(name))
-        elif _is_source(entry) and not ignores.match(name):
+        elif _is_source(entry) and not ignores.match(name, is_folder=False):
             yield folder / name
 
 

@@ -1,8 +1,9 @@
 """What Git ignores."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -10,11 +11,24 @@ from pathspec import GitIgnoreSpec
 
 
 @dataclass(frozen=True)
-class Ignores:
-    """The patterns that hold in one folder."""
+class _Rule:
+    regex: re.Pattern[str]
+    ignores: bool
+    folders_only: bool
+    way: str = ""
+    """From the folder that sets the rule to the one being read."""
 
-    specs: tuple[tuple[str, GitIgnoreSpec], ...] = ()
-    """Strongest first, each with the way from its own folder to this one."""
+    def covers(self, name: str, is_folder: bool) -> bool:
+        match = self.regex.search(self.way + name)
+        # A group marks a match on a folder above, which Git has judged on the way down.
+        return bool(match and not match.lastgroup and (is_folder or not self.folders_only))
+
+
+@dataclass(frozen=True)
+class Ignores:
+    """The rules that hold in one folder, strongest first."""
+
+    rules: tuple[_Rule, ...] = ()
 
     @classmethod
     def above(cls, folder: Path) -> Self:
@@ -25,36 +39,28 @@ class Ignores:
         ignores = cls()
         for name in folder.relative_to(step).parts:
             ignores = ignores.with_own(step)
-            ignores = cls() if ignores.match(f"{name}/") else ignores.inside(name)
+            ignores = cls() if ignores.match(name, is_folder=True) else ignores.inside(name)
             step /= name
         return ignores
 
     def with_own(self, folder: Path) -> Self:
-        """With the patterns that `folder` sets. A repository inherits none."""
-        own = _read(folder / ".gitignore")
-        if (folder / ".git").exists():
-            return type(self)(own + _read(folder / ".git/info/exclude"))
-        return type(self)(own + self.specs)
+        """With the rules that `folder` sets. A repository inherits none."""
+        is_root = (folder / ".git").exists()
+        weaker = _read(folder / ".git/info/exclude") if is_root else self.rules
+        return type(self)((*_read(folder / ".gitignore"), *weaker))
 
     def inside(self, name: str) -> Self:
-        return type(self)(tuple((f"{way}{name}/", spec) for way, spec in self.specs))
+        return type(self)(tuple(replace(rule, way=f"{rule.way}{name}/") for rule in self.rules))
 
-    def match(self, name: str) -> bool:
-        """A folder's name ends in a slash."""
-        verdicts = (spec.check_file(way + name).include for way, spec in self.specs)
-        return next((verdict for verdict in verdicts if verdict is not None), False)
+    def match(self, name: str, *, is_folder: bool) -> bool:
+        return next((rule.ignores for rule in self.rules if rule.covers(name, is_folder)), False)
 
 
-def _read(file: Path) -> tuple[tuple[str, GitIgnoreSpec], ...]:
-    if not file.is_file():
-        return ()
-    lines = file.read_text("utf-8-sig", "surrogateescape").split("\n")
-    return (("", GitIgnoreSpec.from_lines(_valid(lines))),)
-
-
-def _valid(patterns: list[str]) -> Iterator[str]:
-    """To Git a malformed pattern matches nothing."""
-    for pattern in patterns:
-        with suppress(ValueError):
-            GitIgnoreSpec.from_lines([pattern])
-            yield pattern
+def _read(file: Path) -> Iterator[_Rule]:
+    text = file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
+    for line in reversed(text.split("\n")):
+        bare = re.sub(r"/ *\Z", "", line)
+        with suppress(ValueError, re.error):  # to Git a malformed pattern matches nothing
+            for pattern in GitIgnoreSpec.from_lines([bare]).patterns:
+                if pattern.regex:
+                    yield _Rule(pattern.regex, bool(pattern.include), bare != line)

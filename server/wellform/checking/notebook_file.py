@@ -65,7 +65,7 @@ class _Cell:
     def rewritten(self, edits: Sequence[Edit]) -> Edit:
         """The edit to the JSON that does `edits` to the cell, in the layout that it has."""
         source, new = self.source, apply_to_saved(self.saved, edits)
-        encode = json.JSONEncoder(ensure_ascii=source.text.isascii()).encode
+        encode = json.JSONEncoder(ensure_ascii=source.literal.isascii()).encode
         if isinstance(source.value, str):
             return Edit(source.start, source.end, encode(new))
         pieces = list(source.children())

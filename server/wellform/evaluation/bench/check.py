@@ -1,0 +1,139 @@
+"""`wellform check` against Bandit's own command, and a quick fix against a scan."""
+
+import ast
+import inspect
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from wellform.core.errors import WellformError
+from wellform.core.findings import Factor, Program
+from wellform.core.progress import Progress
+from wellform.core.text import Snapshot
+from wellform.engine.fixing import Fixer
+from wellform.evaluation.bench import Figure
+from wellform.python.analyzers.bandit import Bandit
+from wellform.python.language import Python
+from wellform.settings import Settings
+
+_PACKAGES = ("concurrent", "http", "json", "urllib")
+"""Of the standard library. One copy is the small tree."""
+_COPIES = 10
+_CORES = 2
+_CHECK = ("wellform", "check", f"--jobs={_CORES}", "--output-format=json", ".")
+_BANDIT = ("bandit", "--quiet", "--format=json", "--recursive", ".")
+
+_FILE_LINES = 2000
+_FLAWS = {
+    "B506": "import yaml\n    return yaml.load(value)",
+    "B602": "import subprocess\n    subprocess.run('du -s ' + value, shell=True)",
+    "B608": "import sqlite3\n    db = sqlite3.connect('app.db')\n"
+    "    return db.execute(f\"SELECT * FROM users WHERE name = '{value}'\")",
+}
+_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class _Usage:
+    seconds: float
+    megabytes: float
+    """The peak of all its processes together."""
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    yield from _trees(progress)
+    progress("Resolving quick fixes", None)
+    yield _quick_fix(Python(settings.line_length))
+
+
+def _trees(progress: Progress) -> Iterator[Figure]:
+    library = Path(sysconfig.get_path("stdlib"))
+    with TemporaryDirectory(prefix="wellform-") as folder:
+        tree, skipped = Path(folder), shutil.ignore_patterns("__pycache__")
+        for copy in range(_COPIES):
+            for package in _PACKAGES:
+                shutil.copytree(library / package, tree / str(copy) / package, ignore=skipped)
+        sizes = [path.read_bytes().count(b"\n") for path in tree.rglob("*.py")]
+        progress("Checking a tree, and a tenth of it", None)
+        small, large = _run(_CHECK, tree / "0"), _run(_CHECK, tree)
+        progress("Running Bandit on the same tree", None)
+        bandit = _run(_BANDIT, tree)
+    yield Figure(
+        f"check on {_CORES} cores, against Bandit's command",
+        bandit.seconds / large.seconds,
+        "x",
+        f"{large.seconds:.1f} s and {bandit.seconds:.1f} s "
+        f"for {sum(sizes):,} lines in {len(sizes)} files",
+        at_least=1.5,
+    )
+    yield Figure(
+        f"check's time at {_COPIES} times the files",
+        large.seconds / small.seconds,
+        "x",
+        f"{large.seconds:.1f} s and {small.seconds:.1f} s",
+        at_most=_COPIES * 1.1,
+    )
+    yield Figure(
+        f"check's peak memory at {_COPIES} times the files",
+        large.megabytes / small.megabytes,
+        "x",
+        f"{large.megabytes:.0f} MB and {small.megabytes:.0f} MB, resident in all its processes",
+        at_most=1.25,
+    )
+
+
+def _run(command: tuple[str, ...], folder: Path) -> _Usage:
+    started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
+    process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, stdout=quiet, stderr=quiet)
+    while process.poll() is None:
+        with suppress(psutil.Error):  # one of them has just ended
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.1)
+    if process.returncode != 1:  # both commands exit with 1 on the findings that the tree has
+        raise WellformError(f"`{' '.join(command)}` exited with {process.returncode}")
+    return _Usage(time.perf_counter() - started, peak / 10**6)
+
+
+def _quick_fix(language: Python) -> Figure:
+    """The slowest of a few rules. Each round has a new text, so no cache can answer."""
+    fixer, module = Fixer(language, {Factor.SECURITY}), _long_module()
+    scans, fixes = [], {code: list[float]() for code in _FLAWS}
+    for number in range(_ROUNDS):
+        for code, flaw in _FLAWS.items():
+            snapshot = Snapshot(f"{module}\n\ndef flawed_{number}(value):\n    {flaw}\n")
+            started = time.process_time()
+            [report] = Bandit().analyze([Program(snapshot.text)], as_user=True)
+            scanned = time.process_time()
+            finding = next(f for f in reversed(report.findings) if f.code == code)
+            if not fixer.fixes(snapshot, finding, report):
+                raise WellformError(f"{code} has no fix to time")
+            scans.append(scanned - started)
+            fixes[code].append(time.process_time() - scanned)
+    slowest = max(fixes, key=lambda code: median(fixes[code]))
+    fix, scan = median(fixes[slowest]), median(scans)
+    return Figure(
+        "A verified quick fix, in Bandit scans of its file",
+        fix / scan,
+        "x",
+        f"{fix * 1000:.0f} ms ({slowest}) and {scan * 1000:.0f} ms "
+        f"for {snapshot.line_count:,} lines",
+        at_most=2,
+    )
+
+
+def _long_module() -> str:
+    """The start of a real one, up to the end of a statement."""
+    text = Path(inspect.__file__).read_text("utf-8")
+    ends = (statement.end_lineno or 0 for statement in ast.parse(text).body)
+    return "\n".join(text.split("\n")[: min(ends, key=lambda end: abs(end - _FILE_LINES))])

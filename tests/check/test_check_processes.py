@@ -1,0 +1,92 @@
+"""Long runs. A named pipe stands in for a slow file: it lasts for as long as the test likes."""
+
+import os
+import pty
+import signal
+import subprocess
+import termios
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+from check_project import COMMAND, FLAWED, Run, check_json, write
+
+from wellform.cli import check as command
+from wellform.cli.main import main
+
+NAMES = [f"{number:02}.py" for number in range(12)]
+
+
+@contextmanager
+def held_up(folder, **options):
+    """The running command and its workers, while one of them is reading `slow.py`."""
+    write(folder, dict.fromkeys(NAMES, FLAWED))
+    os.mkfifo(folder / "slow.py")
+    arguments = [*COMMAND, "--jobs=2", "--output-format=json", NAMES[0], "slow.py", *NAMES[1:]]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(arguments, cwd=folder, **pipes, **options) as process:
+        try:
+            with (folder / "slow.py").open("wb") as slow:
+                yield process, psutil.Process(process.pid).children(recursive=True), slow
+        finally:
+            process.kill()
+
+
+def finish(process):
+    stdout, stderr = process.communicate(timeout=60)
+    return Run(process.returncode, stdout, stderr.decode())
+
+
+def test_the_order_does_not_depend_on_the_number_of_processes(tmp_path):
+    write(tmp_path, dict.fromkeys(NAMES, FLAWED) | {NAMES[0]: "x = f(1)\n" * 1000 + FLAWED})
+    alone, together = (check_json(tmp_path, ".", f"--jobs={jobs}") for jobs in (1, 3))
+    assert alone == together and together.pick("path") == [(name,) for name in NAMES]
+
+
+def test_results_come_before_the_end(tmp_path):
+    with held_up(tmp_path) as (process, _, _):
+        assert process.stdout.read(20) == b'[\n  {"path": "00.py"'
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="reads /proc")
+def test_a_worker_that_dies_costs_one_file(tmp_path):
+    def is_reading(worker):
+        descriptors = Path(f"/proc/{worker.pid}/fd").iterdir()
+        return any(os.path.realpath(each).endswith("slow.py") for each in descriptors)
+
+    with held_up(tmp_path) as (process, workers, _):
+        while not (readers := list(filter(is_reading, workers))):
+            assert process.poll() is None
+        readers[0].kill()
+        run = finish(process)
+    expected = [(name, "B102") for name in NAMES]
+    assert run.pick("path", "code") == [expected[0], ("slow.py", "unchecked"), *expected[1:]]
+    assert run.status == 2 and "the process checking it died (Killed)" in run.stderr
+
+
+def test_ctrl_c_stops_everything_quietly(tmp_path):
+    with held_up(tmp_path, start_new_session=True) as (process, workers, _):
+        os.killpg(process.pid, signal.SIGINT)
+        run = finish(process)
+    assert (run.status, run.stderr) == (130, "")
+    assert workers and not psutil.wait_procs(workers, timeout=30)[1]
+
+
+def test_workers_do_not_outlive_a_command_that_is_killed(tmp_path):
+    with held_up(tmp_path) as (process, _, slow):
+        process.kill()
+        slow.close()
+        assert finish(process).stderr == ""  # its pipes close when the last worker is gone
+
+
+def test_progress_is_shown_at_a_terminal_only(tmp_path, monkeypatch, capsys):
+    write(tmp_path, {"a.py": FLAWED})
+    monkeypatch.setattr(command, "_PATIENCE_SECONDS", 0)
+    assert main(["check", str(tmp_path)]) == 1 and capsys.readouterr().err == ""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with os.fdopen(terminal, "w") as stderr, os.fdopen(screen, "rb", 0) as shown:
+        monkeypatch.setattr("sys.stderr", stderr)
+        main(["check", str(tmp_path)])
+        assert b"0/1" in shown.read(1000)
