@@ -15,7 +15,7 @@ USER_ONLY = frozenset({"model", "runtime", "device", "threads"})
 
 _PROJECT_MARKS = ("pyproject.toml", ".git")
 
-RepairMethod = Literal["p1", "p2", "p3"]
+RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
     "line-ends",
     "fences",
@@ -82,9 +82,9 @@ class Settings(_Table):
     weights: Weights = Weights.model_construct()
     """The weights of `security`, `bugs`, `smells` and `style` in the quality score."""
     repair_threshold: float = Field(default=1.0, ge=0, le=1)
-    """The model tries a repair when the best quality is below this. 0 turns that off."""
-    repair_methods: list[RepairMethod] = ["p2"]
-    """The repair prompts to try, each once, in this order, until one works."""
+    """Suggestions whose quality is below this are repaired. 0 turns that off."""
+    repair_methods: list[RepairMethod] = ["rules", "rewind", "p2"]
+    """`rules` runs first. The model's methods follow in this order, each once, until one works."""
     disabled_rules: list[CleaningRule] = []
     """Cleaning rules to leave out."""
     ruff_diagnostics: bool = False

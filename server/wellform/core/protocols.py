@@ -95,6 +95,9 @@ class Site(Protocol):
     def baseline(self) -> Program:
         """The file without any candidate."""
 
+    def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> Candidate | None:
+        """`candidate` after `edits` to its `program`. None if they change the user's own code."""
+
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
         """Whether `new` does the job of `old`, rather than just silencing findings `codes`."""
 

@@ -7,16 +7,13 @@ from threading import Event
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Finding, Level, Report
-from wellform.core.protocols import Constraint, Generator, Language, Request, Site
+from wellform.core.protocols import Generator, Language, Site
 from wellform.core.text import Snapshot
-from wellform.engine.quality import ranked
-from wellform.engine.repair import Repair
-from wellform.engine.repair_prompts import RepairPrompt
+from wellform.engine.fixing import Fixer
+from wellform.engine.repairer import Repairer
 from wellform.engine.review import Review
+from wellform.engine.writer import Writer
 from wellform.settings import Settings
-
-_CHARACTERS_PER_TOKEN = 3
-_REPAIR_CANDIDATES = 6
 
 
 class Silence(StrEnum):
@@ -39,101 +36,61 @@ class Engine:
     ) -> list[Suggestion]:
         """What someone who asked for suggestions gets: several, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
-        site = self.language.cursor_site(snapshot, offset)
-        review = Review(self.language, site, self.settings)
-        suggestions = self._suggest(site, review, wanted, stop, insist=True)
-        return self._with_repairs(site, review, suggestions, stop)[:wanted]
+        repairer = self._repairer(self.language.cursor_site(snapshot, offset), stop)
+        return repairer.with_model(self._suggest(repairer, wanted, insist=True))[:wanted]
 
-    def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | Silence:
-        """The one suggestion that may be shown unasked. Never waits for a repair."""
+    def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> list[Suggestion] | Silence:
+        """The one suggestion that may be shown unasked. Never waits for a model's repair."""
         site = self.language.cursor_site(snapshot, offset)
         if site.in_prose:
             return Silence.PROSE
-        review = Review(self.language, site, self.settings)
-        suggestions = self._suggest(site, review, 1, stop, insist=False)
+        suggestions = self._suggest(self._repairer(site, stop), 1, insist=False)
         withheld = Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
-        return next(filter(_may_show_unasked, suggestions), withheld)
+        return list(filter(_may_show_unasked, suggestions))[:1] or withheld
 
     def in_prose(self, snapshot: Snapshot, offset: int) -> bool:
         return self.language.cursor_site(snapshot, offset).in_prose
 
     def rank(self, prompt: Snapshot, texts: Sequence[str], *, repair: bool) -> list[Suggestion]:
         """Any model's continuations of `prompt`, cleaned, filtered and best first."""
-        site = self.language.prompt_site(prompt)
-        review = Review(self.language, site, self.settings)
-        suggestions = review.suggestions(Candidate(text, index) for index, text in enumerate(texts))
-        return self._with_repairs(site, review, suggestions, Event()) if repair else suggestions
+        repairer = self._repairer(self.language.prompt_site(prompt), Event())
+        ranked = repairer.review.suggestions(Candidate(text, at) for at, text in enumerate(texts))
+        return repairer.with_model(repairer.with_rules(ranked)) if repair else ranked
 
     def diagnose(self, snapshot: Snapshot) -> Report:
-        factors = list(Factor) if self.settings.ruff_diagnostics else [Factor.SECURITY]
-        return self.language.diagnose(snapshot, factors)
+        return self.language.diagnose(snapshot, self._reported_factors)
+
+    @property
+    def fixer(self) -> Fixer:
+        return Fixer(self.language, self._reported_factors)
 
     def repair(self, snapshot: Snapshot, finding: Finding, stop: Event) -> Suggestion | None:
-        """A verified rewrite of the statement in the user's own code that `finding` is in."""
+        """The model's verified rewrite of the user's own statement that `finding` is in."""
         assert finding.span
         site = self.language.statement_site(snapshot, snapshot.offset(finding.span.start))
         # The paper's profile has no eye for a repair that brings in an undefined name.
-        review = Review(
-            self.language, site, self.settings.model_copy(update={"profile": "default"})
-        )
-        repairs = self._repairs(Repair(self.language, site, review, None, [finding]), stop)
-        return repairs[0] if repairs else None
+        strict = replace(self, settings=self.settings.model_copy(update={"profile": "default"}))
+        return next(iter(strict._repairer(site, stop).ask_model(None, [finding])), None)
 
-    def _suggest(
-        self, site: Site, review: Review, wanted: int, stop: Event, *, insist: bool
-    ) -> list[Suggestion]:
-        site.baseline()  # refuses a file that cannot be checked before the model spends time on it
-        prefix = site.context(self.settings.context_tokens * _CHARACTERS_PER_TOKEN)
-        request = self._request(site, prefix, site.constraint(insist=insist), wanted, stop)
-        candidates = self.generator().generate(request)
-        suggestions = review.suggestions(candidates)
-        declined = not insist and not any(candidate.text for candidate in candidates)
-        is_flawless = suggestions and suggestions[0].substance == 1
-        if wanted < self.settings.candidates and not (declined or is_flawless):
-            request = replace(request, count=self.settings.candidates)
-            suggestions = review.suggestions(self.generator().generate(request))
+    @property
+    def _reported_factors(self) -> list[Factor]:
+        return list(Factor) if self.settings.ruff_diagnostics else [Factor.SECURITY]
+
+    def _repairer(self, site: Site, stop: Event) -> Repairer:
+        review = Review(self.language, site, self.settings)
+        writer = Writer(self.generator, site, self.settings, stop)
+        return Repairer(self.language, site, review, writer, self.settings)
+
+    def _suggest(self, repairer: Repairer, wanted: int, *, insist: bool) -> list[Suggestion]:
+        """If the few that are wanted start with a flawless one, no more are written."""
+        repairer.site.baseline()  # refuses a file that cannot be checked before the model starts
+        for count in sorted({wanted, max(wanted, self.settings.candidates)}):
+            candidates = repairer.writer.continuations(count, insist=insist)
+            suggestions = repairer.with_rules(repairer.review.suggestions(candidates))
+            declined = not insist and not any(candidate.text for candidate in candidates)
+            if declined or (suggestions and suggestions[0].substance == 1):
+                break
         return suggestions
-
-    def _request(
-        self, site: Site, prefix: str, constraint: Constraint, count: int, stop: Event
-    ) -> Request:
-        settings = self.settings
-        suffix = site.snapshot.text[site.end : site.end + settings.context_tokens]
-        return Request(
-            prefix, suffix, constraint, count, settings.max_tokens, settings.context_tokens, stop
-        )
-
-    def _with_repairs(
-        self, site: Site, review: Review, suggestions: list[Suggestion], stop: Event
-    ) -> list[Suggestion]:
-        if not suggestions or suggestions[0].quality >= self.settings.repair_threshold:
-            return suggestions
-        best = suggestions[0]
-        # Neither style nor a notice is worth the wait, unless it is the paper's score that counts.
-        findings = [
-            finding
-            for finding in best.findings
-            if finding.factor != Factor.STYLE
-            and (not finding.notice or self.settings.profile == "paper")
-        ]
-        if not findings:
-            return suggestions
-        repairs = self._repairs(Repair(self.language, site, review, best, findings), stop)
-        known = {suggestion.candidate.text for suggestion in suggestions}
-        return ranked([*suggestions, *(r for r in repairs if r.candidate.text not in known)])
-
-    def _repairs(self, repair: Repair, stop: Event) -> list[Suggestion]:
-        def ask(prompt: RepairPrompt, constraint: Constraint) -> list[Candidate]:
-            request = self._request(repair.site, prompt.text, constraint, _REPAIR_CANDIDATES, stop)
-            budget = request.max_tokens * (2 if prompt.restates else 1)
-            suffix = "" if prompt.restates else request.suffix
-            request = replace(request, lead=prompt.lead, max_tokens=budget, suffix=suffix)
-            return self.generator().generate(request)
-
-        # A repair prompt shows the context up to twice, beside the code and the messages.
-        size = self.settings.context_tokens * _CHARACTERS_PER_TOKEN // 3
-        attempts = (repair.attempt(method, size, ask) for method in self.settings.repair_methods)
-        return next(filter(None, attempts), [])
 
 
 def _may_show_unasked(suggestion: Suggestion) -> bool:

@@ -1,19 +1,20 @@
-"""Ask the model to repair flagged code, and verify what it answers."""
+"""Repair flagged code, by rule or with the model, and verify the result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from wellform.core.candidates import Candidate, Suggestion
+from wellform.core.candidates import Suggestion
 from wellform.core.findings import Factor, Finding
+from wellform.core.fixes import Safety
 from wellform.core.protocols import Constraint, Language, Site
 from wellform.core.text import Point, Snapshot, line_end
+from wellform.engine.barring import Barring
 from wellform.engine.quality import introduced
-from wellform.engine.repair_prompts import PROMPTS, Flawed, RepairPrompt
+from wellform.engine.repair_prompts import PROMPTS, Flawed
 from wellform.engine.review import Review
+from wellform.engine.writer import Writer
 from wellform.settings import RepairMethod
-
-Ask = Callable[[RepairPrompt, Constraint], list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,33 @@ class Repair:
     suggestion: Suggestion | None
     findings: Sequence[Finding]
 
-    def attempt(self, method: RepairMethod, context_size: int, ask: Ask) -> list[Suggestion]:
+    def by_rule(self) -> Suggestion | None:
+        """The best verified fix that stays within the suggestion."""
+        assert self.suggestion
+        [finding], old = self.findings, self.suggestion.candidate
+        program = self.site.program(old)
+        # A suggestion is a guess, so a fix for security may change what it does.
+        allowed = {Safety.SAFE, *[Safety.UNSAFE] * (finding.factor == Factor.SECURITY)}
+        fixes = self.language.fixes(Snapshot(program.text, program.path), finding)
+        fixed = (self.site.rewritten(old, fix.edits) for fix in fixes if fix.safety in allowed)
+        candidates = (replace(candidate, repaired=True) for candidate in fixed if candidate)
+        repairs = (new for one in candidates for new in self.review.suggestions([one]))
+        return next((new for new in repairs if self._is_better(new)), None)
+
+    def by_model(self, method: RepairMethod, writer: Writer) -> list[Suggestion]:
         """The verified repairs that one prompt yields, best first."""
-        prompt = PROMPTS[method](self._flawed(context_size))
+        # Rewinding reads what the suggestion was written from, which the model still has cached.
+        # The other prompts show their context up to twice, beside the code and the messages.
+        size = writer.context_size // (1 if method == "rewind" else 3)
+        prompt = PROMPTS[method](self._flawed(size))
         site = self.language.prompt_site(Snapshot("")) if prompt.restates else self.site
+        constraint: Constraint = site.constraint(insist=True)
+        if prompt.barred:
+            constraint = Barring(constraint, prompt.lead + prompt.barred)
         index = self.suggestion.candidate.index if self.suggestion else 0
         candidates = [
             replace(candidate, index=index, repaired=True, restates=prompt.restates)
-            for candidate in ask(prompt, site.constraint(insist=True))
+            for candidate in writer.repairs(prompt, constraint)
         ]
         return list(filter(self._is_verified, self.review.suggestions(candidates)))
 
@@ -58,13 +78,27 @@ class Repair:
             site.snapshot.text[site.end : line_end(site.snapshot.text, site.end)],
             [(line, finding.message) for line, finding in zip(lines, self.findings, strict=True)],
             self.language.statement_start(code.text, max(first, len(context))),
+            self._first_flawed_part(code, shift, len(context)),
             self.language.comment,
         )
+
+    def _first_flawed_part(self, code: Snapshot, shift: int, text_start: int) -> range:
+        """In offsets from `text_start`, which may be negative. All of the text if none is known."""
+        spans = sorted(f.span for f in self.findings if f.span)
+        for span in spans:
+            ends = [replace(end, line=end.line + shift) for end in (span.start, span.end)]
+            if all(1 <= end.line <= code.line_count for end in ends):
+                return range(*(code.offset(end) - text_start for end in ends))
+        return range(len(self._old_text))
 
     def _shown_lines(self, shift: int, count: int) -> Iterator[int | None]:
         for finding in self.findings:
             line = finding.span and finding.span.start.line + shift
             yield line if line and 1 <= line <= count else None
+
+    def _is_better(self, repair: Suggestion) -> bool:
+        assert self.suggestion
+        return self._is_verified(repair) and repair.quality >= self.suggestion.quality
 
     def _is_verified(self, repair: Suggestion) -> bool:
         """The findings are gone, nothing as bad has appeared, and the code still does its job."""

@@ -1,5 +1,6 @@
-"""FRANC's three prompts that ask a model to repair code."""
+"""How a model is asked to repair code: FRANC's three prompts, and rewinding."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ class Flawed:
     """Each with its line in the code shown, if it has one."""
     first_flaw: int
     """Where in `context + text` the first flagged statement's line starts."""
+    flawed_part: range
+    """What the first finding underlines, counted from the start of `text`."""
     comment: str
 
     @property
@@ -40,6 +43,8 @@ class RepairPrompt:
     """The start of the old text, which the repair keeps and `text` ends with."""
     restates: bool = False
     """The answer starts the code over, instead of going on from the cursor."""
+    barred: str = ""
+    """What the answer must not go on with after `lead`."""
 
 
 def p1(flawed: Flawed) -> RepairPrompt:
@@ -61,4 +66,17 @@ def p3(flawed: Flawed) -> RepairPrompt:
     return RepairPrompt(text, lead=code[len(flawed.context) : resume])
 
 
-PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt]] = {"p1": p1, "p2": p2, "p3": p3}
+def rewind(flawed: Flawed) -> RepairPrompt:
+    """The code up to the first finding, and no message. The callee or name there is barred."""
+    part = flawed.flawed_part
+    start = min(max(part.start, 0), len(flawed.text))
+    choice = re.split(r"(?<=\()", flawed.text[start : max(part.stop, 0)] or flawed.text[start:])[0]
+    return RepairPrompt(flawed.context + flawed.text[:start], flawed.text[:start], barred=choice)
+
+
+PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt]] = {
+    "rewind": rewind,
+    "p1": p1,
+    "p2": p2,
+    "p3": p3,
+}

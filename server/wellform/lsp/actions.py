@@ -1,20 +1,29 @@
-"""Quick fixes. The model writes a repair only when the user has picked one."""
+"""Code actions. A rule's fix comes with its edit; the model writes only once it is picked."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from wellform.core.errors import StoppedError, WellformError
-from wellform.core.findings import Factor, Finding
+from wellform.core.errors import SourceError, StoppedError, WellformError
+from wellform.core.findings import Factor, Finding, Report
+from wellform.core.fixes import Fix, Safety
+from wellform.engine.pipeline import Engine
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
+from wellform.lsp.files import File
 from wellform.lsp.session import Session
 from wellform.lsp.worker import Kind
 
 REPAIR = "wellform.repair"
-KINDS = [types.CodeActionKind.QuickFix]
+QUICK_FIX = types.CodeActionKind.QuickFix.value
+FIX_ALL = "source.fixAll.wellform"
+KINDS = [QUICK_FIX, FIX_ALL]
+
+# Each fix is verified by a scan, and "select all" must not set off hundreds of them.
+_MAX_FINDINGS = 20
 
 
 class Actions:
@@ -23,20 +32,25 @@ class Actions:
         self._diagnostics = diagnostics
 
     async def offer(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        document = self._session.documents.get(params.text_document.uri)
-        only = params.context.only
-        if document is None or (only and types.CodeActionKind.QuickFix not in only):
+        held = self._session.files.holding(params.text_document.uri)
+        if held is None:
             return []
-        report = await self._diagnostics.report(document)
-        if not report.findings or report.gaps or self._session.model.status.state == "degraded":
+        file, document = held
+        report, only = await self._diagnostics.report(file), params.context.only
+        if not report.findings:
             return []
-        selection = document.positions.span(params.range)
-        return [
-            self._model_repair(document, finding)
-            for finding in report.findings
-            if finding.span and finding.span.shares_lines(selection)
-            if not finding.notice and finding.factor != Factor.STYLE
-        ]
+
+        def quick_fixes(engine: Engine) -> list[types.CodeAction]:
+            selected = list(_selected(file, document, params.range, report))[:_MAX_FINDINGS]
+            offers = (self._quick_fixes(engine, file, document, f, report) for f in selected)
+            return sorted((action for offer in offers for action in offer), key=_prominence)
+
+        actions = []
+        if not only or _asks_for(only, QUICK_FIX):
+            actions += await self._session.analyse(file, quick_fixes)
+        if only and _asks_for(only, FIX_ALL):
+            actions += await self._session.analyse(file, lambda engine: self._fix_all(engine, file))
+        return actions if self._session.files.is_current(file) else []
 
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
         if action.data and not action.edit:
@@ -46,6 +60,8 @@ class Actions:
             except WellformError as error:
                 action.disabled = types.CodeActionDisabled(str(error))
                 self._session.messages.show(str(error))
+        elif action.data:
+            self._still_current(action.data)
         return action
 
     async def repair(self, target: dict[str, Any]) -> None:
@@ -58,45 +74,91 @@ class Actions:
             params = types.ApplyWorkspaceEditParams(edit, f"Repair {target['code']}")
             await self._session.server.workspace_apply_edit_async(params)
 
-    def _model_repair(self, document: Document, finding: Finding) -> types.CodeAction:
-        title = f"Repair {finding.code} with the model"
-        target = {"uri": document.uri, "version": document.version, **_address(finding)}
-        target["model"] = True
-        resolving = self._session.client_can("text_document.code_action.resolve_support")
-        can_resolve = resolving and "edit" in resolving.properties
-        return types.CodeAction(
-            title,
-            types.CodeActionKind.QuickFix,
-            [diagnostic(document, finding)],
-            command=None if can_resolve else types.Command(title, REPAIR, arguments=[target]),
-            data=target,
-        )
+    def _quick_fixes(
+        self, engine: Engine, file: File, document: Document, finding: Finding, report: Report
+    ) -> Iterator[types.CodeAction]:
+        placed = file.finding(finding)
+        assert placed
+        underline, version = [diagnostic(*placed)], _version(document)
+
+        def action(fix: Fix, *, preferred: bool) -> Iterator[types.CodeAction]:
+            if edit := self._session.workspace_edit(file, fix.edits):
+                yield types.CodeAction(
+                    fix.title, QUICK_FIX, underline, preferred, edit=edit, data=version
+                )
+
+        for rank, fix in enumerate(engine.fixer.fixes(file.snapshot, finding, report)):
+            yield from action(fix, preferred=rank == 0 and fix.safety is not Safety.MANUAL)
+        if self._model_may_try(finding, report):
+            title = f"Repair {finding.code} with the model"
+            target = {**version, **_address(finding), "model": True}
+            resolving = self._session.client_can("text_document.code_action.resolve_support")
+            can_resolve = resolving and "edit" in resolving.properties
+            command = None if can_resolve else types.Command(title, REPAIR, arguments=[target])
+            yield types.CodeAction(title, QUICK_FIX, underline, False, command=command, data=target)
+        if suppression := engine.language.suppression(file.snapshot, finding):
+            yield from action(suppression, preferred=False)
+
+    def _model_may_try(self, finding: Finding, report: Report) -> bool:
+        """Advice means that no rewrite is right, and nothing can be verified beside a gap."""
+        is_worth_it = not (finding.notice or finding.advice or finding.factor == Factor.STYLE)
+        return is_worth_it and not report.gaps and self._session.model.status.state != "degraded"
+
+    def _fix_all(self, engine: Engine, file: File) -> list[types.CodeAction]:
+        edits = engine.fixer.fix_all(file.snapshot, unsafe=False, only=file.is_real).edits
+        edit = self._session.workspace_edit(file, edits) if edits else None
+        return [types.CodeAction("Apply all safe repairs", FIX_ALL, edit=edit)] if edit else []
 
     async def _repair(self, target: dict[str, Any]) -> types.WorkspaceEdit:
-        document = self._session.documents.get(target["uri"])
-        if document is None or document.version != target["version"]:
-            raise _text_moved_on()
-        report = await self._diagnostics.report(document)
+        file = self._still_current(target)
+        report = await self._diagnostics.report(file)
         finding = next((f for f in report.findings if _address(f).items() <= target.items()), None)
         if finding is None:
             raise _text_moved_on()
         try:
             repair = await self._session.ask_model(
-                document, Kind.REPAIR, lambda e, stop: e.repair(document.snapshot, finding, stop)
+                file, Kind.REPAIR, lambda engine, stop: engine.repair(file.snapshot, finding, stop)
             )
         except StoppedError:
             raise _text_moved_on() from None
-        if not self._session.documents.is_current(document):
+        if not self._session.files.is_current(file):
             raise _text_moved_on()
-        if repair is None:
-            raise WellformError(
-                f"the model wrote no repair of {finding.code} that passed the checks"
-            )
-        return self._session.workspace_edit(document, repair.edits)
+        if edit := repair and self._session.workspace_edit(file, repair.edits):
+            return edit
+        raise SourceError(f"the model wrote no repair of {finding.code} that passed the checks")
+
+    def _still_current(self, target: dict[str, Any]) -> File:
+        held = self._session.files.holding(target["uri"])
+        if held is None or held[1].version != target["version"]:
+            raise _text_moved_on()
+        return held[0]
+
+
+def _selected(
+    file: File, document: Document, selection: types.Range, report: Report
+) -> Iterator[Finding]:
+    span = document.positions.span(selection)
+    for finding in report.findings:
+        holder, own = file.finding(finding) or (None, finding)
+        if holder is document and own.span and own.span.shares_lines(span):
+            yield finding
+
+
+def _prominence(action: types.CodeAction) -> tuple[bool, bool]:
+    return not action.is_preferred, action.title.startswith("Suppress")
+
+
+def _asks_for(only: Iterable[str], kind: str) -> bool:
+    """Kinds form a tree: `source` takes in `source.fixAll.wellform`."""
+    return any(f"{kind}.".startswith(asked + ".") for asked in only)
+
+
+def _version(document: Document) -> dict[str, object]:
+    return {"uri": document.uri, "version": document.version}
 
 
 def _address(finding: Finding) -> dict[str, object]:
-    """Tells a finding from the others in the same version of its document."""
+    """Tells a finding from the others in the same version of its file."""
     return {"code": finding.code, "at": finding.span and list(astuple(finding.span.start))}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from threading import Event
 from typing import Any
 from zlib import crc32
@@ -11,16 +11,18 @@ from lsprotocol import types
 
 from wellform.core.candidates import Suggestion
 from wellform.core.errors import SourceError, StoppedError, WellformError
-from wellform.core.text import Edit, apply_edits, line_start
+from wellform.core.text import Edit, Snapshot, line_start
 from wellform.engine.pipeline import Engine, Silence
 from wellform.lsp.documents import Document
+from wellform.lsp.files import File
 from wellform.lsp.markdown import documentation, plain_documentation
 from wellform.lsp.session import Session
 from wellform.lsp.worker import COMPLETIONS, Kind
 
 ACCEPT = "wellform.accept"
 
-_Outcome = list[Suggestion] | Suggestion | Silence
+_Outcome = list[Suggestion] | str
+"""Suggestions, or why there are none."""
 _WORD_BEFORE = re.compile(r"\w*\Z")
 
 
@@ -29,43 +31,45 @@ class Completion:
         self._session = session
 
     async def inline(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
-        document = self._session.documents.get(params.text_document.uri)
-        if document is None:
+        held = self._session.files.holding(params.text_document.uri)
+        if held is None:
             return types.InlineCompletionList([])
         invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
+        file, document = held
 
         def work(engine: Engine, stop: Event) -> _Outcome:
             chosen = _selection(document, params)
-            snapshot = replace(
-                document.snapshot, text=apply_edits(document.snapshot.text, [chosen])
-            )
             suggest = engine.complete if invoked else engine.volunteer
-            return suggest(snapshot, chosen.start + len(chosen.text), stop)
+            cursor = chosen.start + len(chosen.text)
+            return _at(*file.edited(document, chosen), cursor, partial(suggest, stop=stop))
 
-        found = await self._suggest(document, Kind.INVOKED if invoked else Kind.AUTOMATIC, work)
+        found = await self._suggest(file, Kind.INVOKED if invoked else Kind.AUTOMATIC, work)
         return types.InlineCompletionList(
             [_inline_item(document, _selection(document, params), each) for each in found]
         )
 
     async def listed(self, params: types.CompletionParams) -> types.CompletionList:
-        document = self._session.documents.get(params.text_document.uri)
-        if document is None:
+        held = self._session.files.holding(params.text_document.uri)
+        if held is None:
             return types.CompletionList(False, [])
+        file, document = held
 
         def work(engine: Engine, stop: Event) -> _Outcome:
-            offset = document.positions.offset(params.position)
-            # The protocol calls a request that comes from typing a word invoked, too.
-            if engine.in_prose(document.snapshot, offset):
-                return Silence.PROSE
-            return engine.complete(document.snapshot, offset, stop)
+            def suggest(snapshot: Snapshot, offset: int) -> _Outcome:
+                # The protocol calls a request that comes from typing a word invoked, too.
+                if engine.in_prose(snapshot, offset):
+                    return Silence.PROSE
+                return engine.complete(snapshot, offset, stop)
 
-        found = await self._suggest(document, Kind.INVOKED, work)
+            return _at(file, document, document.positions.offset(params.position), suggest)
+
+        found = await self._suggest(file, Kind.INVOKED, work)
         items = [self._list_item(document, rank, each) for rank, each in enumerate(found)]
         return types.CompletionList(is_incomplete=True, items=items)
 
     async def accept(self, accepted: dict[str, Any]) -> None:
         """Ghost text is one edit, so its imports follow once the user has taken it."""
-        document = self._session.documents.get(accepted["uri"])
+        _, document = self._session.files.holding(accepted["uri"]) or (None, None)
         edits = [Edit(at, at, text) for at, text in accepted["additions"]]
         if document and edits and _fingerprint(document, accepted["cursor"]) == accepted["above"]:
             # Without a version: typing on below the imports must not lose them.
@@ -75,13 +79,13 @@ class Completion:
             )
 
     async def _suggest(
-        self, document: Document, kind: Kind, work: Callable[[Engine, Event], _Outcome]
+        self, file: File, kind: Kind, work: Callable[[Engine, Event], _Outcome]
     ) -> list[Suggestion]:
         session, model = self._session, self._session.model
-        model.worker.withdraw(document.key, COMPLETIONS)
-        settings = session.configuration.for_file(document.path)
-        outcome: _Outcome | str
-        if settings.excludes(document.path):
+        model.worker.withdraw(file.key, COMPLETIONS)
+        settings = session.configuration.for_file(file.path)
+        outcome: _Outcome
+        if settings.excludes(file.path):
             outcome = "the file is excluded by the `exclude` setting"
         elif kind is Kind.AUTOMATIC and not settings.automatic:
             outcome = "the `automatic` setting is off"
@@ -93,7 +97,7 @@ class Completion:
             outcome = "the model was busy with something that you asked for"
         else:
             try:
-                outcome = await session.ask_model(document, kind, work) or Silence.NOTHING_FITS
+                outcome = await session.ask_model(file, kind, work) or Silence.NOTHING_FITS
             except StoppedError:
                 return []
             except WellformError as error:
@@ -101,9 +105,7 @@ class Completion:
                 if isinstance(error, SourceError) and kind is Kind.INVOKED:
                     session.messages.once(f"no suggestions: {error}")
         model.status.silence = str(outcome) if isinstance(outcome, str) else None
-        if isinstance(outcome, str):
-            return []
-        return [outcome] if isinstance(outcome, Suggestion) else outcome
+        return [] if isinstance(outcome, str) else outcome
 
     def _list_item(
         self, document: Document, rank: int, suggestion: Suggestion
@@ -137,6 +139,19 @@ class Completion:
             text_edit=document.positions.text_edit(Edit(edit.start - len(word), edit.end, code)),
             additional_text_edits=list(map(document.positions.text_edit, suggestion.additions)),
         )
+
+
+def _at(
+    file: File, document: Document, cursor: int, suggest: Callable[[Snapshot, int], _Outcome]
+) -> _Outcome:
+    """Suggestions for a place in a document, made with its whole file in view."""
+    offset = file.offset(document, cursor)
+    if offset is None:
+        return "the cursor is in a magic or a shell command"
+    outcome = suggest(file.snapshot, offset)
+    if isinstance(outcome, str):
+        return outcome
+    return list(filter(None, (file.suggestion(document, each) for each in outcome)))
 
 
 def _selection(document: Document, params: types.InlineCompletionParams) -> Edit:

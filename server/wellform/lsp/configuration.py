@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from wellform.lsp.capabilities import client_can
+from wellform.lsp.documents import path_of
 from wellform.lsp.messages import Messages
 from wellform.settings import KEYS, Layer, Settings, for_file
 
@@ -25,15 +26,19 @@ class Configuration:
         self._messages = messages
         self.initial: object = None
         self._pushed: object = None
-        self._pulled: object = None
+        self._pulled: dict[Path | None, object] = {}
+        """By workspace folder, and under None for files outside them all."""
 
     @property
-    def editor_layers(self) -> list[Layer]:
-        return [(_ORIGIN, layer) for layer in (self.initial, self._pushed, self._pulled) if layer]
+    def from_editor(self) -> object:
+        """Compares equal for as long as nothing changes."""
+        return self._pushed or None, {scope: own for scope, own in self._pulled.items() if own}
 
     def for_file(self, path: Path | None) -> Settings:
         """Reads the project's file each time, so that a change to it needs no watcher."""
-        settings, problems = for_file(path, *self.editor_layers, self._flags)
+        folder = next((f for f in path.parents if f in self._pulled), None) if path else None
+        sent = (self.initial, self._pushed, self._pulled.get(folder))
+        settings, problems = for_file(path, *((_ORIGIN, own) for own in sent if own), self._flags)
         for problem in problems:
             self._messages.once(problem, types.MessageType.Warning)
         return settings
@@ -46,8 +51,13 @@ class Configuration:
             self._pushed = settings if KEYS & settings.keys() else None
 
     async def pull(self) -> None:
-        if client_can(self._server, "workspace.configuration"):
-            request = types.ConfigurationParams([types.ConfigurationItem(section=_SECTION)])
-            answer = self._server.workspace_configuration_async(request)
-            with suppress(JsonRpcException, TimeoutError):
-                self._pulled = next(iter(await asyncio.wait_for(answer, _ANSWER_SECONDS)), None)
+        if not client_can(self._server, "workspace.configuration"):
+            return
+        uris = (folder.uri for folder in self._server.workspace.folders.values())
+        scopes: dict[Path | None, str | None] = {None: None}
+        scopes.update({path: uri for uri in uris if (path := path_of(uri))})
+        items = [types.ConfigurationItem(uri, _SECTION) for uri in scopes.values()]
+        answer = self._server.workspace_configuration_async(types.ConfigurationParams(items))
+        with suppress(JsonRpcException, TimeoutError):
+            answers = await asyncio.wait_for(answer, _ANSWER_SECONDS)
+            self._pulled = dict(zip(scopes, answers or (), strict=False))

@@ -1,15 +1,15 @@
 """Findings as diagnostics, pushed or pulled. They never wait for the model."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from lsprotocol import types
 
-from wellform.app import engine
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Level, Report
 from wellform.core.text import Span
+from wellform.engine.pipeline import Engine
 from wellform.lsp.documents import Document
+from wellform.lsp.files import Cells, File
 from wellform.lsp.session import Session
 from wellform.settings import Settings
 
@@ -27,44 +27,48 @@ _SEVERITY = {
 class Diagnostics:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._thread = ThreadPoolExecutor(1, "analysis")
-        self._scans: dict[str, tuple[Document, Settings, asyncio.Future[Report]]] = {}
+        self._scans: dict[str, tuple[File, Settings, asyncio.Future[Report]]] = {}
         self._pushes: dict[str, asyncio.Task[None]] = {}
 
-    async def report(self, document: Document) -> Report:
+    async def report(self, file: File) -> Report:
         """One scan serves every request about the same version."""
-        settings = self._session.configuration.for_file(document.path)
-        scan = self._scans.get(document.key)
-        if scan is None or scan[0] is not document or scan[1] != settings:
-            future = asyncio.wrap_future(self._thread.submit(self._scan, document, settings))
-            scan = self._scans[document.key] = document, settings, future
+        settings = self._session.configuration.for_file(file.path)
+        scan = self._scans.get(file.key)
+        if scan is None or scan[0] is not file or scan[1] != settings:
+            future = self._session.analyse(file, lambda engine: self._scan(file, engine))
+            scan = self._scans[file.key] = file, settings, future
         return await asyncio.shield(scan[2])
 
     async def pull(
         self, params: types.DocumentDiagnosticParams
     ) -> types.RelatedFullDocumentDiagnosticReport:
-        while document := self._session.documents.get(params.text_document.uri):
-            report = await self.report(document)
-            if self._session.documents.is_current(document):
+        files = self._session.files
+        while (held := files.holding(params.text_document.uri)) and not isinstance(held[0], Cells):
+            file, document = held
+            report = await self.report(file)
+            if files.is_current(file):
                 return types.RelatedFullDocumentDiagnosticReport(_diagnostics(document, report))
         return types.RelatedFullDocumentDiagnosticReport([])
 
-    def changed(self, document: Document, *, typing: bool) -> None:
-        if not self._client_pulls:
-            self._stop_push(document)
-            self._pushes[document.key] = asyncio.create_task(self._push(document, typing))
+    def changed(self, file: File, *, typing: bool) -> None:
+        if self._is_pushed(file):
+            self._stop_push(file)
+            self._pushes[file.key] = asyncio.create_task(self._push(file, typing))
 
-    def closed(self, document: Document) -> None:
-        self._scans.pop(document.key, None)
-        self._stop_push(document)
-        if not self._client_pulls:
-            self._publish(types.PublishDiagnosticsParams(document.uri, []))
+    def closed(self, file: File) -> None:
+        self._scans.pop(file.key, None)
+        self._stop_push(file)
+        for document in file.documents if self._is_pushed(file) else ():
+            self.clear(document)
+
+    def clear(self, document: Document) -> None:
+        self._publish(types.PublishDiagnosticsParams(document.uri, []))
 
     def refresh(self) -> None:
         """For when the rules have changed, rather than the text."""
         self._scans.clear()
-        for document in self._session.documents:
-            self.changed(document, typing=False)
+        for file in self._session.files.all():
+            self.changed(file, typing=False)
         if self._client_pulls and self._session.client_can("workspace.diagnostics.refresh_support"):
             self._session.server.workspace_diagnostic_refresh(None)
 
@@ -72,24 +76,30 @@ class Diagnostics:
     def _client_pulls(self) -> bool:
         return self._session.client_can("text_document.diagnostic") is not None
 
-    def _scan(self, document: Document, settings: Settings) -> Report:
-        if settings.excludes(document.path):
+    def _is_pushed(self, file: File) -> bool:
+        # A client pulls for the cell that was edited, though the findings in others change too.
+        return isinstance(file, Cells) or not self._client_pulls
+
+    def _scan(self, file: File, engine: Engine) -> Report:
+        if engine.settings.excludes(file.path):
             return Report()
         try:
-            if not self._session.documents.is_current(document):
+            if not self._session.files.is_current(file):
                 raise SourceError("the text has changed")
-            return engine(settings).diagnose(document.snapshot)
+            return engine.diagnose(file.snapshot)
         except SourceError as error:
             return Report(gaps=(Gap(str(error)),))
 
-    def _stop_push(self, document: Document) -> None:
-        if push := self._pushes.pop(document.key, None):
+    def _stop_push(self, file: File) -> None:
+        if push := self._pushes.pop(file.key, None):
             push.cancel()
 
-    async def _push(self, document: Document, typing: bool) -> None:
+    async def _push(self, file: File, typing: bool) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS * typing)
-        found = _diagnostics(document, await self.report(document))
-        self._publish(types.PublishDiagnosticsParams(document.uri, found, document.version))
+        reports = file.reports(await self.report(file))
+        for document, report in zip(file.documents, reports, strict=True):
+            found = _diagnostics(document, report)
+            self._publish(types.PublishDiagnosticsParams(document.uri, found, document.version))
 
     def _publish(self, params: types.PublishDiagnosticsParams) -> None:
         self._session.server.text_document_publish_diagnostics(params)
@@ -98,7 +108,7 @@ class Diagnostics:
 def diagnostic(document: Document, finding: Finding) -> types.Diagnostic:
     return types.Diagnostic(
         _range(document, finding.span),
-        finding.message,
+        "\n".join(filter(None, (finding.message, finding.advice))),
         types.DiagnosticSeverity.Hint if finding.notice else _SEVERITY[finding.severity],
         finding.code,
         types.CodeDescription(finding.url) if finding.url else None,

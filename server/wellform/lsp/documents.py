@@ -1,7 +1,7 @@
-"""The open documents. pygls's own lose step at a form feed, so these stand in for them."""
+"""An open document. pygls's own lose step at a form feed, so these stand in for them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,11 @@ def identity(uri: str) -> str:
     return _DRIVE.sub(lambda drive: drive[0].lower(), unquote(uri))
 
 
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path) if path else None
+
+
 @dataclass(frozen=True)
 class Document:
     """One version of a document, so a handler can keep it while the user types on."""
@@ -35,15 +40,10 @@ class Document:
     def key(self) -> str:
         return identity(self.uri)
 
-    @property
-    def path(self) -> Path | None:
-        path = to_fs_path(self.uri) if self.uri.startswith("file:") else None
-        return Path(path) if path else None
-
     @cached_property
     def snapshot(self) -> Snapshot:
         """Raises `SourceError` if the document is too large."""
-        return Snapshot.of(self.source, self.path)
+        return Snapshot.of(self.source, path_of(self.uri))
 
     @cached_property
     def positions(self) -> Positions:
@@ -61,23 +61,3 @@ class Document:
             else:
                 source = change.text
         return replace(self, version=version, source=source)
-
-
-class Documents:
-    def __init__(self) -> None:
-        self._open: dict[str, Document] = {}
-
-    def __iter__(self) -> Iterator[Document]:
-        return iter(self._open.values())
-
-    def get(self, uri: str) -> Document | None:
-        return self._open.get(identity(uri))
-
-    def is_current(self, document: Document) -> bool:
-        return self._open.get(document.key) is document
-
-    def put(self, document: Document) -> None:
-        self._open[document.key] = document
-
-    def remove(self, document: Document) -> None:
-        del self._open[document.key]

@@ -1,4 +1,4 @@
-"""The handshake, and the client's news of documents and settings."""
+"""The handshake, and the client's news of settings."""
 
 import os
 import threading
@@ -8,7 +8,6 @@ import psutil
 from lsprotocol import types
 
 from wellform.lsp.diagnostics import Diagnostics
-from wellform.lsp.documents import Document
 from wellform.lsp.session import Session
 
 _PROJECT_FILES = ("**/pyproject.toml", "**/.bandit")
@@ -44,38 +43,21 @@ class Lifecycle:
     async def settings_changed(self, params: types.DidChangeConfigurationParams) -> None:
         await self._reconfigure(params.settings)
 
+    async def folders_changed(self, _: types.DidChangeWorkspaceFoldersParams) -> None:
+        await self._reconfigure()
+
     def project_changed(self, _: types.DidChangeWatchedFilesParams) -> None:
         self._diagnostics.refresh()
 
     def shutdown(self, _: None) -> None:
         self.was_shut_down = True
 
-    def opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        item, encoding = params.text_document, self._session.server.workspace.position_encoding
-        self._put(Document(item.uri, item.version, item.text, encoding or "utf-16"), typing=False)
-
-    def changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        if document := self._session.documents.get(params.text_document.uri):
-            version = params.text_document.version
-            self._put(document.changed(version, params.content_changes), typing=True)
-
-    def closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        if document := self._session.documents.get(params.text_document.uri):
-            self._session.documents.remove(document)
-            self._session.model.worker.withdraw(document.key)
-            self._diagnostics.closed(document)
-
-    def _put(self, document: Document, *, typing: bool) -> None:
-        self._session.documents.put(document)
-        self._session.model.worker.withdraw(document.key)
-        self._diagnostics.changed(document, typing=typing)
-
     async def _reconfigure(self, pushed: object = None) -> None:
         configuration = self._session.configuration
-        before = configuration.editor_layers
+        before = configuration.from_editor
         configuration.push(pushed)
         await configuration.pull()
-        if configuration.editor_layers != before:
+        if configuration.from_editor != before:
             self._diagnostics.refresh()
         await self._session.model.choose(configuration.for_file(None))
 

@@ -59,11 +59,11 @@ class Model:
                 self.status.set("ready", description)
 
     async def run(
-        self, work: Callable[[Engine, Event], T], settings: Settings, kind: Kind, document: str
+        self, work: Callable[[Engine, Event], T], settings: Settings, kind: Kind, file: str
     ) -> T:
         """Waits for the model. Raises `ModelError` if there is none."""
         await self._chosen.wait()
-        return await self.worker.run(partial(work, engine(settings, self._loaded)), kind, document)
+        return await self.worker.run(partial(work, engine(settings, self._loaded)), kind, file)
 
     def _load(self, settings: Settings, progress: Progress) -> str:
         self._generator = None  # free the old model before the new one takes its memory

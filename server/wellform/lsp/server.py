@@ -18,20 +18,15 @@ from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.lifecycle import Lifecycle
 from wellform.lsp.session import Session
 from wellform.lsp.status import STATUS
+from wellform.lsp.sync import NOTEBOOKS, Sync
 from wellform.settings import Layer
-
-_SYNC = (
-    types.TEXT_DOCUMENT_DID_OPEN,
-    types.TEXT_DOCUMENT_DID_CHANGE,
-    types.TEXT_DOCUMENT_DID_CLOSE,
-)
 
 
 def serve(flags: Layer, load: Loader = load_model) -> NoReturn:
     """Talk to a client over standard input and output until it leaves."""
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every late cancellation
-    server = LanguageServer("wellform", __version__)
+    server = LanguageServer("wellform", __version__, notebook_document_sync=NOTEBOOKS)
     lifecycle = _register(Session(server, flags, load))
     server.start_io(sys.stdin.buffer, _private_stdout())
     # A normal exit would wait for the model's thread, which may be in a long download.
@@ -42,22 +37,30 @@ def _register(session: Session) -> Lifecycle:
     server = session.server
     diagnostics = Diagnostics(session)
     lifecycle = Lifecycle(session, diagnostics)
+    sync = Sync(session, diagnostics)
     completion = Completion(session)
     actions = Actions(session, diagnostics)
 
     def on(method: str, handler: Callable[..., Any], options: object = None) -> None:
         server.feature(method, options)(partial(handler))  # pygls cannot mark a bound method
 
-    for method in _SYNC:
+    instead_of_pygls: dict[str, Callable[..., None]] = {
+        types.TEXT_DOCUMENT_DID_OPEN: sync.opened,
+        types.TEXT_DOCUMENT_DID_CHANGE: sync.changed,
+        types.TEXT_DOCUMENT_DID_CLOSE: sync.closed,
+        types.NOTEBOOK_DOCUMENT_DID_OPEN: sync.notebook_opened,
+        types.NOTEBOOK_DOCUMENT_DID_CHANGE: sync.notebook_changed,
+        types.NOTEBOOK_DOCUMENT_DID_CLOSE: sync.notebook_closed,
+    }
+    for method, handler in instead_of_pygls.items():
         del server.protocol.fm.builtin_features[method]
+        on(method, handler)
     on(types.INITIALIZE, lifecycle.initialize)
     on(types.INITIALIZED, lifecycle.initialized)
     on(types.SHUTDOWN, lifecycle.shutdown)
     on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lifecycle.settings_changed)
     on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lifecycle.project_changed)
-    on(types.TEXT_DOCUMENT_DID_OPEN, lifecycle.opened)
-    on(types.TEXT_DOCUMENT_DID_CHANGE, lifecycle.changed)
-    on(types.TEXT_DOCUMENT_DID_CLOSE, lifecycle.closed)
+    on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, lifecycle.folders_changed)
     on(types.TEXT_DOCUMENT_INLINE_COMPLETION, completion.inline, types.InlineCompletionOptions())
     on(types.TEXT_DOCUMENT_COMPLETION, completion.listed)
     on(types.TEXT_DOCUMENT_DIAGNOSTIC, diagnostics.pull)

@@ -1,18 +1,20 @@
 """What the handlers of one connection share."""
 
+import asyncio
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from wellform.app import Loader
+from wellform.app import Loader, engine
 from wellform.core.text import Edit
 from wellform.engine.pipeline import Engine
 from wellform.lsp.capabilities import client_can
 from wellform.lsp.configuration import Configuration
-from wellform.lsp.documents import Document, Documents
+from wellform.lsp.files import File, Files
 from wellform.lsp.messages import Messages
 from wellform.lsp.model import Model
 from wellform.lsp.status import Status
@@ -25,24 +27,37 @@ T = TypeVar("T")
 class Session:
     def __init__(self, server: LanguageServer, flags: Layer, load: Loader) -> None:
         self.server = server
-        self.documents = Documents()
+        self.files = Files()
         self.messages = Messages(server)
         self.configuration = Configuration(server, self.messages, flags)
         self.model = Model(Status(server), self.messages, load)
+        self._analysis = ThreadPoolExecutor(1, "analysis")
 
     def client_can(self, capability: str) -> Any:
         return client_can(self.server, capability)
 
-    async def ask_model(
-        self, document: Document, kind: Kind, work: Callable[[Engine, Event], T]
-    ) -> T:
-        settings = self.configuration.for_file(document.path)
-        return await self.model.run(work, settings, kind, document.key)
+    def analyse(self, file: File, work: Callable[[Engine], T]) -> asyncio.Future[T]:
+        """For work that needs no model, and so must not queue behind it."""
+        settings = self.configuration.for_file(file.path)
+        return asyncio.wrap_future(self._analysis.submit(work, engine(settings)))
 
-    def workspace_edit(self, document: Document, edits: Iterable[Edit]) -> types.WorkspaceEdit:
-        """Carries the document's version, so that the client refuses it if the text moves on."""
-        text_edits = list(map(document.positions.text_edit, edits))
+    async def ask_model(self, file: File, kind: Kind, work: Callable[[Engine, Event], T]) -> T:
+        return await self.model.run(work, self.configuration.for_file(file.path), kind, file.key)
+
+    def workspace_edit(self, file: File, edits: Iterable[Edit]) -> types.WorkspaceEdit | None:
+        """Carries the documents' versions, so that the client refuses it if the text moves on."""
+        placed = file.edits(edits)
+        if placed is None:
+            return None
+        changes = [
+            (document, list(map(document.positions.text_edit, own))) for document, own in placed
+        ]
         if not self.client_can("workspace.workspace_edit.document_changes"):
-            return types.WorkspaceEdit(changes={document.uri: text_edits})
-        target = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
-        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, text_edits)])
+            return types.WorkspaceEdit({document.uri: own for document, own in changes})
+        versioned = types.OptionalVersionedTextDocumentIdentifier
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(versioned(document.uri, document.version), own)
+                for document, own in changes
+            ]
+        )

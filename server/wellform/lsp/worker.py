@@ -26,7 +26,7 @@ COMPLETIONS = (Kind.AUTOMATIC, Kind.INVOKED)
 @dataclass(frozen=True)
 class _Job:
     kind: Kind
-    document: str | None
+    file: str | None
     stop: Event = field(default_factory=Event)
     withdrawn: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -43,9 +43,9 @@ class Worker:
         """Whether a new job might have to wait for a load or a repair."""
         return any(job.kind is not Kind.AUTOMATIC and not job.stop.is_set() for job in self._jobs)
 
-    async def run(self, work: Callable[[Event], T], kind: Kind, document: str | None = None) -> T:
+    async def run(self, work: Callable[[Event], T], kind: Kind, file: str | None = None) -> T:
         """Raises `StoppedError` as soon as the job is withdrawn, even if it is still queued."""
-        job = _Job(kind, document)
+        job = _Job(kind, file)
         self._jobs.add(job)
         result = asyncio.wrap_future(self._thread.submit(work, job.stop))
         withdrawn = asyncio.ensure_future(job.withdrawn.wait())
@@ -60,8 +60,8 @@ class Worker:
             withdrawn.cancel()
             self._jobs.remove(job)
 
-    def withdraw(self, document: str, kinds: tuple[Kind, ...] = tuple(Kind)) -> None:
+    def withdraw(self, file: str, kinds: tuple[Kind, ...] = tuple(Kind)) -> None:
         for job in self._jobs:
-            if job.document == document and job.kind in kinds:
+            if job.file == file and job.kind in kinds:
                 job.stop.set()
                 job.withdrawn.set()

@@ -4,11 +4,11 @@ import builtins
 import importlib
 import re
 import symtable
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from wellform.core.text import line_end, line_start
+from wellform.core.text import Edit, apply_edits, line_end, line_start
 from wellform.python.grammar import FILENAME
-from wellform.python.lines import Line
+from wellform.python.lines import Line, logical_lines
 
 # A list rather than `sys.stdlib_module_names`: these are imported here to look up attributes, so
 # each must be harmless to import, and none may be a likelier name for a variable (`code`, `token`).
@@ -104,6 +104,23 @@ def _import_for(dotted: str) -> str | None:
         if module in _MODULES and hasattr(importlib.import_module(module), parts[cut]):
             return f"import {module}"
     return f"from {_MEMBERS[parts[0]]} import {parts[0]}" if parts[0] in _MEMBERS else None
+
+
+def added_imports(text: str, edits: Iterable[Edit]) -> list[str] | None:
+    """The import statements that `edits` bring in. None if they change anything but imports."""
+    old, new = logical_lines(text), logical_lines(apply_edits(text, edits))
+    others = [
+        [(line.indent, line.code) for line in lines if line.keyword not in ("import", "from")]
+        for lines in (old, new)
+    ]
+    known = {line.code for line in old}
+    return [line.code for line in new if line.code not in known] if others[0] == others[1] else None
+
+
+def is_used(statement: str, code: str) -> bool:
+    """Whether `code` may rely on an import statement."""
+    bound = set(re.findall(r"\w+", statement.partition("import ")[2])) - {"as"}
+    return not bound or not bound.isdisjoint(re.findall(r"(?<![\w.])\w+", code))
 
 
 def import_offset(text: str, lines: Sequence[Line], limit: int) -> int:

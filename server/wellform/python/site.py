@@ -1,15 +1,15 @@
 """A place in a Python file, as the engine sees it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
 from wellform.core.findings import Program
-from wellform.core.text import Edit, apply_edits
+from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.cleaning import clean
 from wellform.python.context import excerpt
-from wellform.python.imports import import_offset
+from wellform.python.imports import added_imports, import_offset, is_used
 from wellform.python.intent import keeps_intent, keeps_outcome
 from wellform.python.place import Place
 
@@ -54,6 +54,23 @@ class PythonSite(Place):
 
     def baseline(self) -> Program:
         return self._program(self.original.text, self.lines_of(self.filler))
+
+    def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> Candidate | None:
+        program = Snapshot(self.program(candidate).text)
+        cursor = self.snapshot.point(self.start)
+        added = sum(edit.text.count("\n") for edit in self.additions(candidate))
+        start = program.offset(replace(cursor, line=cursor.line + added))
+        if not program.text.startswith(candidate.text, start):
+            return None  # mending has changed it
+        own = [e for e in edits if start <= e.start and e.end <= start + len(candidate.text)]
+        imports = added_imports(program.text, [edit for edit in edits if edit not in own])
+        if imports is None:
+            return None
+        shifted = (Edit(edit.start - start, edit.end - start, edit.text) for edit in own)
+        text = apply_edits(candidate.text, shifted)
+        code = "\n".join([self.around.typed + text, *candidate.definitions])
+        kept = (statement for statement in candidate.imports if is_used(statement, code))
+        return replace(candidate, text=text, imports=(*kept, *imports))
 
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
         is_users_own = old == self.snapshot.text[self.start : self.end]

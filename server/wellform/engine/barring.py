@@ -1,0 +1,22 @@
+"""A constraint that rules out one choice on top of the grammar."""
+
+import re
+
+from wellform.core.protocols import Constraint, Done, Verdict
+
+
+class Barring:
+    """Lets no text begin with `opening`, though a longer name may begin with a barred one."""
+
+    def __init__(self, constraint: Constraint, opening: str) -> None:
+        self._constraint = constraint
+        self._barred = re.compile(re.escape(opening) + (r"\W" if opening[-1].isalnum() else ""))
+
+    def judge(self, text: str) -> Verdict | Done:
+        return Verdict.DEAD if self._barred.match(text) else self._constraint.judge(text)
+
+    def finish(self, text: str) -> Verdict | Done:
+        return Verdict.DEAD if self._barred.match(text + "\n") else self._constraint.finish(text)
+
+    def cut_back(self, text: str) -> str:
+        return self._constraint.cut_back(text)
