@@ -3,6 +3,7 @@
 The standard pools hang or give up on everything when one worker dies, as when memory runs out.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -90,6 +91,9 @@ def _serve(pipe: Connection) -> None:
     # Ctrl-C is the parent's to handle. It stops us with an exception, so no draft is left behind.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # By default the collector walks each syntax tree many times while it is still in use.
+    gc.freeze()
+    gc.set_threshold(100_000, 2, 2)
     parent = multiprocessing.parent_process()
     assert parent
     with suppress(EOFError, OSError):
