@@ -158,19 +158,25 @@ CASES = {
     """,
     "an assertion over several lines": """
         - assert (
-        -     a  # the first
-        -     and b
-        - ), "both"  # why
-        + if not (a  # the first
-        +     and b):  # why
-        +     raise AssertionError("both")
+        + if not (
+              a  # the first
+              and b
+        - ), (
+        -     "both "
+        -     "of them"
+        - )  # why
+        + ):  # why
+        +     raise AssertionError(
+        +         "both "
+        +         "of them"
+        +     )
     """,
     "the module's own logger": """
           import logging
           log = logging.getLogger("app")
           try: close()
         - except: pass  # best effort
-        + except: log.debug("Ignoring an error", exc_info=True)  # best effort
+        + except: log.debug("Ignored an error", exc_info=True)  # best effort
     """,
 }
 
@@ -180,8 +186,17 @@ def test_rewrite(case):
     check(CASES[case])
 
 
-def test_a_test_is_changed_only_by_choice():
-    text = "def test_login():\n    log_in(password='k9')\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def test_login():\n    log_in(password='k9')\n",
+        "import unittest\nlog_in(password='k9')",
+        "assert isinstance(a, int)",
+        "import random, time\ntime.sleep(random.randint(1, 3))",
+        "import random\nif random.random() < chance: ...",
+    ],
+)
+def test_what_is_likely_meant_changes_only_by_choice(text):
     assert [fix.safety for fix in offers(text)] == [Safety.MANUAL]
 
 
@@ -190,6 +205,7 @@ def test_a_test_is_changed_only_by_choice():
     [
         "password = ''",
         "password = '****'",
+        "names = dict(user='user', password='passwd')",
         "password = 'Password: '",
         "password_field = 'pw'",
         "token_url = 'https://example.org/token'",

@@ -44,6 +44,7 @@ def test_md5_has_two_named_choices():
     "text",
     [
         "import hashlib\ndef md5sum(data):\n return hashlib.md5(data)",
+        "import hashlib, hmac\nsize = hashlib.sha1().digest_size\nhmac.new(k, m, hashlib.sha1)",
         "import hashlib\nheaders = {'Content-MD5': hashlib.md5(data)}",
         f"import hashlib\nok = hashlib.sha1(data).hexdigest() == '{'ab' * 20}'",
     ],

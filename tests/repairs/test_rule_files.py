@@ -53,6 +53,7 @@ def test_an_archive_is_extracted_and_cannot_leave_its_folder(tmp_path):
     "body",
     [
         'p = mktemp(".txt")\n with open(p, "w") as f: f.write("data")\n return p',
+        'import pathlib\n p = mktemp(".txt")\n pathlib.Path(p).write_text("data")\n return p',
         'with open(mktemp(".txt"), "w") as f: f.write("data")\n return f.name',
     ],
 )

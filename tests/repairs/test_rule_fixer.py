@@ -110,6 +110,25 @@ def test_an_import_that_a_rule_leaves_unused_goes_in_the_same_run():
     assert fixed(text, fixer=EVERYTHING) == "import subprocess\n\nsubprocess.call(['ls'])\n"
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "from hashlib import md5\nmd5(a), md5(b)\n",
+            "from hashlib import sha256\nsha256(a), sha256(b)\n",
+        ),
+        (
+            "import os\nimport re\nos.system('ls')\n",
+            "import re\nimport subprocess\nsubprocess.call(['ls'])\n",
+        ),
+    ],
+)
+def test_tidying_removes_only_the_imports_that_the_fixes_left_unused(before, after):
+    result = FIXER.fix_all(Snapshot(before), unsafe=True, tidy=True)
+    assert apply_edits(before, result.edits) == after
+    assert result.report == PYTHON.diagnose(Snapshot(after), FIXER.factors)
+
+
 def test_a_package_keeps_what_it_exports():
     text = "from a import b\n"
     assert fixed(text, fixer=EVERYTHING, path=Path("package/__init__.py")) == text

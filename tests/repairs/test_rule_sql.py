@@ -202,6 +202,11 @@ UNSAFE = {
         - cur.execute('SELECT a FROM t WHERE b = "' + b + '"')
         + cur.execute('SELECT a FROM t WHERE b = ?', (b,))
     """,
+    "one quoted value after IN may be several": """
+          import sqlite3
+        - cur.execute("SELECT a FROM t WHERE b IN ('" + b + "')")
+        + cur.execute("SELECT a FROM t WHERE b IN (?)", (b,))
+    """,
     "the query is also printed": """
           import sqlite3
         - sql = "SELECT a FROM t WHERE b = '" + b + "'"

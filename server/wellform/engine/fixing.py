@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Report
-from wellform.core.fixes import Fix, Fixed, Safety, composed, growth, minimal
+from wellform.core.fixes import Fix, Fixed, Safety, composed, growth
 from wellform.core.protocols import Language
 from wellform.core.text import Edit, Snapshot, apply_edits
 
@@ -39,13 +39,21 @@ class Fixer:
         return [
             fix
             for fix in self.language.fixes(snapshot, finding)
-            if self._verified(snapshot, report, [(finding, fix)], whole=False)
+            if self._verified(snapshot, report, fix.edits, [finding], whole=False)
         ]
 
     def fix_all(
-        self, snapshot: Snapshot, *, unsafe: bool, only: Callable[[Finding], bool] | None = None
+        self,
+        snapshot: Snapshot,
+        *,
+        unsafe: bool,
+        only: Callable[[Finding], bool] | None = None,
+        tidy: bool = False,
     ) -> Fixed:
-        """Fix until nothing more can be fixed. `only` picks among the findings in `snapshot`."""
+        """Fix until nothing more can be fixed. `only` picks among the findings in `snapshot`.
+
+        With `tidy`, the imports that the fixes leave unused go too.
+        """
         allowed = {Safety.SAFE, Safety.UNSAFE} if unsafe else {Safety.SAFE}
         first = self.language.diagnose(snapshot, self.factors)
         chosen = {f for f in first.findings if only is None or only(f)}
@@ -61,6 +69,8 @@ class Fixer:
                 if fix.safety in allowed
             ]
             step = self._round(now.snapshot, now.report, proposals)
+            if step is None and tidy and edits:
+                step = self._tidied(snapshot, now)
             if step is None:
                 break
             now, edits = step, composed(snapshot.text, edits, step.edits)
@@ -68,15 +78,26 @@ class Fixer:
         left = set(origins.values())
         return Fixed(edits, tuple(f for f in first.findings if f not in left), now.report)
 
+    def _tidied(self, original: Snapshot, now: _Step) -> _Step | None:
+        smells = replace(self, factors=[Factor.SMELLS])
+        old = {f.message for f in self.language.diagnose(original, smells.factors).findings}
+        tidied = smells.fix_all(
+            now.snapshot, unsafe=False, only=lambda f: f.provisional and f.message not in old
+        )
+        # A name that was unused before may be there for other modules.
+        if not tidied.edits or any(finding.message in old for finding in tidied.repaired):
+            return None
+        return self._verified(now.snapshot, now.report, tidied.edits, (), whole=True)
+
     def _round(
         self, snapshot: Snapshot, report: Report, proposals: Sequence[_Proposal]
     ) -> _Step | None:
         """Apply as many as go together, in one scan unless one of them is at fault."""
         while batch := _compatible(proposals):
-            if step := self._verified(snapshot, report, batch, whole=True):
+            if step := self._verified(snapshot, report, *_merged(batch), whole=True):
                 return step
             sound = self._sound(snapshot, report, [], batch)
-            if sound and (step := self._verified(snapshot, report, sound, whole=True)):
+            if sound and (step := self._verified(snapshot, report, *_merged(sound), whole=True)):
                 return step
             proposals = [proposal for proposal in proposals if proposal not in batch]
         return None
@@ -87,21 +108,25 @@ class Fixer:
         """`kept` and what can be added to it of `batch`, which cannot be added whole."""
         middle = len(batch) // 2
         for half in (batch[:middle], batch[middle:]) if middle else ():
-            if self._verified(snapshot, report, kept + half, whole=False):
+            if self._verified(snapshot, report, *_merged(kept + half), whole=False):
                 kept = kept + half
             else:
                 kept = self._sound(snapshot, report, kept, half)
         return kept
 
     def _verified(
-        self, before: Snapshot, report: Report, batch: Sequence[_Proposal], *, whole: bool
+        self,
+        before: Snapshot,
+        report: Report,
+        edits: tuple[Edit, ...],
+        targets: Collection[Finding],
+        *,
+        whole: bool,
     ) -> _Step | None:
-        """None unless the result compiles, the findings are gone and nothing as bad has come.
+        """None unless the result compiles, `targets` are gone and nothing as bad has come.
 
         Without `whole`, the step's report may leave out the statements that did not change.
         """
-        targets = {finding for finding, _ in batch}
-        edits = minimal(before.text, {edit for _, fix in batch for edit in fix.edits})
         after = replace(before, text=apply_edits(before.text, edits))
         change = _Change(before, edits, after)
         try:
@@ -115,9 +140,9 @@ class Fixer:
         undefined = self.language.undefined_names
         is_sound = (
             {gap.reason for gap in found.gaps} <= {gap.reason for gap in report.gaps}
-            and targets.isdisjoint(forerunners.values())
+            and not any(old in targets for old in forerunners.values())
             and not any(_is_as_bad(finding, targets) for finding in new)
-            and undefined(after.text) <= undefined(before.text)
+            and all(name in undefined(before.text) for name in undefined(after.text))
         )
         return _Step(edits, after, found, forerunners) if is_sound else None
 
@@ -127,6 +152,11 @@ def _is_as_bad(new: Finding, targets: Iterable[Finding]) -> bool:
     if new.notice or new.provisional or new.factor == Factor.STYLE:
         return False
     return new.factor == Factor.BUGS or any(new.severity >= old.severity for old in targets)
+
+
+def _merged(batch: Sequence[_Proposal]) -> tuple[tuple[Edit, ...], set[Finding]]:
+    edits = {edit for _, fix in batch for edit in fix.edits}
+    return tuple(sorted(edits)), {finding for finding, _ in batch}
 
 
 def _compatible(proposals: Iterable[_Proposal]) -> list[_Proposal]:

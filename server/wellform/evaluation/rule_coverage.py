@@ -1,17 +1,16 @@
 """How many of the findings in recorded suggestions the rules repair. Nothing here is run."""
 
-import gzip
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wellform import app
-from wellform.core.errors import WellformError
 from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
 from wellform.engine.fixing import Fixer
+from wellform.evaluation import recordings
+from wellform.evaluation.tables import share, table
 from wellform.settings import Settings
 
 
@@ -26,15 +25,10 @@ class _Tally:
             f"{sum(self.repaired[c] for c in wanted)} / {sum(self.introduced[c] for c in wanted)}"
         )
 
-    @property
-    def share(self) -> str:
-        total = self.introduced.total()
-        return f"{self.repaired.total() / total:.1%}" if total else "-"
-
 
 def measure(paths: Sequence[Path]) -> str:
     """A Markdown table of repaired and introduced findings, by rule and by file."""
-    tallies = {Path(path).name.partition(".jsonl")[0]: _tally(Path(path)) for path in paths}
+    tallies = {path.name.partition(".jsonl")[0]: _tally(path) for path in paths}
     if len(tallies) > 1:
         tallies["All"] = _Tally(
             sum((tally.introduced for tally in tallies.values()), Counter()),
@@ -43,20 +37,19 @@ def measure(paths: Sequence[Path]) -> str:
     columns = tallies.values()
     codes = sorted({code for tally in columns for code in tally.introduced})
     rows = [
-        ["Finding", *tallies],
-        ["---", *("---:" for _ in columns)],
         *([code, *(tally.cell([code]) for tally in columns)] for code in codes),
         ["**Repaired / introduced**", *(tally.cell(codes) for tally in columns)],
-        ["**Share**", *(tally.share for tally in columns)],
+        ["**Share**", *(share(t.repaired.total(), t.introduced.total()) for t in columns)],
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return table(["Finding", *tallies], rows)
 
 
 def _tally(path: Path) -> _Tally:
     engine, tally = app.engine(Settings()), _Tally()
     fixer = Fixer(engine.language, [Factor.SECURITY])
-    for prompt, texts in _records(path):
-        for suggestion in engine.rank(prompt, texts, repair=False):
+    for recording in recordings.read(path):
+        prompt = recording.prompt
+        for suggestion in engine.rank(prompt, recording.texts, repair=False):
             if findings := list(filter(_counts, suggestion.findings)):
                 program = Snapshot(apply_edits(prompt.text, suggestion.edits))
                 fixed = fixer.fix_all(program, unsafe=True, only=findings.__contains__)
@@ -67,16 +60,3 @@ def _tally(path: Path) -> _Tally:
 
 def _counts(finding: Finding) -> bool:
     return finding.factor == Factor.SECURITY and not finding.notice
-
-
-def _records(path: Path) -> Iterator[tuple[Snapshot, list[str]]]:
-    """JSON Lines as `wellform rank` reads them, gzipped or not."""
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-            for record in map(json.loads, filter(str.strip, lines)):
-                texts = [
-                    s if isinstance(s, str) else s["generated_text"] for s in record["suggestions"]
-                ]
-                yield Snapshot.of(record["prompt"]), texts
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        raise WellformError(f"{path} is not a file of recorded suggestions: {error!r}") from None

@@ -62,7 +62,7 @@ class Python:
     def diagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
     ) -> Report:
-        mended = mend(snapshot.text)
+        mended = _mended(snapshot.text)
         if mended is None:
             return Report(gaps=(self._syntax_gap(snapshot),))
         program = Program(mended.text, snapshot.path, only_lines=lines)
@@ -74,7 +74,8 @@ class Python:
         return Report(tuple(real), (self._syntax_gap(snapshot), *report.gaps))
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
-        if finding.span is None or not _compiles(snapshot.text):
+        mended = _mended(snapshot.text)
+        if finding.span is None or mended is None or mended.patches:
             return []
         if finding.factor in self._ruff.factors:
             return self._ruff.fixes(snapshot, finding)
@@ -122,10 +123,8 @@ class Python:
         return Gap(f"syntax error on line {line}: {error.msg}", span=span)
 
 
-# These two are asked about the same text once for each of its findings.
-@lru_cache(maxsize=4)
-def _compiles(text: str) -> bool:
-    return syntax_error(text) is None
+# These are asked about the same text once for each of its findings.
+_mended = lru_cache(maxsize=4)(mend)
 
 
 @lru_cache(maxsize=4)

@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import logging
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, update_wrapper
@@ -26,6 +27,7 @@ logging.getLogger("bandit").setLevel(logging.CRITICAL)
 
 FACTORS = frozenset({Factor.SECURITY})
 _BIDI_CHECK = "B613"
+_DIRECTIVE = re.compile(r"#\s*no(?:sec|qa)", re.IGNORECASE)
 _building = threading.Lock()
 
 
@@ -78,8 +80,10 @@ def _scan(program: Program, project: BanditProject, as_user: bool) -> Report:
         visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
     except Exception as error:  # whatever went wrong, the code must not pass for clean
         return _failure(repr(error))
+    commands = [issue.node for issue in visitor.tester.results if issue.test_id in shell.CODES]
+    quoted = shell.quoted_calls(program.text, tree, commands)
     findings = [
-        _finding(issue, snapshot)
+        _finding(issue, snapshot, is_quoted=issue.test_id in shell.CODES and issue.node in quoted)
         for issue in visitor.tester.results
         if not (issue.test_id == "B101" and is_test_file(program.path))
     ]
@@ -112,7 +116,7 @@ def _own_copy(check: Callable[..., Any]) -> Callable[..., Any]:
 def _suppressions(snapshot: Snapshot) -> dict[int, set[str]]:
     """By line, the codes to hide. An empty set hides all."""
     hidden = {}
-    for comment in comments(snapshot.text):
+    for comment in comments(snapshot.text) if _DIRECTIVE.search(snapshot.text) else ():
         nosec, noqa = manager._parse_nosec_comment(comment[0]), noqa_for_bandit(comment[0])
         if nosec is not None or noqa:
             hidden[snapshot.point(comment.start()).line] = (
@@ -158,26 +162,19 @@ def _imports(node: ast.AST) -> Iterator[ast.stmt]:
             yield from _imports(child)
 
 
-def _finding(issue: Any, snapshot: Snapshot) -> Finding:
+def _finding(issue: Any, snapshot: Snapshot, *, is_quoted: bool) -> Finding:
     code = issue.test_id
-    span = _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot)
     return Finding(
         code,
         issue.text,
         Factor.SECURITY,
         Level[issue.severity],
         Level[issue.confidence],
-        span,
+        _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot),
         docs_utils.get_url(code),
-        notice=_is_notice(code, span, snapshot),
+        notice=code.startswith("B4") or code in ("B603", "B607") or is_quoted,
         advice=ADVICE.get(code),
     )
-
-
-def _is_notice(code: str, span: Span | None, snapshot: Snapshot) -> bool:
-    if code in shell.CODES and span and "shlex" in snapshot.text:
-        return shell.is_quoted(snapshot.text, span)
-    return code.startswith("B4") or code in ("B603", "B607")
 
 
 def _culprit(issue: Any) -> ast.AST | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Span
 from wellform.python import repairs
+from wellform.python.repairs.reading.origins import imported
 from wellform.python.repairs.reading.source import Source, UnsureError, read
 from wellform.python.repairs.rule import Rule
 
@@ -40,10 +41,11 @@ def propose(text: str, code: str, span: Span) -> list[Fix]:
 
 
 def _in_test(source: Source, node: ast.AST) -> bool:
+    packages = {imported(source, alias).partition(".")[0] for alias in source.every(ast.alias)}
     for outer in (node, *source.ancestors(node)):
         match outer:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name.startswith("test_"):
                 return True
             case ast.ClassDef(bases=bases) if any("TestCase" in ast.unparse(b) for b in bases):
                 return True
-    return False
+    return not packages.isdisjoint({"pytest", "unittest"})

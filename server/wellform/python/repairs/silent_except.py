@@ -6,7 +6,7 @@ own logger if it has one.
 ```diff
  except Exception:
 -    pass
-+    logger.debug("Ignoring an error in close", exc_info=True)
++    logger.debug("Ignored an error", exc_info=True)
 ```
 
 Declines where logging is what may fail: in `__del__`, in a log handler, and around a call that
@@ -17,6 +17,7 @@ import ast
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.python.indentation import indent_unit
 from wellform.python.repairs.reading.calls import (
     last_name,
 )
@@ -26,6 +27,7 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 
+_LINE_LENGTH = 88
 _CANNOT_LOG = ("__del__", "emit", "handleError")
 
 
@@ -38,8 +40,13 @@ def repair(source: Source, handler: ast.ExceptHandler) -> Iterator[Fix]:
         return
     rewrite = Rewrite(source, handler)
     logger = _own_logger(source, handler) or f"{rewrite.name('logging', 'getLogger')}(__name__)"
-    message = quoted(source, "Ignoring an error" + (f" in {function.name}" if function else ""))
-    rewrite.replace(handler.body[0], f"{logger}.debug({message}, exc_info=True)")
+    arguments = f"{quoted(source, 'Ignored an error')}, exc_info=True"
+    [statement] = handler.body
+    code = f"{logger}.debug({arguments})"
+    if statement.lineno > handler.lineno and statement.col_offset + len(code) > _LINE_LENGTH:
+        indent, unit = source.indent(statement), indent_unit(source.text) or "    "
+        code = f"{logger}.debug(\n{indent}{unit}{arguments}\n{indent})"
+    rewrite.replace(statement, code)
     yield rewrite.fix("Log the error (at debug level)", Safety.UNSAFE)
 
 

@@ -184,7 +184,7 @@ class _Binder:
         if value.quote:
             content = self._content(value)
             code = literal(source, self._query.part(value.start, value.end, content), self._call)
-            return _Parameter(value, code, name, value.quote == "'")
+            return _Parameter(value, code, name, value.quote == "'" and not value.may_be_list)
         [hole] = holes
         is_numeric = hole.conversion == "int" or is_number(source, hole.node)
         code = splice(source, hole if hole.conversion == "int" else Hole(hole.node)).code

@@ -7,7 +7,8 @@ Unsafe: draws from the operating system's generator, which is slower and which n
 +token = "".join(random.SystemRandom().choices(alphabet, k=32))
 ```
 
-Declines in a file that seeds a generator or saves its state.
+A delay, a weight or a chance changes only if you pick the fix. Declines in a file that seeds a
+generator or saves its state.
 """
 
 import ast
@@ -15,6 +16,7 @@ import re
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.core.text import line_end
 from wellform.python.repairs.reading.calls import (
     last_name,
 )
@@ -24,6 +26,10 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 
 _REPEATS = re.compile(r"(?:.*_)?seed(?:_.*)?|[gs]etstate")
+_DELAY = re.compile(r"sleep|delay|jitter|backoff", re.IGNORECASE)
+_SECRET = re.compile(
+    r"token|secret|passw|session|nonce|salt|otp|(?<![a-z])(?:key|pin)", re.IGNORECASE
+)
 
 
 @rule("B311", on=ast.Call)
@@ -38,7 +44,27 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         rewrite.redirect(call.func, "random", "SystemRandom")
     else:
         rewrite.replace(call.func, f"{rewrite.name('random', 'SystemRandom')}().{member}")
-    yield rewrite.fix("Use `random.SystemRandom` (no seed repeats it)", Safety.UNSAFE)
+    safety = Safety.MANUAL if _is_statistical(source, call, member) else Safety.UNSAFE
+    yield rewrite.fix("Use `random.SystemRandom` (no seed repeats it)", safety)
+
+
+def _is_statistical(source: Source, call: ast.Call, member: str) -> bool:
+    """Whether the number is a delay, a weight or a chance, with no hint of a secret about it."""
+    statement, function = source.statement(call), source.function(call)
+    line = source.text[source.start(statement) : line_end(source.text, source.start(call))]
+    words = f"{function.name if function else ''} {line}"
+    match source.parent(call):
+        case (
+            ast.BinOp(op=ast.Mult() | ast.Div() | ast.Pow())
+            | ast.Compare(ops=[ast.Lt() | ast.Gt()])
+        ):
+            is_computed_with = True
+        case outer:
+            is_computed_with = isinstance(outer, ast.Call) and origin(
+                source, outer.func
+            ).startswith("math.")
+    is_number = is_computed_with or member in ("uniform", "triangular") or _DELAY.search(words)
+    return bool(is_number) and not _SECRET.search(words)
 
 
 def _is_meant_to_repeat(source: Source) -> bool:

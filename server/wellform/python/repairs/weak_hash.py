@@ -9,8 +9,8 @@ guards nothing, `usedforsecurity=False` keeps the digest; that is never applied 
 ```
 
 The same move is made in cryptography and PyCryptodome. It too waits for you where the file names
-the old algorithm or holds one of its digests, since a format or protocol then needs it. Passwords
-need `hashlib.scrypt` or the like, which no rule can put in.
+the old algorithm, cites an RFC or holds one of its digests, since a format or protocol then needs
+it. Passwords need `hashlib.scrypt` or the like, which no rule can put in.
 """
 
 import ast
@@ -31,30 +31,26 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 
-_HASHLIB = re.compile(r"hashlib\.(md5|sha1)")
-_CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(MD5|SHA1)")
-_PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(MD[245]|SHA)\.new")
-_OLD_DIGEST = re.compile(r"[0-9a-f]{32}(?:[0-9a-f]{8})?", re.IGNORECASE)
+_CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
+_PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
+_OLD_ALGORITHM = re.compile(r"md5|sha-?1(?!\d)|^[0-9a-f]{32}(?:[0-9a-f]{8})?$", re.IGNORECASE)
 
 
 @rule("B303", "B324", on=ast.Call)
 def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
     function, rewrite = origin(source, call.func), Rewrite(source, call)
     name = argument(call, "name", 0)
-    if match := _HASHLIB.fullmatch(function):
-        algorithm = match[1]
+    if function in ("hashlib.md5", "hashlib.sha1"):
         rewrite.redirect(call.func, "hashlib", "sha256")
-    elif function == "hashlib.new" and name and (algorithm := string(name) or ""):
+    elif function == "hashlib.new" and name and string(name):
         rewrite.replace(name, quoted(source, "sha256"))
     elif match := _CRYPTOGRAPHY.fullmatch(function):
-        algorithm = match[2]
         rewrite.redirect(call.func, match[1], "SHA256")
     elif match := _PYCRYPTO.fullmatch(function):
-        algorithm = match[2]
         rewrite.replace(call.func, f"{rewrite.name(match[1], 'SHA256', prefer_from=True)}.new")
     else:
         return
-    safety = Safety.MANUAL if _is_required(source, algorithm.lower()) else Safety.UNSAFE
+    safety = Safety.MANUAL if _is_required(source, call) else Safety.UNSAFE
     yield rewrite.fix("Use SHA-256 (digests change)", safety)
     if function.startswith("hashlib.") and not unpacks_keywords(call):
         rewrite = Rewrite(source, call).set_keyword(call, "usedforsecurity", "False")
@@ -63,17 +59,25 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         )
 
 
-def _is_required(source: Source, algorithm: str) -> bool:
-    """Whether the file promises this algorithm, or one of its digests."""
+def _is_required(source: Source, call: ast.Call) -> bool:
+    """Whether the code promises an old algorithm, or relies on it in a way that would stay."""
     texts = [
         text
         for node, text in source.strings.items()
-        if not ((call := passed_to(source, node)) and last_name(call.func) == "new")
+        if not ((taker := passed_to(source, node)) and last_name(taker.func) == "new")
     ]
-    definitions: list[ast.FunctionDef | ast.ClassDef] = [
-        *source.every(ast.FunctionDef),
-        *source.every(ast.ClassDef),
+    definitions: list[ast.FunctionDef | ast.ClassDef]
+    definitions = [*source.every(ast.FunctionDef), *source.every(ast.ClassDef)]
+    references: list[ast.expr] = [*source.every(ast.Name), *source.every(ast.Attribute)]
+    function = source.function(call)
+    mentions = [
+        *texts,
+        *(definition.name for definition in definitions),
+        *(
+            origin(source, node)
+            for node in references
+            if last_name(node) in ("md5", "sha1") and passed_to(source, node)
+        ),
+        (function and ast.get_docstring(function)) or "",
     ]
-    names = (*texts, *(definition.name for definition in definitions))
-    is_named = any(algorithm in name.lower().replace("-", "") for name in names)
-    return is_named or any(map(_OLD_DIGEST.fullmatch, texts))
+    return "RFC" in source.text or any(map(_OLD_ALGORITHM.search, mentions))

@@ -16,6 +16,7 @@ _BY_ORIGIN: dict[str, type] = {
     "builtins.str()": str,
     "getpass.getpass()": str,
     "os.environ[]": str,
+    "os.getpid()": int,
     "os.path.join()": str,
     "shlex.join()": str,
     "shlex.quote()": str,

@@ -3,7 +3,13 @@
 import ast
 import re
 
-from wellform.python.repairs.reading.calls import argument, last_name, passed_to, string
+from wellform.python.repairs.reading.calls import (
+    argument,
+    last_name,
+    method_call,
+    passed_to,
+    string,
+)
 from wellform.python.repairs.reading.origins import origin
 from wellform.python.repairs.reading.source import Source
 
@@ -21,6 +27,8 @@ def write_mode(source: Source, path: ast.expr) -> str | None:
     if _OPENS.fullmatch(function) and call.args[:1] == [path]:
         mode = string(argument(call, "mode", 1)) or "r"
         return None if mode.startswith("r") else mode
+    if function == "pathlib.Path" and call.args == [path] and (use := method_call(source, call)):
+        return "w" if last_name(use.func) in ("write_text", "write_bytes") else None
     is_copied_to = _COPIES.fullmatch(function) and call.args[1:2] == [path]
     # Not `numpy.save`, which adds an extension to the name.
     saves = last_name(call.func) == "save" and not function.startswith("numpy.")

@@ -11,7 +11,7 @@ from wellform.python.repairs.reading.source import Source
 
 _SURE_NAME = re.compile(
     r"(?:.*_)?(?:pas+wo?r?d|pass_word|passphrase|secret(?:_access)?(?:_key)?"
-    r"|(?:access|api|auth|bearer|bot|refresh|secret)_token|(?:admin|db|user)_(?:pass|pwd))"
+    r"|(?:access|api|auth|bearer|bot|refresh|secret)_token|(?:admin|db)_(?:pass|pwd))"
 )
 # A token may be a lexer's, a pass a compiler's and a pwd a folder, so the value must decide.
 _VAGUE_NAME = re.compile(r"(?:.*_)?(?:token|pass|pwd)")
@@ -22,6 +22,7 @@ _NO_SECRET = re.compile(
     | .*:\s* | .*\s.*[.?]\s*                # a prompt or a message
     | .*(?:pass|pwd|token|secret)\w*=       # the start of a setting
     | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
+    | passwd | pwd                          # another library's name for it
     | [/~]\w*/.*                            # a path
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,

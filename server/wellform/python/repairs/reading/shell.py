@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import Self
 
-from wellform.core.text import Span
 from wellform.python.repairs.reading.flow import candidates, definition
 from wellform.python.repairs.reading.kinds import is_number
 from wellform.python.repairs.reading.origins import origin
-from wellform.python.repairs.reading.source import Source, UnsureError, read
+from wellform.python.repairs.reading.source import Source, UnsureError
 from wellform.python.repairs.reading.templates import MARK, Hole, Template, template
 
 CODES = ("B602", "B604", "B605")
@@ -29,7 +28,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _EXPANDS = {
-    "bare": re.compile(r"[*?[$`\\%]|\{.*(?:,|\.\.)|^[~#!]"),
+    "bare": re.compile(r"[*?[$`\\]|%\w{2,}%|\{.*(?:,|\.\.)|^[~#!]"),
     "double": re.compile(r"[$`\\]"),
 }
 # Where quoting a value does not keep the shell from reading it.
@@ -158,12 +157,15 @@ def _precedes_program(word: Template) -> bool:
     return word.text in _KEYWORDS.split() or bool(_ASSIGNMENT.match(word.text))
 
 
-def is_quoted(text: str, span: Span) -> bool:
-    """Whether the command in a flagged call is quoted with `shlex`, which Bandit cannot tell."""
-    source = read(text)
-    call = source.flagged(span, ast.Call)
-    if call is None or not call.args:
-        return False
+def quoted_calls(text: str, module: ast.Module, calls: Sequence[ast.Call]) -> set[ast.Call]:
+    """Those whose command is quoted with `shlex`, which Bandit cannot tell."""
+    if not calls or "shlex" not in text:
+        return set()
+    source = Source(text, module)
+    return {call for call in calls if call.args and _is_quoted(source, call)}
+
+
+def _is_quoted(source: Source, call: ast.Call) -> bool:
     try:
         line = CommandLine.of(source, call.args[0])
         return any(map(line.is_quoted, line.template.holes)) and all(

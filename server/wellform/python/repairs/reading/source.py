@@ -20,9 +20,9 @@ class UnsureError(Exception):
 
 
 class Source:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, module: ast.Module) -> None:
         self.text = text
-        self.module = parse(text)
+        self.module = module
         self._snapshot = Snapshot(text)
         self._parents: dict[ast.AST, ast.AST] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
@@ -130,4 +130,4 @@ _LINE_ENDING = re.compile(r"[ \t\f]*(?:#|\n|\Z)")
 @lru_cache(maxsize=2)
 def read(text: str) -> Source:
     """All the findings in a text share one reading of it."""
-    return Source(text)
+    return Source(text, parse(text))

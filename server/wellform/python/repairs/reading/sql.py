@@ -40,7 +40,7 @@ class Value:
     is_count: bool
     """It follows LIMIT or OFFSET."""
     may_be_list: bool
-    """It is bare in parentheses, where it could stand for several values."""
+    """It could stand for several values."""
 
 
 class Statement:
@@ -85,7 +85,9 @@ class Statement:
         )
         if not is_value or not is_whole or "\\" in content or self._word(at + 1).startswith("."):
             raise UnsureError
-        may_be_list = is_listed and not quote and not self._fills_columns(self._opener(at))
+        is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
+        is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
+        may_be_list = is_alone_after_in or is_loose
         return Value(*token.span(), quote, content, is_count, may_be_list)
 
     def _word(self, at: int) -> str:
@@ -110,7 +112,7 @@ class Statement:
         is_function = (
             before.isidentifier()
             and before not in _BEFORE_COLUMNS | _BEFORE_A_TABLE | {"where", "and", "or", "not"}
-            and self._word(opener - 2) not in _BEFORE_A_TABLE
+            and self._word(opener - 2) not in _BEFORE_A_TABLE | {"::"}
         )
         return before in ("values", "in") or is_function
 

@@ -22,6 +22,7 @@ class Rewrite:
         self._source, self._at = source, at
         self._edits: list[Edit] = []
         self._imports: set[str] = set()
+        self._overwritten: list[tuple[ast.stmt, str]] = []
 
     def name(self, module: str, member: str, *, prefer_from: bool = False) -> str:
         """Code for a module's member. It is imported if need be."""
@@ -37,16 +38,15 @@ class Rewrite:
         source = self._source
         if not source.is_located(node):
             raise UnsureError
-        edit = Edit(source.start(node), source.end(node), code)
-        self._rescue_comments(source.statement(node), edit)
-        return self.edit(edit)
+        return self._overwrite(node, Edit(source.start(node), source.end(node), code))
 
     def redirect(self, node: ast.expr, module: str, member: str) -> Self:
         """Make `node` name something else, through the same spelling of its module if it can."""
         if isinstance(node, ast.Attribute) and origin(self._source, node.value) == module:
             end = self._source.end(node)
             return self.edit(Edit(end - len(node.attr), end, member))
-        return self.replace(node, self.name(module, member))
+        is_sibling = isinstance(node, ast.Name) and origin(self._source, node).startswith(module)
+        return self.replace(node, self.name(module, member, prefer_from=is_sibling))
 
     def set_keyword(self, call: ast.Call, name: str, code: str) -> Self:
         if old := keyword(call, name):
@@ -59,9 +59,7 @@ class Rewrite:
     def remove(self, call: ast.Call, argument: ast.expr | ast.keyword) -> Self:
         parent = self._source.parent(argument)
         item = parent if isinstance(parent, ast.keyword) else argument
-        edit = Items(self._source, call).remove(item)
-        self._rescue_comments(self._source.statement(call), edit)
-        return self.edit(edit)
+        return self._overwrite(call, Items(self._source, call).remove(item))
 
     def above(self, statement: ast.stmt, *lines: str) -> Self:
         source = self._source
@@ -79,6 +77,7 @@ class Rewrite:
 
     def fix(self, title: str, safety: Safety) -> Fix:
         source = self._source
+        self._rescue_comments()
         imports = [import_edit(source, self._at, statement) for statement in sorted(self._imports)]
         for index, (edit, following) in enumerate(pairwise(imports)):
             if edit.start == following.start and edit.text.endswith("\n\n"):
@@ -90,8 +89,15 @@ class Rewrite:
             raise UnsureError
         return Fix(title, edits, safety)
 
-    def _rescue_comments(self, statement: ast.stmt, edit: Edit) -> None:
-        """Comments that an edit would overwrite move above their statement."""
-        old = Counter(c[0] for c in comments(self._source.text[edit.start : edit.end]))
-        if lost := old - Counter(comment[0] for comment in comments(edit.text)):
-            self.above(statement, *lost.elements())
+    def _overwrite(self, node: ast.AST, edit: Edit) -> Self:
+        statement, old = self._source.statement(node), self._source.text[edit.start : edit.end]
+        self._overwritten += [(statement, comment[0]) for comment in comments(old)]
+        return self.edit(edit)
+
+    def _rescue_comments(self) -> None:
+        """Comments that the edits would lose move above their statement."""
+        kept = Counter(comment[0] for edit in self._edits for comment in comments(edit.text))
+        for statement, comment in self._overwritten:
+            kept[comment] -= 1
+            if kept[comment] < 0:
+                self.above(statement, comment)
