@@ -22,6 +22,7 @@ UNCHECKABLE = {
     "null.py": ("x = 1\0", "null byte"),
     "old.ipynb": ('{"nbformat": 3, "worksheets": []}', "format 4"),
     "settings/a.py": ("x = 1", "not an INI file"),
+    "typo.ipynb": ('{"cells": [{"cell_type": "Code", "source": ""}]}', "cells.0.cell_type"),
     "unknown.py": ("# coding: klingon\n", "klingon"),
 }
 

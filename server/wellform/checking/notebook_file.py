@@ -23,7 +23,7 @@ class OtherLanguageError(SourceError):
 
 
 class _CellFormat(BaseModel):
-    cell_type: str
+    cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
 
 

@@ -51,7 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
     is_piped = _STDIN in arguments.paths
     stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="backslashreplace")
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
     tally = Tally(mode)
     outcomes = (_check_stdin if is_piped else _check_paths)(arguments, scope, mode)
     with closing(outcomes):
