@@ -1,0 +1,59 @@
+"""What a decoder writes: one symbol at each step, at a place that it is told.
+
+A symbol is text. `<Call>` and `<close>` are actions, and anything else is a leaf as Python spells
+it, such as `rows`, `'utf-8'` or `0`. Checkpoints hold these spellings, so they must not change.
+"""
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from wellform.transitions.positions import Permit
+from wellform.transitions.substitution import Sentence
+
+CLOSE = "<close>"
+
+
+class Step(NamedTuple):
+    place: str
+    symbol: str
+
+
+class Draft(Protocol):
+    """Code that is being written."""
+
+    @property
+    def place(self) -> str | None:
+        """Where the next symbol goes. None once the code is finished."""
+
+    @property
+    def code(self) -> str: ...
+
+    def after(self, symbol: str) -> "Draft | None":
+        """None if the symbol may not come next."""
+
+
+class Notation(Protocol):
+    @property
+    def places(self) -> Sequence[str]: ...
+
+    @property
+    def reserved(self) -> Sequence[str]:
+        """The symbols that every vocabulary needs, whatever its corpus."""
+
+    def fitting(self, symbols: Sequence[str]) -> list[list[bool]]:
+        """For each place, which of `symbols` can ever stand there. A draft has the last word."""
+
+    def steps(self, tree: ast.Module) -> list[Step] | None:
+        """How to write `tree`. None if it cannot be written."""
+
+    def draft(self, sentence: Sentence, permits: Permit) -> Draft: ...
+
+
+def literal(value: object) -> str:
+    return ast.unparse(ast.Constant(value))  # type: ignore[arg-type]
+
+
+def readings(word: str) -> tuple[str, str]:
+    """The symbols that copying a word of the sentence can give: as code, and as a string."""
+    return word, repr(word)
