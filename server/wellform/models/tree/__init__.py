@@ -1,0 +1,1 @@
+"""The encoder-decoder that turns a sentence into a syntax tree."""

@@ -1,0 +1,101 @@
+"""The two encoders. Each splits text into numbered pieces, and gives a vector for each."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from wellform.models.tree.architecture import Architecture
+from wellform.transitions.substitution import PLACEHOLDERS, Sentence
+
+
+class BiLstm(nn.Module):
+    def __init__(self, architecture: Architecture, words: Sequence[str], dropout: float) -> None:
+        super().__init__()
+        self._numbers = {word: number for number, word in enumerate(words, 3)}
+        self.opening, self.closing, self._rare = range(3)
+        self.first_placeholder = len(words) + 3
+        self.size = architecture.hidden_size // 2 * 2
+        count = self.first_placeholder + len(PLACEHOLDERS)
+        self.embedding = nn.Embedding(count, architecture.embedding_size)
+        nn.init.normal_(self.embedding.weight, std=0.3)
+        self.dropout = nn.Dropout(dropout)
+        self.lstm = nn.LSTM(
+            architecture.embedding_size, self.size // 2, batch_first=True, bidirectional=True
+        )
+
+    @staticmethod
+    def words(text: str) -> Sequence[str]:
+        return Sentence.of(text.lower(), substitute=False).words
+
+    def pieces(self, text: str) -> list[int]:
+        return [self._numbers.get(word, self._rare) for word in self.words(text)]
+
+    def forward(self, pieces: Tensor, present: Tensor) -> Tensor:
+        vectors, lengths = self.dropout(self.embedding(pieces)), present.sum(1).cpu()
+        packed = pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
+
+
+class Pretrained(nn.Module):
+    """A model of the BERT family, with the placeholders added to its vocabulary."""
+
+    def __init__(self, architecture: Architecture, folder: Path) -> None:
+        super().__init__()
+        from transformers import AutoModel
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self.opening, self.closing = self._tokenizer.encode("").ids
+        self.bert = AutoModel.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        )
+        self.bert.pooler = None
+        known = self.bert.get_input_embeddings().weight.detach()
+        self.first_placeholder, self.size = len(known), self.bert.config.hidden_size
+        meanings = (name.replace("var_", "").replace("lst_", "list ") for name in PLACEHOLDERS)
+        self.placeholders = nn.Parameter(
+            torch.stack([known[self.pieces(f"variable {text}")].mean(0) for text in meanings])
+        )
+        if architecture.rank:
+            self.bert.requires_grad_(False)
+            for parent in list(self.bert.modules()):
+                for name, child in parent.named_children():
+                    if isinstance(child, nn.Linear):
+                        setattr(parent, name, LowRank(child, architecture.rank))
+
+    def pieces(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
+        return ids
+
+    def forward(self, pieces: Tensor, present: Tensor) -> Tensor:
+        added = pieces - self.first_placeholder
+        known = self.bert.get_input_embeddings()(pieces.where(added < 0, 0))
+        vectors = known.where(added[..., None] < 0, self.placeholders[added.clamp(min=0)])
+        states: Tensor = self.bert(inputs_embeds=vectors, attention_mask=present).last_hidden_state
+        return states
+
+
+class LowRank(nn.Module):
+    """A frozen linear layer with a trained update of low rank (Hu et al., 2021)."""
+
+    def __init__(self, base: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.base = base
+        self.down = nn.Parameter(torch.randn(base.in_features, rank) / base.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(rank, base.out_features))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2)
+        outputs = torch.addmm(self.base(rows), rows @ self.down, self.up)
+        return outputs.unflatten(0, inputs.shape[:-1])  # type: ignore[no-any-return,no-untyped-call]
+
+
+Encoder = BiLstm | Pretrained

@@ -1,0 +1,30 @@
+"""From a checkpoint's folder to a model that is ready to write."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+
+from wellform.core.errors import ModelError
+from wellform.core.progress import Progress
+from wellform.models.tree import storage
+from wellform.models.tree.generator import TreeModel
+from wellform.models.tree.network import Network
+
+
+def load(folder: Path, progress: Progress) -> TreeModel:
+    blueprint = storage.read_blueprint(folder)
+    encoder = storage.encoder_folder(blueprint.architecture, progress)
+    if storage.encoder_digest(encoder) != blueprint.base:
+        raise ModelError(f"the encoder in {encoder} is not the one that {folder} was trained on")
+    progress("Loading the tree model", None)
+    try:
+        network = Network(blueprint, encoder)
+        weights = load_file(folder / storage.WEIGHTS)
+        with torch.no_grad():
+            for name, weight in network.learned().items():
+                weight.copy_(weights[name].view_as(weight))
+    except Exception as error:  # each library on this path has errors of its own
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise ModelError(f"cannot load the tree model in {folder}: {cause}") from error
+    return TreeModel(network.eval())

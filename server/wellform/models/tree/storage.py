@@ -1,0 +1,68 @@
+"""A trained model on disk: a folder with `model.json` and `weights.safetensors`."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from wellform.core.errors import ModelError
+from wellform.core.progress import Progress
+from wellform.models.lm.checkpoint import Checkpoint
+from wellform.models.tree.architecture import BILSTM, Architecture, Blueprint
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "conala"
+BLUEPRINT, WEIGHTS = "model.json", "weights.safetensors"
+
+_SCHEMA = TypeAdapter(Blueprint)
+
+
+def read_blueprint(folder: Path) -> Blueprint:
+    path = folder / BLUEPRINT
+    try:
+        match json.loads(path.read_bytes()):
+            case {"format": int(version), **fields} if version == FORMAT_VERSION:
+                return _SCHEMA.validate_python(fields)
+            case {"format": version}:
+                raise ModelError(f"{path} has format {version!r}, which needs a newer Wellform")
+    except FileNotFoundError:
+        raise ModelError(f"there is no {path}; `wellform train` writes one") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise ModelError(f"{path} is damaged: `{key}`: {first['msg']}") from None
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot read {path}: {error}") from None
+    raise ModelError(f"{path} was not written by `wellform train`")
+
+
+def write_blueprint(folder: Path, blueprint: Blueprint) -> None:
+    fields = {"format": FORMAT_VERSION, **_SCHEMA.dump_python(blueprint, by_alias=True)}
+    replace_file(folder / BLUEPRINT, lambda path: path.write_text(json.dumps(fields, indent=0)))
+
+
+def replace_file(path: Path, write: Callable[[Path], object]) -> None:
+    """A process that is killed leaves the old file or the new one, never a part."""
+    draft = path.with_name(f"{path.name}.partial")
+    write(draft)
+    draft.replace(path)
+
+
+def encoder_folder(architecture: Architecture, progress: Progress) -> Path | None:
+    """Where the pretrained encoder is, if there is one. Downloads it the first time."""
+    if architecture.encoder == BILSTM:
+        return None
+    try:
+        return Checkpoint.of(architecture.encoder).fetch(progress)
+    except ModelError as error:
+        raise ModelError(f"cannot get the encoder {architecture.encoder}: {error}") from error
+
+
+def encoder_digest(folder: Path | None) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("model*.safetensors")) if folder else ():
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest() if folder else ""

@@ -1,0 +1,80 @@
+"""A training run: from pairs and a recipe to a checkpoint."""
+
+import hashlib
+from pathlib import Path
+
+import torch
+
+from wellform.core.errors import WellformError
+from wellform.models.tree import storage
+from wellform.models.tree.architecture import Blueprint
+from wellform.models.tree.encoders import BiLstm
+from wellform.models.tree.lexicon import Lexicon, frequent
+from wellform.models.tree.network import Network, notation_for
+from wellform.settings import Settings
+from wellform.training import resuming
+from wellform.training.corpus import Data, Skipped
+from wellform.training.examples import Encoded, Example, examples
+from wellform.training.recipe import Recipe
+from wellform.training.trainer import Console, Trainer
+from wellform.transitions.grammar import GRAMMAR
+
+
+def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console: Console) -> None:
+    """Leaves in `folder` the weights that did best on the dev set. Resumes a broken run."""
+    texts = [[(pair.intent, pair.snippet) for pair in part] for part in vars(data).values()]
+    identity = hashlib.sha256(ascii((recipe, texts)).encode()).hexdigest()
+    standing = resuming.standing(folder, identity)
+    if standing.finished:
+        console.say(f"{folder} holds this run already")
+        return
+    device = _device(settings)
+    console.progress("Deriving the snippets", None)
+    parts = _examples(recipe, data, console)
+    encoder = storage.encoder_folder(recipe, console.progress)
+    torch.manual_seed(recipe.seed)
+    network = Network(_blueprint(recipe, parts, encoder), encoder, recipe.dropout).to(device)
+    encoded = {name: [Encoded.of(each, network) for each in part] for name, part in parts.items()}
+    Trainer(recipe, network, encoded, folder, standing).finish(console)
+
+
+def _device(settings: Settings) -> str:
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    if not torch.get_device_module(settings.device).is_available():
+        raise WellformError(
+            f"this machine, or this build of torch, has no {settings.device} device"
+        )
+    return settings.device
+
+
+def _examples(recipe: Recipe, data: Data, console: Console) -> dict[str, list[Example]]:
+    notation, skipped = notation_for(recipe, _signatures()), Skipped()
+    parts = {
+        name: list(examples(pairs, notation, skipped, substitute=recipe.substitution))
+        for name, pairs in vars(data).items()
+    }
+    for line in skipped.lines():
+        console.say(line)
+    counts = ", ".join(f"{name} {len(part):,}" for name, part in parts.items())
+    if not (parts["train"] and parts["dev"]):
+        raise WellformError(f"too few usable pairs: {counts}")
+    console.say(f"Usable pairs: {counts}")
+    return parts
+
+
+def _signatures() -> list[str]:
+    return [rule.signature for rule in GRAMMAR.values()]
+
+
+def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | None) -> Blueprint:
+    seen, grammar = parts["train"] + parts["pretraining"], _signatures()
+    symbols = (step.symbol for example in seen for step in example.steps)
+    lexicon = Lexicon.of(notation_for(recipe, grammar), symbols)
+    texts = (
+        " ".join([*e.sentence.words, *(q.source for q in e.sentence.quotations.values())])
+        for e in seen
+    )
+    words = [] if encoder else frequent(word for text in texts for word in BiLstm.words(text))
+    base = storage.encoder_digest(encoder)
+    return Blueprint(recipe.architecture, base, grammar, lexicon.symbols, words)
