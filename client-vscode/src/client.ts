@@ -1,12 +1,13 @@
 import { Uri, window } from "vscode";
 import {
+  CloseAction,
   CompletionRequest,
   type DynamicFeature,
+  ErrorAction,
   type InitializeParams,
   LanguageClient,
   MessageType,
   type Middleware,
-  RevealOutputChannelOn,
   ShowMessageNotification,
   type ShowMessageParams,
   type StaticFeature,
@@ -20,6 +21,7 @@ const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export const DOCUMENTS = SCHEMES.map((scheme) => ({ scheme, language: "python" }));
 
+/** The connection to one process of the server. After a crash, `Server` makes a new one. */
 export class Client extends LanguageClient {
   constructor(executable: string, middleware: Middleware) {
     super(
@@ -29,7 +31,11 @@ export class Client extends LanguageClient {
       {
         documentSelector: DOCUMENTS,
         outputChannel: log,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationFailedHandler: () => false,
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue }),
+          closed: () => ({ action: CloseAction.DoNotRestart, message: "The server has exited" }),
+        },
         middleware: {
           ...middleware,
           workspace: {
@@ -42,6 +48,11 @@ export class Client extends LanguageClient {
       },
     );
     this.onNotification(ShowMessageNotification.type, showMessage);
+  }
+
+  /** Only to the log: one crash would otherwise pop up three messages. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 
   /** The suggest widget waits for every provider, so the model must not be one of them. */

@@ -1,10 +1,10 @@
-import { commands, type ExtensionContext, type Uri, workspace } from "vscode";
+import { type CodeAction, commands, type ExtensionContext, type Uri, workspace } from "vscode";
 import { Activity } from "./activity";
 import { findServer } from "./discovery";
 import { Environment } from "./environment";
 import { Installer } from "./installer";
 import { log } from "./log";
-import { modelActionMiddleware, type Offer, PROPOSE, propose } from "./modelActions";
+import { modelActionMiddleware, PROPOSE, propose } from "./modelActions";
 import { Previews } from "./previews";
 import { showRanked } from "./ranked";
 import { Server } from "./server";
@@ -45,7 +45,7 @@ export function activate(context: ExtensionContext): void {
       commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
     "wellform.applyPreview": (side?: Uri) => previews.apply(side),
     "wellform.discardPreview": (side?: Uri) => previews.close(side),
-    [PROPOSE]: (offer: Offer) => propose(offer, server, activity, previews),
+    [PROPOSE]: (action: CodeAction) => propose(action, server, activity, previews),
   };
   context.subscriptions.push(
     log,

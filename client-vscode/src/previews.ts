@@ -13,18 +13,24 @@ import {
 import { tell } from "./messages";
 
 const SCHEME = "wellform-preview";
+const CELL_BREAK = "\n\n# %%\n";
 
-/** Edits to one version of a document. */
-export interface Proposal {
-  title: string;
+/** Edits to one version of a file, or of a notebook's cell. */
+export interface Change {
   document: TextDocument;
-  version: number;
+  version: number | null;
   edits: TextEdit[];
 }
 
-/** Proposals shown as diffs. One lives for as long as its tab does. */
+interface Preview {
+  changes: Change[];
+  before: string;
+  after: string;
+}
+
+/** Changes shown as diffs. One lives for as long as its tab does. */
 export class Previews implements Disposable {
-  private readonly open = new Map<string, Proposal & { before: string; after: string }>();
+  private readonly open = new Map<string, Preview>();
   private readonly subscriptions = Disposable.from(
     workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ query, path }) =>
@@ -35,31 +41,32 @@ export class Previews implements Disposable {
     }),
   );
 
-  async show(proposal: Proposal): Promise<void> {
-    if (!isCurrent(proposal)) return;
-    const { title, document, edits } = proposal;
+  async show(title: string, changes: Change[]): Promise<void> {
+    if (!areCurrent(changes)) return;
     const id = crypto.randomUUID();
-    this.open.set(id, { ...proposal, before: document.getText(), after: edited(document, edits) });
-    const side = (path: string) => Uri.from({ scheme: SCHEME, path, query: id });
-    await commands.executeCommand("vscode.diff", side("/before.py"), side("/after.py"), title, {
-      preview: false,
-    });
+    const before = changes.map(({ document }) => document.getText()).join(CELL_BREAK);
+    const after = changes.map(({ document, edits }) => edited(document, edits)).join(CELL_BREAK);
+    this.open.set(id, { changes, before, after });
+    const sides = ["/before.py", "/after.py"].map((path) =>
+      Uri.from({ scheme: SCHEME, path, query: id }),
+    );
+    await commands.executeCommand("vscode.diff", ...sides, title, { preview: false });
   }
 
   async apply(side?: Uri): Promise<void> {
-    const proposal = await this.close(side);
-    if (!proposal || !isCurrent(proposal)) return;
+    const changes = (await this.close(side))?.changes;
+    if (!changes || !areCurrent(changes)) return;
     const edit = new WorkspaceEdit();
-    edit.set(proposal.document.uri, proposal.edits);
+    for (const { document, edits } of changes) edit.set(document.uri, edits);
     if (!(await workspace.applyEdit(edit))) tell("the editor could not apply the change.");
   }
 
   /** A button passes one side of its diff; a key passes nothing, and means the active one. */
-  async close(side?: Uri): Promise<Proposal | undefined> {
+  async close(side?: Uri): Promise<Preview | undefined> {
     const id = side?.query ?? idOf(window.tabGroups.activeTabGroup.activeTab);
-    const [proposal, tab] = [this.open.get(id), tabOf(id)];
+    const [preview, tab] = [this.open.get(id), tabOf(id)];
     if (tab) await window.tabGroups.close(tab);
-    return proposal;
+    return preview;
   }
 
   dispose(): void {
@@ -67,9 +74,11 @@ export class Previews implements Disposable {
   }
 }
 
-/** Tells the user if it is not. */
-function isCurrent({ document, version }: Proposal): boolean {
-  const current = !document.isClosed && document.version === version;
+/** Tells the user if they are not. */
+function areCurrent(changes: Change[]): boolean {
+  const current = changes.every(
+    ({ document, version }) => !document.isClosed && document.version === version,
+  );
   if (!current) tell("the text has changed since the model read it, so nothing was applied.");
   return current;
 }

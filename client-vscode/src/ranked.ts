@@ -60,9 +60,10 @@ async function ask(
       selectedCompletionInfo: undefined,
     },
   );
-  const answer = await client
-    .sendRequest(type, params, token)
-    .catch((error: unknown) => client.handleFailedRequest(type, token, error, null));
+  const answer = await client.sendRequest(type, params, token).catch((error: unknown) => {
+    if (!token.isCancellationRequested) throw error;
+    return null;
+  });
   const result = (await client.protocol2CodeConverter.asInlineCompletionResult(answer)) ?? [];
   return Array.isArray(result) ? result : result.items;
 }

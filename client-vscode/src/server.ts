@@ -17,12 +17,15 @@ const MISSING = { state: "missing", detail: "The server is not installed" } as c
 const INSTALLING = { state: "installing", detail: "The server is being installed" } as const;
 const STARTING = { state: "starting", detail: "The server is starting" } as const;
 const STOPPED = { state: "stopped", detail: "The server is stopped" } as const;
-const CRASHED = { state: "failed", detail: "The server keeps crashing" } as const;
 
-/** The server's process and its status. The client restarts it after a crash, up to a limit. */
+const CRASH_LIMIT = 4;
+const CRASH_MEMORY_MS = 10 * 60_000;
+
+/** The server's process and its status. A crash restarts it, unless that keeps happening. */
 export class Server {
   private readonly changed = new EventEmitter<void>();
   private client?: Client;
+  private crashes: number[] = [];
   private queue = Promise.resolve();
   status: ServerStatus = STOPPED;
   readonly onDidChange = this.changed.event;
@@ -37,9 +40,10 @@ export class Server {
   }
 
   restart(): Promise<void> {
+    this.crashes = [];
     return this.inTurn(async () => {
       await this.shutDown(STARTING);
-      await this.launch();
+      this.launch();
     });
   }
 
@@ -48,7 +52,7 @@ export class Server {
     return this.inTurn(async () => {
       await this.shutDown(INSTALLING);
       await install();
-      await this.launch();
+      this.launch();
     });
   }
 
@@ -70,31 +74,43 @@ export class Server {
     return (await client.sendRequest(statusRequest, {})).silence ?? undefined;
   }
 
-  private async launch(): Promise<void> {
+  private launch(): void {
     const executable = this.find();
     if (!executable) {
       this.set(MISSING);
       return;
     }
     const client = (this.client = new Client(executable, this.middleware));
-    const report = (status: ServerStatus) => {
+    client.onNotification(statusNotification, (status) => {
       if (this.client === client) this.set(status);
-    };
-    client.onNotification(statusNotification, report);
-    client.onDidChangeState(({ newState }) => {
-      if (newState === State.Starting) report(STARTING);
-      else if (newState !== State.Running) report(CRASHED);
     });
-    // The client tells the user itself, and may still be trying again.
-    await client.start().catch((error: unknown) => log.error(reason(error)));
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) this.crashed(client);
+    });
+    // Not awaited, so that a server that never answers can still be stopped.
+    client.start().catch(() => this.crashed(client));
+  }
+
+  private crashed(client: Client): void {
+    if (this.client !== client) return;
+    this.client = undefined;
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((then) => now - then < CRASH_MEMORY_MS), now];
+    void this.inTurn(async () => {
+      await release(client);
+      if (this.crashes.length >= CRASH_LIMIT) {
+        throw new Error("the server keeps crashing, so it was not started again");
+      }
+      await this.shutDown(STARTING);
+      this.launch();
+    });
   }
 
   private async shutDown(status: ServerStatus): Promise<void> {
     const client = this.client;
     this.client = undefined;
     this.set(status);
-    // It rejects if the server had crashed or had to be killed, and is gone either way.
-    await client?.dispose().catch((error: unknown) => log.warn(reason(error)));
+    if (client) await release(client);
   }
 
   private inTurn(step: () => Promise<void>): Promise<void> {
@@ -109,4 +125,9 @@ export class Server {
     this.status = status;
     this.changed.fire();
   }
+}
+
+/** Disposing rejects if the server had crashed or had to be killed, and it is gone either way. */
+async function release(client: Client): Promise<void> {
+  await client.dispose().catch((error: unknown) => log.debug(reason(error)));
 }

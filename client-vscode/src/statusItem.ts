@@ -21,7 +21,7 @@ export function showStatusItem(server: Server, activity: Activity): Disposable {
   function update(): void {
     const { icon, word, quiet, background } = look(server.status, activity);
     item.text = `$(${icon}) Wellform${quiet ? "" : `: ${word}`}`;
-    item.tooltip = withoutIcons(`Wellform: ${word}\n${server.status.detail}`);
+    item.tooltip = withoutIcons(`Wellform: ${word}\n${summary(server.status)}`);
     item.accessibilityInformation = { label: `Wellform: ${word}` };
     item.backgroundColor = background && new ThemeColor(`statusBarItem.${background}Background`);
   }
@@ -29,6 +29,10 @@ export function showStatusItem(server: Server, activity: Activity): Disposable {
   update();
   item.show();
   return Disposable.from(item, server.onDidChange(update), activity.onDidChange(update));
+}
+
+export function summary(status: ServerStatus): string {
+  return "model" in status ? `${status.detail} (${status.model})` : status.detail;
 }
 
 function look(status: ServerStatus, activity: Activity): Look {

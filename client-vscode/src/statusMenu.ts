@@ -3,16 +3,17 @@ import type { Activity } from "./activity";
 import { DOCUMENTS } from "./client";
 import { withoutIcons } from "./messages";
 import type { Server } from "./server";
+import { summary } from "./statusItem";
 
 /** Says why there was no suggestion, and offers what can be done about it. */
 export async function showStatusMenu(server: Server, activity: Activity): Promise<void> {
   const why = editorsReason(activity) ?? (await server.silence());
-  const missing = server.status.state === "missing";
+  const { status } = server;
   const items = [
     why && row("comment", "No suggestion", "wellform.showLog", why),
-    why !== server.status.detail && row("info", "Status", "wellform.showLog", server.status.detail),
+    why !== status.detail && row("info", "Status", "wellform.showLog", summary(status)),
     { label: "", kind: QuickPickItemKind.Separator, command: "" },
-    missing && row("cloud-download", "Install Server", "wellform.install"),
+    status.state === "missing" && row("cloud-download", "Install Server", "wellform.install"),
     activity.paused
       ? row("debug-start", "Resume Suggestions", "wellform.togglePause")
       : row("debug-pause", "Pause Suggestions", "wellform.togglePause"),

@@ -19,6 +19,11 @@ const SETTINGS = {
   "workbench.startupEditor": "none",
 };
 
+const ISOLATION = {
+  EXTENSIONS_GALLERY: "{}", // or VS Code would ask another host for extensions
+  VSCODE_CLI: "1", // or a login shell's PATH would replace ours
+};
+
 export type Files = Record<string, string | object>;
 
 export interface Setup {
@@ -40,8 +45,7 @@ export class CodeServer {
       this.program("bin/wellform", `echo $$ >"$0.pid"; exec '${ROOT}/.venv/bin/wellform' "$@"`);
     }
     const folders = [this.path("bin"), editors(), ...foldersWithoutServer()];
-    // Without a gallery, VS Code asks no other host for anything.
-    env = { ...process.env, PATH: folders.join(path.delimiter), EXTENSIONS_GALLERY: "{}", ...env };
+    env = { ...process.env, ...ISOLATION, PATH: folders.join(path.delimiter), ...env };
     const places = [
       `--config=${this.path("config.yaml")}`,
       `--user-data-dir=${this.path("data")}`,
@@ -75,6 +79,13 @@ export class CodeServer {
     return Number(this.read("bin/wellform.pid"));
   }
 
+  /** What the extension has written to its log. */
+  log(): string {
+    const files = fs.readdirSync(this.path("data/logs"), { recursive: true, encoding: "utf8" });
+    const ours = files.filter((file) => path.basename(file) === "Wellform.log");
+    return ours.map((file) => this.read(`data/logs/${file}`)).join("");
+  }
+
   path(name: string): string {
     return path.join(this.home, name);
   }
@@ -98,7 +109,7 @@ export class CodeServer {
   }
 }
 
-export function foldersWithoutServer(): string[] {
+function foldersWithoutServer(): string[] {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   return folders.filter((folder) => !fs.existsSync(path.join(folder, "wellform")));
 }

@@ -14,15 +14,6 @@ async function openReady(code: Workbench, name: string, content: string | object
   await code.expectStatus("ready");
 }
 
-async function expectReason(code: Workbench, reason: string): Promise<void> {
-  await expect(async () => {
-    await code.press("Escape");
-    await code.status.click();
-    await expect(code.rows.first()).toContainText(reason, { timeout: 3000 });
-  }).toPass();
-  await code.press("Escape");
-}
-
 test.describe("ghost text", () => {
   test("is accepted with Tab", async ({ code }) => {
     await openReady(code, "project/tab.py", samples.ARITHMETIC);
@@ -104,19 +95,19 @@ test.describe("the status item says why there was no suggestion", () => {
   test("in a comment", async ({ code }) => {
     await openReady(code, "project/comment.py", "# A remark");
     await code.type(" ");
-    await expectReason(code, "comment");
+    await code.expectReason("comment");
   });
 
   test("in a file that pyproject.toml excludes", async ({ code }) => {
     await openReady(code, "project/excluded.py", samples.ARITHMETIC);
     await code.type("return ");
-    await expectReason(code, "excluded");
+    await code.expectReason("excluded");
   });
 
   test("in a folder that is set to manual, where the key still works", async ({ code }) => {
     await openReady(code, "manual/asked.py", samples.ARITHMETIC);
     await code.type("return ");
-    await expectReason(code, "`automatic` setting is off");
+    await code.expectReason("`automatic` setting is off");
     await code.press("Alt+\\");
     await expect(code.ghostText).toBeVisible();
     await code.press("Tab");
@@ -128,28 +119,42 @@ test.describe("the status item says why there was no suggestion", () => {
     await code.command("Wellform: Pause or Resume Suggestions");
     await code.expectStatus("paused");
     await code.type("return");
-    await expectReason(code, "paused");
+    await code.expectReason("paused");
     await code.command("Wellform: Pause or Resume Suggestions");
     await code.type(" ");
     await expect(code.ghostText).toBeVisible();
   });
 });
 
-test.describe("a server that is killed", () => {
-  async function kill(code: Workbench): Promise<void> {
-    const id = code.host.serverId();
-    process.kill(id, "SIGKILL");
-    await expect.poll(() => code.host.serverId()).not.toBe(id);
-  }
+test("a notebook's cell is checked and completed after the cells above it", async ({ code }) => {
+  const name = "project/cells.ipynb";
+  const cells = ["%pip install pyyaml\nimport yaml", "config = yaml.load(input())"];
+  await openReady(code, name, samples.notebook(...cells, samples.ADD, samples.SUBTRACT));
+  const cell = (index: number) => code.page.locator(`.code-cell-row[data-index="${index}"]`);
 
-  test("comes back", async ({ code }) => {
-    await openReady(code, "project/killed.py", samples.ARITHMETIC);
-    await kill(code);
-    await code.expectStatus("loading");
-    await code.expectStatus("ready");
-    await code.type("return ");
-    await expect(code.ghostText).toBeVisible();
-    await code.press("Tab");
-    await code.expectSaved("project/killed.py", samples.SUBTRACTED);
-  });
+  await expect(cell(1).locator(".squiggly-warning")).toBeVisible();
+  await cell(1).locator(".view-line").click();
+  await code.quickFix("safe_load");
+  await code.expectSaved(name, /config = yaml\.safe_load\(input\(\)\)/);
+  await expect(code.underlines).toHaveCount(0);
+
+  await cell(3).locator(".view-line").last().click();
+  await code.press("End");
+  await code.type("return ");
+  await expect(code.ghostText).toBeVisible();
+  await code.press("Tab");
+  await code.expectSaved(name, /" {4}return a - b/);
+});
+
+test("a server that is killed comes back", async ({ code }) => {
+  await openReady(code, "project/killed.py", samples.ARITHMETIC);
+  const starts = () => code.host.log().split("The server is starting").length;
+  const before = starts();
+  process.kill(code.host.serverId(), "SIGKILL");
+  await expect.poll(starts).toBeGreaterThan(before);
+  await code.expectStatus("ready");
+  await code.type("return ");
+  await expect(code.ghostText).toBeVisible();
+  await code.press("Tab");
+  await code.expectSaved("project/killed.py", samples.SUBTRACTED);
 });

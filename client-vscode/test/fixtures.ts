@@ -18,8 +18,10 @@ export function testsIn(setup: Setup, files: (host: CodeServer) => Files) {
       await use(window);
       if (test.status !== test.expectedStatus) {
         await window.page.screenshot({ path: test.outputPath("failure.png") });
+        console.log(window.host.log());
       }
-      await window.press("Escape", "Escape");
+      await window.press("Escape");
+      await window.command("Notifications: Clear All Notifications");
     },
   });
 }

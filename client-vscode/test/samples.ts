@@ -1,13 +1,14 @@
 /** Code whose continuation even the smallest model gets right. */
 
-export const ARITHMETIC = `def add(a, b):
+export const ADD = `def add(a, b):
     """Return a + b."""
-    return a + b
+    return a + b`;
 
-
-def subtract(a, b):
+export const SUBTRACT = `def subtract(a, b):
     """Return a - b."""
     `;
+
+export const ARITHMETIC = `${ADD}\n\n\n${SUBTRACT}`;
 
 export const SUBTRACTED = /"""Return a - b."""\n {4}return a - b\n?$/;
 

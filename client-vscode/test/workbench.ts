@@ -51,7 +51,9 @@ export class Workbench {
   }
 
   get editor(): Locator {
-    return this.page.locator(".editor-group-container.active .editor-instance");
+    return this.page.locator(
+      ".editor-group-container.active .editor-instance, .notebookOverlay:visible",
+    );
   }
 
   get ghostText(): Locator {
@@ -73,6 +75,18 @@ export class Workbench {
 
   async expectStatus(word: string): Promise<void> {
     await expect(this.status).toHaveAttribute("aria-label", new RegExp(`^Wellform: ${word}`));
+  }
+
+  /** Asks why there was no suggestion, until the request that got none has been answered. */
+  async expectReason(reason: string): Promise<void> {
+    await expect(async () => {
+      await this.command("Wellform: Why Was There No Suggestion?");
+      await expect(this.page.locator(".quick-input-title")).toHaveText("Wellform");
+      await expect(this.rows.first()).toBeVisible();
+      const answer = await this.rows.first().textContent();
+      await this.press("Escape");
+      expect(answer).toContain(reason);
+    }).toPass();
   }
 
   async press(...keys: string[]): Promise<void> {
@@ -99,7 +113,6 @@ export class Workbench {
       .first()
       .click();
     await expect(this.page.locator(".tab.active")).toContainText(path.basename(name));
-    await expect(this.editor.or(this.page.locator(".notebookOverlay")).first()).toBeVisible();
     if (typeof content === "string") {
       await expect(this.editor.locator(".monaco-editor.focused")).toBeVisible();
       await this.press("Control+End");

@@ -1,0 +1,61 @@
+/** The first run. To be quick, pip installs the wheel alone and the checkout lends the rest. */
+
+import { expect } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { ROOT } from "./codeServer";
+import { testsIn } from "./fixtures";
+import * as samples from "./samples";
+
+const ENVIRONMENT = "data/User/globalStorage/wellform.wellform/environment";
+const PYTHON = `${ROOT}/.venv/bin/python`;
+const PACKAGES = execFileSync(PYTHON, ["-c", "import site; print(site.getsitepackages()[0])"]);
+
+const env = {
+  PIP_CONFIG_FILE: "/dev/null",
+  PIP_EXTRA_INDEX_URL: undefined,
+  PIP_FIND_LINKS: undefined,
+  PIP_NO_DEPS: "1",
+  PYTHONPATH: PACKAGES.toString().trim(),
+};
+const test = testsIn({ serverOnPath: false, env, settings: { "wellform.python": PYTHON } }, () => ({
+  "project/README.md": "",
+}));
+
+let indexState: "silent" | "down" = "silent";
+const index = createServer((_, response) => {
+  if (indexState === "down") response.writeHead(503).end();
+});
+
+test.beforeAll(() => once(index.listen(0, "127.0.0.1"), "listening"));
+test.afterAll(() => index.close().closeAllConnections());
+
+test("the install is offered, can be cancelled, and ends in ghost text", async ({ code }) => {
+  const address = `http://127.0.0.1:${(index.address() as AddressInfo).port}`;
+  code.host.write({ "project/.vscode/settings.json": { "wellform.torch-index": address } });
+  const install = code.notification(/It downloads .* GB/).getByRole("button", { name: "Install" });
+  await code.open("project/first.py", samples.ARITHMETIC);
+
+  const asked = once(index, "request");
+  await install.click();
+  await asked;
+  await code.notification("getting PyTorch").getByRole("button", { name: "Cancel" }).click();
+  await code.expectStatus("not installed");
+  expect(existsSync(code.host.path(ENVIRONMENT))).toBe(false);
+
+  indexState = "down";
+  await code.status.click();
+  await code.rows.filter({ hasText: "Install Server" }).click();
+  await install.click();
+  const dialog = code.page.getByRole("dialog").filter({ hasText: "CPU build of PyTorch" });
+  await dialog.getByRole("button", { name: "Download" }).click();
+  await code.expectStatus("ready");
+  await expect.poll(() => code.host.log()).toContain(`${ENVIRONMENT}/bin/wellform`);
+
+  await code.command("View: Focus Active Editor Group");
+  await code.type("return ");
+  await expect(code.ghostText).toBeVisible();
+});
