@@ -7,6 +7,8 @@ import { summary } from "./statusItem";
 
 /** Says why there was no suggestion, and offers what can be done about it. */
 export async function showStatusMenu(server: Server, activity: Activity): Promise<void> {
+  // A click puts the focus on the status item, and the menu would hand it back there.
+  await commands.executeCommand("workbench.action.focusActiveEditorGroup");
   const why = editorsReason(activity) ?? (await server.silence());
   const { status } = server;
   const items = [

@@ -21,21 +21,23 @@ const env = {
   PIP_NO_DEPS: "1",
   PYTHONPATH: PACKAGES.toString().trim(),
 };
-const test = testsIn({ serverOnPath: false, env, settings: { "wellform.python": PYTHON } }, () => ({
-  "project/README.md": "",
-}));
 
 let indexState: "silent" | "down" = "silent";
 const index = createServer((_, response) => {
   if (indexState === "down") response.writeHead(503).end();
 });
 
+const test = testsIn({ serverOnPath: false, env }, () => ({
+  "project/.vscode/settings.json": {
+    "wellform.python": PYTHON,
+    "wellform.torch-index": `http://127.0.0.1:${(index.address() as AddressInfo).port}`,
+  },
+}));
+
 test.beforeAll(() => once(index.listen(0, "127.0.0.1"), "listening"));
 test.afterAll(() => index.close().closeAllConnections());
 
 test("the install is offered, can be cancelled, and ends in ghost text", async ({ code }) => {
-  const address = `http://127.0.0.1:${(index.address() as AddressInfo).port}`;
-  code.host.write({ "project/.vscode/settings.json": { "wellform.torch-index": address } });
   const install = code.notification(/It downloads .* GB/).getByRole("button", { name: "Install" });
   await code.open("project/first.py", samples.ARITHMETIC);
 

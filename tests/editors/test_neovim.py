@@ -1,0 +1,88 @@
+"""Headless Neovim with the configuration in docs/neovim.md, driven by keys."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from documented import (
+    IMPORTED,
+    NEEDS_IMPORT,
+    SAFE_YAML,
+    UNSAFE_YAML,
+    configuration,
+    environment,
+    wait_for,
+)
+
+CLIENT = "vim.lsp.get_clients({ name = 'wellform', bufnr = 0 })[1]"
+STATUS = f"{CLIENT} and {CLIENT}:request_sync('wellform/status', {{}})"
+GHOST_TEXT = "vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })"
+
+
+@dataclass
+class Neovim:
+    home: Path
+
+    def open(self, name: str, text: str) -> Path:
+        (self.home / name).write_text(text, "utf-8")
+        self.press(f"<Esc>:edit! {name}<CR>")
+        return self.home / name
+
+    def press(self, keys: str) -> None:
+        self._remote("--remote-send", keys)
+
+    def inspect(self, lua: str) -> str:
+        return self._remote("--remote-expr", f'luaeval("vim.inspect({lua})")')
+
+    def save(self, file: Path) -> str:
+        self._remote("--remote-expr", "execute('silent write')")
+        return file.read_text("utf-8")
+
+    def _remote(self, *arguments: str) -> str:
+        command = ["nvim", "--headless", "--clean", "--server", "./socket", *arguments]
+        return subprocess.check_output(
+            command, cwd=self.home, env=environment(self.home), encoding="utf-8", timeout=180
+        )
+
+
+@pytest.fixture(scope="module")
+def neovim(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Neovim]:
+    home = tmp_path_factory.mktemp("neovim")
+    (home / "init.lua").write_text(configuration("neovim.md", "lua"), "utf-8")
+    command = ["nvim", "--headless", "-n", "-u", "init.lua", "--listen", "./socket"]
+    with subprocess.Popen(command, cwd=home, env=environment(home)) as process:
+        try:
+            wait_for("True", lambda: str((home / "socket").exists()))
+            yield Neovim(home)
+        finally:
+            process.terminate()
+
+
+def test_ghost_text_after_an_emoji_is_accepted_with_its_import(neovim: Neovim):
+    file = neovim.open("ghost.py", NEEDS_IMPORT)
+    wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
+    neovim.press("GA ")
+    wait_for(r"os\.getcwd", lambda: neovim.inspect(GHOST_TEXT))
+    neovim.press("<Tab>")
+    wait_for(IMPORTED, lambda: neovim.save(file))
+
+
+def test_a_quick_fix_between_emoji(neovim: Neovim):
+    file = neovim.open("fix.py", UNSAFE_YAML)
+    wait_for("B506", lambda: neovim.inspect("vim.diagnostic.get(0)"))
+    preferred = "filter = function(action) return action.isPreferred end"
+    neovim.press(f"G:lua vim.lsp.buf.code_action({{ apply = true, {preferred} }})<CR>")
+    wait_for(rf"\A{re.escape(SAFE_YAML)}\Z", lambda: neovim.save(file))
+
+
+def test_the_list_is_off_and_tab_still_indents(neovim: Neovim):
+    file = neovim.open("tab.py", "# A comment gets no suggestion\n")
+    wait_for(
+        "^false",
+        lambda: neovim.inspect(f"{CLIENT} and {CLIENT}:supports_method('textDocument/completion')"),
+    )
+    neovim.press("A<Tab>.")
+    wait_for(r"suggestion\s+\.\n", lambda: neovim.save(file))
