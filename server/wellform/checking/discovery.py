@@ -24,7 +24,7 @@ def discover(paths: Iterable[Path], scope: Scope) -> Iterator[Path | Outcome]:
     for path in paths:
         for found in _walk(path) if os.path.isdir(path) else [path]:  # noqa: PTH112
             if isinstance(found, Outcome):
-                if not scope.excludes(found.path / "-"):
+                if not scope.excludes(found.path):
                     yield found
             elif not scope.excludes(found) and (real := os.path.realpath(found)) not in seen:
                 seen.add(real)

@@ -8,8 +8,8 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 from wellform.checking.job import Job
@@ -83,8 +83,22 @@ class _Worker:
     def _start(self) -> None:
         self.pipe, far_end = multiprocessing.Pipe()
         self._process = multiprocessing.Process(target=_serve, args=(far_end,), daemon=True)
-        self._process.start()
+        with _interrupts_held():
+            self._process.start()
         far_end.close()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A new process inherits this, so Ctrl-C cannot reach it before it is ready."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(pipe: Connection) -> None:

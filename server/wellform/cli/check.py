@@ -6,7 +6,7 @@ import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import TextIO
+from typing import Never, TextIO
 
 from tqdm import tqdm
 
@@ -88,14 +88,21 @@ def _check_paths(arguments: argparse.Namespace, scope: Scope, mode: Mode) -> _Ou
     paths = [each for each in found if isinstance(each, Path)]
     jobs = (Job(path, scope.settings(path), mode, arguments.unsafe_fixes) for path in paths)
     processes = min(arguments.jobs or available_cores(), len(paths) // _FILES_PER_PROCESS)
-    tqdm.monitor_interval = 0  # its thread would make forking unsafe
-    bar = tqdm(total=len(paths), unit=" files", delay=_PATIENCE_SECONDS, leave=False, disable=None)
-    with bar, closing(run_all(jobs, processes)) as outcomes:
+    with _bar(len(paths), arguments) as bar, closing(run_all(jobs, processes)) as outcomes:
         for outcome in outcomes:
             if outcome.entries or outcome.failures or outcome.output:
                 bar.clear()
             yield outcome
             bar.update()
+
+
+def _bar(total: int, arguments: argparse.Namespace) -> "tqdm[Never]":
+    # JSON stops in the middle of a line, which a bar on the same screen would draw over.
+    hidden = not sys.stderr.isatty() or (arguments.output_format != "text" and sys.stdout.isatty())
+    tqdm.monitor_interval = 0  # its thread would make forking unsafe
+    return tqdm(
+        total=total, unit=" files", delay=_PATIENCE_SECONDS, miniters=1, leave=False, disable=hidden
+    )
 
 
 def _report(outcomes: Iterable[Outcome], arguments: argparse.Namespace, stream: TextIO) -> None:

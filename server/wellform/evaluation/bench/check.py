@@ -26,7 +26,7 @@ from wellform.python.analyzers.bandit import Bandit
 from wellform.python.language import Python
 from wellform.settings import Settings
 
-_PACKAGES = ("concurrent", "http", "json", "urllib")
+_PACKAGES = ("asyncio", "concurrent", "email", "http", "json", "urllib")
 """Of the standard library. One copy is the small tree."""
 _COPIES = 10
 _CORES = 2
@@ -96,10 +96,10 @@ def _run(command: tuple[str, ...], folder: Path) -> _Usage:
     started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
     process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, stdout=quiet, stderr=quiet)
     while process.poll() is None:
-        with suppress(psutil.Error):  # one of them has just ended
+        with suppress(psutil.Error):  # the wait has run out, or a process has just ended
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.1)
+            process.wait(0.25)
     if process.returncode != 1:  # both commands exit with 1 on the findings that the tree has
         raise WellformError(f"`{' '.join(command)}` exited with {process.returncode}")
     return _Usage(time.perf_counter() - started, peak / 10**6)
