@@ -114,9 +114,10 @@ class Repair:
         )
 
     def _is_as_bad(self, finding: Finding, worst: int) -> bool:
+        """One hole or bug for another is no repair, however small the new one is."""
         if finding.notice or finding.factor == Factor.STYLE:
             return False
-        return finding.factor == Factor.BUGS or finding.severity >= worst
+        return finding.factor != Factor.SMELLS or finding.severity >= worst
 
 
 def _codes(findings: Sequence[Finding]) -> Counter[str]:

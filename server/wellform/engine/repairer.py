@@ -33,7 +33,7 @@ class Repairer:
         return _merged(suggestions, self.ask_model(suggestions[0], findings) if findings else [])
 
     def ask_model(self, flawed: Suggestion | None, findings: Sequence[Finding]) -> list[Suggestion]:
-        """The verified repairs of the first method that has any. None stands for the site's text."""
+        """The verified repairs of the first method with any. None stands for the site's text."""
         repair = self._repair(flawed, findings)
         methods = (method for method in self.settings.repair_methods if method != "rules")
         return next(filter(None, (repair.by_model(method, self.writer) for method in methods)), [])

@@ -12,6 +12,8 @@ from wellform.python.mending import mend
 
 # The flaw is the text of a literal, so a repair may drop that text.
 _ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
+# The flaw is in the arguments, so a repair makes the same calls.
+_ABOUT_ARGUMENTS = re.compile(r"B(?:10[3-8]|113|20[12]|50[1-5]|60[289]|61[01]|701)")
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 _RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
@@ -52,11 +54,13 @@ def keeps_intent(old: str, new: str, codes: Collection[str]) -> bool:
     if before is None or after is None:
         return False
     acts = bool(after.callees - _INERT_CALLS) or not before.callees - _INERT_CALLS
+    replaceable = sum(not _ABOUT_ARGUMENTS.fullmatch(code) for code in codes)
     return (
         before.kind is after.kind
         and before.targets == after.targets
         and before.inputs <= after.names
         and acts
+        and len(before.callees - after.callees - _INERT_CALLS) <= replaceable
         and (before.words <= after.words or not _ABOUT_LITERALS.isdisjoint(codes))
         and not any(
             _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()

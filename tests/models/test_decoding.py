@@ -1,0 +1,82 @@
+"""The decoding loop: healing, the cache, and stopping."""
+
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+
+from marked import site, suggestions
+from scripted import FakeRuntime, byte_tokenizer
+from wellform.core.errors import StoppedError
+from wellform.core.protocols import Request
+from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.vocabulary import Vocabulary
+
+FILE = "import os\n\n\ndef home():\n    return os.path.expanduser('~')\n\n\n"
+
+
+def request(marked, count=1):
+    place = site(marked)
+    return Request(place.before, place.after, place.constraint(insist=True), count, 8, 999, Event())
+
+
+def ones():
+    """A model that writes `1` and stops."""
+    vocabulary = Vocabulary(byte_tokenizer())
+    [one] = vocabulary.encode("1")
+
+    def predict(row):
+        return np.eye(vocabulary.size)[vocabulary.separator if row[-1] == one else one] * 9
+
+    return LanguageModel(FakeRuntime(predict), vocabulary)
+
+
+def test_the_last_word_is_written_again_as_the_model_knows_it(small_model):
+    vocabulary = small_model.vocabulary
+    prompt = Prompt.of(vocabulary, "x = os.pa", "", 99)
+    assert vocabulary.decode(prompt.taken_back) == "pa"
+    assert vocabulary.token("path") in prompt.choices([])
+    assert prompt.text_of(vocabulary.encode("path")) == "th"
+
+
+def test_a_marker_in_the_users_file_is_text(small_model):
+    assert small_model.vocabulary.stops.isdisjoint(small_model.vocabulary.encode("'<|endoftext|>'"))
+
+
+def test_typing_on_reads_only_what_is_new_and_candidates_share_the_prompt():
+    model = ones()
+    model.generate(request(FILE + "x = |", count=4))
+    assert model.runtime.tokens_read < len(FILE) + 20
+    model.runtime.tokens_read = 0
+    assert model.generate(request(FILE + "x = 2 + |"))[0].text == "1"
+    assert model.runtime.tokens_read < 10
+
+
+def test_a_stopped_request_keeps_what_it_has_read():
+    model, stopped = ones(), request(FILE * 4 + "x = |")
+    forward = model.runtime.forward
+
+    def stop_halfway(tokens, start):
+        if start > 2 * len(FILE):
+            stopped.stop.set()
+        return forward(tokens, start)
+
+    model.runtime.forward = stop_halfway
+    with pytest.raises(StoppedError):
+        model.generate(stopped)
+    model.runtime.forward, model.runtime.tokens_read = forward, 0
+    assert model.generate(replace(stopped, stop=Event()))[0].text == "1"
+    assert model.runtime.tokens_read < 2.5 * len(FILE)
+
+
+def test_the_cache_never_changes_a_result(small_model):
+    def texts(marked):
+        return [each.edit.text for each in suggestions(marked, small_model, max_tokens=12)]
+
+    texts("import sys\nprint(|)\n")
+    cold = texts(FILE + "cwd = os.|\n")
+    texts(FILE + "def exists(path):\n    |\n")
+    assert texts(FILE + "cwd = os.|\n") == cold
+    assert cold[0] == "getcwd()"

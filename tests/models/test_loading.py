@@ -1,0 +1,151 @@
+"""Conversion, the store and both runtimes, on a tiny random Qwen2 that can fill in the middle."""
+
+import errno
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from marked import completed
+from scripted import byte_tokenizer
+from wellform.app import load_model
+from wellform.core.errors import ModelError
+from wellform.models.lm import loading
+from wellform.models.lm.checkpoint import Checkpoint
+from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.store import Entry
+from wellform.models.lm.vocabulary import Vocabulary
+from wellform.python.grammar import syntax_error
+from wellform.settings import Settings
+
+QWEN = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
+STARCODER = ("<fim_prefix>", "<fim_suffix>", "<fim_middle>")
+
+
+def save(config, folder):
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer = byte_tokenizer(*QWEN)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    return folder
+
+
+def load(folder, steps=None, **settings):
+    report = (steps if steps is not None else []).append
+    return load_model(Settings(model=str(folder), threads=1, **settings), lambda s, _: report(s))
+
+
+@pytest.fixture(scope="module")
+def qwen(tmp_path_factory):
+    """Converted by two servers that start together."""
+    sizes = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": 512}
+    ends = {"bos_token_id": 256, "eos_token_id": 256}
+    config = transformers.Qwen2Config(
+        vocab_size=320, initializer_range=0.1, **sizes, **heads, **ends
+    )
+    folder, steps = save(config, tmp_path_factory.mktemp("qwen")), []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WELLFORM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        with ThreadPoolExecutor(2) as servers:
+            list(servers.map(lambda _: load(folder, steps), range(2)))
+        assert sum(step.startswith("Converting") for step in steps) == 1
+        yield folder
+
+
+@pytest.fixture
+def converted(qwen, tmp_path):
+    """The converted copy, which is put back after the test has damaged it."""
+    folder = Entry(Checkpoint.of(str(qwen))).folder
+    shutil.copytree(folder, tmp_path / "sound")
+    yield folder
+    shutil.copytree(tmp_path / "sound", folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("markers", [QWEN, STARCODER])
+def test_the_prompt_for_filling_in_the_middle(markers):
+    tokenizer = byte_tokenizer(*markers)
+    vocabulary = Vocabulary(tokenizer)
+
+    def spelled(prefix, suffix):
+        tokens = Prompt.of(vocabulary, prefix, suffix, 99).tokens
+        return tokenizer.decode(tokens, skip_special_tokens=False)
+
+    assert spelled("f(a", ")\n") == "{}f({})\n{}".format(*markers)
+    assert spelled("f(a", "\n") == "f("
+
+
+def test_the_two_runtimes_agree_while_rows_part_and_the_cache_is_cut(qwen):
+    def logits(model):
+        runtime, prompt = model.runtime, Prompt.of(model.vocabulary, "x = f(a", ")\n", 99).tokens
+        steps = [runtime.forward([prompt], 0)[:, -1]]
+        for at, (rows, tokens) in enumerate([([0, 0, 0], [1, 2, 3]), ([2, 0], [4, 5]), ([1], [6])]):
+            runtime.select(rows)
+            steps.append(runtime.forward([[token] for token in tokens], len(prompt) + at)[:, -1])
+        return np.concatenate([*steps, runtime.forward([[7, 8]], 3)[:, -1]])
+
+    tuned, reference = load(qwen), load(qwen, runtime="torch")
+    assert "ONNX" in tuned.description
+    assert "torch" in reference.description
+    expected = logits(reference)
+    assert np.abs(logits(tuned) - expected).max() < 0.2 * expected.std()
+
+
+@pytest.mark.parametrize("runtime", ["onnx", "torch"])
+def test_a_model_that_fills_in_the_middle_is_held_to_the_grammar(qwen, runtime):
+    found = completed("s = 'a|'\n", load(qwen, runtime=runtime), max_tokens=200, candidates=8)
+    found += completed("print(1|)\n", load(qwen, runtime=runtime), candidates=16)
+    assert found
+    assert not any(map(syntax_error, found))
+
+
+def test_an_architecture_that_does_not_convert_runs_on_torch(tmp_path):
+    config = transformers.GPT2Config(vocab_size=320, n_embd=32, n_layer=1, n_head=2)
+    assert "torch" in load(save(config, tmp_path)).description
+    with pytest.raises(ModelError, match="does not convert"):
+        load(tmp_path, runtime="onnx")
+
+
+def test_a_damaged_copy_is_converted_again(qwen, converted, tmp_path, monkeypatch):
+    def convert(_, target):
+        shutil.copytree(tmp_path / "sound", target, dirs_exist_ok=True)
+        (target / "manifest.json").unlink()
+
+    monkeypatch.setattr(loading, "convert", convert)
+    (converted / "model.onnx").write_bytes(b"damaged")
+    assert loading.prepared_folder(Settings(model=str(qwen))) is None
+    steps = []
+    assert "ONNX" in load(qwen, steps).description
+    assert "damaged" in steps[0]
+
+
+def test_a_full_disk_is_named_and_leaves_nothing_behind(qwen, tmp_path, monkeypatch):
+    def convert(_, target):
+        (target / "model.onnx").write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(loading, "convert", convert)
+    monkeypatch.setenv("WELLFORM_CACHE_DIR", str(tmp_path))
+    with pytest.raises(ModelError, match="No space left on device"):
+        load(qwen)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}'
+    )
+    (tmp_path / "model.safetensors").touch()
+    byte_tokenizer().save(str(tmp_path / "tokenizer.json"))
+    with pytest.raises(ModelError, match="custom code"):
+        load(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_folder_that_is_no_model_says_what_it_lacks(tmp_path):
+    with pytest.raises(ModelError, match=r"has no config\.json"):
+        load(tmp_path)
