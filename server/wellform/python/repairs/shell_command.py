@@ -2,7 +2,8 @@
 
 Unsafe: passes the command as a list, without a shell. Each value is then one argument, and a
 missing program raises an error instead of giving status 127. `os.system` becomes `subprocess.call`
-only if its status is unused, and `os.popen(...).read()` becomes `subprocess.run(...).stdout`.
+only if its status is unused, and `os.popen(...).read()` becomes `subprocess.run(...).stdout`. A
+constant command whose outcome is kept changes only if you pick the fix.
 
 ```diff
 -subprocess.run("du -s " + path, shell=True)
@@ -88,7 +89,16 @@ def _without_shell(source: Source, call: ast.Call, line: CommandLine) -> Fix:
     else:
         raise UnsureError
     change = "each value is one argument; " * bool(line.template.holes)
-    return rewrite.fix(f"Run without a shell ({change}a missing program raises)", Safety.UNSAFE)
+    # With nothing to inject, code that looks at the outcome may be there to survive a failure.
+    is_probe = (
+        not change and not isinstance(source.parent(call), ast.Expr) and not _raises(call, function)
+    )
+    title = f"Run without a shell ({change}a missing program raises)"
+    return rewrite.fix(title, Safety.MANUAL if is_probe else Safety.UNSAFE)
+
+
+def _raises(call: ast.Call, function: str) -> bool:
+    return function.startswith("subprocess.check_") or is_constant(argument(call, "check"), True)
 
 
 def _read_of(source: Source, stream: ast.Call) -> ast.Call | None:

@@ -53,18 +53,17 @@ def _is_statistical(source: Source, call: ast.Call, member: str) -> bool:
     statement, function = source.statement(call), source.function(call)
     line = source.text[source.start(statement) : line_end(source.text, source.start(call))]
     words = f"{function.name if function else ''} {line}"
+    is_number = member in ("uniform", "triangular") or _is_computed_with(source, call)
+    return bool(is_number or _DELAY.search(words)) and not _SECRET.search(words)
+
+
+def _is_computed_with(source: Source, call: ast.Call) -> bool:
     match source.parent(call):
-        case (
-            ast.BinOp(op=ast.Mult() | ast.Div() | ast.Pow())
-            | ast.Compare(ops=[ast.Lt() | ast.Gt()])
-        ):
-            is_computed_with = True
-        case outer:
-            is_computed_with = isinstance(outer, ast.Call) and origin(
-                source, outer.func
-            ).startswith("math.")
-    is_number = is_computed_with or member in ("uniform", "triangular") or _DELAY.search(words)
-    return bool(is_number) and not _SECRET.search(words)
+        case ast.BinOp(op=operator) | ast.Compare(ops=[operator]):
+            return isinstance(operator, ast.Mult | ast.Div | ast.Pow | ast.Lt | ast.Gt)
+        case ast.Call(function):
+            return origin(source, function).startswith("math.")
+    return False
 
 
 def _is_meant_to_repeat(source: Source) -> bool:

@@ -3,9 +3,11 @@
 import ast
 import re
 from bisect import bisect_right
+from collections import defaultdict
+from functools import lru_cache
 
 from wellform.python.repairs.reading.calls import last_name
-from wellform.python.repairs.reading.scopes import Comprehension
+from wellform.python.repairs.reading.scopes import Comprehension, Variable
 from wellform.python.repairs.reading.source import Source
 
 _LOOPS = ast.For | ast.AsyncFor | ast.While
@@ -14,14 +16,13 @@ _REPORTS = re.compile(r"print|log|debug|info|warn|warning|error|exception|critic
 
 def reaching(source: Source, read: ast.Name) -> ast.AST | None:
     """The one binding that `read` can see."""
-    scopes = source.scopes
-    bindings = scopes.variable(read.id, read).bindings
+    variable = source.scopes.variable(read.id, read)
+    bindings = variable.bindings
     if len(bindings) == 1:
         return bindings[0]
-    here = _running_scope(source, read)
-    if any(scopes.scope(binding) is not here for binding in bindings):
+    if _running_scope(source, read) is not variable.scope:
         return None
-    count = bisect_right(bindings, source.start(read), key=lambda b: _effective(source, b))
+    count = _bound_by(source, variable, source.start(read))
     if not count or not always_before(source, last := bindings[count - 1], read):
         return None
     return None if is_rebound(source, read.id, last, read) else last
@@ -45,12 +46,10 @@ def is_rebound(source: Source, name: str, first: ast.AST, second: ast.AST) -> bo
     shared = set(source.ancestors(first))
     loops = [n for n in source.ancestors(second) if isinstance(n, _LOOPS) and n not in shared]
     end = source.end(loops[-1]) if loops else source.start(second)
-    start, variable = _effective(source, first), source.scopes.variable(name, second)
-    return variable is not source.scopes.variable(name, first) or any(
-        start < _effective(source, binding) <= end
-        or source.scopes.scope(binding) is not variable.scope
-        for binding in variable.bindings
-    )
+    variable = source.scopes.variable(name, second)
+    if variable.is_set_elsewhere or variable is not source.scopes.variable(name, first):
+        return True
+    return _bound_by(source, variable, _effective(source, first)) < _bound_by(source, variable, end)
 
 
 def assigned(source: Source, target: ast.AST | None) -> ast.expr | None:
@@ -101,20 +100,23 @@ def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
     updates = (b for b in variable.bindings if isinstance(source.parent(b), ast.AugAssign))
     if isinstance(variable.scope, ast.ClassDef) or any(updates):
         return None
+    reached = _reads_by_binding(source, variable)
     loops = {outer for outer in source.ancestors(name) if isinstance(outer, _LOOPS)}
-    found: list[ast.expr] = []
+    are_unclear_reads_earlier = all(
+        source.start(read) < source.start(name)
+        and _running_scope(source, read) is source.scopes.scope(name)
+        and loops.isdisjoint(source.ancestors(read))
+        for read in reached.get(None, ())
+    )
+    return [*reached.get(name, ())] if are_unclear_reads_earlier else None
+
+
+@lru_cache(maxsize=2)
+def _reads_by_binding(source: Source, variable: Variable) -> dict[ast.AST | None, list[ast.Name]]:
+    reads = defaultdict(list)
     for read in variable.reads:
-        binding = reaching(source, read)
-        is_earlier = (
-            source.start(read) < source.start(name)
-            and _running_scope(source, read) is source.scopes.scope(name)
-            and loops.isdisjoint(source.ancestors(read))
-        )
-        if binding is name:
-            found.append(read)
-        elif binding is None and not is_earlier:
-            return None
-    return found
+        reads[reaching(source, read)].append(read)
+    return reads
 
 
 def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
@@ -150,6 +152,11 @@ def is_only_reported(source: Source, use: ast.expr) -> bool:
         if isinstance(outer, ast.Call) and last_name(outer.func) not in ("format", "str", "repr"):
             return bool(_REPORTS.fullmatch(last_name(outer.func)))
     return False
+
+
+def _bound_by(source: Source, variable: Variable, offset: int) -> int:
+    """How many of its bindings stand before `offset`."""
+    return bisect_right(variable.bindings, offset, key=lambda node: _effective(source, node))
 
 
 def _effective(source: Source, binding: ast.AST) -> int:

@@ -10,12 +10,14 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-@dataclass
+@dataclass(eq=False)
 class Variable:
     scope: ast.AST
     bindings: list[ast.AST] = field(default_factory=list)
     """Names that are assigned or deleted, parameters, import aliases, definitions and captures."""
     reads: list[ast.Name] = field(default_factory=list)
+    is_set_elsewhere: bool = False
+    """Another scope binds it, through `global` or `nonlocal`."""
 
 
 class Scopes:
@@ -56,7 +58,9 @@ class Scopes:
         owners = {scope for scope in scopes if (name, scope) not in self._declared}
         variables = {scope: Variable(scope) for scope in {*owners, self._module}}
         for binding in sorted(self.bindings(name), key=position):
-            variables[self._owner(name, binding, variables)].bindings.append(binding)
+            variable = variables[self._owner(name, binding, variables)]
+            variable.bindings.append(binding)
+            variable.is_set_elsewhere |= self.scope(binding) is not variable.scope
         for read in sorted(self._reads.get(name, []), key=position):
             variables[self._owner(name, read, variables)].reads.append(read)
         return variables
