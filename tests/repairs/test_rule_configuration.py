@@ -192,6 +192,7 @@ def test_rewrite(case):
         "def test_login():\n    log_in(password='k9')\n",
         "import unittest\nlog_in(password='k9')",
         "assert isinstance(a, int)",
+        "import os\nos.chmod(script, 0o755)",
         "import subprocess\nresult = subprocess.run('git log', shell=True)",
         "import random, time\ntime.sleep(random.randint(1, 3))",
         "import random\nif random.random() < chance: ...",

@@ -92,7 +92,7 @@ def test_a_scratch_file_moves_out_of_reach(tmp_path):
     assert Path(tmp_path, "victim").exists()
 
 
-@pytest.mark.parametrize(("old", "new"), [(0o777, 0o700), (0o755, 0o700), (0o666, 0o644)])
+@pytest.mark.parametrize(("old", "new"), [(0o777, 0o700), (0o775, 0o700), (0o666, 0o644)])
 def test_only_the_owner_keeps_the_dangerous_rights(tmp_path, old, new):
     before, after = before_and_after(f"import os\ndef share(p):\n os.chmod(p, {old:#o})")
     (path := tmp_path / "file").touch()

@@ -132,6 +132,8 @@ def test_the_c_loader_stays_fast():
         "import xml.sax\nxml.sax.parseString(read(), handler)",
         "x = eval(text, {'a': 1})",
         "eval(text)",
+        "eval(name).__doc__ = text",
+        "x = eval(name).shape",
         "x = eval('self.' + name)",
         "x = eval(f'{a} * {b}')",
         "x = eval(compile(text, 'f', 'eval'))",

@@ -8,6 +8,7 @@ them without the `x` bit, becomes its owner's alone.
 +os.chmod(path, 0o644)
 ```
 
+A mode that lets no one else write, such as the usual `0o755`, changes only if you pick the fix.
 Declines for the sticky and set-id bits, which mark sharing that is meant, and for a mode that is
 not written in octal.
 """
@@ -36,4 +37,5 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
             new = mode & (0o700 if mode & 0o011 else 0o744)
             loss = "only the owner has access" if new & 0o077 == 0 else "only the owner can write"
             rewrite = Rewrite(source, call).replace(node, f"0o{new:03o}")
-            yield rewrite.fix(f"Use mode 0o{new:03o} ({loss})", Safety.UNSAFE)
+            safety = Safety.UNSAFE if mode & 0o022 else Safety.MANUAL
+            yield rewrite.fix(f"Use mode 0o{new:03o} ({loss})", safety)

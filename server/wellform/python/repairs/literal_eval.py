@@ -9,7 +9,7 @@ arithmetic included.
 ```
 
 Declines where code is plainly meant: the text is built or compiled here, a namespace is passed, or
-the result is called or thrown away.
+the result is thrown away, called or used as an object.
 """
 
 import ast
@@ -37,7 +37,7 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         return
     if call.keywords or any(_is_code(source, text) for text in candidates(source, call.args[0])):
         return
-    is_run = any(_is_called(source, use) for use in uses(source, call) or ())
+    is_run = any(_needs_an_object(source, use) for use in uses(source, call) or ())
     if not is_run and not isinstance(source.parent(call), ast.Expr):
         rewrite = Rewrite(source, call).redirect(call.func, "ast", "literal_eval")
         yield rewrite.fix("Use `ast.literal_eval` (only literals are read)", Safety.UNSAFE)
@@ -54,6 +54,12 @@ def _is_code(source: Source, node: ast.expr) -> bool:
     return False
 
 
-def _is_called(source: Source, use: ast.expr) -> bool:
-    outer = source.parent(use)
-    return isinstance(outer, ast.Call) and outer.func is use
+def _needs_an_object(source: Source, use: ast.expr) -> bool:
+    """Whether the code does something with the result that no literal allows."""
+    match source.parent(use):
+        case ast.Call(function):
+            return function is use
+        case ast.Attribute(_, name, context):
+            is_shared = any(hasattr(kind, name) for kind in (str, bytes, int, list, dict, set))
+            return not is_shared or not isinstance(context, ast.Load)
+    return False

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from functools import lru_cache
 from itertools import takewhile
 
 from wellform.core.text import Edit, line_end, line_start
@@ -82,11 +83,16 @@ def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
     if group:
         offset = line_start(source.text, source.start(group[0]))
         return Edit(offset, offset, f"{statement}\n")
-    offset = import_offset(source.text, logical_lines(source.text), len(source.text))
+    offset = _top(source.text)
     above_definition = source.text.startswith(("def ", "async def ", "class ", "@"), offset)
     above = source.text[:offset].rpartition("\n")[0].rpartition("\n")[2].strip()
     gap = "\n" * (above[:1] not in ("", "#"))
     return Edit(offset, offset, f"{gap}{statement}\n\n" + "\n" * above_definition)
+
+
+@lru_cache(maxsize=2)
+def _top(text: str) -> int:
+    return import_offset(text, logical_lines(text), len(text))
 
 
 def _guarded_sibling(source: Source, at: ast.AST, new: _Import) -> _Import | None:
