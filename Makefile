@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: help install demo test lint bench pin
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 20
+
+install: $(INSTALLED) ## Create .venv with the pinned versions
+
+demo: install ## Fetch the model, then drive a real server: completions and repairs
+	$(BIN)/wellform demo
+
+test: install ## Run the tests, with the 135M model
+	$(BIN)/pytest
+
+lint: install ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: install ## Measure speed and memory against their targets
+	$(BIN)/wellform bench
+
+pin: ## Write the versions that are in .venv to constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' >constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	@# On Linux, PyPI's torch brings several GB of CUDA. Take the CPU build if it can be reached.
+	@$(BIN)/pip install --quiet --no-deps --constraint constraints.txt --retries 0 --timeout 5 \
+		--index-url https://download.pytorch.org/whl/cpu torch 2>/dev/null || true
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+include editors.mk
