@@ -67,12 +67,12 @@ def test_rank_repairs_by_rule_without_loading_a_model():
 @pytest.mark.usefixtures("small_model")
 def test_complete_reads_the_file_as_python_does(tmp_path):
     path = tmp_path / "a:b.py"
-    path.write_bytes("# coding: latin-1\r\nimport os\r\né = os.getc\r\n".encode("latin-1"))
-    status, out, _ = wellform("complete", f"{path}:3:12", "-n", 2, "--json", *MODEL)
+    path.write_bytes("# coding: latin-1\r\nimport os\r\né = os.getcw\r\n".encode("latin-1"))
+    status, out, _ = wellform("complete", f"{path}:3:13", "-n", 2, "--json", *MODEL)
     found = json.loads(out)
-    assert (status, found[0]["text"], found[0]["edits"][0]["column"]) == (0, "wd()", 12)
+    assert (status, found[0]["text"], found[0]["edits"][0]["column"]) == (0, "d()", 13)
     assert len(found) <= 2
-    assert "é = os.getcwd()" in wellform("complete", f"{path}:3:12", *MODEL)[1]
+    assert "é = os.getcwd()" in wellform("complete", f"{path}:3:13", *MODEL)[1]
 
 
 @pytest.mark.parametrize(

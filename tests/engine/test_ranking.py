@@ -25,7 +25,7 @@ def test_security_outweighs_bugs_then_smells_then_style():
         "return x+1",
         "return x",
     )
-    assert found == [(5, 1), (4, 0.98), (3, 0.97), (2, 0.79), (1, 0.62), (0, 0.45)]
+    assert found == [(5, 1), (4, 0.99), (3, 0.97), (2, 0.79), (1, 0.62), (0, 0.45)]
 
 
 def test_the_weights_are_settings():

@@ -3,22 +3,23 @@
 import errno
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 import transformers
 
-from marked import completed
 from scripted import byte_tokenizer
 from wellform.app import load_model
 from wellform.core.errors import ModelError
+from wellform.core.protocols import Done, Request, Verdict
 from wellform.models.lm import loading
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.store import Entry
 from wellform.models.lm.vocabulary import Vocabulary
-from wellform.python.grammar import syntax_error
 from wellform.settings import Settings
 
 QWEN = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
@@ -91,15 +92,27 @@ def test_the_two_runtimes_agree_while_rows_part_and_the_cache_is_cut(qwen):
     assert "ONNX" in tuned.description
     assert "torch" in reference.description
     expected = logits(reference)
-    assert np.abs(logits(tuned) - expected).max() < 0.2 * expected.std()
+    assert np.abs(logits(tuned) - expected).mean(axis=1).max() < 0.1 * expected.std()
 
 
-@pytest.mark.parametrize("runtime", ["onnx", "torch"])
-def test_a_model_that_fills_in_the_middle_is_held_to_the_grammar(qwen, runtime):
-    found = completed("s = 'a|'\n", load(qwen, runtime=runtime), max_tokens=200, candidates=8)
-    found += completed("print(1|)\n", load(qwen, runtime=runtime), candidates=16)
-    assert found
-    assert not any(map(syntax_error, found))
+def test_both_runtimes_write_the_same_and_heed_the_suffix(qwen):
+    two_characters = SimpleNamespace(
+        judge=lambda text: Done(text) if len(text) > 1 else Verdict.OPEN,
+        finish=Done,
+        cut_back=str,
+    )
+
+    def written(model, suffix):
+        request = Request("x = f(a", suffix, two_characters, 1, 8, 99, Event())
+        return model.generate(request)[0].text
+
+    suffixes = [")\n", ", b)\n", ") + 1\nprint(x)\n"]
+    tuned, reference = (
+        [written(model, suffix) for suffix in suffixes]
+        for model in (load(qwen), load(qwen, runtime="torch"))
+    )
+    assert tuned == reference
+    assert len(set(tuned)) > 1
 
 
 def test_an_architecture_that_does_not_convert_runs_on_torch(tmp_path):

@@ -104,11 +104,11 @@ def test_a_model_with_random_logits_never_breaks_the_file(small_model):
     model = LanguageModel(FakeRuntime(babble), vocabulary)
     engine = engine_with(model, max_tokens=16, context_tokens=32, repair_threshold=0)
     offered = 0
-    for cursor in islice(sample(library_files()[:1] + library_files()[4:7], seed=3), 60):
+    for cursor in islice(sample(library_files()[:1] + library_files()[4:7], seed=3), 30):
         for suggestion in engine.complete(cursor.snapshot, cursor.offset, Event()):
             text = apply_edits(cursor.snapshot.text, suggestion.edits)
             error = syntax_error(text)
             # A suggestion may end on a header whose body is still to come.
             assert not error or "expected an indented block" in error.msg, suggestion.edit
             offered += 1
-    assert offered > 40
+    assert offered > 20

@@ -15,7 +15,7 @@ async def f(a, /, b: int = 0x_1F, *c, d=1.5e-3j, **e) -> "T":
     async with g() as h, i:
         [j async for j in h if not j is None]
     match a:
-        case {"k": [1, *rest]} | P(x=-1) if (n := 2) >= 1:
+        case {"k": [1, *_]} | P(x=-1) if (n := 2) >= 1:
             del a[1:2, ...], b.c
     try:
         x **= rb'\\x' if a else f"{a!r:>{b}} {{}}"  # (

@@ -48,7 +48,7 @@ async def test_an_edit_ends_the_request_for_the_old_text(start):
 
 async def test_findings_and_fixes_do_not_wait_for_the_model(start):
     editor = await start("1", script_fields={"seconds_to_load": 10 * PATIENCE})
-    buffer = editor.open("import yaml\nyaml.load(input())\nx = |\n")
+    buffer = editor.open("import yaml\nyaml.load(input())\nx = 1|\n")
     assert await editor.underlined(buffer) == [("B506", "yaml.load(input())")]
     assert (await editor.actions(buffer, "load"))[0].is_preferred
     request = editor.ghost_request(buffer, invoked=False)

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import threading
@@ -36,6 +37,8 @@ def convert(source: Path, target: Path) -> None:
     if status:
         cause = log.rpartition("\n")[2] if status > 0 else f"killed by signal {-status}"
         raise ModelError(f"converting {source} to ONNX failed: {cause}")
+    # The converter saves a tokenizer rebuilt from the model's class, which splits text differently.
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
 
 def _exit_with_parent() -> None:

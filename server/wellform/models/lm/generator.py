@@ -24,6 +24,7 @@ class LanguageModel:
         self.vocabulary = vocabulary
         self.description = runtime.description
         self._cached: list[int] = []
+        self._after_cached: Logits | None = None
 
     def generate(self, request: Request) -> list[Candidate]:
         budget = min(request.max_tokens, self.runtime.context_length // 2)
@@ -46,11 +47,14 @@ class LanguageModel:
     def _prefill(self, tokens: list[int], stop: Event) -> Logits:
         """Read what the cache lacks, in slices so that a stop is noticed and keeps the work."""
         self.runtime.select([0])
+        # Reading even the last token again would round differently, and could change the answer.
+        if tokens == self._cached and self._after_cached is not None:
+            return self._after_cached
         known = len(commonprefix([self._cached, tokens[:-1]]))  # noqa: RUF071
         for start in range(known, len(tokens), _PREFILL_SLICE):
-            self._cached = tokens[:start]
+            self._cached, self._after_cached = tokens[:start], None
             logits = self._forward([tokens[start : start + _PREFILL_SLICE]], start, stop)
-        self._cached = tokens
+        self._cached, self._after_cached = tokens, logits.copy()
         return logits
 
     def _forward(self, tokens: Sequence[Sequence[int]], start: int, stop: Event) -> Logits:
