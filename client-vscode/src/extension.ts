@@ -52,6 +52,7 @@ export function activate(context: ExtensionContext): void {
     previews,
     showStatusItem(server, activity),
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, handler)),
+    activity.onDidChange(() => activity.working || server.refresh()),
     workspace.onDidGrantWorkspaceTrust(reconfigure),
     workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("wellform")) void reconfigure();

@@ -6,6 +6,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
+import { stripVTControlCharacters } from "node:util";
 import { workspace } from "vscode";
 import { log } from "./log";
 
@@ -28,7 +29,7 @@ export function locate(command: string): string | undefined {
     .find(isProgram);
 }
 
-/** Logs the program's output. If it fails, the error's message is its last line. */
+/** Logs the program's output. If it fails, the error's message is its own last one. */
 export async function run(
   program: string,
   args: string[],
@@ -38,17 +39,18 @@ export async function run(
   log.info(`Running ${program} ${args.join(" ")}`);
   const child = spawn(program, args, { cwd: WORKING_FOLDER, signal, windowsHide: true });
   child.stdin.end();
-  let last = `${program} failed`;
+  let complaint = `${path.basename(program)} failed`;
   for (const input of [child.stdout, child.stderr]) {
-    createInterface({ input }).on("line", (line) => {
-      if (!line.trim()) return;
-      last = line.trim();
+    createInterface({ input }).on("line", (raw) => {
+      const line = stripVTControlCharacters(raw).trim();
+      if (!line) return;
+      if (/^error/i.test(line)) complaint = line;
       log.info(line);
-      onLine?.(last);
+      onLine?.(line);
     });
   }
   await once(child, "close");
-  if (child.exitCode !== 0) throw new Error(last);
+  if (child.exitCode !== 0) throw new Error(complaint);
 }
 
 function isProgram(file: string): boolean {

@@ -33,7 +33,8 @@ export async function showRanked(server: Server, activity: Activity): Promise<vo
     .then(async (items) => {
       if (items.length === 0 && !closed.token.isCancellationRequested) {
         closed.cancel();
-        tell(`no suggestion: ${(await server.silence()) ?? "the text has changed"}.`);
+        await server.refresh();
+        tell(`no suggestion: ${server.silence ?? "the text has changed"}.`);
       }
       return items.map(row);
     });

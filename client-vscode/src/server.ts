@@ -67,11 +67,15 @@ export class Server {
     });
   }
 
-  /** Why the last request for a suggestion got none, if it did. */
-  async silence(): Promise<string | undefined> {
+  /** Why the last request for a suggestion got none, as of the last `refresh`. */
+  get silence(): string | undefined {
+    return "silence" in this.status ? (this.status.silence ?? undefined) : this.status.detail;
+  }
+
+  async refresh(): Promise<void> {
     const client = this.running;
-    if (!client) return this.status.detail;
-    return (await client.sendRequest(statusRequest, {})).silence ?? undefined;
+    const status = await client?.sendRequest(statusRequest, {}).catch(() => undefined);
+    if (status && this.client === client) this.set(status);
   }
 
   private launch(): void {

@@ -21,8 +21,10 @@ export function showStatusItem(server: Server, activity: Activity): Disposable {
   function update(): void {
     const { icon, word, quiet, background } = look(server.status, activity);
     item.text = `$(${icon}) Wellform${quiet ? "" : `: ${word}`}`;
-    item.tooltip = withoutIcons(`Wellform: ${word}\n${summary(server.status)}`);
-    item.accessibilityInformation = { label: `Wellform: ${word}` };
+    const lines = [`Wellform: ${word}`, summary(server.status)];
+    if (word === "ready" && server.silence) lines.push(`No suggestion: ${server.silence}`);
+    item.tooltip = withoutIcons(lines.join("\n"));
+    item.accessibilityInformation = { label: lines.join(". ") };
     item.backgroundColor = background && new ThemeColor(`statusBarItem.${background}Background`);
   }
 

@@ -9,7 +9,7 @@ import { summary } from "./statusItem";
 export async function showStatusMenu(server: Server, activity: Activity): Promise<void> {
   // A click puts the focus on the status item, and the menu would hand it back there.
   await commands.executeCommand("workbench.action.focusActiveEditorGroup");
-  const why = editorsReason(activity) ?? (await server.silence());
+  const why = editorsReason(activity) ?? server.silence;
   const { status } = server;
   const items = [
     why && row("comment", "No suggestion", "wellform.showLog", why),

@@ -13,6 +13,7 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
   "workbench.secondarySideBar.defaultVisibility": "hidden",

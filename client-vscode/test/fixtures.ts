@@ -19,6 +19,7 @@ export function testsIn(setup: Setup, files: (host: CodeServer) => Files) {
       if (test.status !== test.expectedStatus) {
         await window.page.screenshot({ path: test.outputPath("failure.png") });
         console.log(window.host.log());
+        return; // the next test gets a new window
       }
       await window.press("Escape");
       await window.command("Notifications: Clear All Notifications");

@@ -77,16 +77,12 @@ export class Workbench {
     await expect(this.status).toHaveAttribute("aria-label", new RegExp(`^Wellform: ${word}`));
   }
 
-  /** Asks why there was no suggestion, until the request that got none has been answered. */
+  /** Opening the menu would cancel a request, so this first waits for the item itself to tell. */
   async expectReason(reason: string): Promise<void> {
-    await expect(async () => {
-      await this.command("Wellform: Why Was There No Suggestion?");
-      await expect(this.page.locator(".quick-input-title")).toHaveText("Wellform");
-      await expect(this.rows.first()).toBeVisible();
-      const answer = await this.rows.first().textContent();
-      await this.press("Escape");
-      expect(answer).toContain(reason);
-    }).toPass();
+    await expect(this.status).toHaveAttribute("aria-label", new RegExp(reason));
+    await this.status.click();
+    await expect(this.rows.first()).toHaveText(new RegExp(`No suggestion.*${reason}`));
+    await this.press("Escape");
   }
 
   async press(...keys: string[]): Promise<void> {
