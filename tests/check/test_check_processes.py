@@ -1,5 +1,7 @@
 """Long runs. A named pipe stands in for a slow file: it lasts for as long as the test likes."""
 
+import ast
+import gc
 import os
 import pty
 import signal
@@ -12,8 +14,11 @@ import psutil
 import pytest
 from check_project import COMMAND, FLAWED, Run, check_json, write
 
+from wellform.checking import garbage
+from wellform.checking.job import Job
 from wellform.cli import check as command
 from wellform.cli.main import main
+from wellform.settings import Settings
 
 NAMES = [f"{number:02}.py" for number in range(12)]
 
@@ -90,3 +95,11 @@ def test_progress_is_shown_at_a_terminal_only(tmp_path, monkeypatch, capsys):
         monkeypatch.setattr("sys.stderr", stderr)
         main(["check", str(tmp_path)])
         assert b"0/1" in shown.read(1000)
+
+
+def test_a_finished_job_leaves_no_tree_behind():
+    Job(Path("a.py"), Settings(), piped=b"left_behind = a @ b").run()
+    garbage.collect_last_job()
+    gc.collect()
+    names = (each for each in gc.get_objects() if type(each) is ast.Name)
+    assert "left_behind" not in {name.id for name in names}
