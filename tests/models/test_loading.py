@@ -28,7 +28,9 @@ STARCODER = ("<fim_prefix>", "<fim_suffix>", "<fim_middle>")
 
 def save(config, folder):
     torch.manual_seed(0)
-    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    model.lm_head.weight.data[94:] = 0  # only printable ASCII, since random bytes are no UTF-8
+    model.save_pretrained(folder)
     tokenizer = byte_tokenizer(*QWEN)
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     return folder

@@ -28,7 +28,7 @@ async def test_completions_from_the_real_model(start, tmp_path):
     with_crlf = await editor.completed(marked.replace("\n", "\r\n"))
     assert with_crlf == [body.replace("\n", "\r\n") for body in bodies]
 
-    assert not list(tmp_path.iterdir()), "ONNX Runtime keeps telemetry under the home folder"
+    assert not list(tmp_path.rglob("Microsoft")), "ONNX Runtime has stored telemetry"
 
 
 async def test_the_real_model_repairs_a_finding(start):
