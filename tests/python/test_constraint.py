@@ -67,6 +67,15 @@ def test_with_nothing_that_fits_there_is_no_fallback_to_free_decoding():
     assert completed("x = |\n", Script(["This is prose, not code."])) == []
 
 
+def test_above_an_indented_body_only_a_header_is_begun():
+    constraint = site("|\n    print(1)\n").constraint(insist=True)
+    assert [constraint.judge(text) for text in ("i", "if x", "pr")] == [
+        Verdict.OPEN,
+        Verdict.OPEN,
+        Verdict.DEAD,
+    ]
+
+
 def test_an_automatic_request_may_find_the_statement_finished():
     assert site("x = 1|\n").constraint(insist=False).judge("\n") == Done("")
     assert site("x = 1|\n").constraint(insist=True).judge("\n") is Verdict.OPEN

@@ -35,6 +35,8 @@ def _text(suggestion: object) -> str:
     match suggestion:
         case str(text) | {"generated_text": str(text)}:
             return text
+        case None | {"generated_text": None}:  # how some services record an empty reply
+            return ""
     raise WellformError(
         'a suggestion must be a string, or an object with a "generated_text" string'
     )

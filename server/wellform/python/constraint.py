@@ -26,7 +26,7 @@ class _Constraint(ABC):
         kept = verdict.text if isinstance(verdict, Done) else text
         if _UNWANTED.search(kept) or self._abandons_line(text):
             return Verdict.DEAD
-        if verdict is Verdict.OPEN and not self._fit.viable(text):
+        if verdict is Verdict.OPEN and (self._fit.strands_body(text) or not self._fit.viable(text)):
             return Verdict.DEAD
         return verdict
 

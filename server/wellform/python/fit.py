@@ -14,6 +14,7 @@ from wellform.python.surroundings import Surroundings
 # These depend on code that the skeleton leaves out. The check of the whole file decides them.
 _NEEDS_WHOLE_FILE = re.compile("nonlocal|__future__")
 _FIRST_LEXEME = re.compile(r"\w+|\S")
+_OPENINGS = ("\n", "#", "@", "async", *BARE_HEADERS)
 _GLUED = re.compile(r"\w\w")
 
 
@@ -26,6 +27,16 @@ class Fit:
     def viable(self, text: str) -> bool:
         """Whether `text` can be continued."""
         return viable_prefix(self._around.skeleton + self._around.typed + text)
+
+    def strands_body(self, text: str) -> bool:
+        """Whether the lines below need a header here, and `text` can no longer become one."""
+        around = self._around
+        line = around.typed + text
+        if not around.below or around.tail.strip() or around.below.depth <= len(indent_of(line)):
+            return False
+        code = line.lstrip(" \t")
+        may_open = any(word.startswith(code) or code.startswith(word) for word in _OPENINGS)
+        return not may_open and bool(self._next_line)
 
     def complete(self, text: str) -> bool:
         """Whether `text` can end here, with the code after the cursor still in its place."""
