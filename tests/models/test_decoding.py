@@ -6,7 +6,7 @@ from threading import Event
 import numpy as np
 import pytest
 
-from marked import site, suggestions
+from marked import completed, site, suggestions
 from scripted import FakeRuntime, byte_tokenizer
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request
@@ -69,6 +69,16 @@ def test_a_stopped_request_keeps_what_it_has_read():
     model.runtime.forward, model.runtime.tokens_read = forward, 0
     assert model.generate(replace(stopped, stop=Event()))[0].text == "1"
     assert model.runtime.tokens_read < 2.5 * len(FILE)
+
+
+def test_a_file_with_tabs_gets_what_one_with_spaces_does(small_model):
+    marked = "class A:\n    def __init__(self, x, y):\n        self.x = x\n        |\n"
+    assert completed(marked, small_model)[0].endswith("        self.y = y\n")
+    block = marked.replace("|", "self.y = y\n\n    def is_positive(self):|")
+    for text in (marked, block):
+        spaced = completed(text, small_model, max_tokens=24)
+        tabbed = completed(text.replace("    ", "\t"), small_model, max_tokens=24)
+        assert tabbed[0] == spaced[0].replace("    ", "\t")
 
 
 def test_the_cache_never_changes_a_result(small_model):

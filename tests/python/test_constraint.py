@@ -48,6 +48,7 @@ def test_a_statement_is_finished_and_a_block_is_written(marked, says, result):
         ("|\n", "return 1", "print(1)"),
         ("def f():\n    x = 1\n    |\n", "break", "return x"),
         ("print(|)\n", "1  # one", "2"),
+        ("def f():\n    x = 1\n    |\n", "# the rest\n\nclass B:", "return x"),
     ],
 )
 def test_a_token_that_cannot_fit_gives_way_to_the_next(marked, first_choice, second_choice):

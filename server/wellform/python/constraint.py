@@ -7,6 +7,7 @@ from wellform.core.protocols import Done, Verdict
 from wellform.core.text import indent_of
 from wellform.python.fit import Fit
 from wellform.python.lexer import ending, without_comments
+from wellform.python.lines import next_code
 from wellform.python.surroundings import Surroundings
 
 # Python allows these in strings and comments, but nobody wants them there unseen.
@@ -51,8 +52,12 @@ class _Constraint(ABC):
 
     def _abandons_line(self, text: str) -> bool:
         """Someone who has indented a line wants it filled."""
+        indent = self._around.typed
+        if not indent or not self._around.blank:
+            return False
         line, newline, _ = text.partition("\n")
-        return bool(self._around.typed and self._around.blank and newline and not line.strip())
+        code = next_code(indent + text, 0)  # after any comments
+        return bool(newline and not line.strip()) or bool(code and len(code[1]) < len(indent))
 
 
 class StatementConstraint(_Constraint):
