@@ -43,8 +43,10 @@ export function activate(context: ExtensionContext): void {
     "wellform.showLog": () => log.show(),
     "wellform.openSettings": () =>
       commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
-    "wellform.applyPreview": (side?: Uri) => previews.apply(side),
-    "wellform.discardPreview": (side?: Uri) => previews.close(side),
+    "wellform.applyPreview": (side: Uri) => previews.apply(side),
+    // The key has a command of its own, or VS Code would print it across the button.
+    "wellform.applyActivePreview": () => previews.apply(),
+    "wellform.discardPreview": (side: Uri) => previews.close(side),
     [PROPOSE]: (action: CodeAction) => propose(action, server, activity, previews),
   };
   context.subscriptions.push(

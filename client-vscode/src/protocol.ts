@@ -14,11 +14,12 @@ export interface ModelStatus {
 export const statusRequest = new RequestType<object, ModelStatus, void>("wellform/status");
 export const statusNotification = new NotificationType<ModelStatus>("wellform/status");
 
-/** The argument of an inline item's command, whose title is the verdict. */
+/** The argument of an inline item's command. */
 export interface Review {
   quality: number;
   findings: unknown[];
   unchecked: string[];
+  repaired: boolean;
   notes: string[];
 }
 

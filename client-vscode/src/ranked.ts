@@ -72,12 +72,17 @@ async function ask(
 function row(item: InlineCompletionItem): Row {
   const review = item.command?.arguments?.[0] as Review;
   const clean = review.findings.length + review.unchecked.length === 0;
+  const verdict = [
+    `Q ${review.quality.toFixed(2)}`,
+    clean && "no findings",
+    review.repaired && "repaired",
+  ];
   const code = text(item)
     .trim()
     .replace(/\s*\n\s*/g, " ⏎ ");
   return {
     label: `$(${clean ? "pass" : "warning"}) ${withoutIcons(code)}`,
-    detail: withoutIcons([item.command?.title, ...review.notes].join(" · ")),
+    detail: withoutIcons([...verdict.filter(Boolean), ...review.notes].join(" · ")),
     item,
   };
 }

@@ -78,7 +78,7 @@ test("the ranked list shows scores, and inserts the pick with its import", async
   await openReady(code, "project/ranked.py", `${samples.NEEDS_IMPORT}return `);
   await code.command("Wellform: Show Ranked Suggestions");
   const row = code.rows.filter({ hasText: "os.getcwd()" }).first();
-  await expect(row).toContainText(/Q \d\.\d\d: .*Adds import os/);
+  await expect(row).toContainText(/Q \d\.\d\d · .*Adds import os/);
   await row.click();
   await code.expectSaved("project/ranked.py", samples.IMPORTED);
 });

@@ -83,7 +83,7 @@ test("the ranked list puts a finding last, and keeps code as text", async ({ cod
   await code.command("Wellform: Show Ranked Suggestions");
   await expect(code.rows).toHaveText([
     /print\('\$\(bug\)'\).*no findings/,
-    /exec.*Q 0\.\d\d: B102/,
+    /exec.*Q 0\.\d\d · B102/,
   ]);
 });
 

@@ -117,9 +117,16 @@ export class Workbench {
 
   /** Picks a code action at the cursor. */
   async quickFix(title: string | RegExp): Promise<void> {
-    await this.press("Control+.");
-    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
-    await expect(action).toBeVisible();
+    const menu = this.page.locator(".action-widget").first();
+    // VS Code drops the request, and finds no actions, if new findings arrive in the meantime.
+    await expect(async () => {
+      if (!(await menu.isVisible())) await this.press("Control+.");
+      await expect(
+        menu.or(this.page.locator(".monaco-editor-overlaymessage")).first(),
+      ).toBeVisible();
+      expect(await menu.isVisible()).toBe(true);
+    }).toPass();
+    const action = menu.locator(".monaco-list-row", { hasText: title }).first();
     // The menu ignores the pointer until it has moved.
     await action.hover({ force: true });
     await action.click();
