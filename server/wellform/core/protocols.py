@@ -9,6 +9,7 @@ from typing import Protocol
 from wellform.core.candidates import Candidate
 from wellform.core.findings import Factor, Finding, Program, Report
 from wellform.core.fixes import Fix
+from wellform.core.intents import Description
 from wellform.core.text import Edit, Snapshot
 
 
@@ -56,6 +57,9 @@ class Generator(Protocol):
     def generate(self, request: Request) -> list[Candidate]:
         """Up to `request.count` candidates, likeliest first. Raises `StoppedError` on request."""
 
+    def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
+        """Of each text, and then the end of its line, after `request.prefix`."""
+
 
 class Site(Protocol):
     """The place in a file where a candidate goes, replacing `start:end`."""
@@ -76,6 +80,10 @@ class Site(Protocol):
     @property
     def in_prose(self) -> bool:
         """Inside a string or a comment."""
+
+    @property
+    def description(self) -> Description | None:
+        """The comment right above, if it says what to write."""
 
     def context(self, size: int) -> str:
         """What a model should read of the text before `start`, in about `size` characters."""
@@ -115,6 +123,9 @@ class Language(Protocol):
 
     def statement_site(self, snapshot: Snapshot, offset: int) -> Site:
         """For rewriting the statement at `offset`."""
+
+    def line_under_comment(self, snapshot: Snapshot, offset: int) -> Edit | None:
+        """Opens a line for the code that the comment at `offset` describes, if it does."""
 
     def statement_start(self, text: str, offset: int) -> int:
         """The start of the line on which the statement at `offset` begins."""

@@ -9,11 +9,12 @@ from functools import lru_cache
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Gap, Program, Report
 from wellform.core.fixes import Fix, Safety
-from wellform.core.text import Point, Snapshot, Span, apply_edits, line_end, line_start
+from wellform.core.text import Edit, Point, Snapshot, Span, apply_edits, line_end, line_start
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.ruff import Ruff
 from wellform.python.grammar import syntax_error
 from wellform.python.imports import unbound_names
+from wellform.python.intents import line_below
 from wellform.python.lines import BARE_HEADERS, Line, logical_lines
 from wellform.python.mending import mend
 from wellform.python.site import PythonSite
@@ -51,6 +52,14 @@ class Python:
         if line is None or syntax_error(snapshot.text):
             raise SourceError("a repair can only be verified in a file without syntax errors")
         return PythonSite(snapshot, line.code_start, line.end)
+
+    def line_under_comment(self, snapshot: Snapshot, offset: int) -> Edit | None:
+        opening = line_below(snapshot.text, offset)
+        if opening is None:
+            return None
+        opened = replace(snapshot, text=apply_edits(snapshot.text, [opening]))
+        site = self.cursor_site(opened, opening.start + len(opening.text))
+        return opening if site.description else None
 
     def statement_start(self, text: str, offset: int) -> int:
         line = _line_at(text, offset)
