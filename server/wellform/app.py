@@ -1,13 +1,18 @@
 """Wires settings into an engine, and loads the model when it is first needed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
+from threading import Event
 
+from wellform.core.candidates import Suggestion
 from wellform.core.errors import ModelError
+from wellform.core.intents import Translator
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine
 from wellform.python.language import Python
+from wellform.python.scratch import Scratch, scratch_file
 from wellform.settings import USER_ONLY, Settings
 
 Loader = Callable[[Settings, Progress], Generator]
@@ -20,19 +25,41 @@ def load_model(settings: Settings, progress: Progress) -> Generator:
     return load(settings, progress)
 
 
+def load_translator(settings: Settings, progress: Progress) -> Translator:
+    from wellform.models.tree.loading import load
+
+    return load(settings, progress)
+
+
 def model_choice(settings: Settings) -> dict[str, object]:
     """The settings whose change calls for another model."""
-    return settings.model_dump(include=set(USER_ONLY))
+    return settings.model_dump(include=set(USER_ONLY - {"tree-model"}))
 
 
 def _no_model() -> Generator:
     raise ModelError("this work was not given a model")
 
 
-def engine(settings: Settings, generator: Callable[[], Generator] = _no_model) -> Engine:
-    return Engine(Python(settings.line_length), generator, settings)
+def engine(
+    settings: Settings,
+    generator: Callable[[], Generator] = _no_model,
+    translator: Callable[[], Translator | None] = lambda: None,
+) -> Engine:
+    return Engine(Python(settings.line_length), generator, settings, translator)
 
 
 def lazy_engine(settings: Settings, progress: Progress) -> Engine:
-    """Loads the model if and when the work calls for it."""
-    return engine(settings, cache(lambda: load_model(settings, progress)))
+    """Loads each model if and when the work calls for it."""
+    generator = cache(lambda: load_model(settings, progress))
+    return engine(settings, generator, cache(lambda: load_translator(settings, progress)))
+
+
+def describer(settings: Settings, progress: Progress) -> Callable[[str], list[Suggestion]]:
+    """For sentences that come without a file."""
+    scratch = replace(lazy_engine(settings, progress), language=Scratch(settings.line_length))
+
+    def describe(sentence: str) -> list[Suggestion]:
+        snapshot = scratch_file(sentence)
+        return scratch.complete(snapshot, len(snapshot.text), Event())
+
+    return describe

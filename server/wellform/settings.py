@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
-USER_ONLY = frozenset({"model", "runtime", "device", "threads"})
+USER_ONLY = frozenset({"model", "runtime", "device", "threads", "tree-model"})
 """A repository's own files must not choose what is downloaded or run."""
 
 _PROJECT_MARKS = ("pyproject.toml", ".git")
@@ -71,6 +71,10 @@ class Settings(_Table):
     """Where the model runs. A GPU needs a build of torch that supports it."""
     threads: int = Field(default=0, ge=0, le=256)
     """CPU threads for the model. 0 picks the number of cores, up to 4."""
+    tree_model: str = ""
+    """The folder of a model from `wellform train`, to use instead of the shipped one."""
+    generator: Literal["merged", "tree", "lm"] = "merged"
+    """What writes the code that a comment describes: the tree model, the language model or both."""
     candidates: int = Field(default=4, ge=1, le=16)
     """How many candidates are generated and ranked."""
     max_tokens: int = Field(default=96, ge=1, le=2048)

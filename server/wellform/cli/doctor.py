@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from wellform import __version__
-from wellform.app import engine, lazy_engine
+from wellform.app import describer, engine, lazy_engine
 from wellform.cli import flags
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
@@ -19,7 +19,7 @@ _LIBRARIES = ("bandit", "ruff", "libcst", "pygls", "onnxruntime", "transformers"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    flags.add_settings(parser, *flags.MODEL)
+    flags.add_settings(parser, "generator", *flags.MODEL)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -31,6 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         "settings": lambda: _settings(settings, problems),
         "analyzers": lambda: _analyzers(settings, here),
         "model": lambda: _model(settings),
+        "tree model": lambda: _tree_model(settings),
     }
     status = 0
     for name, check in checks.items():
@@ -78,3 +79,19 @@ def _model(settings: Settings) -> str:
     sample = Snapshot("def double(number):\n    return ")
     loaded.complete(sample, len(sample.text), Event(), wanted=1)
     return f"{settings.model} loads and writes ({loaded.generator().description}), from {folder}"
+
+
+def _tree_model(settings: Settings) -> str:
+    if settings.generator == "lm":
+        return "not used, as `generator` is `lm`"
+    try:
+        from wellform.models.tree import storage
+
+        folder = storage.chosen_folder(settings)
+        if encoder := storage.missing_encoder(folder):
+            raise WellformError(f"{encoder} is not downloaded; run `wellform setup`")
+        alone = settings.model_copy(update={"generator": "tree"})
+        describer(alone, lambda step, share: None)("get the length of `rows`")
+    except ImportError as error:
+        raise WellformError(f"{error}; install Wellform again") from None
+    return f"loads and writes, from {folder}"

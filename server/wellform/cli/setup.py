@@ -2,18 +2,20 @@
 
 import argparse
 
-from wellform.app import load_model
+from wellform.app import load_model, load_translator
 from wellform.cli import flags
 from wellform.cli.terminal import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    flags.add_settings(parser, *flags.MODEL)
+    flags.add_settings(parser, "generator", *flags.MODEL)
 
 
 def run(arguments: argparse.Namespace) -> int:
     settings = flags.settings_for(None, arguments)
     with progress_bar() as progress:
         model = load_model(settings, progress)
+        if settings.generator != "lm":
+            load_translator(settings, progress)
     print(f"{settings.model} is ready ({model.description}) and works offline from now on.")
     return 0

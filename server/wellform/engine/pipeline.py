@@ -7,8 +7,9 @@ from threading import Event
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Finding, Level, Report
+from wellform.core.intents import Translator
 from wellform.core.protocols import Generator, Language, Site
-from wellform.core.text import Snapshot
+from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.engine.fixing import Fixer
 from wellform.engine.repairer import Repairer
 from wellform.engine.review import Review
@@ -30,6 +31,8 @@ class Engine:
     generator: Callable[[], Generator]
     """Called only when a model is needed, so that it can be loaded then."""
     settings: Settings
+    translator: Callable[[], Translator | None] = lambda: None
+    """Called only under a comment. With none, the generator answers alone."""
 
     def complete(
         self, snapshot: Snapshot, offset: int, stop: Event, wanted: int | None = None
@@ -37,7 +40,18 @@ class Engine:
         """What someone who asked for suggestions gets: several, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
         repairer = self._repairer(self.language.cursor_site(snapshot, offset), stop)
-        return repairer.with_model(self._suggest(repairer, wanted, insist=True))[:wanted]
+        suggestions = self._suggest(repairer, wanted, insist=True)
+        is_tree_only = self.settings.generator == "tree" and repairer.site.description
+        return (suggestions if is_tree_only else repairer.with_model(suggestions))[:wanted]
+
+    def implement(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:
+        """The code that the comment at `offset` describes, on a new line under it."""
+        if not (line := self.language.line_under_comment(snapshot, offset)):
+            return None
+        opened = replace(snapshot, text=apply_edits(snapshot.text, [line]))
+        for best in self.complete(opened, line.start + len(line.text), stop):
+            return replace(best, edit=Edit(line.start, line.end, line.text + best.edit.text))
+        return None
 
     def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> list[Suggestion] | Silence:
         """The one suggestion that may be shown unasked. Never waits for a model's repair."""
@@ -78,7 +92,7 @@ class Engine:
 
     def _repairer(self, site: Site, stop: Event) -> Repairer:
         review = Review(self.language, site, self.settings)
-        writer = Writer(self.generator, site, self.settings, stop)
+        writer = Writer(self.generator, self.translator, site, self.settings, stop)
         return Repairer(self.language, site, review, writer, self.settings)
 
     def _suggest(self, repairer: Repairer, wanted: int, *, insist: bool) -> list[Suggestion]:

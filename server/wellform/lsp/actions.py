@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
+from functools import partial
+from threading import Event
 from typing import Any
 
 from lsprotocol import types
@@ -10,6 +12,7 @@ from pygls.exceptions import JsonRpcException
 from wellform.core.errors import SourceError, StoppedError, WellformError
 from wellform.core.findings import Factor, Finding, Report
 from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Edit
 from wellform.engine.pipeline import Engine
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
@@ -20,10 +23,12 @@ from wellform.lsp.worker import Kind
 REPAIR = "wellform.repair"
 QUICK_FIX = types.CodeActionKind.QuickFix.value
 FIX_ALL = "source.fixAll.wellform"
-KINDS = [QUICK_FIX, FIX_ALL]
+GENERATE = "refactor.rewrite.wellform"
+KINDS = [QUICK_FIX, FIX_ALL, GENERATE]
 
 # Each fix is verified by a scan, and "select all" must not set off hundreds of them.
 _MAX_FINDINGS = 20
+_GENERATE_TITLE = "Generate code from this comment"
 
 
 class Actions:
@@ -37,8 +42,6 @@ class Actions:
             return []
         file, document = held
         report, only = await self._diagnostics.report(file), params.context.only
-        if not report.findings:
-            return []
 
         def quick_fixes(engine: Engine) -> list[types.CodeAction]:
             selected = list(_selected(file, document, params.range, report))[:_MAX_FINDINGS]
@@ -46,17 +49,20 @@ class Actions:
             return sorted((action for offer in offers for action in offer), key=_prominence)
 
         actions = []
-        if not only or _asks_for(only, QUICK_FIX):
+        if report.findings and (not only or _asks_for(only, QUICK_FIX)):
             actions += await self._session.analyse(file, quick_fixes)
-        if only and _asks_for(only, FIX_ALL):
+        if report.findings and only and _asks_for(only, FIX_ALL):
             actions += await self._session.analyse(file, lambda engine: self._fix_all(engine, file))
+        if not only or _asks_for(only, GENERATE):
+            offer = partial(self._generation, file=file, document=document, at=params.range.start)
+            actions += await self._session.analyse(file, offer)
         return actions if self._session.files.is_current(file) else []
 
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
         if action.data and not action.edit:
             action.command = None
             try:
-                action.edit = await self._repair(action.data)
+                action.edit = await self._written(action.data)
             except WellformError as error:
                 action.disabled = types.CodeActionDisabled(str(error))
                 self._session.messages.show(str(error))
@@ -67,11 +73,12 @@ class Actions:
     async def repair(self, target: dict[str, Any]) -> None:
         """For clients that cannot resolve an action."""
         try:
-            edit = await self._repair(target)
+            edit = await self._written(target)
         except WellformError as error:
             self._session.messages.show(str(error))
         else:
-            params = types.ApplyWorkspaceEditParams(edit, f"Repair {target['code']}")
+            label = f"Repair {target['code']}" if "code" in target else _GENERATE_TITLE
+            params = types.ApplyWorkspaceEditParams(edit, label)
             await self._session.server.workspace_apply_edit_async(params)
 
     def _quick_fixes(
@@ -91,11 +98,7 @@ class Actions:
             yield from action(fix, preferred=rank == 0 and fix.safety is not Safety.MANUAL)
         if self._model_may_try(finding, report):
             title = f"Repair {finding.code} with the model"
-            target = {**version, **_address(finding), "model": True}
-            resolving = self._session.client_can("text_document.code_action.resolve_support")
-            can_resolve = resolving and "edit" in resolving.properties
-            command = None if can_resolve else types.Command(title, REPAIR, arguments=[target])
-            yield types.CodeAction(title, QUICK_FIX, underline, False, command=command, data=target)
+            yield self._deferred(title, QUICK_FIX, {**version, **_address(finding)}, underline)
         if suppression := engine.language.suppression(file.snapshot, finding):
             yield from action(suppression, preferred=False)
 
@@ -109,29 +112,70 @@ class Actions:
         edit = self._session.workspace_edit(file, edits) if edits else None
         return [types.CodeAction("Apply all safe repairs", FIX_ALL, edit=edit)] if edit else []
 
-    async def _repair(self, target: dict[str, Any]) -> types.WorkspaceEdit:
-        file = self._still_current(target)
-        report = await self._diagnostics.report(file)
-        finding = next((f for f in report.findings if _address(f).items() <= target.items()), None)
-        if finding is None:
-            raise _text_moved_on()
+    def _generation(
+        self, engine: Engine, file: File, document: Document, at: types.Position
+    ) -> list[types.CodeAction]:
+        if self._session.model.status.state == "degraded" or engine.settings.excludes(file.path):
+            return []
         try:
-            repair = await self._session.ask_model(
-                file, Kind.REPAIR, lambda engine, stop: engine.repair(file.snapshot, finding, stop)
-            )
+            offset = file.offset(document, document.positions.offset(at))
+            if offset is None or not engine.language.line_under_comment(file.snapshot, offset):
+                return []
+        except SourceError:  # the diagnostics say what is wrong with the file
+            return []
+        return [
+            self._deferred(_GENERATE_TITLE, GENERATE, {**_version(document), "comment": offset})
+        ]
+
+    def _deferred(
+        self,
+        title: str,
+        kind: str,
+        target: dict[str, object],
+        underline: list[types.Diagnostic] | None = None,
+    ) -> types.CodeAction:
+        target = {**target, "model": True}
+        resolving = self._session.client_can("text_document.code_action.resolve_support")
+        can_resolve = resolving and "edit" in resolving.properties
+        command = None if can_resolve else types.Command(title, REPAIR, arguments=[target])
+        return types.CodeAction(title, kind, underline, False, command=command, data=target)
+
+    async def _written(self, target: dict[str, Any]) -> types.WorkspaceEdit:
+        file = self._still_current(target)
+        if "comment" in target:
+            wanted = "code for the comment"
+            work = partial(_implementation, file, target["comment"])
+        else:
+            findings = (await self._diagnostics.report(file)).findings
+            finding = next((f for f in findings if _address(f).items() <= target.items()), None)
+            if finding is None:
+                raise _text_moved_on()
+            wanted, work = f"repair of {finding.code}", partial(_repair, file, finding)
+        try:
+            edits = await self._session.ask_model(file, Kind.REPAIR, work)
         except StoppedError:
             raise _text_moved_on() from None
         if not self._session.files.is_current(file):
             raise _text_moved_on()
-        if edit := repair and self._session.workspace_edit(file, repair.edits):
+        if edits and (edit := self._session.workspace_edit(file, edits)):
             return edit
-        raise SourceError(f"the model wrote no repair of {finding.code} that passed the checks")
+        raise SourceError(f"the model wrote no {wanted} that passed the checks")
 
     def _still_current(self, target: dict[str, Any]) -> File:
         held = self._session.files.holding(target["uri"])
         if held is None or held[1].version != target["version"]:
             raise _text_moved_on()
         return held[0]
+
+
+def _implementation(file: File, offset: int, engine: Engine, stop: Event) -> tuple[Edit, ...]:
+    suggestion = engine.implement(file.snapshot, offset, stop)
+    return suggestion.edits if suggestion else ()
+
+
+def _repair(file: File, finding: Finding, engine: Engine, stop: Event) -> tuple[Edit, ...]:
+    suggestion = engine.repair(file.snapshot, finding, stop)
+    return suggestion.edits if suggestion else ()
 
 
 def _selected(
@@ -164,5 +208,5 @@ def _address(finding: Finding) -> dict[str, object]:
 
 def _text_moved_on() -> JsonRpcException:
     return JsonRpcException(
-        "the text has changed since the repair was offered", types.LSPErrorCodes.ContentModified
+        "the text has changed since the action was offered", types.LSPErrorCodes.ContentModified
     )

@@ -15,6 +15,7 @@ from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine
 from wellform.lsp.messages import Messages
 from wellform.lsp.status import Status
+from wellform.lsp.translator import LazyTranslator
 from wellform.lsp.worker import Kind, Worker
 from wellform.settings import Settings
 
@@ -28,6 +29,7 @@ class Model:
         self._choice: dict[str, object] | None = None
         self._chosen = asyncio.Event()
         self._generator: Generator | None = None  # only the worker's thread touches it
+        self._translator: LazyTranslator | None = None
         self.status = status
         self.worker = Worker()
 
@@ -63,7 +65,18 @@ class Model:
     ) -> T:
         """Waits for the model. Raises `ModelError` if there is none."""
         await self._chosen.wait()
-        return await self.worker.run(partial(work, engine(settings, self._loaded)), kind, file)
+        lazy = self._translator_for(settings)
+        translator = lazy.if_ready if kind is Kind.AUTOMATIC else lazy.waited_for
+        return await self.worker.run(
+            partial(work, engine(settings, self._loaded, translator)), kind, file
+        )
+
+    def _translator_for(self, settings: Settings) -> LazyTranslator:
+        if self._translator is None or self._translator.folder != settings.tree_model:
+            loop = asyncio.get_running_loop()
+            warn = partial(self._messages.once, level=types.MessageType.Warning)
+            self._translator = LazyTranslator(settings, partial(loop.call_soon_threadsafe, warn))
+        return self._translator
 
     def _load(self, settings: Settings, progress: Progress) -> str:
         self._generator = None  # free the old model before the new one takes its memory

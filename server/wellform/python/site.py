@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
@@ -11,10 +12,15 @@ from wellform.python.cleaning import clean
 from wellform.python.context import excerpt
 from wellform.python.imports import added_imports, import_offset, is_used
 from wellform.python.intent import keeps_intent, keeps_outcome
+from wellform.python.intents import Comment
 from wellform.python.place import Place
 
 
 class PythonSite(Place):
+    @cached_property
+    def description(self) -> Comment | None:
+        return Comment.at(self)
+
     def context(self, size: int) -> str:
         return excerpt(self.before, self.around, size)
 

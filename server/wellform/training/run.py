@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from wellform.core.errors import WellformError
+from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.tree import storage
 from wellform.models.tree.architecture import Blueprint
 from wellform.models.tree.encoders import BiLstm
@@ -77,4 +78,7 @@ def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | 
     )
     words = [] if encoder else frequent(word for text in texts for word in BiLstm.words(text))
     base = storage.encoder_digest(encoder)
-    return Blueprint(recipe.architecture, base, grammar, lexicon.symbols, words)
+    architecture = recipe.architecture
+    if encoder and Checkpoint.of(recipe.encoder).folder:  # it must be found from anywhere
+        architecture = architecture.model_copy(update={"encoder": str(encoder)})
+    return Blueprint(architecture, base, grammar, lexicon.symbols, words)

@@ -1,7 +1,7 @@
 """The peak memory of a real server at work."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from itertools import islice
 
 import psutil
@@ -17,16 +17,21 @@ _SAMPLING_SECONDS = 0.01
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
-    peak = asyncio.run(_peak_bytes(settings, progress))
+    alone = settings.model_copy(update={"generator": "lm"})
+    peak = asyncio.run(peak_bytes(alone, progress, _work))
     detail = f"resident, over {_REQUESTS} completions and scans of library files"
     yield Figure("Peak memory of the server", peak / 1e9, " GB", detail, at_most=1.3)
 
 
-async def _peak_bytes(settings: Settings, progress: Progress) -> int:
+async def peak_bytes(
+    settings: Settings,
+    progress: Progress,
+    drive: Callable[[Client, Progress], Coroutine[None, None, None]],
+) -> int:
     client, peak = Client(progress), 0
     async with client.serving(settings.model_dump(by_alias=True)) as process_id:
         server = psutil.Process(process_id)
-        work = asyncio.create_task(_work(client, progress))
+        work = asyncio.create_task(drive(client, progress))
         while not work.done():
             peak = max(peak, server.memory_info().rss)
             await asyncio.sleep(_SAMPLING_SECONDS)

@@ -1,7 +1,7 @@
 """What the constraint and the analyzers add to the model's own time."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from threading import Event
@@ -70,6 +70,9 @@ class _TimedGenerator:
         self.whole.seconds += time.perf_counter() - started
         self.candidates += len(found)
         return found
+
+    def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
+        return self.whole.around(self.model.log_likelihoods)(request, texts)
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:

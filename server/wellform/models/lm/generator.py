@@ -8,6 +8,7 @@ from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request
 from wellform.models.lm.beam import Beam
+from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
 from wellform.models.lm.vocabulary import Vocabulary
@@ -27,10 +28,7 @@ class LanguageModel:
         self._after_cached: Logits | None = None
 
     def generate(self, request: Request) -> list[Candidate]:
-        budget = min(request.max_tokens, self.runtime.context_length // 2)
-        limit = min(request.context_tokens, self.runtime.context_length - budget - _GRACE_TOKENS)
-        prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
-        budget += len(prompt.taken_back)
+        prompt, budget = self._prompt(request)
         beam = Beam(prompt, request)
         beam.advance(self._prefill(prompt.tokens, request.stop))
         for written in range(1, budget):
@@ -43,6 +41,18 @@ class LanguageModel:
             Candidate(hypothesis.text, index, log_odds=-hypothesis.regret)
             for index, hypothesis in enumerate(beam.results())
         ]
+
+    def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
+        prompt, budget = self._prompt(request)
+        first = self._prefill(prompt.tokens, request.stop)
+        return line_likelihoods(self.runtime, prompt, first, texts, budget, request.stop)
+
+    def _prompt(self, request: Request) -> tuple[Prompt, int]:
+        """With the most tokens that may follow it."""
+        budget = min(request.max_tokens, self.runtime.context_length // 2)
+        limit = min(request.context_tokens, self.runtime.context_length - budget - _GRACE_TOKENS)
+        prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
+        return prompt, budget + len(prompt.taken_back)
 
     def _prefill(self, tokens: list[int], stop: Event) -> Logits:
         """Read what the cache lacks, in slices so that a stop is noticed and keeps the work."""

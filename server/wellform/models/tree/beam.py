@@ -1,7 +1,9 @@
 """Beam search for one sentence, with all hypotheses in one batch."""
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from threading import Event
 
 import torch
@@ -28,6 +30,11 @@ class Hypothesis:
     row: int = 0
     """The row of the decoder's state that it grew from."""
 
+    @property
+    def score(self) -> float:
+        """By the symbol, since total probability always favours code that leaves things out."""
+        return self.log_probability / self.length
+
 
 class Search:
     def __init__(self, network: Network, sentence: Sentence) -> None:
@@ -44,18 +51,18 @@ class Search:
         self._unusable = torch.tensor([START, *map(numbers.__getitem__, absent)])
 
     def run(self, width: int, permits: Permit, stop: Event) -> list[Hypothesis]:
-        """The first `width` hypotheses to finish. The beam narrows by one for each."""
+        """The best `width` finished hypotheses, best first."""
         beam = [Hypothesis(self._network.notation.draft(self._sentence, permits))]
         finished: list[Hypothesis] = []
         state = self._start
-        while beam:
+        while beam and not _is_settled(beam[0], finished, width):
             if stop.is_set():
                 raise StoppedError
             state, scores = self._step(beam, state)
-            floor = max((each.log_probability for each in finished), default=-torch.inf)
-            best = self._best(beam, scores, width - len(finished), floor)
-            finished += [each for each in best if each.draft.place is None]
+            best = self._best(beam, scores, width)
             beam = [each for each in best if each.draft.place is not None]
+            finished += [each for each in best if each.draft.place is None]
+            finished = heapq.nlargest(width, finished, key=attrgetter("score"))
         return finished
 
     def _step(self, beam: list[Hypothesis], state: State) -> tuple[State, Tensor]:
@@ -74,20 +81,26 @@ class Search:
         scores = chances.clamp(min=1e-30).log().index_fill(1, self._unusable, -torch.inf)
         return state, scores + torch.tensor([[each.log_probability] for each in beam])
 
-    def _best(
-        self, beam: list[Hypothesis], scores: Tensor, count: int, floor: float
-    ) -> list[Hypothesis]:
+    def _best(self, beam: list[Hypothesis], scores: Tensor, count: int) -> list[Hypothesis]:
         """Only the symbols that are wanted meet the mask."""
         best: list[Hypothesis] = []
         for score, at in _descending(scores.flatten()):
-            if len(best) == count or score <= floor - _MAX_REGRET:
+            floor = best[0].log_probability - _MAX_REGRET if best else -torch.inf
+            if len(best) == count or score <= floor:
                 break
             row, number = divmod(at, len(self._symbols))
             if draft := beam[row].draft.after(symbol := self._symbols[number]):
                 last = number if number in STAND_INS else self._network.lexicon.number(symbol)
                 best.append(Hypothesis(draft, score, beam[row].length + 1, last, row))
-                floor = max(floor, score)
         return best
+
+
+def _is_settled(leader: Hypothesis, finished: list[Hypothesis], width: int) -> bool:
+    """Whether the best open hypothesis is too far behind to be worth going on with."""
+    if not finished:
+        return False
+    is_lost = leader.log_probability < finished[0].log_probability - _MAX_REGRET
+    return is_lost or (len(finished) == width and leader.score < finished[-1].score)
 
 
 def _descending(scores: Tensor) -> Iterator[tuple[float, int]]:

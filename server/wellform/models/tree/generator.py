@@ -1,22 +1,39 @@
 """The tree model, as the engine sees it."""
 
+import math
 from threading import Event
 
 import torch
 
-from wellform.models.tree.beam import Hypothesis, Search
+from wellform.core.candidates import Candidate
+from wellform.core.intents import Intent
+from wellform.engine.agreement import agreements
+from wellform.models.tree.beam import Search
 from wellform.models.tree.network import Network
-from wellform.transitions.positions import Permit
+from wellform.transitions.positions import permits_within
 from wellform.transitions.substitution import Sentence
 
 BEAM_WIDTH = 15
 
+_SHARPNESS = 10.0
+"""From a hypothesis's log-probability by the symbol to the log of its weight. Chosen on dev."""
+
 
 class TreeModel:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, width: int = BEAM_WIDTH) -> None:
         self.network = network
+        self._width = width
 
-    @torch.inference_mode()
-    def search(self, intent: str, permits: Permit, stop: Event, width: int) -> list[Hypothesis]:
-        sentence = Sentence.of(intent, substitute=self.network.architecture.substitution)
-        return Search(self.network, sentence).run(width, permits, stop)
+    def translate(self, intent: Intent, stop: Event) -> list[Candidate]:
+        """First comes the code that the beam agrees with most: the one of least Bayes risk."""
+        sentence = Sentence.of(intent.sentence, substitute=self.network.architecture.substitution)
+        with torch.inference_mode():
+            search = Search(self.network, sentence)
+            beam = search.run(self._width, permits_within(intent.blocks), stop)
+        odds: dict[str, float] = {}
+        for hypothesis in beam:
+            odds.setdefault(hypothesis.draft.code, _SHARPNESS * (hypothesis.score - beam[0].score))
+        codes = list(odds)
+        support = agreements(codes, codes, list(map(math.exp, odds.values())))
+        ranked = sorted(zip(support, codes, strict=True), key=lambda pair: -pair[0])
+        return [Candidate(code, index, odds[code]) for index, (_, code) in enumerate(ranked)]

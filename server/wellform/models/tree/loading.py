@@ -1,7 +1,5 @@
 """From a checkpoint's folder to a model that is ready to write."""
 
-from pathlib import Path
-
 import torch
 from safetensors.torch import load_file
 
@@ -10,9 +8,14 @@ from wellform.core.progress import Progress
 from wellform.models.tree import storage
 from wellform.models.tree.generator import TreeModel
 from wellform.models.tree.network import Network
+from wellform.settings import Settings
 
 
-def load(folder: Path, progress: Progress) -> TreeModel:
+def load(settings: Settings, progress: Progress) -> TreeModel:
+    """Downloads the encoder the first time. After that it needs no network."""
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    folder = storage.chosen_folder(settings)
     blueprint = storage.read_blueprint(folder)
     encoder = storage.encoder_folder(blueprint.architecture, progress)
     if storage.encoder_digest(encoder) != blueprint.base:

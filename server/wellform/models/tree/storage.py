@@ -11,12 +11,17 @@ from wellform.core.errors import ModelError
 from wellform.core.progress import Progress
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.tree.architecture import BILSTM, Architecture, Blueprint
+from wellform.settings import Settings
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "conala"
 BLUEPRINT, WEIGHTS = "model.json", "weights.safetensors"
 
 _SCHEMA = TypeAdapter(Blueprint)
+
+
+def chosen_folder(settings: Settings) -> Path:
+    return Path(settings.tree_model).expanduser() if settings.tree_model else SHIPPED
 
 
 def read_blueprint(folder: Path) -> Blueprint:
@@ -58,6 +63,13 @@ def encoder_folder(architecture: Architecture, progress: Progress) -> Path | Non
         return Checkpoint.of(architecture.encoder).fetch(progress)
     except ModelError as error:
         raise ModelError(f"cannot get the encoder {architecture.encoder}: {error}") from error
+
+
+def missing_encoder(folder: Path) -> str | None:
+    """The name of the encoder that the model in `folder` would have to download first."""
+    name = read_blueprint(folder).architecture.encoder
+    source = Checkpoint.of(name)
+    return None if name == BILSTM or source.folder or source.on_disk() else name
 
 
 def encoder_digest(folder: Path | None) -> str:

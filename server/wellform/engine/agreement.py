@@ -1,0 +1,34 @@
+"""How much of one piece of code another has too."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+_TOKEN = re.compile(r"\w+|\S")
+_LONGEST_GRAM = 4
+# Leaving out what the others say is worse than saying more.
+_WEIGHT_OF_RECALL = 0.7
+
+Grams = Counter[tuple[str, ...]]
+
+
+def agreements(
+    codes: Sequence[str], witnesses: Sequence[str], weights: Sequence[float]
+) -> list[float]:
+    """For each code, the weighted mean of its F-score against each witness, from 0 to 1."""
+    others = list(zip(map(_grams, witnesses), weights, strict=True))
+    return [
+        sum(weight * _f_score(own, other) for other, weight in others) / sum(weights)
+        for own in map(_grams, codes)
+    ]
+
+
+def _grams(code: str) -> Grams:
+    tokens = _TOKEN.findall(code.replace('"', "'"))
+    sizes = range(1, _LONGEST_GRAM + 1)
+    return Counter(tuple(tokens[at : at + n]) for n in sizes for at in range(len(tokens) - n + 1))
+
+
+def _f_score(own: Grams, other: Grams) -> float:
+    size = (1 - _WEIGHT_OF_RECALL) * own.total() + _WEIGHT_OF_RECALL * other.total()
+    return (own & other).total() / size if size else 0.0

@@ -1,0 +1,33 @@
+"""Under a comment: the language model's candidates and the tree model's, under one score."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from wellform.core.candidates import Candidate
+from wellform.core.protocols import Generator, Request
+from wellform.engine.agreement import agreements
+
+# Both were chosen on CoNaLa's dev set.
+_TRANSLATIONS_SCORED = 5
+_WORTH_OF_AGREEMENT = 10.0
+"""In nats of the language model's likelihood."""
+
+
+def merged(
+    generator: Generator, request: Request, translations: Sequence[Candidate]
+) -> list[Candidate]:
+    """Best first, by the language model's likelihood plus agreement with the tree model's beam."""
+    likeliest = sorted(translations, key=attrgetter("log_odds"), reverse=True)
+    written = [candidate for candidate in generator.generate(request) if candidate.text.strip()]
+    pool = {each.text: each for each in [*written, *likeliest[:_TRANSLATIONS_SCORED]]}
+    texts, weights = list(pool), [math.exp(each.log_odds) for each in translations]
+    support = agreements(texts, [each.text for each in translations], weights)
+    likelihoods = generator.log_likelihoods(request, texts)
+    scores = [a + _WORTH_OF_AGREEMENT * b for a, b in zip(likelihoods, support, strict=True)]
+    ranked = sorted(zip(scores, texts, strict=True), reverse=True)
+    return [
+        replace(pool[text], index=index, log_odds=score - max(scores))
+        for index, (score, text) in enumerate(ranked)
+    ]

@@ -1,0 +1,51 @@
+"""ODEX (Wang et al., 2022): sentences with tests. Each is a comment in a function, as if typed."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Self
+
+from wellform.core.errors import SourceError, WellformError
+from wellform.core.text import Edit, Snapshot, apply_edits, indent_of
+from wellform.engine.pipeline import Engine
+from wellform.evaluation.recordings import numbered_lines
+
+
+@dataclass(frozen=True)
+class Task:
+    text: str
+    cursor: int
+    solution: str
+    tests: str
+
+    @classmethod
+    def parse(cls, line: bytes) -> Self:
+        row = json.loads(line)
+        head, _, typed = row["prompt"].rpartition("\n")
+        before = f"{head}\n{indent_of(typed)}# {' '.join(row['intent'].split())}\n{typed}"
+        tests = f"{row['test_start']}{''.join(row['test'])}\ncheck({row['entry_point']})\n"
+        return cls(f"{before}{row['suffix']}\n", len(before), row["canonical_solution"], tests)
+
+    def with_solution(self) -> str:
+        return apply_edits(self.text, [Edit(self.cursor, self.cursor, self.solution)]) + self.tests
+
+    def with_suggestion(self, engine: Engine) -> str:
+        """The program with the first suggestion accepted. With none, it cannot pass."""
+        try:
+            best = engine.complete(Snapshot(self.text), self.cursor, Event())[:1]
+        except SourceError:
+            best = []
+        return apply_edits(self.text, best[0].edits) + self.tests if best else "raise SystemExit"
+
+
+def read(path: Path) -> list[Task]:
+    tasks = []
+    for number, line in numbered_lines(path):
+        try:
+            tasks.append(Task.parse(line))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise WellformError(f"{path}:{number}: not an ODEX task: {error!r}") from None
+    if not tasks:
+        raise WellformError(f"{path} has no tasks")
+    return tasks

@@ -1,0 +1,39 @@
+"""How likely the model finds lines that it may not have written."""
+
+from collections.abc import Sequence
+from os.path import commonprefix
+from threading import Event
+
+import numpy as np
+
+from wellform.core.errors import StoppedError
+from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.runtime import Logits, Runtime
+
+
+def line_likelihoods(
+    runtime: Runtime, prompt: Prompt, first: Logits, texts: Sequence[str], budget: int, stop: Event
+) -> list[float]:
+    """The log-probability of each text and a line end. The cache and `first` are `prompt`'s."""
+    vocabulary, opening = prompt.vocabulary, _normalized(first)[0]
+    line_ends = vocabulary.starting_with(vocabulary.piece(vocabulary.encode("\n")[-1]))
+    found: dict[str, float] = {}
+    previous: list[int] = []
+    steps: list[float] = []
+    # In order, so that each text is read only from where it parts from the one before.
+    for text in sorted(set(texts)):
+        if stop.is_set():
+            raise StoppedError
+        tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + text)[:budget]
+        shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
+        scores = _normalized(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
+        steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
+        ending = np.logaddexp.reduce(scores[-1, line_ends])
+        found[text], previous = float(opening[tokens[0]] + sum(steps) + ending), tokens
+    return [found[text] for text in texts]
+
+
+def _normalized(logits: Logits) -> Logits:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    normalized: Logits = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return normalized

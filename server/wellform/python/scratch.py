@@ -1,0 +1,85 @@
+"""A file for a sentence that comes without one, so that it can take the editor's path."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from wellform.core.candidates import Candidate
+from wellform.core.errors import SourceError
+from wellform.core.findings import Factor, Program, Report
+from wellform.core.intents import Intent
+from wellform.core.text import Snapshot
+from wellform.python.grammar import parses, syntax_error
+from wellform.python.intents import Comment, quoted
+from wellform.python.language import Python
+from wellform.python.site import PythonSite
+
+# Under a lone comment, a language model writes imports and sample data instead of answering.
+_EXAMPLES = """\
+import collections, datetime, itertools, json, os, random, re, subprocess, sys
+import numpy as np, pandas as pd, matplotlib.pyplot as plt
+from data import *  # defines every variable that is used below
+
+# get the last 3 items of list `queue`
+queue[-3:]
+
+# check whether string `line` starts with "#"
+line.startswith('#')
+
+# get the square of each positive number in `numbers`
+[x ** 2 for x in numbers if x > 0]
+
+# remove key 'id' from dictionary `record`
+del record['id']
+
+"""
+_OPENING = "\n\n# "  # on one of the first two lines, a comment can declare an encoding
+_MAX_CHARACTERS = 1000
+# Undefined names and unused values are what a snippet is made of.
+_BESIDE_THE_POINT = frozenset({"B015", "B018", "F821"})
+
+
+def scratch_file(sentence: str) -> Snapshot:
+    words = "".join(each if each.isprintable() else " " for each in sentence).strip()
+    if not words:
+        raise SourceError("the sentence is empty")
+    if len(words) > _MAX_CHARACTERS:
+        raise SourceError(f"the sentence is over the limit of {_MAX_CHARACTERS} characters")
+    return Snapshot(f"{_OPENING}{words}\n")
+
+
+class Scratch(Python):
+    """Python as it is judged at the end of a scratch file."""
+
+    def cursor_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
+        return _ScratchSite(snapshot, offset, offset)
+
+    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
+        return [
+            Report(tuple(f for f in each.findings if f.code not in _BESIDE_THE_POINT), each.gaps)
+            for each in super().analyze(programs, factors)
+        ]
+
+
+class _ScratchSite(PythonSite):
+    @cached_property
+    def description(self) -> Comment:
+        sentence = self.before.removeprefix(_OPENING).strip()
+        return _Sentence(self, Intent(quoted(sentence, set())))
+
+    def context(self, size: int) -> str:
+        return _EXAMPLES + self.before.lstrip()
+
+    def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+        """Nobody is going to type on, so a header gets its body here."""
+        cleaned = super().clean(candidate, {*disabled, "empty-bodies"})
+        if cleaned and not parses(cleaned.text):
+            cleaned = replace(cleaned, text=f"{cleaned.text}\n    pass")
+        if cleaned is None or syntax_error(cleaned.text):
+            return None
+        return replace(cleaned, text=cleaned.text.strip())
+
+
+class _Sentence(Comment):
+    def wants(self, library: str) -> bool:
+        return True
