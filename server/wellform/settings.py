@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from wellform.core.projects import within_project
+
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 USER_ONLY = frozenset({"model", "runtime", "device", "threads", "tree-model"})
 """A repository's own files must not choose what is downloaded or run."""
-
-_PROJECT_MARKS = ("pyproject.toml", ".git")
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
@@ -101,13 +101,9 @@ class Settings(_Table):
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
 
     def excludes(self, path: Path | None) -> bool:
-        """Patterns start at the nearest folder that has a pyproject.toml or a .git."""
         if path is None or not self.exclude:
             return False
-        path = path.absolute()
-        roots = (f for f in path.parents if any((f / mark).exists() for mark in _PROJECT_MARKS))
-        relative = path.relative_to(next(roots, path.anchor))
-        return GitIgnoreSpec.from_lines(self.exclude).match_file(relative)
+        return GitIgnoreSpec.from_lines(self.exclude).match_file(within_project(path))
 
 
 KEYS = frozenset(field.alias for field in Settings.model_fields.values())

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from pathlib import Path
 
+from wellform.app import engine
 from wellform.checking.documents import Document, Module
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
 from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
@@ -12,11 +13,10 @@ from wellform.checking.patch import patch
 from wellform.checking.saving import save
 from wellform.checking.scope import straightened
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Finding, Gap, Report
+from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.fixing import Fixer
-from wellform.python.language import Python
 from wellform.settings import Settings
 
 # A pass fixes what the last one brought to light, such as an import that it left unused.
@@ -53,8 +53,7 @@ class Job:
 
     @cached_property
     def _fixer(self) -> Fixer:
-        factors = set(Factor) if self.settings.ruff_diagnostics else {Factor.SECURITY}
-        return Fixer(Python(self.settings.line_length), factors)
+        return engine(self.settings).fixer
 
     def _read(self) -> Document:
         is_notebook = self.path.suffix.lower() == ".ipynb"
@@ -72,7 +71,8 @@ class Job:
         document, repaired = original, 0
         for _ in range(_MAX_PASSES):
             only = partial(self._is_wanted, document)
-            fixed = self._fixer.fix_all(document.snapshot, unsafe=self.unsafe, only=only)
+            tidy = isinstance(document, Module)  # a notebook's imports serve cells yet to come
+            fixed = self._fixer.fix_all(document.snapshot, unsafe=self.unsafe, only=only, tidy=tidy)
             if not fixed.edits:
                 break
             try:

@@ -3,6 +3,7 @@
 The standard pools hang or give up on everything when one worker dies, as when memory runs out.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,7 +12,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
-from wellform.checking import garbage
 from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
 
@@ -105,10 +105,12 @@ def _serve(pipe: Connection) -> None:
     # Ctrl-C is the parent's to handle. It stops us with an exception, so no draft is left behind.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    garbage.collect_rarely()
+    # Collect after each job, instead of walking its tree again and again while it is in use.
+    gc.freeze()
+    gc.set_threshold(200_000)
     parent = multiprocessing.parent_process()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
             pipe.send(pipe.recv().run())
-            garbage.collect_last_job()
+            gc.collect(0)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 _TOKEN = re.compile(r"\w+|\S")
 _LONGEST_GRAM = 4
 # Leaving out what the others say is worse than saying more.
-_WEIGHT_OF_RECALL = 0.7
+_WEIGHT_OF_RECALL = 0.85
 
 Grams = Counter[tuple[str, ...]]
 

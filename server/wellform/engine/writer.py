@@ -37,7 +37,7 @@ class Writer:
             return self.generator().generate(in_spaces(request))
         if self.settings.generator == "tree":
             return self._translations
-        return describing.merged(self.generator(), request, self._translations)
+        return describing.merged(self.generator(), in_spaces(request), self._translations)
 
     def repairs(self, prompt: RepairPrompt, constraint: Constraint) -> list[Candidate]:
         request = self._request(prompt.text, constraint, _REPAIR_CANDIDATES)

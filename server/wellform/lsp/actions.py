@@ -16,7 +16,7 @@ from wellform.core.text import Edit
 from wellform.engine.pipeline import Engine
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
-from wellform.lsp.files import File
+from wellform.lsp.files import Cells, File
 from wellform.lsp.session import Session
 from wellform.lsp.worker import Kind
 
@@ -108,7 +108,10 @@ class Actions:
         return is_worth_it and not report.gaps and self._session.model.status.state != "degraded"
 
     def _fix_all(self, engine: Engine, file: File) -> list[types.CodeAction]:
-        edits = engine.fixer.fix_all(file.snapshot, unsafe=False, only=file.is_real).edits
+        tidy = not isinstance(file, Cells)
+        edits = engine.fixer.fix_all(
+            file.snapshot, unsafe=False, only=file.is_real, tidy=tidy
+        ).edits
         edit = self._session.workspace_edit(file, edits) if edits else None
         return [types.CodeAction("Apply all safe repairs", FIX_ALL, edit=edit)] if edit else []
 

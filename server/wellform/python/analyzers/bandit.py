@@ -30,6 +30,13 @@ _BIDI_CHECK = "B613"
 _DIRECTIVE = re.compile(r"#\s*no(?:sec|qa)", re.IGNORECASE)
 _building = threading.Lock()
 
+_EVERY_OPERATOR = """
+a = b + c - d * e @ f / g // h % i ** j << k >> l | m ^ n & o, ~a, +a, -a, not a and b or c
+del a[b == c != d < e <= f > g >= h is i is not j in k not in l]
+"""
+_SHARED_NODES = {node for node in ast.walk(parse(_EVERY_OPERATOR)) if not node._fields}
+"""The parser has one object for each operator, which all trees share."""
+
 
 class Bandit:
     factors = FACTORS
@@ -76,16 +83,21 @@ def _scan(program: Program, project: BanditProject, as_user: bool) -> Report:
         if program.only_lines is not None:
             _keep_only(program.only_lines, tree)
         visitor.generic_visit(tree)
-        whole_file = {"file_data": visitor.fdata, "filename": visitor.fname, "col_offset": 0}
-        visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
+        if not program.text.isascii():  # the one check of the whole file is for bidi characters
+            whole_file = {"file_data": visitor.fdata, "filename": visitor.fname, "col_offset": 0}
+            visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
     except Exception as error:  # whatever went wrong, the code must not pass for clean
         return _failure(repr(error))
+    finally:
+        for node in _SHARED_NODES:  # the links that Bandit puts on them would keep the tree alive
+            vars(node).update(_bandit_parent=None, _bandit_sibling=None)
     commands = [issue.node for issue in visitor.tester.results if issue.test_id in shell.CODES]
     quoted = shell.quoted_calls(program.text, tree, commands)
+    may_assert = is_test_file(program.path)
     findings = [
         _finding(issue, snapshot, is_quoted=issue.test_id in shell.CODES and issue.node in quoted)
         for issue in visitor.tester.results
-        if not (issue.test_id == "B101" and is_test_file(program.path))
+        if not (issue.test_id == "B101" and may_assert)
     ]
     return Report(tuple(findings), tuple(gaps))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wellform.core.errors import WellformError
+from wellform.core.projects import within_project
 
 _TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
 
@@ -52,7 +53,8 @@ def is_test_file(path: Path | None) -> bool:
     """Where `assert` is the way to write a test."""
     if path is None:
         return False
-    return bool(_TEST_FILE.fullmatch(path.stem)) or not {"test", "tests"}.isdisjoint(path.parts)
+    folders = within_project(path).parent.parts
+    return bool(_TEST_FILE.fullmatch(path.stem)) or not {"test", "tests"}.isdisjoint(folders)
 
 
 def _from_pyproject(path: Path) -> dict[str, Any]:
