@@ -13,7 +13,7 @@ from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine
 from wellform.python.language import Python
 from wellform.python.scratch import Scratch, scratch_file
-from wellform.settings import USER_ONLY, Settings
+from wellform.settings import MODEL_KEYS, Settings
 
 Loader = Callable[[Settings, Progress], Generator]
 
@@ -32,8 +32,9 @@ def load_translator(settings: Settings, progress: Progress) -> Translator:
 
 
 def model_choice(settings: Settings) -> dict[str, object]:
-    """The settings whose change calls for another model."""
-    return settings.model_dump(include=set(USER_ONLY - {"tree-model"}))
+    return {
+        key: value for key, value in settings.model_dump(by_alias=True).items() if key in MODEL_KEYS
+    }
 
 
 def _no_model() -> Generator:

@@ -12,7 +12,9 @@ from wellform.core.projects import within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
-USER_ONLY = frozenset({"model", "runtime", "device", "threads", "tree-model"})
+MODEL_KEYS = frozenset({"model", "runtime", "device", "threads"})
+"""A change to one of these calls for another language model."""
+USER_ONLY = MODEL_KEYS | {"tree-model"}
 """A repository's own files must not choose what is downloaded or run."""
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
