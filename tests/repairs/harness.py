@@ -28,9 +28,9 @@ def fixed(text: str, *, unsafe: bool = True, fixer: Fixer = FIXER, path: Path | 
     return apply_edits(text, fixer.fix_all(Snapshot(text, path), unsafe=unsafe).edits)
 
 
-def offers(text: str) -> list[Fix]:
+def offers(text: str, path: Path | None = None) -> list[Fix]:
     """The verified fixes for the first finding."""
-    snapshot = Snapshot(text)
+    snapshot = Snapshot(text, path)
     return FIXER.fixes(snapshot, findings(text)[0], PYTHON.diagnose(snapshot, FIXER.factors))
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -150,6 +151,17 @@ CASES = {
         + HOST = "127.0.0.1"
         + parser.add_argument("--host", default='127.0.0.1')
     """,
+    "an address beside its port, as a parameter and on self": """
+        - ADDRESS, PORT = "0.0.0.0", 9999
+        + ADDRESS, PORT = "127.0.0.1", 9999
+          TCPServer((ADDRESS, PORT), Handler)
+          class Server:
+        -     def __init__(self, host="0.0.0.0"):
+        -         self.address = ("0.0.0.0", 80)
+        +     def __init__(self, host="127.0.0.1"):
+        +         self.address = ("127.0.0.1", 80)
+                  self.socket.bind(self.address)
+    """,
     "templates that are not HTML": """
           import jinja2
         - env = jinja2.Environment(autoescape=False)
@@ -193,13 +205,30 @@ def test_rewrite(case):
         "import unittest\nlog_in(password='k9')",
         "assert isinstance(a, int)",
         "import os\nos.chmod(script, 0o755)",
-        "import subprocess\nresult = subprocess.run('git log', shell=True)",
+        "import subprocess\nfailed = subprocess.run('git log', shell=True).returncode",
+        "import subprocess\nfailed = subprocess.call('git log', shell=True)",
         "import random, time\ntime.sleep(random.randint(1, 3))",
         "import random\nif random.random() < chance: ...",
     ],
 )
 def test_what_is_likely_meant_changes_only_by_choice(text):
     assert [fix.safety for fix in offers(text)] == [Safety.MANUAL]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "safety"),
+    [
+        ("app.py", "import unittest\nlog_in(password='k9')", Safety.UNSAFE),
+        ("app.py", "def test_connection():\n log_in(password='k9')", Safety.UNSAFE),
+        ("test.py", "log_in(password='k9')", Safety.UNSAFE),
+        ("app.py", "import pytest\ndef test_a():\n log_in(password='k9')", Safety.MANUAL),
+        ("app.py", "def test_a():\n assert a", Safety.MANUAL),
+        ("app.py", "class A(TestCase):\n password = 'k9'", Safety.MANUAL),
+        ("test_app.py", "import unittest\nlog_in(password='k9')", Safety.MANUAL),
+    ],
+)
+def test_only_tests_are_held_back(name, text, safety):
+    assert [fix.safety for fix in offers(text, Path(name))] == [safety]
 
 
 @pytest.mark.parametrize(
@@ -225,6 +254,8 @@ def test_what_is_likely_meant_changes_only_by_choice(text):
         "ALLOWED_HOSTS = ['0.0.0.0']",
         "host = '0.0.0.0' if public else 'localhost'",
         "route(netmask='0.0.0.0')",
+        "def route(netmask='0.0.0.0'): ...",
+        "self.host = '0.0.0.0'\nif self.host == peer: ...",
         "import jinja2\njinja2.Environment(autoescape=is_html)",
         "import jinja2\njinja2.Environment(**options)",
         "import jinja2\njinja2.Environment(block_start_string='((*')",

@@ -31,10 +31,22 @@ def test_a_digest_becomes_sha256(body):
     assert after.digest(b"a") == hashlib.sha256(b"a").digest()
 
 
+def test_the_name_of_one_algorithm_does_not_hold_back_another():
+    check("""
+          import hashlib
+          def md5sum(data):
+              return hashlib.md5(data)
+          def sign(data):
+        -     return hashlib.sha1(data)
+        +     return hashlib.sha256(data)
+    """)
+
+
 def test_md5_has_two_named_choices():
     text = "from hashlib import md5\ndigest = md5(b'a').digest()\n"
     stronger, declared = offers(text)
-    assert (stronger.title, stronger.safety) == ("Use SHA-256 (digests change)", Safety.UNSAFE)
+    assert stronger.title == "Use SHA-256 (digests change and get longer)"
+    assert stronger.safety == Safety.UNSAFE
     assert "usedforsecurity=False" in declared.title
     assert declared.safety == Safety.MANUAL
     assert run(apply_edits(text, declared.edits)).digest == run(text).digest

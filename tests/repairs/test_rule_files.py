@@ -134,6 +134,15 @@ def test_a_value_cannot_replace_the_private_folder():
     """)
 
 
+def test_a_joined_path_moves_too():
+    check("""
+          import os, tempfile
+        - path = os.path.join("/tmp", name)
+        + path = os.path.join(tempfile.mkdtemp(), name)
+          open(path, "wb")
+    """)
+
+
 def test_a_path_that_nothing_keeps_moves_only_by_choice():
     assert [fix.safety for fix in offers('open("/tmp/out.txt", "w")')] == [Safety.MANUAL]
 
@@ -155,6 +164,8 @@ def test_a_path_that_nothing_keeps_moves_only_by_choice():
         "p = '/tmp/a/b'\nopen(p, 'w')",
         "p = '/tmp/a'\nopen(p, 'w')\nsend('cat /tmp/a')",
         "unpack('/tmp/')",
+        "import os\np = os.path.join('/tmp', a)\nopen(p)",
+        "import os\np = os.path.join('/tmp', a, b)\nopen(p, 'w')",
         "import os\nos.chmod(p, 0o1777)",
         "import os\nos.chmod(p, 511)",
         "remote.chmod(p, 0o777)",

@@ -154,3 +154,9 @@ def test_advice_where_no_rewrite_is_right(program, words):
     [finding] = findings(program)
     assert words in finding.advice
     assert finding.to_json()["advice"] == finding.advice
+
+
+def test_reading_the_text_for_eval_warns_of_nothing(recwarn):
+    text = r"""x = eval("'\\d" + rest + "'")"""
+    assert offers(text)
+    assert not [warning for warning in recwarn if warning.filename == "<unknown>"]

@@ -78,6 +78,16 @@ CASES = {
         - subprocess.run(f"{sys.executable} -m venv {p}", shell=True)
         + subprocess.run([sys.executable, "-m", "venv", str(p)])
     """,
+    "values beside a program that runs another": """
+          import subprocess
+        - subprocess.run("sudo -u " + user + " cat " + quote, shell=True)
+        + subprocess.run(["sudo", "-u", user, "cat", quote])
+    """,
+    "a constant command whose output is kept": """
+          import subprocess
+        - out = subprocess.run("ls -l", shell=True, capture_output=True).stdout
+        + out = subprocess.run(["ls", "-l"], capture_output=True).stdout
+    """,
     "a star import": """
           from subprocess import *
         - call("ls " + p, shell=True)
@@ -131,6 +141,15 @@ def test_what_needs_a_shell_is_quoted_instead(start):
         """os.system(f"sh -c '{p}'")""",
         """os.system(f"sudo bash -c 'ls {p}'")""",
         'os.system("ssh host ls " + p)',
+        'os.system("sudo -u bob " + p)',
+        'os.system("env A=1 " + p)',
+        'os.system("adb shell ls " + p)',
+        """os.system(f"docker run image sh -c 'ls {p}'")""",
+        """os.system(f"find . -exec {p} ';'")""",
+        """os.system(f"sed -i 's/a/{p}/' notes")""",
+        """os.system(f"sqlite3 a.db '{p}'")""",
+        'os.system("rm " + os.path.join(p, "*.log"))',
+        'path = os.path.join("~", p); os.system("ls " + path)',
         'os.system("ls " + options)',
         'os.system("ls " + " ".join(p))',
         'flag = "-l" if p else ""; os.system(f"ls {flag}")',

@@ -177,6 +177,28 @@ SAFE = {
         +     (b,),
           )
     """,
+    "a name that only looks escaped": """
+          import sqlite3
+        - cur.execute("INSERT INTO t VALUES ('" + quote + "')")
+        + cur.execute("INSERT INTO t VALUES (?)", (quote,))
+    """,
+    "the connection inside a wrapper": """
+          import sqlite3
+          class Store:
+              def execute(self, sql): ...
+              def find(self, b: str):
+        -         return self.conn.execute(f"SELECT a FROM t WHERE b = '{b}'")
+        +         return self.conn.execute("SELECT a FROM t WHERE b = ?", (b,))
+    """,
+    "another member is used before the call": """
+          import sqlite3
+          def delete(self):
+        -     sql = "DELETE FROM t WHERE b = '" + self.name + "'"
+        +     sql = "DELETE FROM t WHERE b = ?"
+              cur = self.conn.cursor()
+        -     cur.execute(sql)
+        +     cur.execute(sql, (self.name,))
+    """,
     "a comment among the values moves up": """
           import sqlite3
         + # the key
@@ -288,11 +310,28 @@ def test_declines_when_the_query_cannot_be_followed(program):
     declines(program.replace("QUERY", '''f"SELECT a FROM t WHERE b = '{x}'"'''))
 
 
-def test_declines_when_a_value_may_change_before_the_call():
-    declines("""
+@pytest.mark.parametrize(
+    "header",
+    [
+        "def f(*x):",
+        "def f(x: tuple[str]):",
+        "for x in [('a',), ('b',)]:",
+        "for x in cur.execute(names):",
+        "found = cur.fetchall()\nfor x in found:",
+        "x = cur.fetchone()\nif x:",
+        "def f(row):\n x = row",
+    ],
+)
+def test_declines_a_tuple_that_percent_would_unpack(header):
+    declines(f"""import sqlite3\n{header}\n cur.execute("INSERT INTO t VALUES ('%s')" % x)""")
+
+
+@pytest.mark.parametrize("change", ["user.rename()", "user.name = 'b'", "rename(user)"])
+def test_declines_when_a_value_may_change_before_the_call(change):
+    declines(f"""
         import sqlite3
         def rename(cur, user):
-            sql = f"DELETE FROM t WHERE name = '{user.name}'"
-            user.rename()
+            sql = f"DELETE FROM t WHERE name = '{{user.name}}'"
+            {change}
             cur.execute(sql)
     """)

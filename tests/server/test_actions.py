@@ -44,7 +44,8 @@ async def test_fix_all_makes_only_the_safe_fixes(scripted):
     text = "import hashlib, tarfile\nimport xml.etree.ElementTree\nhashlib.md5(b'')\n"
     buffer = editor.open(
         text
-        + "import sqlite3\nsqlite3.connect('').execute(f'DELETE FROM t WHERE a = \\'{input()}\\'')\n"
+        + "import sqlite3\n"
+        + "sqlite3.connect('').execute(f'DELETE FROM t WHERE a = \\'{input()}\\'')\n"
     )
     assert all(action.kind == "quickfix" for action in await editor.actions(buffer, "md5"))
     for kind in ("source", "source.fixAll", "source.fixAll.wellform"):
@@ -98,7 +99,10 @@ async def test_the_model_repairs_one_statement_and_nothing_else(start, resolves)
 )
 async def test_silencing_is_not_repair(scripted, repair):
     editor = await scripted(repairs=[repair], settings=BY_PROMPT)
-    text = "import requests\nurl, off = input(), False\nr = requests.get(url, timeout=5, verify=False)\n"
+    text = (
+        "import requests\nurl, off = input(), False\n"
+        "r = requests.get(url, timeout=5, verify=False)\n"
+    )
     buffer = editor.open(text)
     action = await editor.perform(by_model(await editor.actions(buffer, "verify")))
     assert buffer.text == text

@@ -91,7 +91,7 @@ class Python:
         # Imported here, so that a plain diagnosis never pays for the rules.
         from wellform.python.repairs.catalog import propose
 
-        return propose(snapshot.text, finding.code, finding.span)
+        return propose(snapshot.text, finding.code, finding.span, snapshot.path)
 
     def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
         if finding.span is None:

@@ -5,10 +5,12 @@ import importlib
 import pkgutil
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Span
 from wellform.python import repairs
+from wellform.python.analyzers.bandit_project import is_test_file
 from wellform.python.repairs.reading.origins import imported
 from wellform.python.repairs.reading.source import Source, UnsureError, read
 from wellform.python.repairs.rule import Rule
@@ -26,7 +28,7 @@ RULES = sorted(
 _BY_CODE = {code: rule for rule in RULES for code in rule.codes}
 
 
-def propose(text: str, code: str, span: Span) -> list[Fix]:
+def propose(text: str, code: str, span: Span, path: Path | None) -> list[Fix]:
     """The fixes for the finding `code` at `span` of a text that compiles, best first."""
     fixes: list[Fix] = []
     if rule := _BY_CODE.get(code):
@@ -35,17 +37,22 @@ def propose(text: str, code: str, span: Span) -> list[Fix]:
             with suppress(UnsureError, RecursionError):
                 for fix in rule.propose(source, node):
                     # Tests do insecure things on purpose.
-                    is_doubtful = fix.safety == Safety.UNSAFE and _in_test(source, node)
+                    is_doubtful = fix.safety == Safety.UNSAFE and _in_test(source, node, path)
                     fixes.append(replace(fix, safety=Safety.MANUAL) if is_doubtful else fix)
     return fixes
 
 
-def _in_test(source: Source, node: ast.AST) -> bool:
+def _in_test(source: Source, node: ast.AST, path: Path | None) -> bool:
+    """One sign is not enough: programs carry their own tests, and have a `test_connection`."""
     packages = {imported(source, alias).partition(".")[0] for alias in source.every(ast.alias)}
+    has_framework = not packages.isdisjoint({"pytest", "unittest"})
+    may_be_test_file = path is None or is_test_file(path)
     for outer in (node, *source.ancestors(node)):
         match outer:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name.startswith("test_"):
-                return True
+                asserts = any(isinstance(inner, ast.Assert) for inner in ast.walk(outer))
+                if has_framework or may_be_test_file or asserts:
+                    return True
             case ast.ClassDef(bases=bases) if any("TestCase" in ast.unparse(b) for b in bases):
                 return True
-    return not packages.isdisjoint({"pytest", "unittest"})
+    return has_framework and may_be_test_file

@@ -16,6 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.python.grammar import parse
 from wellform.python.repairs.reading.calls import (
     last_name,
     unpacks,
@@ -48,10 +49,18 @@ def _is_code(source: Source, node: ast.expr) -> bool:
         return True
     text = template(source, node)
     try:
-        ast.literal_eval(text.text.replace(MARK, "0"))
+        ast.literal_eval(_expression(text.text.replace(MARK, "0")))
     except (SyntaxError, ValueError, TypeError, MemoryError):
         return True
     return False
+
+
+def _expression(text: str) -> ast.expr:
+    """As `eval` reads it, but without the warnings that parsing may print."""
+    match parse(text.lstrip(" \t")).body:
+        case [ast.Expr(value)]:
+            return value
+    raise SyntaxError
 
 
 def _needs_an_object(source: Source, use: ast.expr) -> bool:

@@ -21,10 +21,7 @@ from wellform.python.repairs.reading.calls import (
     passed_to,
     string,
 )
-from wellform.python.repairs.reading.flow import (
-    holder,
-    uses,
-)
+from wellform.python.repairs.reading.secrets import defaults
 from wellform.python.repairs.reading.source import Source
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -45,18 +42,43 @@ def repair(source: Source, node: ast.Constant) -> Iterator[Fix]:
 
 
 def _is_listened_on(source: Source, node: ast.expr) -> bool:
-    outer = source.parent(node)
-    if isinstance(outer, ast.Tuple):
-        return len(outer.elts) == 2 and outer.elts[0] is node and _is_listened_on(source, outer)
-    if name := holder(source, node):
-        places = uses(source, node) or []
-        is_chosen = len(source.scopes.variable(name.id, name).bindings) > 1
+    if target := _target(source, node):
+        name, bindings, places = _variable(source, target)
         is_compared = any(isinstance(source.parent(place), ast.Compare) for place in places)
-        is_used = any(_is_listened_on(source, place) for place in places)
-        return not is_chosen and not is_compared and (is_used or bool(_ADDRESS.fullmatch(name.id)))
+        if bindings > 1 or is_compared:
+            return False
+        return bool(_ADDRESS.fullmatch(name)) or any(_is_listened_on(source, p) for p in places)
+    if isinstance(outer := source.parent(node), ast.Tuple):
+        return len(outer.elts) == 2 and outer.elts[0] is node and _is_listened_on(source, outer)
     if call := passed_to(source, node):
         function = last_name(call.func)
         if function in ("add_argument", "option", "get", "getenv"):
             return any(_ADDRESS.fullmatch(string(label) or "") for label in call.args)
         return bool(_LISTENS.fullmatch(function))
     return False
+
+
+def _target(source: Source, value: ast.expr) -> ast.expr | ast.arg | None:
+    """The variable, attribute or parameter that is given `value`."""
+    match outer := source.parent(value):
+        case ast.Assign([ast.Name() | ast.Attribute() as target]) | ast.AnnAssign(target):
+            return target
+        case ast.arguments():
+            return next(name for name, default in defaults(outer) if default is value)
+        case ast.Tuple(values):
+            match source.parent(outer):
+                case ast.Assign([ast.Tuple(targets)]) if len(targets) == len(values):
+                    return targets[values.index(value)]
+    return None
+
+
+def _variable(source: Source, target: ast.expr | ast.arg) -> tuple[str, int, list[ast.expr]]:
+    """Its name, how often it is set, and where it is read."""
+    name = target.arg if isinstance(target, ast.arg) else last_name(target)
+    if isinstance(target, ast.Name | ast.arg):
+        variable = source.scopes.variable(name, target)
+        return name, len(variable.bindings), [*variable.reads]
+    code = ast.unparse(target)
+    same = [n for n in source.every(ast.Attribute) if n.attr == name and ast.unparse(n) == code]
+    reads: list[ast.expr] = [node for node in same if isinstance(node.ctx, ast.Load)]
+    return name, len(same) - len(reads), reads

@@ -3,7 +3,7 @@
 Unsafe: passes the command as a list, without a shell. Each value is then one argument, and a
 missing program raises an error instead of giving status 127. `os.system` becomes `subprocess.call`
 only if its status is unused, and `os.popen(...).read()` becomes `subprocess.run(...).stdout`. A
-constant command whose outcome is kept changes only if you pick the fix.
+constant command whose status is looked at changes only if you pick the fix.
 
 ```diff
 -subprocess.run("du -s " + path, shell=True)
@@ -18,7 +18,8 @@ values are quoted for POSIX sh. Bandit still flags that form, so Wellform shows 
 +os.system(f"sort {shlex.quote(path)} | uniq")
 ```
 
-Declines when a value is the program, is code for it (`sh -c`, `ssh`) or may be several words.
+Declines when a value is the program, is code for it (`sh -c`, `ssh`, a `sed` script), or may be
+several words or a glob. A value that starts with `-` can still pass for an option.
 """
 
 import ast
@@ -89,16 +90,21 @@ def _without_shell(source: Source, call: ast.Call, line: CommandLine) -> Fix:
     else:
         raise UnsureError
     change = "each value is one argument; " * bool(line.template.holes)
-    # With nothing to inject, code that looks at the outcome may be there to survive a failure.
-    is_probe = (
-        not change and not isinstance(source.parent(call), ast.Expr) and not _raises(call, function)
-    )
+    # With nothing to inject, code that looks at the status may be there to survive a failure.
+    is_probe = not change and _reads_status(source, call, function)
     title = f"Run without a shell ({change}a missing program raises)"
     return rewrite.fix(title, Safety.MANUAL if is_probe else Safety.UNSAFE)
 
 
-def _raises(call: ast.Call, function: str) -> bool:
-    return function.startswith("subprocess.check_") or is_constant(argument(call, "check"), True)
+def _reads_status(source: Source, call: ast.Call, function: str) -> bool:
+    raises = function.startswith("subprocess.check_") or is_constant(argument(call, "check"), True)
+    if raises or isinstance(source.parent(call), ast.Expr):
+        return False
+    return function == "subprocess.call" or any(
+        member.attr in ("returncode", "poll", "wait")
+        and source.function(member) is source.function(call)
+        for member in source.every(ast.Attribute)
+    )
 
 
 def _read_of(source: Source, stream: ast.Call) -> ast.Call | None:

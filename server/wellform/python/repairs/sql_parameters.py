@@ -38,7 +38,9 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin, literal, quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 
-_ESCAPED = re.compile(r"escap|quot|sanit|mogrify|literal|['\"]\.join\(|replace\(\W*['\"]{2}", re.I)
+_ESCAPED = re.compile(
+    r"escap|quoted|quote\w*\(|sanit|mogrify|literal|['\"]\.join\(|replace\(\W*['\"]{2}", re.I
+)
 _SQL_ITSELF = re.compile(
     r"(?:\b|_)(?:sql|query|subquery|clause|expr|expression|col|column|field|table|placeholders?"
     r"|lhs|rhs|cond|condition|qn)(?:_?name)?(?:\W*$|\()",

@@ -52,11 +52,19 @@ def repair(source: Source, piece: ast.Constant) -> Iterator[Fix]:
         if argument(call, "dir") is node and path.text.rstrip("/") == "/tmp":
             rewrite = Rewrite(source, node).remove(call, node)
             yield rewrite.fix("Use the default temporary folder (follows `TMPDIR`)", Safety.UNSAFE)
-    elif name.text and _is_scratch(source, node, name) and not _is_named_again(source, piece):
-        rewrite = Rewrite(source, node)
-        rewrite.replace(node, _in_private_folder(source, rewrite, node, name))
-        safety = Safety.UNSAFE if holder(source, node) else Safety.MANUAL
-        yield rewrite.fix("Use a new private folder (other programs will not find it)", safety)
+        return
+    rewrite, whole = Rewrite(source, node), node
+    if name.text:
+        code = _in_private_folder(source, rewrite, node, name)
+    elif call and origin(source, call.func) == "os.path.join" and call.args[:-1] == [node]:
+        whole, name = call, template(source, call.args[-1])
+        code = f"{rewrite.name('tempfile', 'mkdtemp')}()"
+    else:
+        return
+    if _is_scratch(source, whole, name) and not _is_named_again(source, piece):
+        title = "Use a new private folder (other programs will not find it)"
+        safety = Safety.UNSAFE if holder(source, whole) else Safety.MANUAL
+        yield rewrite.replace(node, code).fix(title, safety)
 
 
 def _is_scratch(source: Source, node: ast.expr, name: Template) -> bool:

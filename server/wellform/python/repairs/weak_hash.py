@@ -33,7 +33,8 @@ from wellform.python.repairs.writing.rewrite import Rewrite
 
 _CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
 _PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
-_OLD_ALGORITHM = re.compile(r"md5|sha-?1(?!\d)|^[0-9a-f]{32}(?:[0-9a-f]{8})?$", re.IGNORECASE)
+_MD5 = re.compile(r"md[245]|^[0-9a-f]{32}$", re.IGNORECASE)
+_SHA1 = re.compile(r"sha-?1(?!\d)|^[0-9a-f]{40}$", re.IGNORECASE)
 
 
 @rule("B303", "B324", on=ast.Call)
@@ -50,8 +51,9 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         rewrite.replace(call.func, f"{rewrite.name(match[1], 'SHA256', prefer_from=True)}.new")
     else:
         return
-    safety = Safety.MANUAL if _is_required(source, call) else Safety.UNSAFE
-    yield rewrite.fix("Use SHA-256 (digests change)", safety)
+    algorithm = _MD5 if _MD5.search(f"{function} {string(name)}") else _SHA1
+    safety = Safety.MANUAL if _is_required(source, call, algorithm) else Safety.UNSAFE
+    yield rewrite.fix("Use SHA-256 (digests change and get longer)", safety)
     if function.startswith("hashlib.") and not unpacks_keywords(call):
         rewrite = Rewrite(source, call).set_keyword(call, "usedforsecurity", "False")
         yield rewrite.fix(
@@ -59,8 +61,8 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         )
 
 
-def _is_required(source: Source, call: ast.Call) -> bool:
-    """Whether the code promises an old algorithm, or relies on it in a way that would stay."""
+def _is_required(source: Source, call: ast.Call, algorithm: re.Pattern[str]) -> bool:
+    """Whether the code promises this algorithm, or relies on it in a way that would stay."""
     texts = [
         text
         for node, text in source.strings.items()
@@ -80,4 +82,4 @@ def _is_required(source: Source, call: ast.Call) -> bool:
         ),
         (function and ast.get_docstring(function)) or "",
     ]
-    return "RFC" in source.text or any(map(_OLD_ALGORITHM.search, mentions))
+    return "RFC" in source.text or any(map(algorithm.search, mentions))

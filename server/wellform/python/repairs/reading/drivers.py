@@ -61,7 +61,12 @@ def _by_origin(source: Source, name: str, receiver: ast.expr) -> Driver | None:
     # A connection that was handed in belongs to the only driver that the file imports.
     own = last_name(receiver.func if isinstance(receiver, ast.Call) else receiver)
     found = {driver for module, driver in _BY_MODULE.items() if _imports(source, module)}
-    may_be_wrapper = source.scopes.bindings("execute")
+    # What a wrapper holds, or is handed, is the real thing.
+    inside = set(source.ancestors(receiver))
+    may_be_wrapper = any(
+        not isinstance(owner := source.parent(method), ast.ClassDef) or owner not in inside
+        for method in source.scopes.bindings("execute")
+    )
     is_clear = len(found) == 1 and _CONNECTION.fullmatch(own) and not may_be_wrapper
     return found.pop() if is_clear else None
 

@@ -136,6 +136,7 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
     may_be_mutated = any(
         source.end(first) <= source.start(read) < source.start(second)
         and not is_only_reported(source, read)
+        and not _reads_another_member(source, read, name)
         for name in names
         if (variable := source.scopes.variable(name.id, name)).bindings
         for read in variable.reads
@@ -144,6 +145,18 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
     runs_once = not any(isinstance(outer, _LOOPS | ast.If) for outer in detours)
     has_effects = any(isinstance(node, ast.Call | ast.Await) for node in ast.walk(value))
     return not may_be_mutated and (runs_once or not has_effects)
+
+
+def _reads_another_member(source: Source, read: ast.Name, name: ast.Name) -> bool:
+    """As `self.connection` does beside `self.name`. A method could touch any member."""
+    members = [source.parent(read), source.parent(name)]
+    are_fields = all(
+        isinstance(member, ast.Attribute)
+        and isinstance(member.ctx, ast.Load)
+        and getattr(source.parent(member), "func", None) is not member
+        for member in members
+    )
+    return are_fields and len(set(map(last_name, members))) == 2
 
 
 def is_only_reported(source: Source, use: ast.expr) -> bool:

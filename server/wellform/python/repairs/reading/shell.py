@@ -41,14 +41,20 @@ _BUILTINS = """
     . : alias case cd command eval exec exit export for hash read set source time trap type ulimit
     umask unset wait call chcp cls color copy del dir md mklink mode move pause rd ren start title
 """
-_RUNS_ITS_ARGUMENTS = re.compile(r"eval|ssh|su|watch|trap|cmd|powershell|pwsh|osascript|\.|source")
-_RUNS_ITS_FIRST = re.compile(r"sudo|doas|env|exec|nohup|nice|time|timeout|xargs|start|[gmn]?awk")
-_INTERPRETER = re.compile(rf"(?:ba|da|k|z)?sh|python[\d.]*|perl|ruby|node|php|mysql|psql|{MARK}")
+_RUNS_ITS_ARGUMENTS = re.compile(
+    r"eval|ssh|su|watch|trap|cmd|powershell|pwsh|osascript|\.|source|shell|sqlite3"
+)
+_RUNS_ITS_FIRST = re.compile(
+    r"sudo|doas|env|-?exec|nohup|nice|time|timeout|xargs|start|[gmn]?awk|sed|adb"
+)
+_INTERPRETER = re.compile(
+    rf"(?:ba|da|k|z)?sh|python[\d.]*|perl|ruby|node|php|mysql|psql|sed|{MARK}"
+)
 _CODE_OPTION = re.compile(r"-[a-z]?[cer]")
 
 _SEVERAL_WORDS = re.compile(
     r"(?:^|[\W_])(?:cmd|cmdline|command|args|argv|arguments|opts|options|flags|params|files|paths"
-    r"|packages|glob)\W*$|['\"]\.join\(|quot|escap|list2cmdline",
+    r"|packages|glob)\W*$|['\"]\.join\(|quoted|quote\w*\(|escap|list2cmdline",
     re.IGNORECASE,
 )
 
@@ -116,7 +122,10 @@ class CommandLine:
     def _may_be_several_words(self, hole: Hole) -> bool:
         if self.is_quoted(hole):
             return False
-        for value in (hole.node, *candidates(self.source, hole.node)):
+        values = [hole.node, *candidates(self.source, hole.node)]
+        for value in values:
+            if isinstance(value, ast.Call) and origin(self.source, value.func) == "os.path.join":
+                values += value.args
             text = template(self.source, value).text
             if not re.fullmatch(r"[^\s*?~$'\"]+", text) or _SEVERAL_WORDS.search(
                 ast.unparse(value)
@@ -131,18 +140,28 @@ class CommandLine:
             return True
         names = [word.text.rpartition("/")[2].lower().removesuffix(".exe") for word in words]
         for at, name in enumerate(names):
-            if at and not any(map(_RUNS_ITS_FIRST.fullmatch, names[:at])):
-                break
+            is_run = not at or name == "-exec" or any(map(_RUNS_ITS_FIRST.fullmatch, names[:at]))
+            # Any program may start an interpreter that it is given by name.
+            is_interpreter = _INTERPRETER.fullmatch(name) and (is_run or name != MARK)
             rest = words[at + 1 :]
-            first = next((word for word in rest if not re.match(r"-|\d", word.text)), Template(""))
             code = (b for a, b in pairwise(rest) if _CODE_OPTION.fullmatch(a.text))
             if (
-                (_RUNS_ITS_ARGUMENTS.fullmatch(name) and any(word.holes for word in rest))
-                or (_RUNS_ITS_FIRST.fullmatch(name) and first.holes)
-                or (_INTERPRETER.fullmatch(name) and any(word.holes for word in code))
+                (is_run and _RUNS_ITS_ARGUMENTS.fullmatch(name) and any(w.holes for w in rest))
+                or (is_run and _RUNS_ITS_FIRST.fullmatch(name) and _first_operand(words[at:]).holes)
+                or (is_interpreter and any(word.holes for word in code))
             ):
                 return True
         return False
+
+
+def _first_operand(command: list[Template]) -> Template:
+    """The first argument that is no option, number, assignment, user or group."""
+    operands = (
+        word
+        for before, word in pairwise(command)
+        if not re.match(r"-|\d|\w+=", word.text) and before.text not in ("-u", "-g")
+    )
+    return next(operands, Template(""))
 
 
 def _acts(token: re.Match[str]) -> bool:

@@ -11,8 +11,8 @@ from wellform.core.fixes import growth
 from wellform.core.text import Edit, apply_edits, indent_of
 from wellform.python.grammar import parse, parses
 from wellform.python.lexer import LEXEME
-from wellform.python.repairs.reading.calls import string, unpacks
-from wellform.python.repairs.reading.flow import definition
+from wellform.python.repairs.reading.calls import last_name, string, unpacks
+from wellform.python.repairs.reading.flow import candidates
 from wellform.python.repairs.reading.origins import origin
 from wellform.python.repairs.reading.source import Source, UnsureError
 
@@ -23,6 +23,8 @@ JOINT = "\\\n"
 _PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir]?)")
 _BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?:!(?P<conversion>[sr])|(?P<d>:d))?\}|[{}]")
 _PREFIX = re.compile(r"[a-zA-Z]{0,2}\Z")
+_TUPLE = re.compile(r"(?:.*_)?(?:row|record|args|params|values|tuple|fetchone)")
+_TUPLES = re.compile(r"(?:.*_)?(?:rows|records|cur|cursor|execute|fetchall|fetchmany|zip)")
 
 Conversion = Literal["none", "str", "repr", "int"]
 _CONVERSIONS: dict[str, Conversion] = {"s": "str", "r": "repr", "d": "int", "i": "int"}
@@ -160,7 +162,7 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
         values = dict(zip(map(string, operand.keys), operand.values, strict=True))
     elif isinstance(operand, ast.Tuple):
         values = dict(enumerate(operand.elts))
-    elif isinstance(definition(source, operand), ast.Tuple):
+    elif _may_be_tuple(source, operand):
         raise UnsureError
     else:
         values = {0: operand}
@@ -170,6 +172,29 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
         return match["key"] or next(numbers), _CONVERSIONS.get(match["conversion"])
 
     return _filled(form, _PERCENT_FIELD.finditer(form.text), field, values)
+
+
+def _may_be_tuple(source: Source, operand: ast.expr) -> bool:
+    """`%` unpacks a tuple, so its one item would be the value, and not the tuple itself."""
+    if isinstance(operand, ast.Name):
+        for binding in source.scopes.variable(operand.id, operand).bindings:
+            match source.parent(binding), binding:
+                case ast.arguments(vararg=rest), _ if rest is binding:
+                    return True
+                case _, ast.arg(annotation=ast.expr() as hint):
+                    return "tuple" in ast.unparse(hint).lower()
+                case ast.For(iter=items) | ast.comprehension(iter=items), _ if any(
+                    _is_called(_TUPLES, value)
+                    or any(isinstance(item, ast.Tuple) for item in getattr(value, "elts", ()))
+                    for value in (items, *candidates(source, items))
+                ):
+                    return True
+    values = (operand, *candidates(source, operand))
+    return any(isinstance(value, ast.Tuple) or _is_called(_TUPLE, value) for value in values)
+
+
+def _is_called(names: re.Pattern[str], node: ast.expr) -> bool:
+    return bool(names.fullmatch(last_name(node.func if isinstance(node, ast.Call) else node)))
 
 
 def _braces(form: Template, call: ast.Call) -> Template:
