@@ -23,10 +23,17 @@ def agreements(
     ]
 
 
+def tokens(code: str) -> list[str]:
+    return _TOKEN.findall(code.replace('"', "'"))
+
+
+def grams(words: Sequence[str], size: int) -> Grams:
+    return Counter(tuple(words[at : at + size]) for at in range(len(words) - size + 1))
+
+
 def _grams(code: str) -> Grams:
-    tokens = _TOKEN.findall(code.replace('"', "'"))
-    sizes = range(1, _LONGEST_GRAM + 1)
-    return Counter(tuple(tokens[at : at + n]) for n in sizes for at in range(len(tokens) - n + 1))
+    words = tokens(code)
+    return sum((grams(words, size) for size in range(1, _LONGEST_GRAM + 1)), Grams())
 
 
 def _f_score(own: Grams, other: Grams) -> float:

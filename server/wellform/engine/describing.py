@@ -7,12 +7,13 @@ from operator import attrgetter
 
 from wellform.core.candidates import Candidate
 from wellform.core.protocols import Generator, Request
-from wellform.engine.agreement import agreements
+from wellform.engine.agreement import agreements, tokens
 
-# Both were chosen on CoNaLa's dev set.
 _TRANSLATIONS_SCORED = 5
-_WORTH_OF_AGREEMENT = 10.0
-"""In nats of the language model's likelihood."""
+# In nats of the language model's likelihood, and chosen on CoNaLa's dev set.
+_WORTH_OF_AGREEMENT = 6.0
+_WORTH_OF_A_TOKEN = 0.2
+"""Likelihood alone favours the candidate that leaves out half of the job."""
 
 
 def merged(
@@ -25,7 +26,10 @@ def merged(
     texts, weights = list(pool), [math.exp(each.log_odds) for each in translations]
     support = agreements(texts, [each.text for each in translations], weights)
     likelihoods = generator.log_likelihoods(request, texts)
-    scores = [a + _WORTH_OF_AGREEMENT * b for a, b in zip(likelihoods, support, strict=True)]
+    scores = [
+        likelihood + _WORTH_OF_AGREEMENT * agreement + _WORTH_OF_A_TOKEN * len(tokens(text))
+        for text, likelihood, agreement in zip(texts, likelihoods, support, strict=True)
+    ]
     ranked = sorted(zip(scores, texts, strict=True), reverse=True)
     return [
         replace(pool[text], index=index, log_odds=score - max(scores))

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
+
+from wellform.engine.agreement import grams
 
 _ORDERS = range(1, 5)
 
@@ -18,7 +19,7 @@ def bleu(references: Sequence[str], answers: Sequence[str]) -> float:
     pairs = [(tokens(a), tokens(b)) for a, b in zip(references, answers, strict=True)]
     log_precision = 0.0
     for order in _ORDERS:
-        counts = [(_grams(reference, order), _grams(answer, order)) for reference, answer in pairs]
+        counts = [(grams(reference, order), grams(answer, order)) for reference, answer in pairs]
         if not (matched := sum((wanted & written).total() for wanted, written in counts)):
             return 0.0
         log_precision += math.log(matched / sum(written.total() for _, written in counts))
@@ -28,7 +29,3 @@ def bleu(references: Sequence[str], answers: Sequence[str]) -> float:
 
 def is_exact(reference: str, answer: str) -> bool:
     return tokens(reference) == tokens(answer)
-
-
-def _grams(words: list[str], order: int) -> Counter[tuple[str, ...]]:
-    return Counter(tuple(words[at : at + order]) for at in range(len(words) - order + 1))

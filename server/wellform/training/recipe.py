@@ -17,15 +17,20 @@ _PAPER_BERT = {
     "learning-rate": 5e-5,
     "encoder-learning-rate": 5e-5,
 }
-_PAPER_BILSTM = {"hidden-size": 256, "attention-size": 300, "learning-rate": 5e-3}
+_PAPER_BILSTM = {
+    "embedding-size": 128,
+    "hidden-size": 256,
+    "attention-size": 300,
+    "learning-rate": 5e-3,
+}
 _PAPER = {"rank": 0, "glimpse": 0, "smoothing": 0.0, "epochs": 100}
 
 
 class Recipe(Architecture):
     seed: int = Field(default=1, ge=0)
-    epochs: int = Field(default=24, ge=1)
+    epochs: int = Field(default=32, ge=1)
     pretraining_epochs: int = Field(default=2, ge=1)
-    patience: int = Field(default=10, ge=1)
+    patience: int = Field(default=12, ge=1)
     """Training stops after this many epochs with no gain on the dev set."""
     batch_size: int = Field(default=24, ge=1)
     learning_rate: float = Field(default=2e-3, gt=0)

@@ -20,6 +20,8 @@ from wellform.training.recipe import Recipe
 from wellform.training.trainer import Console, Trainer
 from wellform.transitions.grammar import GRAMMAR
 
+_API_PLACES = frozenset({"Attribute.attr", "Attribute.value", "Call.func", "keyword.arg"})
+
 
 def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console: Console) -> None:
     """Leaves in `folder` the weights that did best on the dev set. Resumes a broken run."""
@@ -35,6 +37,7 @@ def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console:
     encoder = storage.encoder_folder(recipe, console.progress)
     torch.manual_seed(recipe.seed)
     network = Network(_blueprint(recipe, parts, encoder), encoder, recipe.dropout).to(device)
+    network.prime()
     encoded = {name: [Encoded.of(each, network) for each in part] for name, part in parts.items()}
     Trainer(recipe, network, encoded, folder, standing).finish(console)
 
@@ -71,7 +74,8 @@ def _signatures() -> list[str]:
 def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | None) -> Blueprint:
     seen, grammar = parts["train"] + parts["pretraining"], _signatures()
     symbols = (step.symbol for example in seen for step in example.steps)
-    lexicon = Lexicon.of(notation_for(recipe, grammar), symbols)
+    apis = (s.symbol for example in parts["train"] for s in example.steps if s.place in _API_PLACES)
+    lexicon = Lexicon.of(notation_for(recipe, grammar), symbols, filter(str.isidentifier, apis))
     texts = (
         " ".join([*e.sentence.words, *(q.source for q in e.sentence.quotations.values())])
         for e in seen

@@ -24,10 +24,10 @@ class Architecture(BaseModel):
     """`bilstm`, or a model of the BERT family, named as the `model` setting names one."""
     grammar: bool = True
     pointer: bool = True
-    embedding_size: int = Field(default=128, ge=2, le=4096)
+    embedding_size: int = Field(default=256, ge=2, le=4096)
     hidden_size: int = Field(default=256, ge=2, le=4096)
     attention_size: int = Field(default=256, ge=2, le=4096)
-    rank: int = Field(default=16, ge=0, le=1024)
+    rank: int = Field(default=32, ge=0, le=1024)
     """Of the updates to a pretrained encoder. With 0, all of its weights are trained and stored."""
     glimpse: int = Field(default=4, ge=0)
     """How many pieces of a quotation the encoder reads after its placeholder."""

@@ -19,11 +19,15 @@ from wellform.transitions.substitution import Sentence
 
 _LIKELY_ENOUGH = 64
 _MAX_REGRET = 12.0
+_COST_OF_OMISSION = 6.0
+"""In nats, for each thing that the sentence quotes and the code lacks. Chosen on dev."""
 
 
 @dataclass(frozen=True)
 class Hypothesis:
     draft: Draft
+    unused: frozenset[str]
+    """The placeholders that it has not written."""
     log_probability: float = 0.0
     length: int = 0
     last: int = START
@@ -33,7 +37,8 @@ class Hypothesis:
     @property
     def score(self) -> float:
         """By the symbol, since total probability always favours code that leaves things out."""
-        return self.log_probability / self.length
+        omitted = 0 if self.draft.place else len(self.unused)
+        return (self.log_probability - _COST_OF_OMISSION * omitted) / self.length
 
 
 class Search:
@@ -52,7 +57,8 @@ class Search:
 
     def run(self, width: int, permits: Permit, stop: Event) -> list[Hypothesis]:
         """The best `width` finished hypotheses, best first."""
-        beam = [Hypothesis(self._network.notation.draft(self._sentence, permits))]
+        blank = self._network.notation.draft(self._sentence, permits)
+        beam = [Hypothesis(blank, frozenset(self._sentence.quotations))]
         finished: list[Hypothesis] = []
         state = self._start
         while beam and not _is_settled(beam[0], finished, width):
@@ -91,7 +97,8 @@ class Search:
             row, number = divmod(at, len(self._symbols))
             if draft := beam[row].draft.after(symbol := self._symbols[number]):
                 last = number if number in STAND_INS else self._network.lexicon.number(symbol)
-                best.append(Hypothesis(draft, score, beam[row].length + 1, last, row))
+                unused = beam[row].unused - {symbol.strip("'")}
+                best.append(Hypothesis(draft, unused, score, beam[row].length + 1, last, row))
         return best
 
 

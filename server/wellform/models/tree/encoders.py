@@ -58,11 +58,11 @@ class Pretrained(nn.Module):
             folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
         )
         self.bert.pooler = None
-        known = self.bert.get_input_embeddings().weight.detach()
-        self.first_placeholder, self.size = len(known), self.bert.config.hidden_size
-        meanings = (name.replace("var_", "").replace("lst_", "list ") for name in PLACEHOLDERS)
+        self.first_placeholder = self.bert.get_input_embeddings().num_embeddings
+        self.size = self.bert.config.hidden_size
+        texts = (name.replace("var_", "").replace("lst_", "list ") for name in PLACEHOLDERS)
         self.placeholders = nn.Parameter(
-            torch.stack([known[self.pieces(f"variable {text}")].mean(0) for text in meanings])
+            torch.stack([self.meaning(f"variable {t}") for t in texts])
         )
         if architecture.rank:
             self.bert.requires_grad_(False)
@@ -74,6 +74,11 @@ class Pretrained(nn.Module):
     def pieces(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
         return ids
+
+    def meaning(self, text: str) -> Tensor:
+        """The mean of its pieces' embeddings."""
+        known: Tensor = self.bert.get_input_embeddings().weight.detach()
+        return known[self.pieces(text)].mean(0)
 
     def forward(self, pieces: Tensor, present: Tensor) -> Tensor:
         added = pieces - self.first_placeholder

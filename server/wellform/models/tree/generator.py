@@ -15,7 +15,7 @@ from wellform.transitions.substitution import Sentence
 
 BEAM_WIDTH = 15
 
-_SHARPNESS = 10.0
+_SHARPNESS = 40.0
 """From a hypothesis's log-probability by the symbol to the log of its weight. Chosen on dev."""
 
 

@@ -26,8 +26,9 @@ class Lexicon:
         self.numbers = {symbol: number for number, symbol in enumerate(symbols)}
 
     @classmethod
-    def of(cls, notation: Notation, corpus: Iterable[str]) -> Self:
-        symbols = [*_SPECIAL, *notation.reserved, *PLACEHOLDER_SYMBOLS, *frequent(corpus)]
+    def of(cls, notation: Notation, corpus: Iterable[str], apis: Iterable[str]) -> Self:
+        """`corpus` has the symbols to learn. `apis` are kept even if they are seen only once."""
+        symbols = [*_SPECIAL, *notation.reserved, *PLACEHOLDER_SYMBOLS, *frequent(corpus), *apis]
         return cls(list(dict.fromkeys(symbols)))
 
     def __len__(self) -> int:

@@ -1,5 +1,6 @@
 """The whole model: its vocabularies, its encoder and its decoder."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from wellform.transitions.tree_notation import TreeNotation
 
 _MAX_PIECES = 96
 _MAX_WORD_PIECES = 6
+_SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_PRIMING = 0.7
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,17 @@ class Network(nn.Module):
         fitting = torch.tensor(self.notation.fitting(blueprint.symbols))
         fitting[:, START] = False
         self.register_buffer("fitting", fitting, persistent=False)
+
+    @torch.no_grad()
+    def prime(self) -> None:
+        """Starts each symbol's embedding from what a pretrained encoder makes of its spelling."""
+        if isinstance(self.encoder, Pretrained):
+            spellings = (" ".join(_SYLLABLE.findall(symbol)) for symbol in self.lexicon.symbols)
+            meanings = torch.stack([self.encoder.meaning(text or "symbol") for text in spellings])
+            meanings = nn.functional.normalize(meanings - meanings.mean(0)) * self.encoder.size**0.5
+            table = self.decoder.symbols.weight
+            size = min(table.shape[1], self.encoder.size)
+            table[:, :size].lerp_(meanings[:, :size].to(table) * table.std(), _PRIMING)
 
     def source(self, sentence: Sentence) -> Source:
         encoder = self.encoder
