@@ -3,6 +3,7 @@
 from threading import Event
 
 from wellform.app import engine
+from wellform.core.protocols import Request
 from wellform.core.text import Snapshot, apply_edits
 from wellform.python.language import Python
 from wellform.settings import Settings
@@ -14,6 +15,11 @@ def split(marked):
 
 def site(marked):
     return Python().cursor_site(*split(marked))
+
+
+def request(marked, count=1):
+    place = site(marked)
+    return Request(place.before, place.after, place.constraint(insist=True), count, 8, 999, Event())
 
 
 def engine_with(model=None, **settings):

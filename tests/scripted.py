@@ -32,19 +32,29 @@ class FakeRuntime:
 
     description = "fake"
     context_length = 10**6
+    positions = 8
 
     def __init__(self, predict):
         self.predict = predict
         self.rows = [[]]
-        self.tokens_read = 0
+        self.tokens_read = self.passes = 0
 
     def forward(self, tokens, start):
         self.rows = [row[:start] + list(new) for row, new in zip(self.rows, tokens, strict=True)]
         self.tokens_read += sum(map(len, tokens))
-        return np.array([[self.predict(row)] for row in self.rows], np.float32)
+        self.passes += 1
+        # Of a long pass, only the end is ever looked at.
+        ends = range(start + 1, len(self.rows[0]) + 1)[-self.positions :]
+        return np.array([[self.predict(row[:end]) for end in ends] for row in self.rows], "f4")
 
     def select(self, rows):
         self.rows = [self.rows[row] for row in rows]
+
+    def save(self, length):
+        return [np.array(self.rows[0][:length])]
+
+    def restore(self, tokens, layers):
+        self.rows[0] = layers[0].tolist()
 
 
 @dataclass
@@ -57,8 +67,9 @@ class Script:
     """Hands over the texts as they are, like a model that no constraint steers."""
     seconds_a_token: float = 0
     seconds_to_load: float = 0
+    seconds_to_prefill: float = 0
     journal: str | None = None
-    """A file that gets a line for each request that is generated to its end."""
+    """A file that gets a line for each request that is carried out to its end."""
     description: str = "scripted"
 
     def __post_init__(self):
@@ -72,17 +83,27 @@ class Script:
         if self.raw:
             return [Candidate(text, index) for index, text in enumerate(texts)][: request.count]
         candidates = self._decode(request, texts)
+        self._record("wrote after", request)
+        return candidates
+
+    def unread(self, request):
+        return 0
+
+    def prefill(self, request):
+        request.stop.wait(self.seconds_to_prefill)
+        self._record("read up to", request)
+
+    def _record(self, deed, request):
         if self.journal:
             with Path(self.journal).open("a") as journal:
-                print("finished", file=journal)
-        return candidates
+                print(deed, repr(request.prefix.rpartition("\n")[2]), file=journal)
 
     def _decode(self, request, texts):
         vocabulary, context = self._vocabulary, request.prefix.removesuffix(request.lead)
         paths = [[*vocabulary.encode(context + text), vocabulary.separator] for text in texts]
 
         def predict(row):
-            time.sleep(self.seconds_a_token)
+            time.sleep(self.seconds_a_token * (len(row) >= len(context)))
             logits = np.full(vocabulary.size, -np.inf)
             for rank, path in reversed(list(enumerate(paths))):
                 if len(row) < len(path) and path[: len(row)] == row:
@@ -92,7 +113,7 @@ class Script:
         model = LanguageModel(FakeRuntime(predict), vocabulary)
         # A token here is a byte, a quarter of a real one.
         budget = request.max_tokens * 4
-        return model.generate(replace(request, context_tokens=10**6, max_tokens=budget))
+        return model.generate(replace(request, suffix="", context_tokens=10**6, max_tokens=budget))
 
 
 def _load(settings, progress):

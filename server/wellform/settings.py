@@ -12,9 +12,14 @@ from wellform.core.projects import within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
+_PRESETS: dict[str, dict[str, object]] = {
+    "balanced": {},
+    "fast": {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "context-tokens": 512},
+}
+
 MODEL_KEYS = frozenset({"model", "runtime", "device", "threads"})
 """A change to one of these calls for another language model."""
-USER_ONLY = MODEL_KEYS | {"tree-model"}
+USER_ONLY = MODEL_KEYS | {"preset", "tree-model"}
 """A repository's own files must not choose what is downloaded or run."""
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
@@ -65,6 +70,8 @@ def _valid_pattern(pattern: str) -> str:
 
 
 class Settings(_Table):
+    preset: Literal["balanced", "fast"] = "balanced"
+    """`fast` changes two defaults: `model` to the 135M one, and `context-tokens` to 512."""
     model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A causal language model: a Hugging Face name, `name@revision`, or a folder."""
     runtime: Literal["auto", "onnx", "torch"] = "auto"
@@ -72,7 +79,7 @@ class Settings(_Table):
     device: Literal["cpu", "cuda", "mps"] = "cpu"
     """Where the model runs. A GPU needs a build of torch that supports it."""
     threads: int = Field(default=0, ge=0, le=256)
-    """CPU threads for the model. 0 picks the number of cores, up to 4."""
+    """CPU threads for the model. 0 picks up to 4, and with over two cores leaves one free."""
     tree_model: str = ""
     """The folder of a model from `wellform train`, to use instead of the shipped one."""
     generator: Literal["merged", "tree", "lm"] = "merged"
@@ -99,8 +106,15 @@ class Settings(_Table):
     """Longer lines count against a suggestion's style."""
     automatic: bool = True
     """Suggest while you type. If off, suggestions come only when you ask for them."""
+    confidence: float = Field(default=0.3, ge=0, le=1)
+    """A suggestion is shown unasked only if the model gives it at least this probability."""
     exclude: list[Annotated[str, AfterValidator(_valid_pattern)]] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_the_preset(cls, values: Mapping[str, object]) -> dict[str, object]:
+        return {**_PRESETS.get(str(values.get("preset")), {}), **values}
 
     def excludes(self, path: Path | None) -> bool:
         if path is None or not self.exclude:

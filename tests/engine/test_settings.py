@@ -53,3 +53,8 @@ def test_the_docs_list_every_setting_with_its_default():
     rows = dict(re.findall(r"^\| `([\w-]+)` \| `(.+?)` \|", page, re.MULTILINE))
     defaults = Settings().model_dump(by_alias=True)
     assert {key: json.loads(rows.get(key, "null")) for key in KEYS} == defaults
+
+
+def test_a_preset_changes_defaults_only():
+    fast, _ = combine([("editor", {"context-tokens": 300}), ("flags", {"preset": "fast"})])
+    assert (fast.model, fast.context_tokens) == ("HuggingFaceTB/SmolLM2-135M-Instruct", 300)

@@ -6,20 +6,14 @@ from threading import Event
 import numpy as np
 import pytest
 
-from marked import completed, site, suggestions
-from scripted import FakeRuntime, byte_tokenizer
+from marked import completed, request, suggestions
+from scripted import FakeRuntime, Script, byte_tokenizer
 from wellform.core.errors import StoppedError
-from wellform.core.protocols import Request
 from wellform.models.lm.generator import LanguageModel
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.vocabulary import Vocabulary
 
 FILE = "import os\n\n\ndef home():\n    return os.path.expanduser('~')\n\n\n"
-
-
-def request(marked, count=1):
-    place = site(marked)
-    return Request(place.before, place.after, place.constraint(insist=True), count, 8, 999, Event())
 
 
 def ones():
@@ -90,3 +84,31 @@ def test_the_cache_never_changes_a_result(small_model):
     texts(FILE + "def exists(path):\n    |\n")
     assert texts(FILE + "cwd = os.|\n") == cold
     assert cold[0] == "getcwd()"
+
+
+def test_writing_stops_as_soon_as_the_model_is_unsure():
+    vocabulary = Vocabulary(byte_tokenizer())
+    model = LanguageModel(FakeRuntime(lambda _: np.zeros(vocabulary.size)), vocabulary)
+    assert model.generate(replace(request("x = |"), confidence=0.3)) == []
+    assert model.runtime.passes <= 2
+
+
+def test_an_unsure_block_keeps_the_statements_that_were_sure():
+    says = [f"a = 1\n    return {n}" for n in range(4)]
+    wanted = replace(request("def f():\n    |"), confidence=0.9)
+    assert [each.text for each in Script(says).generate(wanted)] == ["a = 1"]
+
+
+def test_a_model_that_goes_round_in_circles_is_stopped():
+    body = "a = 1" + "\n    print(a)" * 9
+    assert completed("def f():\n    |", Script([body])) == ["def f():\n    a = 1\n    print(a)"]
+    lists = [f"[{'0, ' * count}]" for count in (30, 4)]
+    assert completed("x = |", Script(lists)) == [f"x = {lists[1]}"]
+
+
+def test_the_code_below_chooses_among_the_candidates(small_model):
+    marked = "def total(numbers):\n    {} = 0\n    for number in numbers:\n        {} += number\n"
+    for name in ("total", "result"):
+        assert completed(marked.format("|", name).replace("| = 0", "|"), small_model, candidates=8)[
+            0
+        ] == marked.format(name, name)

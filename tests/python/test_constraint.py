@@ -112,6 +112,7 @@ def test_a_model_with_random_logits_never_breaks_the_file(small_model):
         return logits
 
     model = LanguageModel(FakeRuntime(babble), vocabulary)
+    model.runtime.positions = 999
     engine = engine_with(model, max_tokens=16, context_tokens=32, repair_threshold=0)
     offered = 0
     for cursor in islice(sample(library_files()[:1] + library_files()[4:7], seed=3), 30):

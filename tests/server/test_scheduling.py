@@ -10,13 +10,14 @@ from pygls.exceptions import JsonRpcException
 
 from editor import PATIENCE, until
 
-SLOW = "[" + "1, " * 30 + "1]"
+SLOW = str(list(range(25)))
 
 
 @pytest.mark.parametrize("cancel", [True, False], ids=["cancelled", "superseded"])
 async def test_of_thirty_requests_only_the_last_is_generated_to_its_end(start, tmp_path, cancel):
     journal = tmp_path / "journal"
-    editor = await start(SLOW, script_fields={"seconds_a_token": 0.02, "journal": str(journal)})
+    fields = {"seconds_a_token": 0.02, "journal": str(journal)}
+    editor = await start(SLOW, settings={"automatic": False}, script_fields=fields)
     await editor.settled()
     request, protocol = editor.ghost_request(editor.open("x = |\n")), editor.client.protocol
     answers = []
@@ -33,7 +34,7 @@ async def test_of_thirty_requests_only_the_last_is_generated_to_its_end(start, t
         else:
             assert not answer.items
     assert [item.insert_text for item in last.items] == [SLOW]
-    assert journal.read_text() == "finished\n"
+    assert journal.read_text() == "wrote after 'x = '\n"
 
 
 async def test_an_edit_ends_the_request_for_the_old_text(start):

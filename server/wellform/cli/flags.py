@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from wellform.cli.terminal import complain
 from wellform.settings import KEYS, Layer, Settings, for_file
 
-MODEL = ("model", "runtime", "device", "threads", "tree-model")
+MODEL = ("preset", "model", "runtime", "device", "threads", "tree-model")
 DECODING = ("candidates", "max-tokens", "context-tokens")
 RANKING = ("profile", "repair-threshold", "repair-methods", "disabled-rules", "line-length")
 

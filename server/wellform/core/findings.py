@@ -1,6 +1,6 @@
 """What analyzers are given, and what they say of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from pathlib import Path
 
@@ -35,6 +35,8 @@ class Finding:
     """The safe form of the code raises it too."""
     provisional: bool = False
     """Code that is still to be written may settle it, as with an unused variable."""
+    invented: bool = False
+    """The code uses a name that does not exist."""
     advice: str | None = None
     """What to do instead, where no rewrite is right."""
 
@@ -68,6 +70,8 @@ class Gap:
 class Report:
     findings: tuple[Finding, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    cleared: frozenset[tuple[str, int]] = field(default=frozenset(), compare=False, repr=False)
+    """Code without findings, each piece with a digest of all else that this depends on."""
 
     def __add__(self, other: "Report") -> "Report":
         return Report(self.findings + other.findings, self.gaps + other.gaps)
@@ -81,6 +85,8 @@ class Program:
     path: Path | None = None
     own_lines: range = range(0)
     """Where a candidate's statements stand."""
+    written: Span | None = None
+    """The text that a model has added at a cursor."""
     focused: bool = False
     """An analyzer may pass over code that cannot affect `own_lines`."""
     only_lines: frozenset[int] | None = None

@@ -5,8 +5,13 @@ from pathlib import Path
 _MARKS = ("pyproject.toml", ".git")
 
 
+def project_root(path: Path) -> Path | None:
+    """The nearest folder above `path` that has a pyproject.toml or a .git."""
+    folders = path.absolute().parents
+    return next((f for f in folders if any((f / mark).exists() for mark in _MARKS)), None)
+
+
 def within_project(path: Path) -> Path:
-    """From the nearest folder that has a pyproject.toml or a .git, or else from the top."""
+    """From its project's root, or else from the top."""
     path = path.absolute()
-    roots = (folder for folder in path.parents if any((folder / mark).exists() for mark in _MARKS))
-    return path.relative_to(next(roots, path.anchor))
+    return path.relative_to(project_root(path) or path.anchor)

@@ -47,6 +47,8 @@ class Request:
     stop: Event
     lead: str = ""
     """The end of `prefix` that is already part of every candidate."""
+    confidence: float = 0.0
+    """A text goes back to its last complete statement once it is less probable than this."""
 
 
 class Generator(Protocol):
@@ -59,6 +61,12 @@ class Generator(Protocol):
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         """Of each text, and then the end of its line, after `request.prefix`."""
+
+    def unread(self, request: Request) -> int:
+        """How many tokens it would have to read before it could write."""
+
+    def prefill(self, request: Request) -> None:
+        """Reads them now. What it has read when it is stopped stays read."""
 
 
 class Site(Protocol):
@@ -115,6 +123,12 @@ class Language(Protocol):
     def comment(self) -> str:
         """What starts a line comment."""
 
+    def abridged(self, snapshot: Snapshot, offset: int, reach: int) -> Snapshot:
+        """Less what is over `reach` characters from `offset` and cannot matter there.
+
+        What is left keeps its lines and columns.
+        """
+
     def cursor_site(self, snapshot: Snapshot, offset: int) -> Site:
         """For completing a file that is being edited."""
 
@@ -126,6 +140,9 @@ class Language(Protocol):
 
     def line_under_comment(self, snapshot: Snapshot, offset: int) -> Edit | None:
         """Opens a line for the code that the comment at `offset` describes, if it does."""
+
+    def line_after(self, snapshot: Snapshot, offset: int) -> Edit:
+        """What Enter types at the end of the line that `offset` is in."""
 
     def statement_start(self, text: str, offset: int) -> int:
         """The start of the line on which the statement at `offset` begins."""
@@ -140,6 +157,11 @@ class Language(Protocol):
 
         Given `lines`, it may leave out the statements that touch none of them.
         """
+
+    def rediagnose(
+        self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
+    ) -> Report:
+        """As `diagnose`, but may skip what it cleared in `earlier`."""
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         """What the rules propose, best first and not yet verified. None in a broken file."""

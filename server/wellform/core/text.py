@@ -75,12 +75,19 @@ class Snapshot:
         start = self._line_starts[number - 1]
         return self.text[start : line_end(self.text, start)]
 
+    def line_span(self, number: int) -> Span:
+        return Span(Point(number, 1), Point(number, len(self.line(number)) + 1))
+
     def offset(self, point: Point) -> int:
         return self._line_starts[point.line - 1] + point.column - 1
 
     def point(self, offset: int) -> Point:
         line = bisect_right(self._line_starts, offset)
         return Point(line, offset - self._line_starts[line - 1] + 1)
+
+    def offset_like(self, other: "Snapshot", offset: int) -> int:
+        """The offset here of the line and column that `offset` has in `other`."""
+        return self.offset(other.point(offset))
 
     def with_own_newlines(self, text: str) -> str:
         return text.replace("\n", self.newline)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from threading import Event
 
 from wellform.core.candidates import Candidate, Suggestion
@@ -13,7 +14,7 @@ from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.engine.fixing import Fixer
 from wellform.engine.repairer import Repairer
 from wellform.engine.review import Review
-from wellform.engine.writer import Writer
+from wellform.engine.writer import Writer, context_size
 from wellform.settings import Settings
 
 
@@ -22,7 +23,8 @@ class Silence(StrEnum):
 
     PROSE = "the cursor is in a string or a comment"
     NOTHING_FITS = "the model had nothing to add that fits here"
-    FLAGGED = "every candidate was unchecked or had a finding of high severity"
+    UNSURE = "the model was not sure enough of what comes next; ask for a suggestion to get one"
+    FLAGGED = "every candidate was unchecked, or had an unknown name or a finding of high severity"
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,14 @@ class Engine:
     ) -> list[Suggestion]:
         """What someone who asked for suggestions gets: several, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
-        repairer = self._repairer(self.language.cursor_site(snapshot, offset), stop)
-        suggestions = self._suggest(repairer, wanted, insist=True)
-        is_tree_only = self.settings.generator == "tree" and repairer.site.description
-        return (suggestions if is_tree_only else repairer.with_model(suggestions))[:wanted]
+        repairer = self._repairer(site := self._cursor_site(snapshot, offset), stop)
+        for count in sorted({wanted, max(wanted, self.settings.candidates)}):
+            suggestions = _reviewed(repairer, repairer.writer.continuations(count, insist=True))
+            if suggestions and suggestions[0].substance == 1:
+                break
+        if not (self.settings.generator == "tree" and site.description):
+            suggestions = repairer.with_model(suggestions)
+        return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
 
     def implement(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:
         """The code that the comment at `offset` describes, on a new line under it."""
@@ -55,15 +61,29 @@ class Engine:
 
     def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> list[Suggestion] | Silence:
         """The one suggestion that may be shown unasked. Never waits for a model's repair."""
-        site = self.language.cursor_site(snapshot, offset)
+        site = self._cursor_site(snapshot, offset)
         if site.in_prose:
             return Silence.PROSE
-        suggestions = self._suggest(self._repairer(site, stop), 1, insist=False)
-        withheld = Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
-        return list(filter(_may_show_unasked, suggestions))[:1] or withheld
+        repairer, settings = self._repairer(site, stop), self.settings
+        write = partial(repairer.writer.continuations, insist=False)
+        if not (first := write(1, confidence=settings.confidence)):
+            return Silence.UNSURE
+        suggestions = _reviewed(repairer, first)
+        if suggestions and suggestions[0].substance < 1:
+            # With the likeliest in doubt, the rest are likelier. Any beats an insecure one.
+            confidence = 0 if _is_insecure(suggestions[0]) else settings.confidence / 2
+            others = write(settings.candidates, confidence=confidence)
+            suggestions = _reviewed(repairer, others) or suggestions
+        for best in filter(_may_show_unasked, suggestions):
+            return [_in_whole(snapshot, site, best)]
+        return Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
+
+    def prefill(self, snapshot: Snapshot, offset: int, stop: Event) -> None:
+        """Has the model read what a request at `offset` would need."""
+        self._repairer(self._cursor_site(snapshot, offset), stop).writer.prefill()
 
     def in_prose(self, snapshot: Snapshot, offset: int) -> bool:
-        return self.language.cursor_site(snapshot, offset).in_prose
+        return self._cursor_site(snapshot, offset).in_prose
 
     def rank(self, prompt: Snapshot, texts: Sequence[str], *, repair: bool) -> list[Suggestion]:
         """Any model's continuations of `prompt`, cleaned, filtered and best first."""
@@ -73,6 +93,10 @@ class Engine:
 
     def diagnose(self, snapshot: Snapshot) -> Report:
         return self.language.diagnose(snapshot, self._reported_factors)
+
+    def rediagnose(self, snapshot: Snapshot, earlier: Report) -> Report:
+        """The same findings, but sooner if `earlier` is of another version of the file."""
+        return self.language.rediagnose(snapshot, self._reported_factors, earlier)
 
     @property
     def fixer(self) -> Fixer:
@@ -95,18 +119,29 @@ class Engine:
         writer = Writer(self.generator, self.translator, site, self.settings, stop)
         return Repairer(self.language, site, review, writer, self.settings)
 
-    def _suggest(self, repairer: Repairer, wanted: int, *, insist: bool) -> list[Suggestion]:
-        """If the few that are wanted start with a flawless one, no more are written."""
-        repairer.site.baseline()  # refuses a file that cannot be checked before the model starts
-        for count in sorted({wanted, max(wanted, self.settings.candidates)}):
-            candidates = repairer.writer.continuations(count, insist=insist)
-            suggestions = repairer.with_rules(repairer.review.suggestions(candidates))
-            declined = not insist and not any(candidate.text for candidate in candidates)
-            if declined or (suggestions and suggestions[0].substance == 1):
-                break
-        return suggestions
+    def _cursor_site(self, snapshot: Snapshot, offset: int) -> Site:
+        abridged = self.language.abridged(snapshot, offset, context_size(self.settings))
+        site = self.language.cursor_site(abridged, abridged.offset_like(snapshot, offset))
+        site.baseline()  # refuses a file that cannot be checked before the model starts
+        return site
+
+
+def _reviewed(repairer: Repairer, candidates: Sequence[Candidate]) -> list[Suggestion]:
+    return repairer.with_rules(repairer.review.suggestions(candidates))
+
+
+def _in_whole(whole: Snapshot, site: Site, suggestion: Suggestion) -> Suggestion:
+    """With its edits moved from the site's abridged text."""
+    moved = partial(whole.offset_like, site.snapshot)
+    *additions, edit = (Edit(moved(e.start), moved(e.end), e.text) for e in suggestion.edits)
+    return replace(suggestion, edit=edit, additions=tuple(additions))
+
+
+def _is_insecure(suggestion: Suggestion) -> bool:
+    return any(f.factor == Factor.SECURITY and not f.notice for f in suggestion.findings)
 
 
 def _may_show_unasked(suggestion: Suggestion) -> bool:
     unchecked = any(Factor.SECURITY in gap.factors for gap in suggestion.gaps)
-    return not unchecked and all(f.severity < Level.HIGH for f in suggestion.findings)
+    barred = any(f.severity == Level.HIGH or f.invented for f in suggestion.findings)
+    return not unchecked and not barred

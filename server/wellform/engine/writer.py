@@ -15,6 +15,14 @@ from wellform.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 3
 _REPAIR_CANDIDATES = 6
+_PATIENCE = 128
+"""The most tokens that are read while someone waits for a suggestion that they did not ask for."""
+_SHORT_CONTEXT = _PATIENCE * _CHARACTERS_PER_TOKEN
+
+
+def context_size(settings: Settings) -> int:
+    """In characters."""
+    return settings.context_tokens * _CHARACTERS_PER_TOKEN
 
 
 @dataclass(frozen=True)
@@ -27,17 +35,25 @@ class Writer:
 
     @property
     def context_size(self) -> int:
-        """In characters."""
-        return self.settings.context_tokens * _CHARACTERS_PER_TOKEN
+        return context_size(self.settings)
 
-    def continuations(self, count: int, *, insist: bool) -> list[Candidate]:
-        prefix = self.site.context(self.context_size)
-        request = self._request(prefix, self.site.constraint(insist=insist), count)
-        if not self._translations:
-            return self.generator().generate(in_spaces(request))
-        if self.settings.generator == "tree":
+    def continuations(self, count: int, *, insist: bool, confidence: float = 0) -> list[Candidate]:
+        """Without `insist`, nobody has asked, so a quick answer is worth more than context."""
+        request = self._at_cursor(self.context_size, count, insist=insist)
+        if self._translations and self.settings.generator == "tree":
             return self._translations
-        return describing.merged(self.generator(), in_spaces(request), self._translations)
+        generator = self.generator()
+        if not insist and (unread := generator.unread(request)) > _PATIENCE:
+            short = self._at_cursor(_SHORT_CONTEXT, count, insist=insist)
+            request = short if generator.unread(short) < unread else request
+        if self._translations:
+            return describing.merged(generator, request, self._translations)
+        # Whoever describes the next line in a comment has as good as asked for it.
+        confidence = 0 if self.site.description else confidence
+        return generator.generate(replace(request, confidence=confidence))
+
+    def prefill(self) -> None:
+        self.generator().prefill(self._at_cursor(self.context_size, 1, insist=False))
 
     def repairs(self, prompt: RepairPrompt, constraint: Constraint) -> list[Candidate]:
         request = self._request(prompt.text, constraint, _REPAIR_CANDIDATES)
@@ -53,6 +69,10 @@ class Writer:
             return []
         statements = translator.translate(description.intent, self.stop)
         return list(filter(None, map(description.fitted, statements)))
+
+    def _at_cursor(self, size: int, count: int, *, insist: bool) -> Request:
+        constraint = self.site.constraint(insist=insist)
+        return in_spaces(self._request(self.site.context(size), constraint, count))
 
     def _request(self, prefix: str, constraint: Constraint, count: int) -> Request:
         site, budget, context = self.site, self.settings.max_tokens, self.settings.context_tokens

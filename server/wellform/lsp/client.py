@@ -5,8 +5,9 @@ import os
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -85,17 +86,30 @@ class Client:
                 connection.exit(None)
             await connection.stop()  # type: ignore[no-untyped-call]
 
-    def open(self, text: str) -> Document:
+    def open(self, text: str, path: Path | None = None) -> Document:
         self._opened += 1
-        document = Document(f"untitled:{self._opened}", 0, text, _ENCODING)
-        item = types.TextDocumentItem(document.uri, "python", document.version, text)
+        uri = path.absolute().as_uri() if path else f"untitled:{self._opened}"
+        item = types.TextDocumentItem(uri, "python", 0, text)
         self._connection.text_document_did_open(types.DidOpenTextDocumentParams(item))
-        return document
+        return Document(uri, item.version, text, _ENCODING)
 
-    async def complete(self, document: Document, offset: int) -> list[Ghost]:
+    def edit(self, document: Document, edit: Edit) -> Document:
+        sent = document.positions.text_edit(edit)
+        changes = [types.TextDocumentContentChangePartial(sent.range, sent.new_text)]
+        identifier = types.VersionedTextDocumentIdentifier(document.version + 1, document.uri)
+        self._connection.text_document_did_change(
+            types.DidChangeTextDocumentParams(identifier, changes)
+        )
+        source = apply_edits(document.source, [edit])
+        return replace(document, version=identifier.version, source=source)
+
+    async def complete(
+        self, document: Document, offset: int, *, invoked: bool = True
+    ) -> list[Ghost]:
+        kinds = types.InlineCompletionTriggerKind
         answer = await self._connection.text_document_inline_completion_async(
             types.InlineCompletionParams(
-                types.InlineCompletionContext(types.InlineCompletionTriggerKind.Invoked),
+                types.InlineCompletionContext(kinds.Invoked if invoked else kinds.Automatic),
                 types.TextDocumentIdentifier(document.uri),
                 document.positions.position(document.snapshot.point(offset)),
             )
@@ -130,7 +144,7 @@ class Client:
         edit = (await self._connection.code_action_resolve_async(fix)).edit
         if not edit or not edit.changes:
             return None
-        edits = (_edit(document, each.range, each.new_text) for each in edit.changes[document.uri])
+        edits = map(document.positions.edit, edit.changes[document.uri])
         return apply_edits(document.source, edits)
 
     def _status_changed(self, status: Any) -> None:
@@ -142,12 +156,6 @@ class Client:
 
 def _ghost(document: Document, item: types.InlineCompletionItem) -> Ghost:
     assert item.range and item.command and item.command.arguments
-    edit = _edit(document, item.range, str(item.insert_text))
+    edit = document.positions.edit(types.TextEdit(item.range, str(item.insert_text)))
     details: Any = item.command.arguments[0]
     return Ghost(edit, item.command.title, details["notes"])
-
-
-def _edit(document: Document, range_: types.Range, text: str) -> Edit:
-    return Edit(
-        document.positions.offset(range_.start), document.positions.offset(range_.end), text
-    )

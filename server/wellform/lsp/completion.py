@@ -1,8 +1,8 @@
 """Suggestions as ghost text, and as a list for clients without it."""
 
 import re
+import time
 from collections.abc import Callable
-from functools import partial
 from threading import Event
 from typing import Any
 from zlib import crc32
@@ -15,56 +15,49 @@ from wellform.core.text import Edit, Snapshot, line_start
 from wellform.engine.pipeline import Engine, Silence
 from wellform.lsp.documents import Document
 from wellform.lsp.files import File
+from wellform.lsp.foresight import Foresight
 from wellform.lsp.markdown import documentation, plain_documentation
 from wellform.lsp.session import Session
 from wellform.lsp.worker import COMPLETIONS, Kind
+from wellform.settings import Settings
 
 ACCEPT = "wellform.accept"
 
 _Outcome = list[Suggestion] | str
 """Suggestions, or why there are none."""
+_Suggest = Callable[[Engine, Snapshot, int, Event], _Outcome]
+_BURST_SECONDS = 0.08
+"""Keys that come faster than this are held down or pasted, so more are on their way."""
 _WORD_BEFORE = re.compile(r"\w*\Z")
 
 
 class Completion:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, foresight: Foresight) -> None:
         self._session = session
+        self._foresight = foresight
+        self._last_keystroke = 0.0
 
     async def inline(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
         held = self._session.files.holding(params.text_document.uri)
         if held is None:
             return types.InlineCompletionList([])
         invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
-        file, document = held
-
-        def work(engine: Engine, stop: Event) -> _Outcome:
-            chosen = _selection(document, params)
-            suggest = engine.complete if invoked else engine.volunteer
-            cursor = chosen.start + len(chosen.text)
-            return _at(*file.edited(document, chosen), cursor, partial(suggest, stop=stop))
-
-        found = await self._suggest(file, Kind.INVOKED if invoked else Kind.AUTOMATIC, work)
+        kind = Kind.INVOKED if invoked else Kind.AUTOMATIC
+        selected, document = params.context.selected_completion_info, held[1]
+        # Ghost text has to extend the item that is selected in the editor's own list.
+        chosen = types.TextEdit(selected.range, selected.text) if selected else _at(params.position)
+        suggest = Engine.complete if invoked else Engine.volunteer
+        found = await self._suggest(*held, chosen, kind, suggest)
         return types.InlineCompletionList(
-            [_inline_item(document, _selection(document, params), each) for each in found]
+            [_inline_item(document, document.positions.edit(chosen), each) for each in found]
         )
 
     async def listed(self, params: types.CompletionParams) -> types.CompletionList:
         held = self._session.files.holding(params.text_document.uri)
         if held is None:
             return types.CompletionList(False, [])
-        file, document = held
-
-        def work(engine: Engine, stop: Event) -> _Outcome:
-            def suggest(snapshot: Snapshot, offset: int) -> _Outcome:
-                # The protocol calls a request that comes from typing a word invoked, too.
-                if engine.in_prose(snapshot, offset):
-                    return Silence.PROSE
-                return engine.complete(snapshot, offset, stop)
-
-            return _at(file, document, document.positions.offset(params.position), suggest)
-
-        found = await self._suggest(file, Kind.INVOKED, work)
-        items = [self._list_item(document, rank, each) for rank, each in enumerate(found)]
+        found = await self._suggest(*held, _at(params.position), Kind.INVOKED, _outside_prose)
+        items = [self._list_item(held[1], rank, each) for rank, each in enumerate(found)]
         return types.CompletionList(is_incomplete=True, items=items)
 
     async def accept(self, accepted: dict[str, Any]) -> None:
@@ -79,33 +72,67 @@ class Completion:
             )
 
     async def _suggest(
-        self, file: File, kind: Kind, work: Callable[[Engine, Event], _Outcome]
+        self, file: File, document: Document, chosen: types.TextEdit, kind: Kind, suggest: _Suggest
     ) -> list[Suggestion]:
-        session, model = self._session, self._session.model
-        model.worker.withdraw(file.key, COMPLETIONS)
+        """For the place in `document` after `chosen`, made with the whole file in view."""
+        session = self._session
+        session.model.worker.withdraw(file.key, COMPLETIONS)
         settings = session.configuration.for_file(file.path)
         outcome: _Outcome
+        try:
+            if not (outcome := self._obstacle(file, settings, kind)):
+                edit = document.positions.edit(chosen)
+                file, document = file.edited(document, edit)
+                offset = file.offset(document, edit.start + len(edit.text))
+                outcome = await self._outcome(file, settings, offset, kind, suggest)
+        except StoppedError:
+            return []
+        except WellformError as error:
+            outcome = str(error)
+            if isinstance(error, SourceError) and kind is Kind.INVOKED:
+                session.messages.once(f"no suggestions: {error}")
+        session.model.status.silence = str(outcome) if isinstance(outcome, str) else None
+        if isinstance(outcome, str):
+            return []
+        return list(filter(None, (file.suggestion(document, each) for each in outcome)))
+
+    def _obstacle(self, file: File, settings: Settings, kind: Kind) -> str:
+        model, is_automatic = self._session.model, kind is Kind.AUTOMATIC
         if settings.excludes(file.path):
-            outcome = "the file is excluded by the `exclude` setting"
-        elif kind is Kind.AUTOMATIC and not settings.automatic:
-            outcome = "the `automatic` setting is off"
-        elif model.status.state == "degraded":
-            outcome = model.status.detail
-        elif kind is Kind.AUTOMATIC and model.status.state == "loading":
-            outcome = "the model is still loading"
-        elif kind is Kind.AUTOMATIC and model.worker.has_long_job:
-            outcome = "the model was busy with something that you asked for"
-        else:
-            try:
-                outcome = await session.ask_model(file, kind, work) or Silence.NOTHING_FITS
-            except StoppedError:
-                return []
-            except WellformError as error:
-                outcome = str(error)
-                if isinstance(error, SourceError) and kind is Kind.INVOKED:
-                    session.messages.once(f"no suggestions: {error}")
-        model.status.silence = str(outcome) if isinstance(outcome, str) else None
-        return [] if isinstance(outcome, str) else outcome
+            return "the file is excluded by the `exclude` setting"
+        if is_automatic and not settings.automatic:
+            return "the `automatic` setting is off"
+        if model.status.state == "degraded":
+            return model.status.detail
+        if is_automatic and model.status.state == "loading":
+            return "the model is still loading"
+        if is_automatic and model.worker.has_long_job:
+            return "the model was busy with something that you asked for"
+        return ""
+
+    async def _outcome(
+        self, file: File, settings: Settings, offset: int | None, kind: Kind, suggest: _Suggest
+    ) -> _Outcome:
+        if offset is None:
+            return "the cursor is in a magic or a shell command"
+        pause = 0.0
+        if kind is Kind.AUTOMATIC:
+            previous, self._last_keystroke = self._last_keystroke, time.monotonic()
+            if rest := self._foresight.recall(file, settings, offset):
+                self._foresight.shown(file, settings, rest)
+                return [rest]
+            pause = _BURST_SECONDS * (self._last_keystroke - previous < _BURST_SECONDS)
+
+        def work(engine: Engine, stop: Event) -> _Outcome:
+            if stop.wait(pause):
+                raise StoppedError
+            return suggest(engine, file.snapshot, offset, stop)
+
+        outcome = await self._session.ask_model(file, kind, work) or Silence.NOTHING_FITS
+        self._foresight.answered(
+            file, settings, offset, [] if isinstance(outcome, str) else outcome
+        )
+        return outcome
 
     def _list_item(
         self, document: Document, rank: int, suggestion: Suggestion
@@ -141,25 +168,15 @@ class Completion:
         )
 
 
-def _at(
-    file: File, document: Document, cursor: int, suggest: Callable[[Snapshot, int], _Outcome]
-) -> _Outcome:
-    """Suggestions for a place in a document, made with its whole file in view."""
-    offset = file.offset(document, cursor)
-    if offset is None:
-        return "the cursor is in a magic or a shell command"
-    outcome = suggest(file.snapshot, offset)
-    if isinstance(outcome, str):
-        return outcome
-    return list(filter(None, (file.suggestion(document, each) for each in outcome)))
+def _at(position: types.Position) -> types.TextEdit:
+    return types.TextEdit(types.Range(position, position), "")
 
 
-def _selection(document: Document, params: types.InlineCompletionParams) -> Edit:
-    """The item that is selected in the editor's own list, which ghost text has to extend."""
-    offset, selected = document.positions.offset, params.context.selected_completion_info
-    if selected is None:
-        return Edit(offset(params.position), offset(params.position), "")
-    return Edit(offset(selected.range.start), offset(selected.range.end), selected.text)
+def _outside_prose(engine: Engine, snapshot: Snapshot, offset: int, stop: Event) -> _Outcome:
+    """The protocol calls a request for a list invoked even if it comes from typing a word."""
+    if engine.in_prose(snapshot, offset):
+        return Silence.PROSE
+    return engine.complete(snapshot, offset, stop)
 
 
 def _inline_item(

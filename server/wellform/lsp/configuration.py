@@ -59,5 +59,7 @@ class Configuration:
         items = [types.ConfigurationItem(uri, _SECTION) for uri in scopes.values()]
         answer = self._server.workspace_configuration_async(types.ConfigurationParams(items))
         with suppress(JsonRpcException, TimeoutError):
-            answers = await asyncio.wait_for(answer, _ANSWER_SECONDS)
+            # Not `wait_for`, which in 3.11 can swallow the cancellation that ends the server.
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                answers = await answer
             self._pulled = dict(zip(scopes, answers or (), strict=False))

@@ -28,6 +28,8 @@ class Diagnostics:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._scans: dict[str, tuple[File, Settings, asyncio.Future[Report]]] = {}
+        self._latest: dict[str, Report] = {}
+        """By file, the last scan that was not skipped. Only the analysis thread changes it."""
         self._pushes: dict[str, asyncio.Task[None]] = {}
 
     async def report(self, file: File) -> Report:
@@ -57,6 +59,7 @@ class Diagnostics:
 
     def closed(self, file: File) -> None:
         self._scans.pop(file.key, None)
+        self._session.analyse(file, lambda _: self._latest.pop(file.key, None))
         self._stop_push(file)
         for document in file.documents if self._is_pushed(file) else ():
             self.clear(document)
@@ -86,7 +89,9 @@ class Diagnostics:
         try:
             if not self._session.files.is_current(file):
                 raise SourceError("the text has changed")
-            return engine.diagnose(file.snapshot)
+            report = engine.rediagnose(file.snapshot, self._latest.get(file.key, Report()))
+            self._latest[file.key] = report
+            return report
         except SourceError as error:
             return Report(gaps=(Gap(str(error)),))
 

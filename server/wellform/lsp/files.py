@@ -36,6 +36,8 @@ class File:
 
     def edited(self, document: Document, edit: Edit) -> tuple[Self, Document]:
         """The file and the document as they would be after an edit to the document."""
+        if edit == Edit(edit.start, edit.start, ""):
+            return self, document
         new = replace(document, source=apply_edits(document.snapshot.text, [edit]))
         return replace(self, documents=[new if d is document else d for d in self.documents]), new
 
@@ -121,10 +123,12 @@ class Files:
     def is_current(self, file: File) -> bool:
         return self._by_key.get(file.key) is file
 
-    def put(self, file: File) -> None:
-        self.remove(file.uri)
+    def put(self, file: File) -> File | None:
+        """Returns the version that it replaces."""
+        earlier = self.remove(file.uri)
         self._by_key[file.key] = file
         self._by_document.update({document.key: (file, document) for document in file.documents})
+        return earlier
 
     def remove(self, uri: str) -> File | None:
         file = self._by_key.pop(identity(uri), None)

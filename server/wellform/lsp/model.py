@@ -66,7 +66,7 @@ class Model:
         """Waits for the model. Raises `ModelError` if there is none."""
         await self._chosen.wait()
         lazy = self._translator_for(settings)
-        translator = lazy.if_ready if kind is Kind.AUTOMATIC else lazy.waited_for
+        translator = lazy.if_ready if kind in (Kind.AUTOMATIC, Kind.IDLE) else lazy.waited_for
         return await self.worker.run(
             partial(work, engine(settings, self._loaded, translator)), kind, file
         )

@@ -44,8 +44,11 @@ class Positions:
     has_bom: bool
 
     def offset(self, position: types.Position) -> int:
-        mark = BOM * self.has_bom
-        return max(source_offset(mark + self.snapshot.text, position, self.encoding) - len(mark), 0)
+        if position.line >= self.snapshot.line_count:
+            return len(self.snapshot.text)
+        number, mark = position.line + 1, BOM * (self.has_bom and not position.line)
+        column = _code_points(mark + self.snapshot.line(number), position.character, self.encoding)
+        return self.snapshot.offset(Point(number, max(column - len(mark), 0) + 1))
 
     def position(self, point: Point) -> types.Position:
         line = min(point.line, self.snapshot.line_count)
@@ -57,6 +60,9 @@ class Positions:
 
     def span(self, range_: types.Range) -> Span:
         return Span(*(self.snapshot.point(self.offset(end)) for end in (range_.start, range_.end)))
+
+    def edit(self, edit: types.TextEdit) -> Edit:
+        return Edit(self.offset(edit.range.start), self.offset(edit.range.end), edit.new_text)
 
     def text_edit(self, edit: Edit) -> types.TextEdit:
         span = Span(self.snapshot.point(edit.start), self.snapshot.point(edit.end))

@@ -15,6 +15,7 @@ from wellform.app import Loader, load_model
 from wellform.lsp.actions import KINDS, REPAIR, Actions
 from wellform.lsp.completion import ACCEPT, Completion
 from wellform.lsp.diagnostics import Diagnostics
+from wellform.lsp.foresight import Foresight
 from wellform.lsp.lifecycle import Lifecycle
 from wellform.lsp.session import Session
 from wellform.lsp.status import STATUS
@@ -37,8 +38,9 @@ def _register(session: Session) -> Lifecycle:
     server = session.server
     diagnostics = Diagnostics(session)
     lifecycle = Lifecycle(session, diagnostics)
-    sync = Sync(session, diagnostics)
-    completion = Completion(session)
+    foresight = Foresight(session)
+    sync = Sync(session, diagnostics, foresight)
+    completion = Completion(session, foresight)
     actions = Actions(session, diagnostics)
 
     def on(method: str, handler: Callable[..., Any], options: object = None) -> None:

@@ -18,9 +18,12 @@ class Kind(Enum):
     AUTOMATIC = auto()
     INVOKED = auto()
     REPAIR = auto()
+    IDLE = auto()
+    """Nobody waits for it, so any other job stops it."""
 
 
 COMPLETIONS = (Kind.AUTOMATIC, Kind.INVOKED)
+REQUESTS = (*COMPLETIONS, Kind.REPAIR)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class _Job:
     file: str | None
     stop: Event = field(default_factory=Event)
     withdrawn: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def withdraw(self) -> None:
+        self.stop.set()
+        self.withdrawn.set()
 
 
 class Worker:
@@ -41,10 +48,14 @@ class Worker:
     @property
     def has_long_job(self) -> bool:
         """Whether a new job might have to wait for a load or a repair."""
-        return any(job.kind is not Kind.AUTOMATIC and not job.stop.is_set() for job in self._jobs)
+        brief = (Kind.AUTOMATIC, Kind.IDLE)
+        return any(job.kind not in brief and not job.stop.is_set() for job in self._jobs)
 
     async def run(self, work: Callable[[Event], T], kind: Kind, file: str | None = None) -> T:
         """Raises `StoppedError` as soon as the job is withdrawn, even if it is still queued."""
+        if kind is not Kind.IDLE:
+            for idle in (job for job in self._jobs if job.kind is Kind.IDLE):
+                idle.withdraw()
         job = _Job(kind, file)
         self._jobs.add(job)
         result = asyncio.wrap_future(self._thread.submit(work, job.stop))
@@ -63,5 +74,4 @@ class Worker:
     def withdraw(self, file: str, kinds: tuple[Kind, ...] = tuple(Kind)) -> None:
         for job in self._jobs:
             if job.file == file and job.kind in kinds:
-                job.stop.set()
-                job.withdrawn.set()
+                job.withdraw()

@@ -13,7 +13,7 @@ from wellform.python.lexer import ending
 FILENAME = "<wellform>"
 warnings.filterwarnings("ignore", module=FILENAME)
 
-# CPython does not document these two; tests/test_grammar.py pins their effect.
+# CPython does not document these two; tests/python/test_grammar.py pins their effect.
 _DONT_IMPLY_DEDENT = 0x200
 _ALLOW_INCOMPLETE_INPUT = 0x4000
 _PREFIX_FLAGS = ast.PyCF_ONLY_AST | _DONT_IMPLY_DEDENT | _ALLOW_INCOMPLETE_INPUT
@@ -29,6 +29,14 @@ _PARTIAL_NUMBER = re.compile(r"(?<!\w)\d[\w.]*[+-]?\Z")
 
 def parse(text: str) -> ast.Module:
     return ast.parse(text, FILENAME)
+
+
+def statements(node: ast.AST) -> Iterator[ast.AST]:
+    """`node` and the statements in it, in order. Far quicker than a walk of every node."""
+    yield node
+    for block in ("body", "handlers", "cases", "orelse", "finalbody"):
+        for child in getattr(node, block, ()):
+            yield from statements(child)
 
 
 def syntax_error(text: str) -> SyntaxError | None:

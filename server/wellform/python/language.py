@@ -4,19 +4,30 @@ import platform
 import re
 from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Gap, Program, Report
 from wellform.core.fixes import Fix, Safety
-from wellform.core.text import Edit, Point, Snapshot, Span, apply_edits, line_end, line_start
+from wellform.core.text import (
+    Edit,
+    Snapshot,
+    apply_edits,
+    indent_of,
+    line_end,
+    line_start,
+)
+from wellform.python.abridging import abridged
+from wellform.python.analyzers.attributes import Attributes
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.ruff import Ruff
 from wellform.python.grammar import syntax_error
 from wellform.python.imports import unbound_names
+from wellform.python.indentation import indent_unit
 from wellform.python.intents import line_below
 from wellform.python.lines import BARE_HEADERS, Line, logical_lines
 from wellform.python.mending import mend
+from wellform.python.rescanning import rescan
 from wellform.python.site import PythonSite
 from wellform.python.suppression import directives
 
@@ -28,7 +39,10 @@ class Python:
 
     def __init__(self, line_length: int = 88) -> None:
         self._ruff = Ruff(line_length)
-        self._analyzers = (Bandit(), self._ruff)
+        self._analyzers = (Bandit(), self._ruff, Attributes())
+
+    def abridged(self, snapshot: Snapshot, offset: int, reach: int) -> Snapshot:
+        return replace(snapshot, text=abridged(snapshot.text, offset, reach))
 
     def cursor_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
         site = PythonSite(snapshot, offset, offset)
@@ -61,6 +75,12 @@ class Python:
         site = self.cursor_site(opened, opening.start + len(opening.text))
         return opening if site.description else None
 
+    def line_after(self, snapshot: Snapshot, offset: int) -> Edit:
+        text, end = snapshot.text, line_end(snapshot.text, offset)
+        line = text[line_start(text, end) : end]
+        deeper = (indent_unit(text) or "    ") if line.endswith(":") else ""
+        return Edit(end, end, "\n" + indent_of(line) + deeper)
+
     def statement_start(self, text: str, offset: int) -> int:
         line = _line_at(text, offset)
         return line.start if line else line_start(text, offset)
@@ -71,7 +91,7 @@ class Python:
     def diagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
     ) -> Report:
-        mended = _mended(snapshot.text)
+        mended = mend(snapshot.text)
         if mended is None:
             return Report(gaps=(self._syntax_gap(snapshot),))
         program = Program(mended.text, snapshot.path, only_lines=lines)
@@ -82,8 +102,16 @@ class Python:
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
         return Report(tuple(real), (self._syntax_gap(snapshot), *report.gaps))
 
+    def rediagnose(
+        self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
+    ) -> Report:
+        scan = partial(self.diagnose, factors=factors)
+        # Ruff needs the whole file.
+        is_bandits = self._ruff.factors.isdisjoint(factors)
+        return rescan(snapshot, earlier, scan) if is_bandits else scan(snapshot)
+
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
-        mended = _mended(snapshot.text)
+        mended = mend(snapshot.text)
         if finding.span is None or mended is None or mended.patches:
             return []
         if finding.factor in self._ruff.factors:
@@ -128,15 +156,10 @@ class Python:
         error = syntax_error(snapshot.text)
         assert error
         line = min(error.lineno or 1, snapshot.line_count)
-        span = Span(Point(line, 1), Point(line, len(snapshot.line(line)) + 1))
-        return Gap(f"syntax error on line {line}: {error.msg}", span=span)
+        return Gap(f"syntax error on line {line}: {error.msg}", span=snapshot.line_span(line))
 
 
-# These are asked about the same text once for each of its findings.
-_mended = lru_cache(maxsize=4)(mend)
-
-
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=4)  # the same text comes once for each of its findings
 def _undefined_names(text: str) -> frozenset[str]:
     return frozenset(unbound_names(text))
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.grammar import syntax_error
@@ -48,6 +49,7 @@ class Mended:
 _Fixes = Iterator[tuple[Line, str]]
 
 
+@lru_cache(maxsize=4)
 def mend(text: str) -> Mended | None:
     """None if the text is too far from Python to be mended."""
     if syntax_error(text) is None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
 from wellform.core.findings import Program
-from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.core.text import Edit, Snapshot, Span, apply_edits
 from wellform.python.cleaning import clean
 from wellform.python.context import excerpt
 from wellform.python.imports import added_imports, import_offset, is_used
@@ -56,7 +56,12 @@ class PythonSite(Place):
         assert mended, "only cleaned candidates are analysed"
         added = sum(edit.text.count("\n") for edit in self.additions(candidate))
         own = self.lines_of(candidate.text)
-        return self._program(mended.text, range(own.start + added, own.stop + added))
+        program = self._program(mended.text, range(own.start + added, own.stop + added))
+        if self.final:
+            return program
+        start = self.start + sum(len(edit.text) for edit in self.additions(candidate))
+        ends = map(Snapshot(self._source(candidate)).point, (start, start + len(candidate.text)))
+        return replace(program, written=Span(*ends))
 
     def baseline(self) -> Program:
         return self._program(self.original.text, self.lines_of(self.filler))

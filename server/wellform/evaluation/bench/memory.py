@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from itertools import islice
+from typing import Self
 
 import psutil
 
@@ -13,7 +14,27 @@ from wellform.lsp.client import Client
 from wellform.settings import Settings
 
 _REQUESTS = 6
-_SAMPLING_SECONDS = 0.01
+_SAMPLING_SECONDS = 0.05
+
+
+class PeakMemory:
+    """Watches a process for as long as the `async with` block lasts."""
+
+    def __init__(self, process: psutil.Process) -> None:
+        self._process = process
+        self.bytes = 0
+
+    async def __aenter__(self) -> Self:
+        self._watching = asyncio.create_task(self._watch())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._watching.cancel()
+
+    async def _watch(self) -> None:
+        while True:
+            self.bytes = max(self.bytes, self._process.memory_info().rss)
+            await asyncio.sleep(_SAMPLING_SECONDS)
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
@@ -28,15 +49,13 @@ async def peak_bytes(
     progress: Progress,
     drive: Callable[[Client, Progress], Coroutine[None, None, None]],
 ) -> int:
-    client, peak = Client(progress), 0
-    async with client.serving(settings.model_dump(by_alias=True)) as process_id:
-        server = psutil.Process(process_id)
-        work = asyncio.create_task(drive(client, progress))
-        while not work.done():
-            peak = max(peak, server.memory_info().rss)
-            await asyncio.sleep(_SAMPLING_SECONDS)
-        await work
-    return peak
+    client = Client(progress)
+    async with (
+        client.serving(settings.model_dump(by_alias=True)) as process_id,
+        PeakMemory(psutil.Process(process_id)) as peak,
+    ):
+        await drive(client, progress)
+    return peak.bytes
 
 
 async def _work(client: Client, progress: Progress) -> None:

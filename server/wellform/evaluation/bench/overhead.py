@@ -63,16 +63,23 @@ class _TimedGenerator:
 
     def generate(self, request: Request) -> list[Candidate]:
         started = time.perf_counter()
-        # Reads the prompt into the cache, so that the next call is decoding alone.
-        self.model.generate(replace(request, count=1, max_tokens=1))
+        # Neither the prompt nor the code below the cursor is read in the time that counts.
         constraint = _TimedConstraint(request.constraint, self.constraint)
-        found = self.decoding.around(self.model.generate)(replace(request, constraint=constraint))
+        timed = replace(request, constraint=constraint, suffix="")
+        self.prefill(timed)
+        found = self.decoding.around(self.model.generate)(timed)
         self.whole.seconds += time.perf_counter() - started
         self.candidates += len(found)
         return found
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         return self.whole.around(self.model.log_likelihoods)(request, texts)
+
+    def unread(self, request: Request) -> int:
+        return self.model.unread(request)
+
+    def prefill(self, request: Request) -> None:
+        self.model.prefill(request)
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:

@@ -6,6 +6,7 @@ the others are its cheapest departures. Unlike total probability, regret has no 
 """
 
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -14,10 +15,12 @@ import numpy as np
 
 from wellform.core.protocols import Done, Request, Verdict
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.runtime import Logits
+from wellform.models.lm.runtime import Logits, normalized
 
 _MAX_REGRET = 5.0
 _MAX_TRIES = 200
+_LOOP_TOKENS = 24
+_LOOP_ROUNDS = 3
 _PARTIAL = "\ufffd"
 _by_regret = attrgetter("regret")
 
@@ -27,6 +30,7 @@ class Hypothesis:
     tokens: tuple[int, ...] = ()
     text: str = ""
     regret: float = 0.0
+    probability: float = 1.0
     row: int = 0
     """The row of the cache that holds all but its last token."""
     finished: bool = False
@@ -38,6 +42,8 @@ class Beam:
         self._request = request
         self.open = [Hypothesis(text=request.lead)]
         self.finished: list[Hypothesis] = []
+        self.length = 0
+        """The number of tokens in each open hypothesis."""
 
     def advance(self, logits: Logits) -> None:
         """Take one more token. `logits` has a row for each open hypothesis."""
@@ -50,6 +56,7 @@ class Beam:
             best.setdefault(hypothesis.text if hypothesis.finished else hypothesis, hypothesis)
             if len(best) == self._request.count:
                 break
+        self.length += 1
         self.open = [hypothesis for hypothesis in best.values() if not hypothesis.finished]
         self.finished = [hypothesis for hypothesis in best.values() if hypothesis.finished]
 
@@ -61,27 +68,34 @@ class Beam:
     def _extensions(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[Hypothesis]:
         """In the model's order, and lazily: only tokens that are wanted meet the constraint."""
         best = None
-        for token in self._likeliest(hypothesis, logits):
-            regret = hypothesis.regret + (0.0 if best is None else float(best - logits[token]))
-            if regret > _MAX_REGRET:
+        for token, score in self._likeliest(hypothesis, logits):
+            regret = hypothesis.regret + (0.0 if best is None else best - score)
+            probability = hypothesis.probability * math.exp(score)
+            if regret > _MAX_REGRET or probability < self._request.confidence:
                 break
-            if extended := self._extended(replace(hypothesis, regret=regret), token):
-                best = logits[token] if best is None else best
+            grown = replace(hypothesis, regret=regret, probability=probability)
+            if extended := self._extended(grown, token):
+                best = score if best is None else best
                 yield extended
         if best is None:
             yield from self._cut_back(hypothesis)
 
-    def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> list[int]:
-        if choices := self._prompt.choices(hypothesis.tokens):
-            tokens = np.array(choices)
-        else:
-            known = logits[: self._prompt.vocabulary.size]  # the rest is padding
-            tokens = np.argpartition(-known, min(_MAX_TRIES, len(known) - 1))[:_MAX_TRIES]
-        tokens = tokens[np.isfinite(logits[tokens])]
-        return list(map(int, tokens[np.argsort(-logits[tokens], kind="stable")][:_MAX_TRIES]))
+    def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[tuple[int, float]]:
+        """Tokens with their log-probabilities, given what the user has typed of the word."""
+        choices = self._prompt.choices(hypothesis.tokens)
+        # Past the vocabulary's size, the logits are padding.
+        tokens = np.array(choices) if choices else np.arange(self._prompt.vocabulary.size)
+        if len(tokens := tokens[np.isfinite(logits[tokens])]):
+            scores = normalized(logits[tokens])
+            top = np.argpartition(-scores, min(_MAX_TRIES, len(scores)) - 1)[:_MAX_TRIES]
+            top = top[np.argsort(-scores[top], kind="stable")]
+            yield from zip(tokens[top].tolist(), scores[top].tolist(), strict=True)
 
     def _extended(self, hypothesis: Hypothesis, token: int) -> Hypothesis | None:
         constraint, tokens = self._request.constraint, (*hypothesis.tokens, token)
+        if once := _without_loop(tokens):
+            short = replace(hypothesis, text=self._request.lead + self._prompt.text_of(once))
+            return next(self._cut_back(short), None)
         is_stop = token in self._prompt.vocabulary.stops
         text = self._request.lead + self._prompt.text_of(tokens)
         whole = text if is_stop else text.rstrip(_PARTIAL)
@@ -100,3 +114,12 @@ class Beam:
     def _cut_back(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         if text := self._request.constraint.cut_back(hypothesis.text):
             yield replace(hypothesis, text=text, finished=True)
+
+
+def _without_loop(tokens: tuple[int, ...]) -> tuple[int, ...] | None:
+    """If `tokens` end by saying one thing again and again: they, up to the start of the second."""
+    for period in range(1, len(tokens) // _LOOP_ROUNDS + 1):
+        span = max(period * _LOOP_ROUNDS, _LOOP_TOKENS)
+        if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:
+            return tokens[: len(tokens) - span + period + 1]
+    return None

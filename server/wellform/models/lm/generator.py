@@ -1,20 +1,24 @@
 """The decoding loop, which is the same for every runtime."""
 
+import re
 from collections.abc import Sequence
-from os.path import commonprefix
-from threading import Event
+from dataclasses import replace
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request
 from wellform.models.lm.beam import Beam
+from wellform.models.lm.cache import PromptCache
+from wellform.models.lm.guessing import Guesser
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.runtime import Logits, Runtime
+from wellform.models.lm.runtime import Runtime
 from wellform.models.lm.vocabulary import Vocabulary
 
-_PREFILL_SLICE = 32
 _GRACE_TOKENS = 12
+_SEQUEL = re.compile(r".*(?:\n\s*\S.*){1,2}")
+"""The rest of the cursor's line, and the next two that are not blank."""
+_SEQUEL_CHARACTERS = 160
 
 
 class LanguageModel:
@@ -24,28 +28,34 @@ class LanguageModel:
         self.runtime = runtime
         self.vocabulary = vocabulary
         self.description = runtime.description
-        self._cached: list[int] = []
-        self._after_cached: Logits | None = None
+        self._cache = PromptCache(runtime)
 
     def generate(self, request: Request) -> list[Candidate]:
         prompt, budget = self._prompt(request)
         beam = Beam(prompt, request)
-        beam.advance(self._prefill(prompt.tokens, request.stop))
-        for written in range(1, budget):
-            if not beam.open or _outstayed(beam, written):
-                break
-            self.runtime.select([hypothesis.row for hypothesis in beam.open])
-            last_tokens = [hypothesis.tokens[-1:] for hypothesis in beam.open]
-            beam.advance(self._forward(last_tokens, len(prompt.tokens) + written - 1, request.stop))
-        return [
-            Candidate(hypothesis.text, index, log_odds=-hypothesis.regret)
-            for index, hypothesis in enumerate(beam.results())
-        ]
+        beam.advance(self._cache.read(prompt.tokens, request.stop))
+        guesser = Guesser(self.vocabulary.encode(request.suffix), prompt.tokens)
+        while beam.open and (room := budget - beam.length) > 0 and not _outstayed(beam):
+            if request.stop.is_set():
+                raise StoppedError
+            guess = guesser.after(beam.open[0].tokens) if len(beam.open) == 1 else []
+            self._step(beam, len(prompt.tokens), guess[: room - 1])
+        candidates = [Candidate(each.text, log_odds=-each.regret) for each in beam.results()]
+        ordered = self._in_view_of_the_sequel(request, candidates)
+        return [replace(candidate, index=index) for index, candidate in enumerate(ordered)]
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
-        prompt, budget = self._prompt(request)
-        first = self._prefill(prompt.tokens, request.stop)
-        return line_likelihoods(self.runtime, prompt, first, texts, budget, request.stop)
+        prompt, _ = self._prompt(request)
+        first = self._cache.read(prompt.tokens, request.stop)
+        return line_likelihoods(self.runtime, prompt, first, texts, request.stop)
+
+    def unread(self, request: Request) -> int:
+        return self._cache.unread(self._prompt(request)[0].tokens)
+
+    def prefill(self, request: Request) -> None:
+        tokens = self._prompt(request)[0].tokens
+        if self._cache.unread(tokens):
+            self._cache.read(tokens, request.stop)
 
     def _prompt(self, request: Request) -> tuple[Prompt, int]:
         """With the most tokens that may follow it."""
@@ -54,27 +64,33 @@ class LanguageModel:
         prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
         return prompt, budget + len(prompt.taken_back)
 
-    def _prefill(self, tokens: list[int], stop: Event) -> Logits:
-        """Read what the cache lacks, in slices so that a stop is noticed and keeps the work."""
-        self.runtime.select([0])
-        # Reading even the last token again would round differently, and could change the answer.
-        if tokens == self._cached and self._after_cached is not None:
-            return self._after_cached
-        known = len(commonprefix([self._cached, tokens[:-1]]))  # noqa: RUF071
-        for start in range(known, len(tokens), _PREFILL_SLICE):
-            self._cached, self._after_cached = tokens[:start], None
-            logits = self._forward([tokens[start : start + _PREFILL_SLICE]], start, stop)
-        self._cached, self._after_cached = tokens, logits.copy()
-        return logits
+    def _step(self, beam: Beam, prompt_length: int, guess: list[int]) -> None:
+        """One pass: a token for each hypothesis, and another for each guessed one that is right."""
+        self.runtime.select([hypothesis.row for hypothesis in beam.open])
+        rows = [[hypothesis.tokens[-1], *guess] for hypothesis in beam.open]
+        logits = self.runtime.forward(rows, prompt_length + beam.length - 1)
+        beam.advance(logits[:, 0])
+        for position, guessed in enumerate(guess, 1):
+            if [each.tokens[-1] for each in beam.open] != [guessed] or _outstayed(beam):
+                break
+            beam.advance(logits[:, position])
 
-    def _forward(self, tokens: Sequence[Sequence[int]], start: int, stop: Event) -> Logits:
-        if stop.is_set():
-            raise StoppedError
-        return self.runtime.forward(tokens, start)[:, -1]
+    def _in_view_of_the_sequel(self, request: Request, found: list[Candidate]) -> list[Candidate]:
+        """A model that cannot fill in the middle can still tell which text leads on to the rest."""
+        sequel = _SEQUEL.match(request.suffix)
+        if not sequel or len(found) < 2 or self.vocabulary.infill or request.lead:
+            return found
+        texts = [each.text + sequel[0][:_SEQUEL_CHARACTERS] for each in found]
+        scores = self.log_likelihoods(request, texts)
+        rescored = [
+            replace(candidate, log_odds=score - max(scores))
+            for candidate, score in zip(found, scores, strict=True)
+        ]
+        return sorted(rescored, key=lambda candidate: -candidate.log_odds)
 
 
-def _outstayed(beam: Beam, written: int) -> bool:
+def _outstayed(beam: Beam) -> bool:
     """Once the best is finished, nobody wants to wait long for a runner-up that rambles."""
     if not beam.finished or beam.finished[0].regret > beam.open[0].regret:
         return False
-    return written > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS
+    return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS

@@ -8,15 +8,16 @@ import numpy as np
 
 from wellform.core.errors import StoppedError
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.runtime import Logits, Runtime
+from wellform.models.lm.runtime import Logits, Runtime, normalized
 
 
 def line_likelihoods(
-    runtime: Runtime, prompt: Prompt, first: Logits, texts: Sequence[str], budget: int, stop: Event
+    runtime: Runtime, prompt: Prompt, first: Logits, texts: Sequence[str], stop: Event
 ) -> list[float]:
     """The log-probability of each text and a line end. The cache and `first` are `prompt`'s."""
-    vocabulary, opening = prompt.vocabulary, _normalized(first)[0]
+    vocabulary, opening = prompt.vocabulary, normalized(first)[0]
     line_ends = vocabulary.starting_with(vocabulary.piece(vocabulary.encode("\n")[-1]))
+    room = runtime.context_length - len(prompt.tokens)
     found: dict[str, float] = {}
     previous: list[int] = []
     steps: list[float] = []
@@ -24,16 +25,11 @@ def line_likelihoods(
     for text in sorted(set(texts)):
         if stop.is_set():
             raise StoppedError
-        tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + text)[:budget]
+        spaced = text.replace("\t", "    ")  # as the prompt is
+        tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + spaced)[:room]
         shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
-        scores = _normalized(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
+        scores = normalized(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
         steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
         ending = np.logaddexp.reduce(scores[-1, line_ends])
         found[text], previous = float(opening[tokens[0]] + sum(steps) + ending), tokens
     return [found[text] for text in texts]
-
-
-def _normalized(logits: Logits) -> Logits:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    normalized: Logits = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return normalized

@@ -41,12 +41,18 @@ def prepared_folder(settings: Settings) -> Path | None:
     return entry.folder if entry.is_intact() else None
 
 
+def thread_count(settings: Settings) -> int:
+    """A machine with more than two cores keeps one for the editor."""
+    cores = psutil.cpu_count(logical=False) or 1
+    return settings.threads or min(cores - (cores > 2), _DEFAULT_MAX_THREADS)
+
+
 def _prefers_onnx(settings: Settings) -> bool:
     return settings.runtime != "torch" and settings.device == "cpu"
 
 
 def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tuple[Runtime, Path]:
-    threads = settings.threads or min(psutil.cpu_count(logical=False) or 1, _DEFAULT_MAX_THREADS)
+    threads = thread_count(settings)
     if settings.runtime == "onnx" and settings.device != "cpu":
         raise ModelError("the `onnx` runtime runs on the CPU only")
     if _prefers_onnx(settings):

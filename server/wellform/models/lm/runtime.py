@@ -1,12 +1,21 @@
 """What the decoding loop needs of a network."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Logits = NDArray[np.float32]
+Layer = Any
+"""Keys or values, in the runtime's own kind of array. It has `nbytes`."""
+
+
+def normalized(logits: Logits) -> Logits:
+    """As log-probabilities, along the last axis."""
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    result: Logits = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return result
 
 
 class Runtime(Protocol):
@@ -23,3 +32,9 @@ class Runtime(Protocol):
 
     def select(self, rows: Sequence[int]) -> None:
         """Make row `i` of the cache what row `rows[i]` is now."""
+
+    def save(self, length: int) -> Sequence[Layer]:
+        """A copy of the first `length` positions of row 0."""
+
+    def restore(self, tokens: Sequence[int], layers: Sequence[Layer]) -> None:
+        """Make row 0 what it was when it had read `tokens` and `layers` were saved."""

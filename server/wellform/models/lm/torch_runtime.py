@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from wellform.core.errors import ModelError
-from wellform.models.lm.runtime import Logits
+from wellform.models.lm.runtime import Layer, Logits
 
 
 class TorchRuntime:
@@ -41,3 +41,12 @@ class TorchRuntime:
     @torch.inference_mode()
     def select(self, rows: Sequence[int]) -> None:
         self._cache.batch_select_indices(torch.tensor(rows, device=self._device))
+
+    @torch.inference_mode()
+    def save(self, length: int) -> Sequence[Layer]:
+        pairs = (layer[:2] for layer in self._cache)
+        return [part[:1, :, :length].clone() for pair in pairs for part in pair]
+
+    @torch.inference_mode()
+    def restore(self, tokens: Sequence[int], layers: Sequence[Layer]) -> None:
+        self._cache = transformers.DynamicCache(zip(layers[::2], layers[1::2], strict=True))

@@ -6,7 +6,7 @@ import json
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, update_wrapper
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
 from wellform.core.text import Point, Snapshot, Span
 from wellform.python.analyzers.advice import ADVICE
 from wellform.python.analyzers.bandit_project import BanditProject, is_test_file
-from wellform.python.grammar import parse
+from wellform.python.grammar import parse, statements
 from wellform.python.lexer import comments
 from wellform.python.repairs.reading import shell
 from wellform.python.suppression import noqa_for_bandit
@@ -158,20 +158,12 @@ def _keep_only(lines: frozenset[int], scope: ast.Module | ast.ClassDef) -> None:
     for node in scope.body:
         first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
         if lines.isdisjoint(range(first, (node.end_lineno or first) + 1)):
-            body += _imports(node)
+            body += (s for s in statements(node) if isinstance(s, ast.Import | ast.ImportFrom))
             continue
         body.append(node)
         if isinstance(node, ast.ClassDef):
             _keep_only(lines, node)
     scope.body = body
-
-
-def _imports(node: ast.AST) -> Iterator[ast.stmt]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        yield node
-    for block in ("body", "handlers", "cases", "orelse", "finalbody"):
-        for child in getattr(node, block, ()):
-            yield from _imports(child)
 
 
 def _finding(issue: Any, snapshot: Snapshot, *, is_quoted: bool) -> Finding:

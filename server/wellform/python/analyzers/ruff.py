@@ -120,6 +120,7 @@ class Ruff:
                     span=span,
                     url=message["url"],
                     provisional=awaits_body or code in _UNUSED_SO_FAR,
+                    invented=code == "F821",
                 )
             )
         return Report(tuple(findings), tuple(gaps))

@@ -1,0 +1,103 @@
+"""What a long file and a long sitting cost."""
+
+import asyncio
+import random
+import sysconfig
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from wellform.app import engine
+from wellform.core.findings import Report
+from wellform.core.progress import Progress
+from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.evaluation import typist
+from wellform.evaluation.bench import Figure
+from wellform.evaluation.cursors import library_files
+from wellform.lsp.client import Client
+from wellform.python.lines import logical_lines
+from wellform.python.source_file import SourceFile
+from wellform.settings import Settings
+
+_OF_2000_LINES = "mailbox"
+_OF_18000_LINES = "argparse difflib doctest inspect pydoc tarfile zipimport pickle"
+_FILES = 50
+_EDITS = 5000
+_EDITS_A_VISIT = 50
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    yield _rescan(settings)
+    yield asyncio.run(_long_file(settings, progress))
+    yield asyncio.run(_long_sitting(settings, progress))
+
+
+def _library(names: str) -> str:
+    paths = (Path(sysconfig.get_path("stdlib"), f"{name}.py") for name in names.split())
+    return "".join(SourceFile.read(path).text for path in paths)
+
+
+def _rescan(settings: Settings) -> Figure:
+    scanner, snapshot = engine(settings), Snapshot(_library(_OF_2000_LINES))
+    returns = [line for line in logical_lines(snapshot.text) if line.code.startswith("return ")]
+    report, again, whole = scanner.rediagnose(snapshot, Report()), [], []
+    for line in sorted(random.Random(0).sample(returns, 15), key=lambda line: -line.start):
+        snapshot = Snapshot(apply_edits(snapshot.text, [Edit(line.end, line.end, " or None")]))
+        started = time.perf_counter()
+        report = scanner.rediagnose(snapshot, report)
+        again.append((halfway := time.perf_counter()) - started)
+        scanner.diagnose(snapshot)
+        whole.append(time.perf_counter() - halfway)
+    fast, slow = median(again) * 1000, median(whole) * 1000
+    detail = f"{fast:.0f} ms and {slow:.0f} ms, in {snapshot.line_count:,} lines"
+    return Figure(
+        "Rescan after an edit, times faster than a full scan", slow / fast, "x", detail, 5
+    )
+
+
+async def _long_file(settings: Settings, progress: Progress) -> Figure:
+    """The same keys at the end of the same code, with and without much more code above it."""
+    client, waits, lines = Client(progress), [], []
+    [passage] = typist.passages([Path(typist.__file__)], seed=0)
+    async with client.serving(settings.model_dump(by_alias=True)) as _:
+        for names in (_OF_2000_LINES, f"{_OF_18000_LINES} {_OF_2000_LINES}"):
+            progress("Typing in a long file", None)
+            above = _library(names)
+            snapshot = Snapshot(above + passage.snapshot.text)
+            moved = replace(passage, snapshot=snapshot, start=len(above) + passage.start)
+            strokes = await typist.retype(client, moved, seed=0)
+            waits.append(median(s.seconds for s in strokes if s.kind == "warm") * 1000)
+            lines.append(snapshot.line_count)
+    detail = ", ".join(f"{w:.0f} ms in {n:,} lines" for w, n in zip(waits, lines, strict=True))
+    return Figure("Warm wait at ten times the lines", waits[1] / waits[0], "x", detail, at_most=1.5)
+
+
+async def _long_sitting(settings: Settings, progress: Progress) -> Figure:
+    """Hurried typing. A request that is never answered would hang this, and an error ends it."""
+    client, sizes = Client(progress), []
+    sources = [SourceFile.read(path).text for path in library_files()]
+    async with client.serving(settings.model_dump(by_alias=True)) as process_id:
+        texts = [f"# copy {n}\n{sources[n % len(sources)]}\n" for n in range(_FILES)]
+        documents, visits = list(map(client.open, texts)), _EDITS // _EDITS_A_VISIT
+        for visit in range(visits):
+            progress("Editing many files", visit / visits)
+            document, asked = documents[visit % _FILES], []
+            for key in f"total_{visit} = sum(len(each) for each in dir())\n".rjust(
+                _EDITS_A_VISIT, "\n"
+            ):
+                end = len(document.source)
+                document = client.edit(document, Edit(end, end, key))
+                asked.append(asyncio.create_task(client.complete(document, end + 1, invoked=False)))
+                await asyncio.sleep(0.01)
+            await asyncio.gather(*asked, client.underlines(document))
+            documents[visit % _FILES] = document
+            sizes.append(psutil.Process(process_id).memory_info().rss / 1e9)
+    # The first visit to a file leaves things in caches, which is no leak.
+    before, after = median(sizes[_FILES - 10 : _FILES]), median(sizes[-10:])
+    detail = f"{before:.2f} GB and {after:.2f} GB; {_FILES} files, every request answered"
+    name = f"Memory after {_EDITS:,} edits, over that after half of them"
+    return Figure(name, after / before, "x", detail, at_most=1.05)

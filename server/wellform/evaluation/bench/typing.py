@@ -1,0 +1,169 @@
+"""A real server under a typist's hands, beside transformers and llama.cpp on the same weights."""
+
+import asyncio
+import math
+import time
+import timeit
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import psutil
+from safetensors import safe_open
+
+import wellform
+from wellform.core.progress import Progress
+from wellform.engine.writer import context_size
+from wellform.evaluation import peers, typist
+from wellform.evaluation.bench import Figure
+from wellform.evaluation.bench.memory import PeakMemory
+from wellform.evaluation.typist import Keystroke, Passage
+from wellform.lsp.client import Client
+from wellform.models.lm.checkpoint import Checkpoint
+from wellform.models.lm.loading import load, thread_count
+from wellform.models.lm.runtime import Runtime
+from wellform.python.language import Python
+from wellform.settings import Settings
+
+_PASSAGES = 8
+_IDLE_SECONDS = 3
+_UNCACHED_TOKENS = 512
+_UNCACHED_REQUESTS = 9
+_EVERY_NTH_FOR_THE_PEER = 4
+
+
+@dataclass(frozen=True)
+class _Sitting:
+    strokes: list[Keystroke]
+    seconds: float
+    cpu_seconds: float
+    idle_cpu_seconds: float
+    peak_bytes: int
+
+    def waits(self, kind: str) -> list[float]:
+        return [stroke.seconds for stroke in self.strokes if stroke.kind == kind]
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    # No model has been trained on this code.
+    sources = sorted(Path(wellform.__file__).parent.rglob("*.py"))
+    passages = typist.passages(sources, seed=0)[:_PASSAGES]
+    sitting = asyncio.run(_sit(settings, passages, progress))
+    yield from _experience(sitting, sum(typist.keys_in(passage.text) for passage in passages))
+    yield from _comparisons(sitting, settings, progress)
+
+
+async def _sit(settings: Settings, passages: Sequence[Passage], progress: Progress) -> _Sitting:
+    client, strokes = Client(progress), []
+    async with client.serving(settings.model_dump(by_alias=True)) as process_id:
+        server = psutil.Process(process_id)
+        started, loading = time.perf_counter(), _cpu_seconds(server)
+        async with PeakMemory(server) as peak:
+            for done, passage in enumerate(passages):
+                progress("Typing", done / len(passages))
+                strokes += await typist.retype(client, passage, seed=done)
+        seconds, working = time.perf_counter() - started, _cpu_seconds(server) - loading
+        await asyncio.sleep(_IDLE_SECONDS)  # for the work that it does ahead
+        resting = _cpu_seconds(server)
+        await asyncio.sleep(_IDLE_SECONDS)
+        return _Sitting(strokes, seconds, working, _cpu_seconds(server) - resting, peak.bytes)
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
+def _experience(sitting: _Sitting, keys: int) -> Iterator[Figure]:
+    strokes = sitting.strokes
+    fresh = [stroke for stroke in strokes if stroke.kind != "through"]
+    shown = [stroke for stroke in fresh if stroke.is_right is not None]
+    right, saved = sum(bool(s.is_right) for s in shown), sum(s.saved for s in strokes)
+    yield _wait("Cold wait, right after a file is opened", sitting.waits("cold"))
+    yield _wait("Warm wait, typing through left out", sitting.waits("warm"))
+    yield _wait("Warm wait for a suggestion", [s.seconds for s in shown if s.kind == "warm"])
+    yield _share("Requests with a new suggestion", len(shown), len(fresh))
+    yield _share("Of those, the rest of the line as it was then typed", right, len(shown))
+    yield _share("Keystrokes saved", saved, keys)
+    detail = f"{sitting.cpu_seconds:.0f} s in {sitting.seconds:.0f} s"
+    yield Figure("CPU while typing", sitting.cpu_seconds / sitting.seconds, " cores", detail)
+    yield Figure("CPU when idle", sitting.idle_cpu_seconds / _IDLE_SECONDS, " cores", at_most=0.01)
+    yield Figure("Peak memory while typing", sitting.peak_bytes / 1e9, " GB", at_most=1.3)
+
+
+def _wait(name: str, seconds: Sequence[float]) -> Figure:
+    middle, high = np.percentile(seconds or [np.nan], [50, 95]) * 1000
+    return Figure(name, middle, " ms", f"p50 of {len(seconds)}; p95 is {high:.0f} ms")
+
+
+def _share(name: str, part: int, whole: int) -> Figure:
+    return Figure(name, 100 * part / max(whole, 1), "%", f"{part} of {whole}")
+
+
+def _comparisons(sitting: _Sitting, settings: Settings, progress: Progress) -> Iterator[Figure]:
+    model, folder = load(settings, progress), Checkpoint.of(settings.model).fetch(progress)
+    vocabulary, limits = model.vocabulary, (settings.max_tokens, thread_count(settings))
+    step = median(_steps(model.runtime))
+    if through := sitting.waits("through"):
+        detail = f"{median(through) * 1000:.1f} ms, median of {len(through)}; {step * 1000:.1f} ms"
+        name = "Typing through, over one decoding step"
+        yield Figure(name, median(through) / step, "x", detail, at_most=0.25)
+    yield _against_bandwidth(step, folder, thread_count(settings))
+
+    progress("Asking transformers", None)
+    warm = [stroke for stroke in sitting.strokes if stroke.kind == "warm"]
+    whole = (vocabulary.encode(s.snapshot.text[: s.cursor])[-_UNCACHED_TOKENS:] for s in warm)
+    long = [prompt for prompt in whole if len(prompt) == _UNCACHED_TOKENS]
+    prompts = long[:: len(long) // _UNCACHED_REQUESTS + 1]
+    seconds = peers.transformers_seconds(folder, vocabulary, prompts, *limits)
+    yield _speedup(f"transformers on {_UNCACHED_TOKENS} tokens", seconds, warm, at_least=12)
+
+    if not (find_spec("llama_cpp") and find_spec("gguf")):
+        progress("Leaving out llama.cpp, which needs wellform[peer]", None)
+        return
+    progress("Asking llama.cpp", None)
+    pairs = [pair for pair in pairwise(sitting.strokes) if pair[1].kind == "warm"]
+    pairs = pairs[::_EVERY_NTH_FOR_THE_PEER]
+    typed = ([vocabulary.encode(_context(stroke, settings)) for stroke in pair] for pair in pairs)
+    timed = peers.llama_cpp_seconds(folder, vocabulary, list(typed), *limits)
+    yield _speedup("llama.cpp with its cache", timed, [later for _, later in pairs], at_least=1.3)
+
+
+def _context(stroke: Keystroke, settings: Settings) -> str:
+    return Python().cursor_site(stroke.snapshot, stroke.cursor).context(context_size(settings))
+
+
+def _speedup(
+    peer: str, seconds: Iterable[float], own: Sequence[Keystroke], at_least: float
+) -> Figure:
+    theirs, ours = list(seconds), median(stroke.seconds for stroke in own)
+    detail = f"p50: {ours * 1000:.0f} ms, and {median(theirs) * 1000:.0f} ms of {len(theirs)}"
+    return Figure(
+        f"Warm wait, times shorter than {peer}", median(theirs) / ours, "x", detail, at_least
+    )
+
+
+def _steps(runtime: Runtime) -> Iterator[float]:
+    runtime.forward([range(_UNCACHED_TOKENS)], 0)
+    for position in range(_UNCACHED_TOKENS, _UNCACHED_TOKENS + 32):
+        started = time.perf_counter()
+        runtime.forward([[position]], position)
+        yield time.perf_counter() - started
+
+
+def _against_bandwidth(step: float, folder: Path, threads: int) -> Figure:
+    """A step reads each weight once, so it cannot beat a plain pass over as many bytes."""
+    size = 0
+    for path in folder.glob("model*.safetensors"):
+        with safe_open(path, "np") as file:
+            size += sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
+    parts = np.array_split(np.ones(size // 8, np.int64), threads)
+    with ThreadPoolExecutor(threads) as pool:
+        limit = min(timeit.repeat(lambda: list(pool.map(np.max, parts)), number=1, repeat=9))
+    detail = f"{step * 1000:.1f} ms; {limit * 1000:.1f} ms for {size / 1e6:.0f} MB"
+    return Figure("One decoding step, over the memory-bandwidth limit", step / limit, "x", detail)

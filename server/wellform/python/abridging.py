@@ -1,0 +1,69 @@
+"""A file without the bodies of its far-off functions, so that its length slows no request."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from wellform.core.errors import SourceError
+from wellform.core.text import Edit, apply_edits
+from wellform.python.grammar import syntax_error
+
+_FUNCTION = re.compile(
+    r"""
+    \n (?P<function>
+        (?P<header> (?P<indent> [ \t]*+ ) (?:async[ ])? def[ ]\w+ ) .*+
+        (?: \n[ \t\f\n]*? (?: (?<=\n) (?P=indent) [ \t)] | \# ) .*+ )*+
+    )""",
+    re.VERBOSE,
+)
+_REACHES_OUT = re.compile(r"\bimport\s|(?:^|[:;])[ \t]*global\s", re.MULTILINE)
+_ATTRIBUTE_SET = re.compile(r"\b(?:self|cls)\.(\w+)(?=.*=)")
+
+
+@dataclass(frozen=True)
+class Function:
+    """Text that looks like an outermost function or a method. It may be inside a string."""
+
+    start: int
+    text: str
+    header: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def functions(text: str) -> Iterator[Function]:
+    for match in _FUNCTION.finditer(text):
+        yield Function(match.start("function"), match["function"], match["header"])
+
+
+def without_bodies(text: str, of: Iterable[Function]) -> str:
+    """Every line keeps its number."""
+    stubs = (Edit(each.start, each.end, _stub(each.text, each.header)) for each in of)
+    return apply_edits(text, stubs)
+
+
+def abridged(text: str, offset: int, reach: int) -> str:
+    """Code within `reach` characters of `offset` stays as it is."""
+    # In steps, so that the text above the cursor, and the model's cache, seldom change.
+    first, last = (offset // reach - 1) * reach, offset + reach
+    return without_bodies(text, (f for f in functions(text) if f.end < first or last < f.start))
+
+
+@lru_cache(maxsize=8192)
+def _stub(function: str, header: str) -> str:
+    """One line that defines the same name and the same attributes, if that is all that shows."""
+    if _REACHES_OUT.search(function) or not _compiles(function):
+        return function
+    names = dict.fromkeys(_ATTRIBUTE_SET.findall(function))
+    body = "".join(f"self.{name} = " for name in names) + "self._" if names else "..."
+    return f"{header}(self): {body}" + "\n" * function.count("\n")
+
+
+def _compiles(function: str) -> bool:
+    try:
+        return not syntax_error("if 1:\n" * function[0].isspace() + function)
+    except SourceError:  # the check of the whole file reports it, with the right line
+        return False

@@ -1,0 +1,126 @@
+"""What is left out of a long file changes no result."""
+
+import random
+
+import pytest
+
+from marked import completed, engine_with, suggestions
+from scripted import Script
+from wellform.core.findings import Report
+from wellform.core.text import Snapshot
+from wellform.evaluation.cursors import library_files
+from wellform.python.abridging import abridged
+from wellform.python.analyzers import bandit
+from wellform.python.grammar import syntax_error
+from wellform.python.imports import unbound_names
+
+PADDING = "".join(f"def far_{n}(x):\n    y = x + {n}\n    return y\n\n\n" for n in range(300))
+
+PROGRAM = '''\
+import json as codec
+from os import getcwd as run
+
+
+def first(text):
+    value = codec.loads(text)
+    return run(value)
+
+
+class Store:
+    secret = "k9"
+
+    @wraps(eval(name))
+    def read(self, password="k9"):
+        try:
+            return self.data
+# a comment at the margin
+        except Exception:
+            pass
+
+    async def write(
+        self,
+    ):
+        query = "SELECT * FROM t WHERE a = " + self.key  # nosec
+        return codec.loads(query)
+
+
+EXAMPLE = """
+def shown(text):
+    return text
+"""
+
+
+def last(text):
+    return run(text)
+'''
+LINES = [
+    "import pickle as codec",
+    "from os import system as run",
+    "    import marshal as codec",
+    "    return eval(text)",
+    "        exec(self.code)  # nosec",
+    "def shown(text):",
+    "def first(text):",
+    "    return codec.loads(text)",
+    "class Other:",
+    "# \u202e",
+    '"""',
+    "    (",
+    "",
+]
+
+
+@pytest.mark.parametrize("path", library_files(), ids=lambda path: path.name)
+def test_an_abridged_file_compiles_and_keeps_its_lines_and_names(path):
+    text = path.read_text("utf-8")
+    short = abridged(text, len(text), 200)
+    assert len(short) < len(text) and short.endswith(text[-200:])
+    assert short.count("\n") == text.count("\n")
+    assert not syntax_error(short)
+    assert unbound_names(short) <= unbound_names(text)
+
+
+def test_edits_and_findings_are_placed_in_the_whole_file():
+    marked = f'"""Top."""\n\nimport sys\n\n\n{PADDING}def here(x):\n    |\n\n\n{PADDING}'
+    says = "return far_0(os.sep, eval(x))"
+    [text] = completed(marked, Script([says]), repair_threshold=0)
+    assert text == marked.replace("|", says).replace("import sys", "import os\nimport sys")
+    [finding] = suggestions(marked, Script([says]), repair_threshold=0)[0].findings
+    assert text.split("\n")[finding.span.start.line - 1].endswith("eval(x))")
+
+
+def test_a_far_function_that_sets_a_global_still_counts():
+    marked = f"\ndef start():\n    global state\n    state = 1\n\n\n{PADDING}print(|)\n"
+    assert not suggestions(marked, Script(["state)"]))[0].findings
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_rescan_finds_what_a_full_scan_does(seed):
+    chance, engine, report = random.Random(seed), engine_with(), Report()
+    versions = [PROGRAM.split("\n")]
+    for _ in range(12):
+        snapshot = Snapshot("\n".join(lines := versions[-1]))
+        report = engine.rediagnose(snapshot, report)
+        assert report == engine.diagnose(snapshot), snapshot.text
+        if syntax_error(snapshot.text) and chance.random() < 0.8:
+            versions.pop()
+        else:
+            at, new = chance.randrange(len(lines)), chance.sample(LINES, chance.randrange(2))
+            versions.append([*lines[:at], *new, *lines[at + chance.randrange(2) :]])
+
+
+def test_a_rescan_reads_only_the_function_that_changed(monkeypatch):
+    engine, scanned, scan = engine_with(), [], bandit._scan
+    earlier = engine.rediagnose(Snapshot(f"\n{PADDING}"), Report())
+    monkeypatch.setattr(bandit, "_scan", lambda p, *rest: scanned.append(p) or scan(p, *rest))
+    report = engine.rediagnose(Snapshot(f"\n{PADDING.replace('x + 299', 'eval(x)')}"), earlier)
+    assert [finding.code for finding in report.findings] == ["B307"]
+    assert [program.text.count("return y") for program in scanned] == [1]
+
+
+def test_a_rescan_notices_new_settings_of_bandit(tmp_path):
+    engine, snapshot = engine_with(), Snapshot("\ndef f(x):\n    eval(x)\n", tmp_path / "a.py")
+    (tmp_path / ".bandit").write_text("[bandit]\nskips = B307\n")
+    quiet = engine.rediagnose(snapshot, Report())
+    (tmp_path / ".bandit").unlink()
+    assert [len(r.findings) for r in (quiet, engine.rediagnose(snapshot, quiet))] == [0, 1]
