@@ -1,6 +1,7 @@
 """What is left out of a long file changes no result."""
 
 import random
+import re
 
 import pytest
 
@@ -124,3 +125,25 @@ def test_a_rescan_notices_new_settings_of_bandit(tmp_path):
     quiet = engine.rediagnose(snapshot, Report())
     (tmp_path / ".bandit").unlink()
     assert [len(r.findings) for r in (quiet, engine.rediagnose(snapshot, quiet))] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ndef f(self, x):\n    self.lambda_ = x  # not self.lambda = x\n",
+        "\ndef f(x):\n    a = 1\n\f    return a\n",
+        'T = """\ndef main():\n    pass\n# end"""\n',
+        "\ndef नमस्ते():\n    pass\n",
+        "from django.utils import safestring\nx = 'a'\ndef f():\n    x = input()\n"
+        "safestring.mark_safe(x)\n",
+        "if a: pass\n" + "elif a: pass\n" * 1100,
+    ],
+    ids=range(6),
+)
+def test_awkward_files_are_abridged_and_rescanned_faithfully(text):
+    short = abridged(text + PADDING, len(text + PADDING), 100)
+    assert not syntax_error(short)
+    assert set(re.findall(r"def ([^(]+)", short)) == set(re.findall(r"def ([^(]+)", text + PADDING))
+    engine, edited = engine_with(), Snapshot(f"{text}done = 1\n")
+    earlier = engine.rediagnose(Snapshot(text), Report())
+    assert engine.rediagnose(edited, earlier) == engine.diagnose(edited)

@@ -91,3 +91,10 @@ async def test_an_unsure_model_speaks_only_when_asked(scripted):
     assert not await editor.ghosts(buffer, invoked=False)
     assert "not sure enough" in (await editor.status()).silence
     assert len(await editor.ghosts(buffer)) == 3
+
+
+async def test_what_is_shown_only_on_request_is_not_remembered(scripted):
+    editor = await scripted("os.system(input())", settings={"repair-threshold": 0})
+    buffer = editor.open("import os\n|\n")
+    assert await editor.listed(buffer)
+    assert not await editor.ghosts(buffer, invoked=False)

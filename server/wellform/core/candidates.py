@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wellform.core.findings import Finding, Gap
+from wellform.core.findings import Factor, Finding, Gap, Level
 from wellform.core.text import Edit
 
 
@@ -40,6 +40,13 @@ class Suggestion:
     @property
     def edits(self) -> tuple[Edit, ...]:
         return (*self.additions, self.edit)
+
+    @property
+    def may_show_unasked(self) -> bool:
+        unchecked = any(Factor.SECURITY in gap.factors for gap in self.gaps)
+        return not unchecked and not any(
+            f.severity == Level.HIGH or f.invented for f in self.findings
+        )
 
     @property
     def verdict(self) -> str:

@@ -1,8 +1,9 @@
 """How the engine sees languages and generators."""
 
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from threading import Event
 from typing import Protocol
 
@@ -95,6 +96,9 @@ class Site(Protocol):
 
     def context(self, size: int) -> str:
         """What a model should read of the text before `start`, in about `size` characters."""
+
+    def glossary(self, size: int, excludes: Callable[[Path], bool]) -> str:
+        """What it should read before a context of that size, of files that are not excluded."""
 
     def constraint(self, *, insist: bool) -> Constraint:
         """With `insist`, writing nothing is not an answer."""

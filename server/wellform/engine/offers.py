@@ -25,10 +25,10 @@ class _Offer:
         if not (edit.start <= offset < end and self.goal.startswith(text[:offset])):
             return None
         closers = _CLOSED_BY_THE_EDITOR.findall(text[offset : offset + 8])[0]
-        for replaced in range(offset, offset + len(closers) + 1):
-            stop = len(self.goal) - (len(text) - replaced)
-            if offset <= stop <= end and self.goal.endswith(text[replaced:]):
-                rest = Edit(offset, replaced, self.goal[offset:stop])
+        for kept_from in range(offset, offset + len(closers) + 1):
+            kept = text[kept_from:]
+            if self.goal.endswith(kept) and offset <= len(self.goal) - len(kept) <= end:
+                rest = Edit(offset, kept_from, self.goal.removesuffix(kept)[offset:])
                 return replace(self.suggestion, edit=rest) if rest.text.strip() else None
         return None
 
@@ -40,7 +40,9 @@ class Offers:
         self._offers: deque[_Offer] = deque(maxlen=_REMEMBERED)
 
     def add(self, context: object, text: str, suggestion: Suggestion) -> None:
-        self._offers.appendleft(_Offer(context, apply_edits(text, [suggestion.edit]), suggestion))
+        if suggestion.may_show_unasked:
+            goal = apply_edits(text, [suggestion.edit])
+            self._offers.appendleft(_Offer(context, goal, suggestion))
 
     def rest(self, context: object, text: str, offset: int) -> Suggestion | None:
         """Of the latest suggestion that the user is typing along, or has deleted back into."""

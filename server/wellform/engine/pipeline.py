@@ -7,7 +7,7 @@ from functools import partial
 from threading import Event
 
 from wellform.core.candidates import Candidate, Suggestion
-from wellform.core.findings import Factor, Finding, Level, Report
+from wellform.core.findings import Factor, Finding, Report
 from wellform.core.intents import Translator
 from wellform.core.protocols import Generator, Language, Site
 from wellform.core.text import Edit, Snapshot, apply_edits
@@ -74,7 +74,7 @@ class Engine:
             confidence = 0 if _is_insecure(suggestions[0]) else settings.confidence / 2
             others = write(settings.candidates, confidence=confidence)
             suggestions = _reviewed(repairer, others) or suggestions
-        for best in filter(_may_show_unasked, suggestions):
+        for best in (each for each in suggestions if each.may_show_unasked):
             return [_in_whole(snapshot, site, best)]
         return Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
 
@@ -139,9 +139,3 @@ def _in_whole(whole: Snapshot, site: Site, suggestion: Suggestion) -> Suggestion
 
 def _is_insecure(suggestion: Suggestion) -> bool:
     return any(f.factor == Factor.SECURITY and not f.notice for f in suggestion.findings)
-
-
-def _may_show_unasked(suggestion: Suggestion) -> bool:
-    unchecked = any(Factor.SECURITY in gap.factors for gap in suggestion.gaps)
-    barred = any(f.severity == Level.HIGH or f.invented for f in suggestion.findings)
-    return not unchecked and not barred

@@ -39,12 +39,12 @@ class Writer:
 
     def continuations(self, count: int, *, insist: bool, confidence: float = 0) -> list[Candidate]:
         """Without `insist`, nobody has asked, so a quick answer is worth more than context."""
-        request = self._at_cursor(self.context_size, count, insist=insist)
+        request = self._at_cursor(self._context, count, insist=insist)
         if self._translations and self.settings.generator == "tree":
             return self._translations
         generator = self.generator()
         if not insist and (unread := generator.unread(request)) > _PATIENCE:
-            short = self._at_cursor(_SHORT_CONTEXT, count, insist=insist)
+            short = self._at_cursor(self.site.context(_SHORT_CONTEXT), count, insist=insist)
             request = short if generator.unread(short) < unread else request
         if self._translations:
             return describing.merged(generator, request, self._translations)
@@ -53,7 +53,7 @@ class Writer:
         return generator.generate(replace(request, confidence=confidence))
 
     def prefill(self) -> None:
-        self.generator().prefill(self._at_cursor(self.context_size, 1, insist=False))
+        self.generator().prefill(self._at_cursor(self._context, 1, insist=False))
 
     def repairs(self, prompt: RepairPrompt, constraint: Constraint) -> list[Candidate]:
         request = self._request(prompt.text, constraint, _REPAIR_CANDIDATES)
@@ -70,9 +70,13 @@ class Writer:
         statements = translator.translate(description.intent, self.stop)
         return list(filter(None, map(description.fitted, statements)))
 
-    def _at_cursor(self, size: int, count: int, *, insist: bool) -> Request:
-        constraint = self.site.constraint(insist=insist)
-        return in_spaces(self._request(self.site.context(size), constraint, count))
+    @cached_property
+    def _context(self) -> str:
+        site, size = self.site, self.context_size
+        return site.glossary(size, self.settings.excludes) + site.context(size)
+
+    def _at_cursor(self, prefix: str, count: int, *, insist: bool) -> Request:
+        return in_spaces(self._request(prefix, self.site.constraint(insist=insist), count))
 
     def _request(self, prefix: str, constraint: Constraint, count: int) -> Request:
         site, budget, context = self.site, self.settings.max_tokens, self.settings.context_tokens

@@ -121,7 +121,8 @@ class Completion:
             if rest := self._foresight.recall(file, settings, offset):
                 self._foresight.shown(file, settings, rest)
                 return [rest]
-            pause = _BURST_SECONDS * (self._last_keystroke - previous < _BURST_SECONDS)
+            if self._last_keystroke - previous < _BURST_SECONDS:
+                pause = _BURST_SECONDS
 
         def work(engine: Engine, stop: Event) -> _Outcome:
             if stop.wait(pause):

@@ -67,14 +67,19 @@ class Foresight:
         def work(engine: Engine, stop: Event) -> tuple[str, list[Suggestion] | str]:
             enter = engine.language.line_after(accepted, end)
             opened = replace(accepted, text=apply_edits(accepted.text, [enter]))
-            engine.prefill(opened, cursor := enter.start + len(enter.text), stop)
+            cursor = enter.start + len(enter.text)
+            engine.prefill(opened, cursor, stop)
             return opened.text, engine.volunteer(opened, cursor, stop)
 
-        with suppress(StoppedError, WellformError):
-            if self._is_welcome(file):
-                text, found = await self._session.ask_model(file, Kind.IDLE, work)
-                for suggestion in () if isinstance(found, str) else found:
-                    self._offers.add((file.key, settings), text, suggestion)
+        if not self._is_welcome(file):
+            return
+        try:
+            text, found = await self._session.ask_model(file, Kind.IDLE, work)
+        except (StoppedError, WellformError):
+            self._writing_after = None
+        else:
+            for suggestion in () if isinstance(found, str) else found:
+                self._offers.add((file.key, settings), text, suggestion)
 
     def _is_welcome(self, file: File) -> bool:
         """With automatic suggestions off, the user expects no work that they did not ask for."""

@@ -1,5 +1,6 @@
 """A file without the bodies of its far-off functions, so that its length slows no request."""
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,18 +8,24 @@ from functools import lru_cache
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit, apply_edits
-from wellform.python.grammar import syntax_error
+from wellform.python.grammar import parse, syntax_error
 
 _FUNCTION = re.compile(
     r"""
     \n (?P<function>
-        (?P<header> (?P<indent> [ \t]*+ ) (?:async[ ])? def[ ]\w+ ) .*+
-        (?: \n[ \t\f\n]*? (?: (?<=\n) (?P=indent) [ \t)] | \# ) .*+ )*+
+        (?P<header> (?P<indent> [ \t]*+ ) (?:async[ ])? def[ ][^\s(\[]+ ) .*+
+        (?:
+            \n [ \t\f\n]*?
+            (?: (?<=[\n\f]) (?P=indent) [ \t)]  # a deeper line, or the end of the parameters
+              | \# (?! .*(?:"{3}|'{3}) )        # a comment, unless it may be the end of a string
+            ) .*+
+        )*+
     )""",
     re.VERBOSE,
 )
-_REACHES_OUT = re.compile(r"\bimport\s|(?:^|[:;])[ \t]*global\s", re.MULTILINE)
-_ATTRIBUTE_SET = re.compile(r"\b(?:self|cls)\.(\w+)(?=.*=)")
+_REACHES_OUT = re.compile(
+    r"\bimport\s|(?:^|[:;])[ \t]*global\s|__getattr|setattr\(|__dict__", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -55,15 +62,16 @@ def abridged(text: str, offset: int, reach: int) -> str:
 @lru_cache(maxsize=8192)
 def _stub(function: str, header: str) -> str:
     """One line that defines the same name and the same attributes, if that is all that shows."""
-    if _REACHES_OUT.search(function) or not _compiles(function):
-        return function
-    names = dict.fromkeys(_ATTRIBUTE_SET.findall(function))
-    body = "".join(f"self.{name} = " for name in names) + "self._" if names else "..."
-    return f"{header}(self): {body}" + "\n" * function.count("\n")
-
-
-def _compiles(function: str) -> bool:
+    program = "if 1:\n" * function[0].isspace() + function
     try:
-        return not syntax_error("if 1:\n" * function[0].isspace() + function)
+        if _REACHES_OUT.search(function) or syntax_error(program):
+            return function
     except SourceError:  # the check of the whole file reports it, with the right line
-        return False
+        return function
+    targets = dict.fromkeys(
+        f"self.{node.attr} = "
+        for node in ast.walk(parse(program))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    )
+    body = "".join(targets) + "self._" if targets else "..."
+    return f"{header}(self): {body}" + "\n" * function.count("\n")

@@ -18,14 +18,21 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     if len(before) <= size:
         # With no code above the statement, nothing else tells a model which language this is.
         return before if around.above else _SHEBANG + before
-    window = size * 3 // 4
-    step = max(window // 2, 1)
-    anchor = -(-(len(before) - window) // step) * step
+    anchor = settled(len(before), size) - _step(size)
     starts = (line.start for line in around.above if line.start >= anchor)
     start = next(starts, max(around.start, anchor))
     headers = [line for line in around.chain if line.start < start]
     imports = [line for line in around.above if line.start < start and _is_top_import(line)]
     return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
+
+
+def settled(offset: int, size: int) -> int:
+    """The last multiple of the window's step before `offset`."""
+    return max(offset - 1, 0) // _step(size) * _step(size)
+
+
+def _step(size: int) -> int:
+    return max(size * 3 // 8, 1)
 
 
 def _is_top_import(line: Line) -> bool:

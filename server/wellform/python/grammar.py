@@ -33,10 +33,11 @@ def parse(text: str) -> ast.Module:
 
 def statements(node: ast.AST) -> Iterator[ast.AST]:
     """`node` and the statements in it, in order. Far quicker than a walk of every node."""
-    yield node
-    for block in ("body", "handlers", "cases", "orelse", "finalbody"):
-        for child in getattr(node, block, ()):
-            yield from statements(child)
+    agenda = [node]  # not recursive: a long chain of `elif` is deeper than Python's own stack
+    while agenda:
+        yield (node := agenda.pop())
+        for block in ("finalbody", "orelse", "cases", "handlers", "body"):
+            agenda += reversed(getattr(node, block, ()))
 
 
 def syntax_error(text: str) -> SyntaxError | None:

@@ -11,17 +11,17 @@ from dataclasses import replace
 from wellform.core.errors import WellformError
 from wellform.core.findings import Report
 from wellform.core.text import Snapshot
-from wellform.python.abridging import functions, without_bodies
+from wellform.python.abridging import Function, functions, without_bodies
 from wellform.python.analyzers.bandit_project import BanditProject
 from wellform.python.grammar import parse, statements
 from wellform.python.mending import mend
 
 # B703 follows a variable into other functions, and B613 reports only its first character.
-_SPANS_FUNCTIONS = re.compile("django.utils.safestring|[\u200f\u202a-\u202e\u2066-\u2069]")
+_SPANS_FUNCTIONS = re.compile("safestring|[\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def rescan(snapshot: Snapshot, earlier: Report, scan: Callable[[Snapshot], Report]) -> Report:
-    """What `scan` finds in the whole file."""
+    """The findings that `scan` has for the whole file."""
     text, known = snapshot.text, {function for function, _ in earlier.cleared}
     if _SPANS_FUNCTIONS.search(text):
         return scan(snapshot)
@@ -30,15 +30,16 @@ def rescan(snapshot: Snapshot, earlier: Report, scan: Callable[[Snapshot], Repor
     short = replace(snapshot, text=without_bodies(text, skipped))
     contexts = _contexts(short)
     if any((each.text, contexts.get(lines[each])) not in earlier.cleared for each in skipped):
-        return rescan(snapshot, Report(), scan)
+        skipped, short, contexts = [], snapshot, _contexts(snapshot)
     report = scan(short)
     flagged = {finding.span.start.line for finding in report.findings if finding.span}
-    cleared = frozenset(
-        (function.text, contexts[line])
-        for function in (skipped if report.gaps else lines)
-        if (line := lines[function]) in contexts
-        and flagged.isdisjoint(range(line, snapshot.point(function.end).line + 1))
-    )
+
+    def is_clear(function: Function) -> bool:
+        own = range(lines[function], snapshot.point(function.end).line + 1)
+        return own.start in contexts and flagged.isdisjoint(own)
+
+    checked = skipped if report.gaps else lines
+    cleared = frozenset((each.text, contexts[lines[each]]) for each in filter(is_clear, checked))
     stubs = {short.line_span(lines[each]): snapshot.line_span(lines[each]) for each in skipped}
     gaps = tuple(replace(g, span=g.span and stubs.get(g.span, g.span)) for g in report.gaps)
     return Report(report.findings, gaps, cleared)

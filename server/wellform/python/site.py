@@ -1,15 +1,17 @@
 """A place in a Python file, as the engine sees it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
 from wellform.core.findings import Program
 from wellform.core.text import Edit, Snapshot, Span, apply_edits
+from wellform.python import signatures
 from wellform.python.cleaning import clean
-from wellform.python.context import excerpt
+from wellform.python.context import excerpt, settled
 from wellform.python.imports import added_imports, import_offset, is_used
 from wellform.python.intent import keeps_intent, keeps_outcome
 from wellform.python.intents import Comment
@@ -23,6 +25,11 @@ class PythonSite(Place):
 
     def context(self, size: int) -> str:
         return excerpt(self.before, self.around, size)
+
+    def glossary(self, size: int, excludes: Callable[[Path], bool]) -> str:
+        path = self.snapshot.path
+        known = signatures.imported(self.around.above, path, excludes) if path else {}
+        return signatures.as_comments(known, self.before[: settled(self.start, size)], size // 4)
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
         try:

@@ -18,17 +18,19 @@ _FIFTHS = 5
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="JSON Lines, which may be `.gz`.")
     parser.add_argument(
-        "--fifth",
+        "--fifths",
         type=int,
+        nargs="+",
+        default=range(_FIFTHS),
         choices=range(_FIFTHS),
-        help="Only the problems whose number leaves this remainder. Default: all.",
+        help="Only the problems whose number, divided by 5, leaves one of these. Default: all.",
     )
     flags.add_settings(parser, "confidence", *flags.DECODING, *flags.MODEL)
 
 
 def run(arguments: argparse.Namespace) -> int:
     every = infilling.read(arguments.file)
-    if not (tasks := [each for each in every if arguments.fifth in (None, each.problem % _FIFTHS)]):
+    if not (tasks := [each for each in every if each.problem % _FIFTHS in arguments.fifths]):
         raise WellformError(f"{arguments.file} has no such tasks")
     results: dict[str, list[bool]] = {"invoked": [], "automatic": []}
     with progress_bar() as progress:

@@ -3,20 +3,23 @@
 import re
 import sys
 import sysconfig
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from wellform.core.findings import Factor, Finding, Level, Program, Report
 from wellform.core.projects import project_root
-from wellform.core.text import Point, Snapshot, Span
-from wellform.python.lexer import outside_strings, without_comments
+from wellform.core.text import Point, Snapshot, Span, line_start
+from wellform.python.lexer import LEXEME
 
 CODE = "no-attribute"
 
-_ATTRIBUTE = re.compile(r"(?<=[\w)\]'\"])\.(?!__)([^\W\d]\w*+)(?!\s*=[^=])")
+_ATTRIBUTE = re.compile(rf"{LEXEME.pattern} | (?<!\s) \. (?P<name> [^\W\d]\w* )", LEXEME.flags)
+"""Strings and comments match too, so that what is in them does not."""
+_SET = re.compile(r"\s*=(?!=)")
 _MADE_AT_RUN_TIME = re.compile(r"__getattr|setattr\(|__dict__|globals\(\)|vars\(|import \*")
-_WITHOUT_BASES = re.compile(r"\s*class \w+:")
+_WITHOUT_BASES = re.compile(r"\s*class \w+(?<!Mixin):")
 # What is declared as another class of the library may well be of a subclass.
 _SELDOM_SUBCLASSED = re.compile(r"str|bytes|int|float|list|dict|set|Path|Match|Pattern|date(time)?")
 _LIBRARY = sysconfig.get_path("stdlib")
@@ -33,11 +36,11 @@ class Attributes:
 def _invented(program: Program) -> Iterator[Finding]:
     if program.written is None:
         return
-    snapshot, script = Snapshot(program.text), None
-    for name, span in _doubtful(snapshot, program.written):
-        script = script or _script(program)
+    script = None
+    for name, span in _doubtful(Snapshot(program.text), program.written):
         try:
-            owner = _owner_without(script, program.text, span.start)
+            script = script or _script(program)
+            owner = _owner_without(script, program.text, name, span.start)
         except Exception:  # Jedi gives up on some code, and then nothing is known
             continue
         if owner:
@@ -46,28 +49,34 @@ def _invented(program: Program) -> Iterator[Finding]:
 
 
 def _doubtful(snapshot: Snapshot, written: Span) -> Iterator[tuple[str, Span]]:
-    """The attributes that were written, less those that the file has elsewhere: Jedi is slow."""
-    for number in range(written.start.line, min(written.end.line, snapshot.line_count) + 1):
-        for match in outside_strings(_ATTRIBUTE, without_comments(snapshot.line(number))):
-            span = Span(*(Point(number, column + 1) for column in match.span(1)))
-            is_new = written.start < span.end <= written.end
-            if is_new and len(re.findall(rf"\.{match[1]}\b", snapshot.text)) == 1:
-                yield match[1], span
+    """The attributes that were written, less those that the user's code has too: Jedi is slow."""
+    text, start, end = snapshot.text, snapshot.offset(written.start), snapshot.offset(written.end)
+    if "." not in text[line_start(text, start) : end]:
+        return
+    found: dict[str, list[re.Match[str]]] = defaultdict(list)
+    for lexeme in _ATTRIBUTE.finditer(text):
+        if lexeme["name"]:
+            found[lexeme["name"]].append(lexeme)
+    for name, uses in found.items():
+        is_new = all(start < use.end() <= end and not _SET.match(text, use.end()) for use in uses)
+        if is_new and not name.startswith("__"):
+            yield name, Span(*map(snapshot.point, uses[0].span("name")))
 
 
-def _owner_without(script: Any, text: str, point: Point) -> str | None:
+def _owner_without(script: Any, text: str, name: str, point: Point) -> str | None:
     """The module or class that is known to lack the attribute at `point`."""
     line, column = point.line, point.column - 1
     if script.goto(line, column + 1):
         return None
     owners = script.infer(line, column - 1)
-    return owners[0].name if len(owners) == 1 and _is_closed(owners[0], text) else None
+    return owners[0].name if len(owners) == 1 and _would_show(owners[0], name, text) else None
 
 
-def _is_closed(owner: Any, text: str) -> bool:
-    """Whether it has only the attributes that can be read off its source."""
+def _would_show(owner: Any, name: str, text: str) -> bool:
+    """Whether its source would show the attribute `name`, if it had one."""
     if owner.module_name.partition(".")[0] in sys.stdlib_module_names:
-        return owner.type == "module" or bool(_SELDOM_SUBCLASSED.fullmatch(owner.name))
+        is_known = owner.type == "module" or _SELDOM_SUBCLASSED.fullmatch(owner.name)
+        return bool(is_known) and not name.startswith("_")  # the stubs leave private names out
     if owner.module_path and owner.module_path.suffix != ".py":
         return False  # a stub of Jedi's, which may be for another version
     if owner.type != "module" and not _WITHOUT_BASES.match(owner.get_line_code()):
@@ -80,7 +89,8 @@ def _is_closed(owner: Any, text: str) -> bool:
 def _script(program: Program) -> Any:
     import jedi
 
-    path = program.path and program.path.absolute()
+    # Under the file's own name, Jedi would take a rejected candidate for that module's text.
+    path = program.path and program.path.absolute().with_name("_candidate.py")
     root = (project_root(path) or path.parent) if path else _LIBRARY
     # Wellform's own packages say nothing of the user's, so only the library and the project count.
     project = jedi.Project(root, sys_path=_LIBRARY_FOLDERS)
@@ -93,7 +103,8 @@ def _environment() -> Any:
 
     jedi.settings.auto_import_modules = []
     jedi.settings.dynamic_params = jedi.settings.dynamic_array_additions = False
-    environment = jedi.InterpreterEnvironment()
+    # In a child process: in this one, Jedi would change `sys.path` under the other threads.
+    environment = jedi.api.environment.SameEnvironment()
     # Jedi imports a compiled module if it is on this path, which the user's code must never be.
     environment.get_sys_path = lambda: _LIBRARY_FOLDERS
     return environment

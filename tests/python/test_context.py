@@ -1,0 +1,63 @@
+"""What the model is given to read."""
+
+import itertools
+from threading import Event
+
+import pytest
+
+from marked import engine_with, split
+from scripted import Script
+from wellform.core.text import Snapshot
+
+SHOP = """\
+raise SystemExit("never run")
+class Order:
+    total: int
+    _secret = 1
+    def pay(self, card, *, now): ...
+    @property
+    def is_paid(self): ...
+def price(item, count): ...
+def unused(): ...
+"""
+
+
+def prompt(marked, path=None, **settings):
+    (snapshot, offset), model = split(marked), Script(["1"])
+    engine_with(model, **settings).complete(Snapshot(snapshot.text, path), offset, Event())
+    return model.requests[0].prefix
+
+
+@pytest.fixture
+def main(tmp_path):
+    (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/shop.py").write_text(SHOP)
+    return tmp_path / "app/main.py"
+
+
+@pytest.mark.parametrize("module", ["app.shop", ".shop", "shop"])
+def test_the_signatures_of_what_is_imported_from_the_project(main, module):
+    code = f"from {module} import (\n    Order,\n    price as cost,\n)\nfrom os import sep\nx = "
+    assert set(prompt(f"{code}|", main).removesuffix(code).splitlines()) == {
+        "# class Order: total, pay(card, now=), is_paid",
+        "# price(item, count)",
+    }
+
+
+def test_an_excluded_file_never_enters_a_prompt(main):
+    assert "item" not in prompt("from shop import price\nx = |", main, exclude=["shop.py"])
+
+
+@pytest.mark.parametrize("content", [b"def price(:", b"\xff\xfe\0", b"def price(\0): ..."])
+def test_a_module_that_cannot_be_read_is_left_out(main, content):
+    main.with_name("shop.py").write_bytes(content)
+    assert prompt("from shop import price\nx = |", main) == "from shop import price\nx = "
+
+
+def test_the_prompt_mostly_just_grows_while_a_long_file_is_typed(main):
+    lines = [f"def f{n}():\n    return {('price', 'Order')[n % 2]}({n})\n" for n in range(400)]
+    texts = ["from shop import Order, price\n" + "".join(lines[:n]) for n in range(300, 400, 2)]
+    prompts = [prompt(f"{text}x = |", main).removesuffix("x = ") for text in texts]
+    assert sum(not b.startswith(a) for a, b in itertools.pairwise(prompts)) <= 6
+    assert all("import Order" in each and len(each) < 2304 for each in prompts)
