@@ -106,7 +106,7 @@ class Settings(_Table):
     """Longer lines count against a suggestion's style."""
     automatic: bool = True
     """Suggest while you type. If off, suggestions come only when you ask for them."""
-    confidence: float = Field(default=0.3, ge=0, le=1)
+    confidence: float = Field(default=0.35, ge=0, le=1)
     """A suggestion is shown unasked only if the model gives it at least this probability."""
     exclude: list[Annotated[str, AfterValidator(_valid_pattern)]] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""

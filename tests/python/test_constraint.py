@@ -115,7 +115,7 @@ def test_a_model_with_random_logits_never_breaks_the_file(small_model):
     model.runtime.positions = 999
     engine = engine_with(model, max_tokens=16, context_tokens=32, repair_threshold=0)
     offered = 0
-    for cursor in islice(sample(library_files()[:1] + library_files()[4:7], seed=3), 30):
+    for cursor in islice(sample(library_files()[:1] + library_files()[4:7], seed=3), 50):
         for suggestion in engine.complete(cursor.snapshot, cursor.offset, Event()):
             text = apply_edits(cursor.snapshot.text, suggestion.edits)
             error = syntax_error(text)
@@ -123,3 +123,19 @@ def test_a_model_with_random_logits_never_breaks_the_file(small_model):
             assert not error or "expected an indented block" in error.msg, suggestion.edit
             offered += 1
     assert offered > 20
+
+
+def test_no_jump_is_written_above_code_that_it_would_cut_off():
+    says = ["return a", "a += 1"]
+    assert completed("def f(a):\n    |\n    print(a)\n", Script(says)) == [
+        "def f(a):\n    a += 1\n    print(a)\n"
+    ]
+    assert len(completed("def f(a):\n    if a:\n        |\n    print(a)\n", Script(says))) == 2
+    assert completed("def f(a):\n    return |\n    print(a)\n", Script(["a"]))
+
+
+def test_an_empty_line_in_a_block_is_filled_rather_than_skipped():
+    marked = "if True:\n    a = 1\n|\n    print(a)\n"
+    assert completed(marked, Script(["\n    a = 2", "    a = 3"])) == [
+        marked.replace("|", "    a = 3")
+    ]

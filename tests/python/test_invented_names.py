@@ -70,3 +70,13 @@ def test_a_real_name_comes_first_and_an_invented_one_never_unasked():
     marked, says = "import json\nx = |\n", ["json.parse('1')", "json.loads('1')"]
     assert suggestions(marked, Script(says))[0].edit.text == says[1]
     assert engine_with(Script(says[:1])).volunteer(*split(marked), Event()) is Silence.FLAGGED
+
+
+@pytest.mark.parametrize(
+    ("below", "first"),
+    [("count += 1", "count = 0"), ("count(1)", "a = 1"), ("os.getcwd()", "a = 1"), ("1", "a = 1")],
+)
+def test_a_variable_that_the_code_below_lacks_is_defined_first(below, first):
+    model = Script(["a = 1", "os = 1", "count = 0"])
+    [best] = suggestions(f"def f():\n    |\n    {below}\n", model, candidates=1)
+    assert best.edit.text == first

@@ -11,7 +11,7 @@ from wellform.core.candidates import Candidate
 from wellform.core.findings import Factor, Finding, Program, Report
 from wellform.core.fixes import Fix
 from wellform.core.intents import Description
-from wellform.core.text import Edit, Snapshot
+from wellform.core.text import Edit, Snapshot, Span
 
 
 class Verdict(Enum):
@@ -99,6 +99,9 @@ class Site(Protocol):
 
     def glossary(self, size: int, excludes: Callable[[Path], bool]) -> str:
         """What it should read before a context of that size, of files that are not excluded."""
+
+    def opening_to_define(self, use: Span) -> str | None:
+        """How a statement here would start that sets the name at `use`, if one could."""
 
     def constraint(self, *, insist: bool) -> Constraint:
         """With `insist`, writing nothing is not an answer."""

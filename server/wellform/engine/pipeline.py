@@ -11,6 +11,7 @@ from wellform.core.findings import Factor, Finding, Report
 from wellform.core.intents import Translator
 from wellform.core.protocols import Generator, Language, Site
 from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.engine.awaited import definitions_first
 from wellform.engine.fixing import Fixer
 from wellform.engine.repairer import Repairer
 from wellform.engine.review import Review
@@ -43,7 +44,10 @@ class Engine:
         wanted = wanted or self.settings.candidates
         repairer = self._repairer(site := self._cursor_site(snapshot, offset), stop)
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
-            suggestions = _reviewed(repairer, repairer.writer.continuations(count, insist=True))
+            found = repairer.writer.continuations(count, insist=True)
+            if not site.description:
+                found = definitions_first(found, repairer.writer, repairer.review.report(None))
+            suggestions = _reviewed(repairer, found)
             if suggestions and suggestions[0].substance == 1:
                 break
         if not (self.settings.generator == "tree" and site.description):

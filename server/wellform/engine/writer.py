@@ -52,6 +52,11 @@ class Writer:
         confidence = 0 if self.site.description else confidence
         return generator.generate(replace(request, confidence=confidence))
 
+    def starting_with(self, opening: str) -> list[Candidate]:
+        constraint = self.site.constraint(insist=True)
+        request = self._request(self._context + opening, constraint, 1)
+        return self.generator().generate(in_spaces(replace(request, lead=opening)))
+
     def prefill(self) -> None:
         self.generator().prefill(self._at_cursor(self._context, 1, insist=False))
 

@@ -25,7 +25,7 @@ class _Constraint(ABC):
         # The token that ends a suggestion may go on past the end; that part need not be viable.
         verdict = self._stopping_point(text)
         kept = verdict.text if isinstance(verdict, Done) else text
-        if _UNWANTED.search(kept) or self._abandons_line(text):
+        if _UNWANTED.search(kept) or self._abandons_line(text) or self._fit.cuts_off_below(text):
             return Verdict.DEAD
         if verdict is Verdict.OPEN and (self._fit.strands_body(text) or not self._fit.viable(text)):
             return Verdict.DEAD
@@ -51,13 +51,16 @@ class _Constraint(ABC):
         return self._says_something(last) and not without_comments(last).rstrip().endswith(":")
 
     def _abandons_line(self, text: str) -> bool:
-        """Someone who has indented a line wants it filled."""
+        """Someone who has indented a line wants it filled. So does an empty line in a block."""
         indent = self._around.typed
-        if not indent or not self._around.blank:
+        if not self._around.blank:
             return False
         line, newline, _ = text.partition("\n")
+        skips = bool(newline and not line.strip())
+        if not indent:
+            return skips and bool(self._around.below and self._around.below.indent)
         code = next_code(indent + text, 0)  # after any comments
-        return bool(newline and not line.strip()) or bool(code and len(code[1]) < len(indent))
+        return skips or bool(code and len(code[1]) < len(indent))
 
 
 class StatementConstraint(_Constraint):

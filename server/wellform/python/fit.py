@@ -15,6 +15,7 @@ from wellform.python.surroundings import Surroundings
 _NEEDS_WHOLE_FILE = re.compile("nonlocal|__future__")
 _FIRST_LEXEME = re.compile(r"\w+|\S")
 _OPENINGS = ("\n", "#", "@", "async", *BARE_HEADERS)
+_JUMP = re.compile(r"([ \t]+)(?:return|raise|break|continue)\W")
 _GLUED = re.compile(r"\w\w")
 
 
@@ -37,6 +38,13 @@ class Fit:
         code = line.lstrip(" \t")
         may_open = any(word.startswith(code) or code.startswith(word) for word in _OPENINGS)
         return not may_open and bool(self._next_line)
+
+    def cuts_off_below(self, text: str) -> bool:
+        """Whether `text` brings in a jump, such as `return`, that the next line would follow."""
+        around = self._around
+        jump = _JUMP.match(around.typed + text)
+        is_models = jump and around.blank and not around.tail.strip()
+        return bool(jump and is_models and around.below and around.below.indent == jump[1])
 
     def complete(self, text: str) -> bool:
         """Whether `text` can end here, with the code after the cursor still in its place."""

@@ -8,11 +8,11 @@ from pathlib import Path
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
 from wellform.core.findings import Program
-from wellform.core.text import Edit, Snapshot, Span, apply_edits
+from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
 from wellform.python import signatures
 from wellform.python.cleaning import clean
 from wellform.python.context import excerpt, settled
-from wellform.python.imports import added_imports, import_offset, is_used
+from wellform.python.imports import added_imports, import_offset, is_used, missing_imports
 from wellform.python.intent import keeps_intent, keeps_outcome
 from wellform.python.intents import Comment
 from wellform.python.place import Place
@@ -30,6 +30,17 @@ class PythonSite(Place):
         path = self.snapshot.path
         known = signatures.imported(self.around.above, path, excludes) if path else {}
         return signatures.as_comments(known, self.before[: settled(self.start, size)], size // 4)
+
+    def opening_to_define(self, use: Span) -> str | None:
+        around, text = self.around, self.snapshot.text
+        start, end = map(self.snapshot.offset, (use.start, use.end))
+        name, dotted = text[start:end], text[start : line_end(text, end)]
+        is_free = around.blank and not around.tail.strip() and not self.in_prose
+        is_variable = name.isidentifier() and not text.startswith("(", end)
+        is_module = any(f" {name}" in each for each in missing_imports(dotted, self.original.text))
+        if not (is_free and is_variable and around.below) or is_module:
+            return None
+        return f"{'' if around.typed else around.below.indent}{name} ="
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
         try:
