@@ -22,6 +22,8 @@ class Standing:
     step: int = 0
     best_accuracy: float = -1.0
     best_epoch: int = 0
+    kept_epoch: int = 0
+    """The last that was as good as the best."""
     finished: bool = False
 
 

@@ -92,7 +92,7 @@ class Trainer:
                 break
         standing.finished = True
         self._save()
-        console.say(f"Kept epoch {standing.best_epoch} in {self._folder}")
+        console.say(f"Kept epoch {standing.kept_epoch} in {self._folder}")
 
     def _step(self, batch: Sequence[Encoded]) -> float:
         step = self._standing.step
@@ -124,6 +124,9 @@ class Trainer:
         accuracy = (chances > 0.5).float().mean().item()
         if accuracy > self._standing.best_accuracy:
             self._standing.best_accuracy, self._standing.best_epoch = accuracy, epoch
+        # A small dev set is all right long before the model has learned the rest.
+        if accuracy == self._standing.best_accuracy:
+            self._standing.kept_epoch = epoch
             halves = {name: weight.detach().half() for name, weight in self._weights.items()}
             storage.replace_file(
                 self._folder / storage.WEIGHTS, lambda path: save_file(halves, path)
