@@ -4,9 +4,12 @@ import * as samples from "./samples";
 import type { Workbench } from "./workbench";
 
 const test = testsIn({ serverOnPath: true }, () => ({
-  "project.code-workspace": { folders: [{ path: "project" }, { path: "manual" }] },
+  "project.code-workspace": {
+    folders: [{ path: "project" }, { path: "manual" }, { path: "eager" }],
+  },
   "project/pyproject.toml": '[tool.wellform]\nexclude = ["excluded.py"]\n',
   "manual/.vscode/settings.json": { "wellform.automatic": false },
+  "eager/.vscode/settings.json": { "wellform.confidence": 0 },
 }));
 
 async function openReady(code: Workbench, name: string, content: string | object): Promise<void> {
@@ -54,7 +57,7 @@ test.describe("ghost text", () => {
   });
 
   test("cycles through the alternatives", async ({ code }) => {
-    await openReady(code, "project/cycle.py", samples.OPEN_ENDED);
+    await openReady(code, "eager/cycle.py", samples.OPEN_ENDED);
     await code.type("= ");
     await expect(code.ghostText).toBeVisible();
     const first = await code.editor.locator(".view-lines").first().textContent();
@@ -65,7 +68,10 @@ test.describe("ghost text", () => {
 
   test("shows in a file that was never saved", async ({ code }) => {
     await code.command("File: New Untitled Text File");
+    await expect(code.page.locator(".tab.active")).toContainText("Untitled");
+    await expect(code.editor.locator(".monaco-editor.focused")).toBeVisible();
     await code.command("Change Language Mode");
+    await expect(code.page.getByPlaceholder("Select Language Mode")).toBeFocused();
     await code.type("Python");
     await code.rows.filter({ hasText: "(python)" }).first().click();
     await code.expectStatus("ready");
@@ -148,10 +154,10 @@ test("a notebook's cell is checked and completed after the cells above it", asyn
 
 test("a server that is killed comes back", async ({ code }) => {
   await openReady(code, "project/killed.py", samples.ARITHMETIC);
-  const starts = () => code.host.log().split("The server is starting").length;
-  const before = starts();
+  const loads = () => code.host.log().split("int8 on ONNX Runtime").length;
+  const before = loads();
   process.kill(code.host.serverId(), "SIGKILL");
-  await expect.poll(starts).toBeGreaterThan(before);
+  await expect.poll(loads).toBeGreaterThan(before);
   await code.expectStatus("ready");
   await code.type("return ");
   await expect(code.ghostText).toBeVisible();
