@@ -1,11 +1,14 @@
 """The viable-prefix check rests on compiler flags that CPython does not document."""
 
+import gc
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from wellform.evaluation.cursors import library_files
-from wellform.python.grammar import syntax_error, viable_prefix
+from wellform.python.grammar import parse, syntax_error, viable_prefix
 from wellform.python.lines import logical_lines
 
 EVERY_KIND_OF_SYNTAX = '''\
@@ -68,3 +71,18 @@ def test_a_dead_prefix_is_refused(text):
 @pytest.mark.parametrize("text", ["break", "def f(a, a): pass", "return 1", "await x"])
 def test_the_final_check_sees_what_the_parser_lets_pass(text):
     assert syntax_error(text)
+
+
+def test_threads_parse_side_by_side():
+    def give_way(*_):
+        time.sleep(0.001)
+
+    def size_at(depth):
+        return size_at(depth - 1) if depth else len(parse("a = [b]\n" * 2000).body)
+
+    gc.callbacks.append(give_way)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            assert list(pool.map(size_at, range(8))) == [2000] * 8
+    finally:
+        gc.callbacks.remove(give_way)

@@ -1,11 +1,14 @@
 """Questions about syntax, answered by the running interpreter's own parser."""
 
 import ast
+import gc
 import keyword
 import re
+import threading
 import token
 import warnings
 from collections.abc import Iterator
+from typing import cast
 
 from wellform.core.errors import SourceError
 from wellform.python.lexer import ending
@@ -16,7 +19,7 @@ warnings.filterwarnings("ignore", module=FILENAME)
 # CPython does not document these two; tests/python/test_grammar.py pins their effect.
 _DONT_IMPLY_DEDENT = 0x200
 _ALLOW_INCOMPLETE_INPUT = 0x4000
-_PREFIX_FLAGS = ast.PyCF_ONLY_AST | _DONT_IMPLY_DEDENT | _ALLOW_INCOMPLETE_INPUT
+_PREFIX_FLAGS = _DONT_IMPLY_DEDENT | _ALLOW_INCOMPLETE_INPUT
 
 _TOO_DEEP = "the code is nested more deeply than Python can parse"
 _NESTING_LIMIT = re.compile("too many (nested|levels|statically nested)")
@@ -26,9 +29,19 @@ _OPERATORS = tuple(token.EXACT_TOKEN_TYPES)
 _STRING_PREFIX = re.compile("[bfrtu]{1,2}", re.IGNORECASE)
 _PARTIAL_NUMBER = re.compile(r"(?<!\w)\d[\w.]*[+-]?\Z")
 
+_building = threading.Lock()
 
-def parse(text: str) -> ast.Module:
-    return ast.parse(text, FILENAME)
+
+def parse(text: str, flags: int = 0) -> ast.Module:
+    # CPython 3.11 raises SystemError if two threads build trees at once, which a finalizer run by
+    # the collector lets them do. A new tree holds no garbage, so this is quicker too.
+    with _building:
+        gc.disable()
+        try:
+            tree = compile(text, FILENAME, "exec", ast.PyCF_ONLY_AST | flags, dont_inherit=True)
+        finally:
+            gc.enable()
+    return cast(ast.Module, tree)
 
 
 def statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -85,7 +98,7 @@ def viable_prefix(text: str) -> bool:
 def _incomplete(text: str) -> bool:
     """Whether the parser gets to the end of `text` without an objection."""
     try:
-        compile(text, FILENAME, "exec", _PREFIX_FLAGS, dont_inherit=True)
+        parse(text, _PREFIX_FLAGS)
     except SyntaxError as error:
         return error.msg == "incomplete input"
     except (ValueError, RecursionError, MemoryError):
