@@ -4,7 +4,7 @@ import builtins
 import importlib
 import re
 import symtable
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from wellform.core.text import Edit, apply_edits, line_end, line_start
 from wellform.python.grammar import FILENAME
@@ -123,7 +123,7 @@ def is_used(statement: str, code: str) -> bool:
     return not bound or not bound.isdisjoint(re.findall(r"(?<![\w.])\w+", code))
 
 
-def import_offset(text: str, lines: Sequence[Line], limit: int) -> int:
+def import_offset(text: str, lines: Iterable[Line], limit: int) -> int:
     """Where an import goes: below the shebang, the docstring and `__future__`, up to `limit`."""
     offset = 0
     for index, line in enumerate(lines):

@@ -1,6 +1,7 @@
 """Logical lines, found so that one broken statement does not swallow those after it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -119,11 +120,14 @@ def _lead_in(keyword: str) -> str:
 
 def logical_lines(text: str, *, cut_off: bool = False) -> list[Line]:
     """With `cut_off`, the text stops at a cursor, so a string that is open there is no error."""
-    lines, offset = [], 0
+    return list(each_line(text, cut_off=cut_off))
+
+
+def each_line(text: str, *, cut_off: bool = False) -> Iterator[Line]:
+    offset = 0
     while line := line_from(text, offset, cut_off=cut_off):
-        lines.append(line)
+        yield line
         offset = line_end(text, line.end) + 1
-    return lines
 
 
 def line_from(text: str, offset: int, *, cut_off: bool = False) -> Line | None:

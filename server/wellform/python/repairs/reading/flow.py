@@ -111,7 +111,7 @@ def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
     return [*reached.get(name, ())] if are_unclear_reads_earlier else None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def _reads_by_binding(source: Source, variable: Variable) -> dict[ast.AST | None, list[ast.Name]]:
     reads = defaultdict(list)
     for read in variable.reads:

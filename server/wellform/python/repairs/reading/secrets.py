@@ -29,7 +29,7 @@ _NO_SECRET = re.compile(
 )
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def variables(source: Source) -> dict[ast.expr, str]:
     """Different secrets never share a variable, with each other or with one that the file reads."""
     taken = _read_already(source)

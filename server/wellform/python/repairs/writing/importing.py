@@ -2,12 +2,12 @@
 
 import ast
 import sys
-from functools import lru_cache
 from itertools import takewhile
 
 from wellform.core.text import Edit, line_end, line_start
+from wellform.python.grammar import parse
 from wellform.python.imports import import_offset
-from wellform.python.lines import logical_lines
+from wellform.python.lines import each_line
 from wellform.python.repairs.reading.flow import always_before
 from wellform.python.repairs.reading.origins import bound, imported
 from wellform.python.repairs.reading.source import Source, UnsureError
@@ -70,7 +70,7 @@ def _all_mean(source: Source, bindings: list[ast.AST], meaning: str) -> bool:
 
 def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
     """Put an import where a sorter of imports would, above `at`."""
-    [new] = ast.parse(statement).body
+    [new] = parse(statement).body
     assert isinstance(new, _Import)
     if sibling := _guarded_sibling(source, at, new):
         return _below(source, sibling, source.indent(sibling) + statement)
@@ -83,16 +83,11 @@ def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
     if group:
         offset = line_start(source.text, source.start(group[0]))
         return Edit(offset, offset, f"{statement}\n")
-    offset = _top(source.text)
+    offset = import_offset(source.text, each_line(source.text), len(source.text))
     above_definition = source.text.startswith(("def ", "async def ", "class ", "@"), offset)
     above = source.text[:offset].rpartition("\n")[0].rpartition("\n")[2].strip()
     gap = "\n" * (above[:1] not in ("", "#"))
     return Edit(offset, offset, f"{gap}{statement}\n\n" + "\n" * above_definition)
-
-
-@lru_cache(maxsize=2)
-def _top(text: str) -> int:
-    return import_offset(text, logical_lines(text), len(text))
 
 
 def _guarded_sibling(source: Source, at: ast.AST, new: _Import) -> _Import | None:
