@@ -103,6 +103,9 @@ class Site(Protocol):
     def opening_to_define(self, use: Span) -> str | None:
         """How a statement here would start that sets the name at `use`, if one could."""
 
+    def header_openings(self) -> Sequence[str]:
+        """How a statement here could start that has the lines below for its body."""
+
     def constraint(self, *, insist: bool) -> Constraint:
         """With `insist`, writing nothing is not an answer."""
 

@@ -44,7 +44,7 @@ class Engine:
         wanted = wanted or self.settings.candidates
         repairer = self._repairer(site := self._cursor_site(snapshot, offset), stop)
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
-            found = repairer.writer.continuations(count, insist=True)
+            found = repairer.writer.continuations(count, insist=True) or repairer.writer.headers()
             if not site.description:
                 found = definitions_first(found, repairer.writer, repairer.review.report(None))
             suggestions = _reviewed(repairer, found)

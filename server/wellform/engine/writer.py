@@ -57,6 +57,13 @@ class Writer:
         request = self._request(self._context + opening, constraint, 1)
         return self.generator().generate(in_spaces(replace(request, lead=opening)))
 
+    def headers(self) -> list[Candidate]:
+        """For a block below that lacks one, which a model that cannot see it may never write."""
+        found = [
+            each for opening in self.site.header_openings() for each in self.starting_with(opening)
+        ]
+        return [replace(each, index=index) for index, each in enumerate(found)]
+
     def prefill(self) -> None:
         self.generator().prefill(self._at_cursor(self._context, 1, insist=False))
 

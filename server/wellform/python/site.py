@@ -42,6 +42,18 @@ class PythonSite(Place):
             return None
         return f"{'' if around.typed else around.below.indent}{name} ="
 
+    def header_openings(self) -> Sequence[str]:
+        around, below = self.around, self.around.below
+        if not (around.blank and below and below.depth > len(around.typed)):
+            return ()
+        step = next(line.indent for line in (*around.above, below) if line.indent)
+        if any(
+            below.depth <= last.depth + len(step) * last.is_header for last in around.above[-1:]
+        ):
+            return ()
+        indent = "" if around.typed else below.indent.removesuffix(step)
+        return [indent + keyword for keyword in ("if", "for", "def")]
+
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
         try:
             cleaned = clean(self, candidate, disabled)
