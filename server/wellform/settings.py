@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -106,7 +107,7 @@ class Settings(_Table):
     """Longer lines count against a suggestion's style."""
     automatic: bool = True
     """Suggest while you type. If off, suggestions come only when you ask for them."""
-    confidence: float = Field(default=0.35, ge=0, le=1)
+    confidence: float = Field(default=0.32, ge=0, le=1)
     """A suggestion is shown unasked only if the model gives it at least this probability."""
     exclude: list[Annotated[str, AfterValidator(_valid_pattern)]] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
@@ -158,13 +159,19 @@ def for_file(path: Path | None, *user_layers: Layer) -> tuple[Settings, list[str
     return settings, problems + more
 
 
+@lru_cache(maxsize=16)
+def _toml(text: str) -> dict[str, Any]:
+    """The server reads the project's file at every keystroke."""
+    return tomllib.loads(text)
+
+
 def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:
     for folder in path.absolute().parents if path else ():
         pyproject = folder / "pyproject.toml"
         if not pyproject.is_file():
             continue
         try:
-            tools = tomllib.loads(pyproject.read_text("utf-8-sig")).get("tool")
+            tools = _toml(pyproject.read_text("utf-8-sig")).get("tool")
         except (OSError, ValueError) as error:
             return [], [f"{pyproject}: ignoring the file: {error}"]
         table = tools.get("wellform") if isinstance(tools, dict) else None
