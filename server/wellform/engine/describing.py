@@ -10,9 +10,9 @@ from wellform.core.protocols import Generator, Request
 from wellform.engine.agreement import agreements, tokens
 
 _TRANSLATIONS_SCORED = 5
-# In nats of the language model's likelihood, and chosen on CoNaLa's dev set.
-_WORTH_OF_AGREEMENT = 6.0
-_WORTH_OF_A_TOKEN = 0.2
+# In nats of the language model's likelihood. docs/generate.md says how they were chosen.
+_WORTH_OF_AGREEMENT = 9.0
+_WORTH_OF_A_TOKEN = 0.1
 """Likelihood alone favours the candidate that leaves out half of the job."""
 
 
