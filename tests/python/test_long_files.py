@@ -1,7 +1,6 @@
 """What is left out of a long file changes no result."""
 
 import random
-import re
 
 import pytest
 
@@ -13,7 +12,7 @@ from wellform.evaluation.cursors import library_files
 from wellform.python.abridging import abridged
 from wellform.python.analyzers import bandit
 from wellform.python.grammar import syntax_error
-from wellform.python.imports import unbound_names
+from wellform.python.imports import bound_names, unbound_names
 
 PADDING = "".join(f"def far_{n}(x):\n    y = x + {n}\n    return y\n\n\n" for n in range(300))
 
@@ -90,6 +89,29 @@ def test_edits_and_findings_are_placed_in_the_whole_file():
     assert text.split("\n")[finding.span.start.line - 1].endswith("eval(x))")
 
 
+@pytest.mark.parametrize("path", library_files(), ids=lambda path: path.name)
+def test_an_outline_below_the_cursor_compiles_and_keeps_its_names(path):
+    text = path.read_text("utf-8")
+    short = abridged(text, 0, 200)
+    assert short.startswith(text[:200]) and short.count("\n") == text.count("\n")
+    assert not syntax_error(short)
+    assert bound_names(short) >= bound_names(text)
+
+
+def test_code_at_any_distance_keeps_its_names_its_imports_and_its_attributes():
+    far = (
+        "import sqlite3\ntry:\n    import pickle as codec\nexcept ImportError:\n    codec = None\n"
+        "db = sqlite3.connect('a'); N = 1\n\nclass Far:\n    pass\n\n"
+        "def fill(near):\n    near.size = 1\n"
+    )
+    marked = f"{far}\n{PADDING * 2}class Near:\n    pass\n\n\ndef here(x):\n    |\n"
+    assert "class Far" not in abridged(marked, len(marked), 2304)
+    says = "return Far().any, N, Near().size, Near().made_up, codec.loads(db)"
+    [only] = suggestions(marked, Script([says]), repair_threshold=0)
+    assert [f.code for f in only.findings] == ["B301", "no-attribute"]
+    assert "made_up" in only.findings[1].message
+
+
 def test_a_far_function_that_sets_a_global_still_counts():
     marked = f"\ndef start():\n    global state\n    state = 1\n\n\n{PADDING}print(|)\n"
     assert not suggestions(marked, Script(["state)"]))[0].findings
@@ -112,10 +134,11 @@ def test_a_rescan_finds_what_a_full_scan_does(seed):
 
 def test_a_rescan_reads_only_the_function_that_changed(monkeypatch):
     engine, scanned, scan = engine_with(), [], bandit._scan
-    earlier = engine.rediagnose(Snapshot(f"\n{PADDING}"), Report())
+    text = f"\n{PADDING.replace('x + 150', 'exec(x)')}"
+    earlier = engine.rediagnose(Snapshot(text), Report())
     monkeypatch.setattr(bandit, "_scan", lambda p, *rest: scanned.append(p) or scan(p, *rest))
-    report = engine.rediagnose(Snapshot(f"\n{PADDING.replace('x + 299', 'eval(x)')}"), earlier)
-    assert [finding.code for finding in report.findings] == ["B307"]
+    report = engine.rediagnose(Snapshot("\n" + text.replace("x + 299", "eval(x)")), earlier)
+    assert [(f.code, f.span.start.line) for f in report.findings] == [("B102", 754), ("B307", 1499)]
     assert [program.text.count("return y") for program in scanned] == [1]
 
 
@@ -143,7 +166,7 @@ def test_a_rescan_notices_new_settings_of_bandit(tmp_path):
 def test_awkward_files_are_abridged_and_rescanned_faithfully(text):
     short = abridged(text + PADDING, len(text + PADDING), 100)
     assert not syntax_error(short)
-    assert set(re.findall(r"def ([^(]+)", short)) == set(re.findall(r"def ([^(]+)", text + PADDING))
+    assert bound_names(short) == bound_names(text + PADDING)
     engine, edited = engine_with(), Snapshot(f"{text}done = 1\n")
     earlier = engine.rediagnose(Snapshot(text), Report())
     assert engine.rediagnose(edited, earlier) == engine.diagnose(edited)

@@ -1,5 +1,6 @@
 """What analyzers are given, and what they say of it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from pathlib import Path
@@ -57,6 +58,11 @@ class Finding:
         }
 
 
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """From the top of the file."""
+    return tuple(sorted(findings, key=lambda each: each.span.start.line if each.span else 0))
+
+
 @dataclass(frozen=True)
 class Gap:
     """Something that was not checked, and why."""
@@ -70,8 +76,10 @@ class Gap:
 class Report:
     findings: tuple[Finding, ...] = ()
     gaps: tuple[Gap, ...] = ()
-    cleared: frozenset[tuple[str, int]] = field(default=frozenset(), compare=False, repr=False)
-    """Code without findings, each piece with a digest of all else that this depends on."""
+    pieces: Mapping[tuple[str, int], tuple[Finding, ...]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    """By a piece of code and a digest of all else that they depend on, its findings from line 0."""
 
     def __add__(self, other: "Report") -> "Report":
         return Report(self.findings + other.findings, self.gaps + other.gaps)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
@@ -60,12 +61,12 @@ class Snapshot:
     def of(cls, source: str, path: Path | None = None) -> Self:
         refuse_oversized(len(source.encode(errors="replace")))
         first = LINE_END.search(source)
-        text = LINE_END.sub("\n", source.removeprefix("\ufeff"))
+        text = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         return cls(text, path, first[0] if first else "\n")
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
 
     @property
     def line_count(self) -> int:

@@ -16,6 +16,8 @@ from wellform.settings import Settings
 SOURCE = "wellform"
 
 _TYPING_PAUSE_SECONDS = 0.2
+_PAUSE_SECONDS_A_CHARACTER = 1e-6
+"""A scan takes a core from the model, and for longer in a longer file. So that one waits longer."""
 _TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 _SEVERITY = {
     Level.LOW: types.DiagnosticSeverity.Information,
@@ -47,6 +49,10 @@ class Diagnostics:
         files = self._session.files
         while (held := files.holding(params.text_document.uri)) and not isinstance(held[0], Cells):
             file, document = held
+            if file.key in self._scans and self._scans[file.key][0] is not file:
+                await asyncio.sleep(_pause_for_length(file))
+                if not files.is_current(file):
+                    continue
             report = await self.report(file)
             if files.is_current(file):
                 return types.RelatedFullDocumentDiagnosticReport(_diagnostics(document, report))
@@ -100,7 +106,7 @@ class Diagnostics:
             push.cancel()
 
     async def _push(self, file: File, typing: bool) -> None:
-        await asyncio.sleep(_TYPING_PAUSE_SECONDS * typing)
+        await asyncio.sleep((_TYPING_PAUSE_SECONDS + _pause_for_length(file)) * typing)
         reports = file.reports(await self.report(file))
         for document, report in zip(file.documents, reports, strict=True):
             found = _diagnostics(document, report)
@@ -108,6 +114,10 @@ class Diagnostics:
 
     def _publish(self, params: types.PublishDiagnosticsParams) -> None:
         self._session.server.text_document_publish_diagnostics(params)
+
+
+def _pause_for_length(file: File) -> float:
+    return _PAUSE_SECONDS_A_CHARACTER * sum(len(each.source) for each in file.documents)
 
 
 def diagnostic(document: Document, finding: Finding) -> types.Diagnostic:

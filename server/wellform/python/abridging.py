@@ -9,7 +9,10 @@ from functools import lru_cache
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit, apply_edits
 from wellform.python.grammar import parse, syntax_error
+from wellform.python.outline import definition_after, definition_before, outline
 
+_HORIZON = 4
+"""This many reaches further out, only the outline is kept."""
 _FUNCTION = re.compile(
     r"""
     \n (?P<function>
@@ -56,7 +59,11 @@ def abridged(text: str, offset: int, reach: int) -> str:
     """Code within `reach` characters of `offset` stays as it is."""
     # In steps, so that the text above the cursor, and the model's cache, seldom change.
     first, last = (offset // reach - 1) * reach, offset + reach
-    return without_bodies(text, (f for f in functions(text) if f.end < first or last < f.start))
+    start = definition_before(text, first - _HORIZON * reach)
+    end = definition_after(text, last + _HORIZON * reach)
+    near = text[start:end]
+    far = (f for f in functions(near) if start + f.end < first or last < start + f.start)
+    return outline(text[:start]) + without_bodies(near, far) + outline(text[end:])
 
 
 @lru_cache(maxsize=8192)

@@ -78,17 +78,28 @@ def missing_imports(code: str, program: str) -> tuple[str, ...]:
 
 
 def unbound_names(program: str) -> set[str]:
-    module = symtable.symtable(program, FILENAME, "exec")
-    symbols = [
-        (symbol, table is module) for table in _tables(module) for symbol in table.get_symbols()
-    ]
+    symbols = _symbols(program)
     read = {s.get_name() for s, top in symbols if s.is_referenced() and (top or s.is_global())}
-    bound = {
+    return read - _bound(symbols) - set(dir(builtins))
+
+
+def bound_names(program: str) -> set[str]:
+    """At the top level, or through `global`."""
+    return _bound(_symbols(program))
+
+
+def _bound(symbols: Iterable[tuple[symtable.Symbol, bool]]) -> set[str]:
+    return {
         s.get_name()
         for s, top in symbols
         if (top or s.is_declared_global()) and (s.is_assigned() or s.is_imported())
     }
-    return read - bound - set(dir(builtins))
+
+
+def _symbols(program: str) -> list[tuple[symtable.Symbol, bool]]:
+    """Each with whether it is in the module's own table."""
+    module = symtable.symtable(program, FILENAME, "exec")
+    return [(s, table is module) for table in _tables(module) for s in table.get_symbols()]
 
 
 def _tables(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:

@@ -4,10 +4,10 @@ import platform
 import re
 from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Finding, Gap, Program, Report
+from wellform.core.findings import Factor, Finding, Gap, Program, Report, in_order
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import (
     Edit,
@@ -96,19 +96,17 @@ class Python:
             return Report(gaps=(self._syntax_gap(snapshot),))
         program = Program(mended.text, snapshot.path, only_lines=lines)
         [report] = self._analyze([program], factors, as_user=True)
-        if not mended.patches:
-            return report
         patched = {patch.line for patch in mended.patches}
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
-        return Report(tuple(real), (self._syntax_gap(snapshot), *report.gaps))
+        broken = (self._syntax_gap(snapshot),) if patched else ()
+        return Report(in_order(real), broken + report.gaps)
 
     def rediagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
     ) -> Report:
-        scan = partial(self.diagnose, factors=factors)
-        # Ruff needs the whole file.
-        is_bandits = self._ruff.factors.isdisjoint(factors)
-        return rescan(snapshot, earlier, scan) if is_bandits else scan(snapshot)
+        if not self._ruff.factors.isdisjoint(factors):  # Ruff needs the whole file
+            return self.diagnose(snapshot, factors)
+        return rescan(snapshot, earlier, lambda short, lines: self.diagnose(short, factors, lines))
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         mended = mend(snapshot.text)
@@ -156,7 +154,8 @@ class Python:
         error = syntax_error(snapshot.text)
         assert error
         line = min(error.lineno or 1, snapshot.line_count)
-        return Gap(f"syntax error on line {line}: {error.msg}", span=snapshot.line_span(line))
+        cause = error.msg.partition(" (detected at")[0]
+        return Gap(f"syntax error on line {line}: {cause}", span=snapshot.line_span(line))
 
 
 @lru_cache(maxsize=4)  # the same text comes once for each of its findings

@@ -60,8 +60,7 @@ def mend(text: str) -> Mended | None:
     def run(fixer: Callable[[Sequence[Line]], _Fixes], fault: Fault) -> None:
         nonlocal text, lines
         if fixes := list(fixer(lines)):
-            snapshot = Snapshot(text)
-            patches.update(Patch(snapshot.point(line.start).line, fault) for line, _ in fixes)
+            patches.update(Patch(text.count("\n", 0, line.start) + 1, fault) for line, _ in fixes)
             text = apply_edits(text, (_replace(line, new) for line, new in fixes))
             lines = logical_lines(text)
 

@@ -1,16 +1,16 @@
-"""After an edit, Bandit reads only the functions that it has not cleared as they stand.
+"""After an edit, Bandit reads only the functions that it has not read as they stand.
 
 What Bandit finds in a function depends on that function's text and on the imports above it.
 """
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from wellform.core.errors import WellformError
-from wellform.core.findings import Report
-from wellform.core.text import Snapshot
+from wellform.core.findings import Finding, Report, in_order
+from wellform.core.text import Snapshot, Span
 from wellform.python.abridging import Function, functions, without_bodies
 from wellform.python.analyzers.bandit_project import BanditProject
 from wellform.python.grammar import parse, statements
@@ -19,43 +19,63 @@ from wellform.python.mending import mend
 # B703 follows a variable into other functions, and B613 reports only its first character.
 _SPANS_FUNCTIONS = re.compile("safestring|[\u200f\u202a-\u202e\u2066-\u2069]")
 
+Scan = Callable[[Snapshot, frozenset[int] | None], Report]
+"""Given lines, it may pass over the statements that touch none of them."""
 
-def rescan(snapshot: Snapshot, earlier: Report, scan: Callable[[Snapshot], Report]) -> Report:
+
+def rescan(snapshot: Snapshot, earlier: Report, scan: Scan) -> Report:
     """The findings that `scan` has for the whole file."""
-    text, known = snapshot.text, {function for function, _ in earlier.cleared}
+    text, known = snapshot.text, {function for function, _ in earlier.pieces}
     if _SPANS_FUNCTIONS.search(text):
-        return scan(snapshot)
-    lines = {function: snapshot.point(function.start).line for function in functions(text)}
+        return scan(snapshot, None)
+    lines = {function: _lines(snapshot, function) for function in functions(text)}
     skipped = [function for function in lines if function.text in known]
     short = replace(snapshot, text=without_bodies(text, skipped))
-    contexts = _contexts(short)
-    if any((each.text, contexts.get(lines[each])) not in earlier.cleared for each in skipped):
-        skipped, short, contexts = [], snapshot, _contexts(snapshot)
-    report = scan(short)
-    flagged = {finding.span.start.line for finding in report.findings if finding.span}
+    keys = _keys(short, lines)
+    if any(keys.get(each) not in earlier.pieces for each in skipped):
+        skipped, short, keys = [], snapshot, _keys(snapshot, lines)
+    wanted = frozenset(range(1, snapshot.line_count + 1)).difference(*(lines[f] for f in skipped))
+    report = scan(short, wanted)
+    pieces = {keys[each]: earlier.pieces[keys[each]] for each in skipped}
+    findings = [each for each in report.findings if not each.span or each.span.start.line in wanted]
+    findings += (_moved(f, lines[each].start) for each in skipped for f in pieces[keys[each]])
+    if report.gaps:
+        stubs = {
+            short.line_span(lines[f].start): snapshot.line_span(lines[f].start) for f in skipped
+        }
+        gaps = tuple(replace(g, span=g.span and stubs.get(g.span, g.span)) for g in report.gaps)
+        return Report(in_order(findings), gaps, pieces)
+    for function in keys.keys() - skipped:
+        own = (f for f in report.findings if f.span and f.span.start.line in lines[function])
+        pieces[keys[function]] = tuple(_moved(each, -lines[function].start) for each in own)
+    return Report(in_order(findings), (), pieces)
 
-    def is_clear(function: Function) -> bool:
-        own = range(lines[function], snapshot.point(function.end).line + 1)
-        return own.start in contexts and flagged.isdisjoint(own)
 
-    checked = skipped if report.gaps else lines
-    cleared = frozenset((each.text, contexts[lines[each]]) for each in filter(is_clear, checked))
-    stubs = {short.line_span(lines[each]): snapshot.line_span(lines[each]) for each in skipped}
-    gaps = tuple(replace(g, span=g.span and stubs.get(g.span, g.span)) for g in report.gaps)
-    return Report(report.findings, gaps, cleared)
+def _lines(snapshot: Snapshot, function: Function) -> range:
+    first = snapshot.point(function.start).line
+    return range(first, first + function.text.count("\n") + 1)
 
 
-def _contexts(snapshot: Snapshot) -> dict[int, int]:
-    """By the line of each real function, a digest of Bandit's settings and the imports so far."""
-    path, contexts = snapshot.path, {}
+def _moved(finding: Finding, lines: int) -> Finding:
+    assert finding.span
+    ends = (replace(end, line=end.line + lines) for end in (finding.span.start, finding.span.end))
+    return replace(finding, span=Span(*ends))
+
+
+def _keys(snapshot: Snapshot, lines: Mapping[Function, range]) -> dict[Function, tuple[str, int]]:
+    """For each that is a real and whole function: its text, and a digest of what else counts."""
+    path, keys = snapshot.path, {}
     try:
         project, whole = BanditProject.of(path), mend(snapshot.text)
     except WellformError:  # the scan reports it
         return {}
     digest = hash((path, project.key, project.excludes(path)))
+    starting = {own.start: function for function, own in lines.items()}
     for node in statements(parse(whole.text if whole else "")):
         if isinstance(node, ast.Import | ast.ImportFrom):
             digest = hash((digest, ast.dump(node)))
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            contexts[node.lineno] = digest
-    return contexts
+            function = starting.get(node.lineno)
+            if function and node.end_lineno in lines[function]:
+                keys[function] = function.text, digest
+    return keys
