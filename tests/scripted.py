@@ -79,7 +79,7 @@ class Script:
 
     def generate(self, request):
         self.requests.append(request)
-        texts = self.repairs if "# Fixed Code:" in request.prefix else self.says
+        texts = self.repairs if " Fixed Code:" in request.prefix else self.says
         if self.raw:
             return [Candidate(text, index) for index, text in enumerate(texts)][: request.count]
         candidates = self._decode(request, texts)

@@ -6,7 +6,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from wellform.settings import USER_ONLY, Settings
+from wellform.settings import ENDPOINT_KEYS, USER_ONLY, Settings
 
 MANIFEST = Path(__file__).parents[1] / "package.json"
 
@@ -22,6 +22,8 @@ def with_settings(manifest: Json) -> Json:
         name, user_only = ".".join(("wellform", *path)), path[0] in USER_ONLY
         # A window has one model, however many folders it holds.
         scope = "window" if user_only else "resource"
+        if path[0] in ENDPOINT_KEYS:  # not even a trusted workspace may say where the key goes
+            scope = "machine"
         server["properties"][name] = {**setting, "scope": scope, "order": order}
         if user_only:
             restricted.append(name)

@@ -20,6 +20,10 @@ Loader = Callable[[Settings, Progress], Generator]
 
 def load_model(settings: Settings, progress: Progress) -> Generator:
     # Imported here, so that work without a model never pays for numpy or a runtime.
+    if settings.endpoint:
+        from wellform.models.endpoint.generator import RemoteModel
+
+        return RemoteModel(settings)
     from wellform.models.lm.loading import load
 
     return load(settings, progress)
@@ -49,9 +53,13 @@ def engine(
     return Engine(Python(settings.line_length), generator, settings, translator)
 
 
-def lazy_engine(settings: Settings, progress: Progress) -> Engine:
+def lazy_engine(settings: Settings, progress: Progress, language: str = "python") -> Engine:
     """Loads each model if and when the work calls for it."""
     generator = cache(lambda: load_model(settings, progress))
+    if language == "java":
+        from wellform.java.language import Java
+
+        return Engine(Java(settings.javac, settings.spotbugs), generator, settings)
     return engine(settings, generator, cache(lambda: load_translator(settings, progress)))
 
 

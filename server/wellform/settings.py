@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -18,10 +19,11 @@ _PRESETS: dict[str, dict[str, object]] = {
     "fast": {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "context-tokens": 512},
 }
 
-MODEL_KEYS = frozenset({"model", "runtime", "device", "threads"})
+ENDPOINT_KEYS = ("endpoint", "endpoint-api", "endpoint-timeout")
+MODEL_KEYS = frozenset({"model", "runtime", "device", "threads", *ENDPOINT_KEYS})
 """A change to one of these calls for another language model."""
-USER_ONLY = MODEL_KEYS | {"preset", "tree-model"}
-"""A repository's own files must not choose what is downloaded or run."""
+USER_ONLY = MODEL_KEYS | {"preset", "tree-model", "javac", "spotbugs"}
+"""A repository's own files must not choose what is downloaded or run, or where code is sent."""
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
@@ -70,17 +72,32 @@ def _valid_pattern(pattern: str) -> str:
     return pattern
 
 
+def _valid_endpoint(url: str) -> str:
+    parts = urlsplit(url)
+    if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+        raise ValueError("expected a URL such as http://localhost:8080/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("the URL must end with its path; a key goes in WELLFORM_API_KEY")
+    return url
+
+
 class Settings(_Table):
     preset: Literal["balanced", "fast"] = "balanced"
     """`fast` changes two defaults: `model` to the 135M one, and `context-tokens` to 512."""
     model: str = Field(default=DEFAULT_MODEL, min_length=1)
-    """A causal language model: a Hugging Face name, `name@revision`, or a folder."""
+    """A causal language model: a Hugging Face name, `name@revision`, a folder, or an endpoint's."""
     runtime: Literal["auto", "onnx", "torch"] = "auto"
     """`auto` is int8 on ONNX Runtime where the model and the device allow it, else torch."""
     device: Literal["cpu", "cuda", "mps"] = "cpu"
     """Where the model runs. A GPU needs a build of torch that supports it."""
     threads: int = Field(default=0, ge=0, le=256)
     """CPU threads for the model. 0 picks up to 4, and with over two cores leaves one free."""
+    endpoint: Annotated[str, AfterValidator(_valid_endpoint)] = ""
+    """An OpenAI-compatible server to use instead of a local model. Your code is sent to it."""
+    endpoint_api: Literal["completions", "chat"] = "completions"
+    """How the endpoint is asked. `completions` suits code models, and is the quicker."""
+    endpoint_timeout: float = Field(default=30.0, gt=0, le=3600)
+    """Seconds until a request to the endpoint is given up, new tries included."""
     tree_model: str = ""
     """The folder of a model from `wellform train`, to use instead of the shipped one."""
     generator: Literal["merged", "tree", "lm"] = "merged"
@@ -97,7 +114,7 @@ class Settings(_Table):
     """The weights of `security`, `bugs`, `smells` and `style` in the quality score."""
     repair_threshold: float = Field(default=1.0, ge=0, le=1)
     """Suggestions whose quality is below this are repaired. 0 turns that off."""
-    repair_methods: list[RepairMethod] = ["rules", "rewind", "p2"]
+    repair_methods: list[RepairMethod] = ["rules", "p2", "rewind"]
     """`rules` runs first. The model's methods follow in this order, each once, until one works."""
     disabled_rules: list[CleaningRule] = []
     """Cleaning rules to leave out."""
@@ -111,11 +128,30 @@ class Settings(_Table):
     """A suggestion is shown unasked only if the model gives it at least this probability."""
     exclude: list[Annotated[str, AfterValidator(_valid_pattern)]] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
+    javac: str = ""
+    """The Java compiler for `rank --language java`, if it is not `javac` on PATH."""
+    spotbugs: str = ""
+    """The analyzer for Java, if it is not `spotbugs` or `findbugs` on PATH."""
 
     @model_validator(mode="before")
     @classmethod
     def _over_the_preset(cls, values: Mapping[str, object]) -> dict[str, object]:
         return {**_PRESETS.get(str(values.get("preset")), {}), **values}
+
+    @property
+    def endpoint_model(self) -> str:
+        """Empty if it is left to the server. A preset's model is a local one."""
+        return "" if self.model == Settings(preset=self.preset).model else self.model
+
+    @property
+    def uses_tree_model(self) -> bool:
+        """Merging needs likelihoods, which only a local language model gives."""
+        return self.generator == "tree" or (self.generator == "merged" and not self.endpoint)
+
+    @property
+    def rules_left_out(self) -> set[str]:
+        """FRANC keeps duplicates, and adds no imports."""
+        return {*self.disabled_rules, *(("duplicates", "imports") * (self.profile == "paper"))}
 
     def excludes(self, path: Path | None) -> bool:
         if path is None or not self.exclude:
@@ -189,4 +225,5 @@ def _explain(error: ValidationError) -> str:
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     if first["type"] == "extra_forbidden":
         return f"`{key}`: there is no such setting"
-    return f"`{key}` = {first['input']!r}: {first['msg'].removeprefix('Value error, ')}"
+    value = "" if key == "endpoint" else f" = {first['input']!r}"  # a URL may hold a password
+    return f"`{key}`{value}: {first['msg'].removeprefix('Value error, ')}"

@@ -2,12 +2,12 @@
 
 import gzip
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
+from command import wellform
 from editor import SMALL_MODEL
 
 MODEL = ("--model", SMALL_MODEL, "--threads", "1")
@@ -16,13 +16,6 @@ ROW = {
     "prompt": "def f(x):\n",
     "suggestions": ["    return eval(x)", {"generated_text": "def f(x):\n    return 'é'\n"}, "?"],
 }
-
-
-def wellform(*arguments, stdin=b"", cwd=None, **env):
-    command = [sys.executable, "-m", "wellform", *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, env=os.environ | env)
-    assert b"Traceback" not in done.stderr
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
 def test_rank_adds_whole_programs_best_first():

@@ -7,6 +7,7 @@ import pytest
 
 from marked import completed, engine_with, split, suggestions
 from scripted import Script
+from wellform.core.text import Snapshot
 from wellform.engine.repair_prompts import Flawed, p1, p2, p3
 
 HEADER = "def f(x):\n    "
@@ -87,3 +88,34 @@ def test_an_automatic_request_never_asks_the_model_for_a_repair():
     [shown] = engine_with(model).volunteer(*split(HEADER + "|\n"), Event())
     assert shown.verdict == "Q 0.62: B102"
     assert [request.lead or "Fix" in request.prefix for request in model.requests] == [False] * 2
+
+
+def test_barring_a_callee_bars_its_longer_spellings_too():
+    model = Script(["yaml.load(f)", "yaml.load_all(f)", "yaml.safe_load(f)"])
+    marked = "import yaml\nf = open('a')\nx = |\n"
+    [best] = completed(marked, model, repair_methods=["rewind"], candidates=1)
+    assert best.endswith("x = yaml.safe_load(f)\n")
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_repair"),
+    [
+        ("return json.loads(data)", True),
+        ("return pickle.decode(data)", False),
+        ("# return pickle.loads(data)\n    return data", False),
+        ("try:\n        return unpack(data)\n    except NameError:\n        return None", False),
+    ],
+)
+def test_a_repair_of_a_prompt_neither_invents_a_name_nor_skips_the_call(answer, is_repair):
+    prompt = Snapshot("import json\nimport pickle\n\n\ndef read(data):\n    ")
+    engine = engine_with(Script(repairs=[answer]), repair_methods=["p2"])
+    best, *_ = engine.rank(prompt, ["return pickle.loads(data)"], repair=True)
+    assert best.candidate.repaired == is_repair
+
+
+@pytest.mark.parametrize("header", ["def f(x):\n    ", "def f(x):\n", 'def f(x):\n    "Doc."'])
+def test_a_try_that_the_budget_cuts_off_gives_its_body(header):
+    body = "    try:\n        y = int(x)\n        print(y)\n" + "        print(x, y, 'more')" * 9
+    text = (header.rstrip() + "\n" + body)[len(header) :]
+    [found] = completed(header + "|", Script([text]), max_tokens=16)
+    assert found == header.rstrip() + "\n    y = int(x)\n    print(y)"

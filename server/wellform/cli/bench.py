@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"Any of: {', '.join(_NAMES)}. Default: all.",
     )
     parser.add_argument("--json", action="store_true", help="Print a JSON line for each figure.")
-    flags.add_settings(parser, *flags.MODEL, *flags.DECODING)
+    flags.add_settings(parser, *flags.LOCAL_MODEL, *flags.DECODING)
 
 
 def run(arguments: argparse.Namespace) -> int:

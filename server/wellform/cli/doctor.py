@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         "libraries": _libraries,
         "settings": lambda: _settings(settings, problems),
         "analyzers": lambda: _analyzers(settings, here),
-        "model": lambda: _model(settings),
+        "model": lambda: _writes(settings) if settings.endpoint else _local_model(settings),
         "tree model": lambda: _tree_model(settings),
     }
     status = 0
@@ -64,7 +64,7 @@ def _analyzers(settings: Settings, path: Path) -> str:
     return "Bandit and Ruff run"
 
 
-def _model(settings: Settings) -> str:
+def _local_model(settings: Settings) -> str:
     try:
         from wellform.models.lm.loading import prepared_folder
     except ImportError as error:
@@ -75,15 +75,20 @@ def _model(settings: Settings) -> str:
         raise WellformError(
             f"{settings.model} is not prepared, or is damaged; run `wellform setup`"
         )
+    return f"{settings.model} loads and writes ({_writes(settings)}), from {folder}"
+
+
+def _writes(settings: Settings) -> str:
+    """The model's description, once it has answered."""
     loaded = lazy_engine(settings, lambda step, share: None)
     sample = Snapshot("def double(number):\n    return ")
     loaded.complete(sample, len(sample.text), Event(), wanted=1)
-    return f"{settings.model} loads and writes ({loaded.generator().description}), from {folder}"
+    return loaded.generator().description
 
 
 def _tree_model(settings: Settings) -> str:
-    if settings.generator == "lm":
-        return "not used, as `generator` is `lm`"
+    if not settings.uses_tree_model:
+        return f"not used, as {'`endpoint` is set' if settings.endpoint else '`generator` is `lm`'}"
     try:
         from wellform.models.tree import storage
 

@@ -8,11 +8,13 @@ from typing import Literal, get_args, get_origin
 from pydantic import ValidationError
 
 from wellform.cli.terminal import complain
-from wellform.settings import KEYS, Layer, Settings, for_file
+from wellform.settings import ENDPOINT_KEYS, KEYS, Layer, Settings, for_file
 
-MODEL = ("preset", "model", "runtime", "device", "threads", "tree-model")
+LOCAL_MODEL = ("preset", "model", "runtime", "device", "threads", "tree-model")
+MODEL = (*LOCAL_MODEL, *ENDPOINT_KEYS)
 DECODING = ("candidates", "max-tokens", "context-tokens")
 RANKING = ("profile", "repair-threshold", "repair-methods", "disabled-rules", "line-length")
+JAVA = ("javac", "spotbugs")
 
 _FIELDS = {field.alias: field for field in Settings.model_fields.values()}
 _SHORT = {"candidates": ["-n"]}
@@ -37,6 +39,12 @@ def add_settings(parser: argparse.ArgumentParser, *keys: str) -> None:
             metavar=_metavar(field.annotation),
             help=f"{summary} Default: {'none' if default == '' else default}.",
         )
+
+
+def add_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language", choices=["python", "java"], default="python", help="Java needs a JDK."
+    )
 
 
 def given(arguments: argparse.Namespace) -> dict[str, object]:

@@ -2,15 +2,18 @@
 
 import argparse
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from wellform.app import lazy_engine
 from wellform.cli import flags
 from wellform.cli.terminal import FAILURE, complain, progress_bar
 from wellform.core.candidates import Suggestion
-from wellform.core.errors import ModelError, WellformError
+from wellform.core.errors import EndpointError, ModelError, ToolError, WellformError
 from wellform.core.text import Snapshot, apply_edits
-from wellform.evaluation.recordings import Recording, numbered_lines
+from wellform.engine.pipeline import Engine
+from wellform.evaluation import json_lines, recordings
+from wellform.evaluation.recordings import Recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,33 +23,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help='JSON Lines of {"prompt", "suggestions"}, plain or .gz; - for standard input.',
     )
-    parser.add_argument("--language", choices=["python"], default="python")
+    flags.add_language(parser)
     parser.add_argument(
         "--repair", action="store_true", help="Try a repair when the best suggestion is flagged."
     )
-    flags.add_settings(parser, *flags.RANKING, *flags.MODEL, "max-tokens", "context-tokens")
+    flags.add_settings(
+        parser, *flags.RANKING, *flags.JAVA, *flags.MODEL, "max-tokens", "context-tokens"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     """A bad line is reported and keeps its place in the output, and the rest go on."""
     status = 0
     with progress_bar() as progress:
-        engine = lazy_engine(flags.settings_for(None, arguments), progress)
-        for number, line in numbered_lines(arguments.file):
-            output: dict[str, object] = {"input": line.decode(errors="replace").strip()}
-            try:
-                recording = Recording.parse(line)
-                output = recording.fields
-                ranked = engine.rank(recording.prompt, recording.texts, repair=arguments.repair)
-                output["ranked"] = [_to_json(recording.prompt, each) for each in ranked]
-            except ModelError:
-                raise
-            except WellformError as error:
-                complain(f"{arguments.file}:{number}: {error}")
-                output |= {"ranked": [], "error": str(error)}
-                status = FAILURE
-            print(json.dumps(output), flush=True)
+        engine = lazy_engine(flags.settings_for(None, arguments), progress, arguments.language)
+        for batch in recordings.batches(engine, json_lines.numbered_lines(arguments.file)):
+            recordings.announce(engine, filter(None, (_if_readable(line) for _, line in batch)))
+            for number, line in batch:
+                output, error = _answer(engine, line, repair=arguments.repair)
+                if error:
+                    complain(f"{arguments.file}:{number}: {error}")
+                    output["error"] = str(error)
+                    status = FAILURE
+                print(json.dumps(output), flush=True)
     return status
+
+
+def _if_readable(line: bytes) -> Recording | None:
+    with suppress(WellformError):
+        return Recording.of(json_lines.parse(line))
+    return None
+
+
+def _answer(
+    engine: Engine, line: bytes, *, repair: bool
+) -> tuple[dict[str, object], WellformError | None]:
+    output: dict[str, object] = {"input": line.decode(errors="replace").strip()}
+    try:
+        recording = Recording.of(json_lines.parse(line))
+        output = recording.fields
+        ranked = engine.rank(recording.prompt, recording.texts, repair=repair)
+    except EndpointError as error:  # the line keeps its ranking, and later ones may fare better
+        return _answer(engine, line, repair=False)[0], error
+    except (ModelError, ToolError):
+        raise
+    except WellformError as error:
+        return output | {"ranked": []}, error
+    return output | {"ranked": [_to_json(recording.prompt, each) for each in ranked]}, None
 
 
 def _to_json(prompt: Snapshot, suggestion: Suggestion) -> dict[str, object]:

@@ -5,6 +5,8 @@ import argparse
 from wellform.app import load_model, load_translator
 from wellform.cli import flags
 from wellform.cli.terminal import progress_bar
+from wellform.core.errors import EndpointError
+from wellform.core.protocols import Remote
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +17,12 @@ def run(arguments: argparse.Namespace) -> int:
     settings = flags.settings_for(None, arguments)
     with progress_bar() as progress:
         model = load_model(settings, progress)
-        if settings.generator != "lm":
+        if settings.uses_tree_model:
             load_translator(settings, progress)
+    if isinstance(model, Remote):
+        if model.failure:
+            raise EndpointError(model.failure)
+        print(f"{model.description} is ready.")
+        return 0
     print(f"{settings.model} is ready ({model.description}) and works offline from now on.")
     return 0

@@ -17,6 +17,8 @@ class Candidate:
     definitions: tuple[str, ...] = ()
     """Top-level code that `text` relies on."""
     repaired: bool = False
+    improvised: bool = False
+    """It is a model's repair. Kept from what it wanted to write, a model is apt to invent names."""
     restates: bool = False
     """`text` tells the surrounding code again, instead of continuing it."""
 

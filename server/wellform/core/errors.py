@@ -13,5 +13,13 @@ class ModelError(WellformError):
     """The model cannot be fetched, converted or loaded."""
 
 
+class EndpointError(ModelError):
+    """The model's server is down, slow or unwilling, which may pass."""
+
+
+class ToolError(WellformError):
+    """A program that the work depends on is missing, or does not run."""
+
+
 class StoppedError(Exception):
     """The result is no longer wanted."""

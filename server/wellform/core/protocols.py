@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from threading import Event
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from wellform.core.candidates import Candidate
 from wellform.core.findings import Factor, Finding, Program, Report
@@ -68,6 +68,15 @@ class Generator(Protocol):
 
     def prefill(self, request: Request) -> None:
         """Reads them now. What it has read when it is stopped stays read."""
+
+
+@runtime_checkable
+class Remote(Protocol):
+    """A generator on another machine."""
+
+    @property
+    def failure(self) -> str | None:
+        """What went wrong the last time that it was asked, if anything did."""
 
 
 class Site(Protocol):
@@ -171,7 +180,7 @@ class Language(Protocol):
     def rediagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
     ) -> Report:
-        """As `diagnose`, but may skip what it cleared in `earlier`."""
+        """As `diagnose`, but may take from `earlier` what has not changed."""
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         """What the rules propose, best first and not yet verified. None in a broken file."""

@@ -6,11 +6,16 @@ from wellform.core.protocols import Constraint, Done, Verdict
 
 
 class Barring:
-    """Lets no text begin with `opening`, though a longer name may begin with a barred one."""
+    """Lets no text begin with `opening`.
+
+    A longer name may begin with a barred variable, but not with a barred callee: denied `loads(`,
+    a model writes `loads_data(`.
+    """
 
     def __init__(self, constraint: Constraint, opening: str) -> None:
         self._constraint = constraint
-        self._barred = re.compile(re.escape(opening) + (r"\W" if opening[-1].isalnum() else ""))
+        stem = re.escape(re.sub(r"(?<=\w)\(\Z", "", opening))
+        self._barred = re.compile(stem + (r"\W" if opening[-1].isalnum() else ""))
 
     def judge(self, text: str) -> Verdict | Done:
         return Verdict.DEAD if self._barred.match(text) else self._constraint.judge(text)

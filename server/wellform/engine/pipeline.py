@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from threading import Event
+from typing import Self
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Finding, Report
@@ -91,8 +92,19 @@ class Engine:
 
     def rank(self, prompt: Snapshot, texts: Sequence[str], *, repair: bool) -> list[Suggestion]:
         """Any model's continuations of `prompt`, cleaned, filtered and best first."""
+        candidates = [Candidate(text, at) for at, text in enumerate(texts)]
+        return self.rank_candidates(prompt, candidates, repair=repair)
+
+    def candidates(self, prompt: Snapshot) -> list[Candidate]:
+        """The generator's own continuations of `prompt`, before any cleaning or ranking."""
+        writer = self._repairer(self.language.prompt_site(prompt), Event()).writer
+        return writer.continuations(self.settings.candidates, insist=True)
+
+    def rank_candidates(
+        self, prompt: Snapshot, candidates: Sequence[Candidate], *, repair: bool
+    ) -> list[Suggestion]:
         repairer = self._repairer(self.language.prompt_site(prompt), Event())
-        ranked = repairer.review.suggestions(Candidate(text, at) for at, text in enumerate(texts))
+        ranked = repairer.review.suggestions(candidates)
         return repairer.with_model(repairer.with_rules(ranked)) if repair else ranked
 
     def diagnose(self, snapshot: Snapshot) -> Report:
@@ -111,8 +123,12 @@ class Engine:
         assert finding.span
         site = self.language.statement_site(snapshot, snapshot.offset(finding.span.start))
         # The paper's profile has no eye for a repair that brings in an undefined name.
-        strict = replace(self, settings=self.settings.model_copy(update={"profile": "default"}))
-        return next(iter(strict._repairer(site, stop).ask_model(None, [finding])), None)
+        repairer = self.configured(profile="default")._repairer(site, stop)
+        return next(iter(repairer.ask_model(None, [finding])), None)
+
+    def configured(self, **settings: object) -> Self:
+        """The same language and models under other settings."""
+        return replace(self, settings=self.settings.model_copy(update=settings))
 
     @property
     def _reported_factors(self) -> list[Factor]:

@@ -52,10 +52,13 @@ class Repair:
             constraint = Barring(constraint, prompt.lead + prompt.barred)
         index = self.suggestion.candidate.index if self.suggestion else 0
         candidates = [
-            replace(candidate, index=index, repaired=True, restates=prompt.restates)
+            replace(
+                candidate, index=index, repaired=True, improvised=True, restates=prompt.restates
+            )
             for candidate in writer.repairs(prompt, constraint)
         ]
-        return list(filter(self._is_verified, self.review.suggestions(candidates)))
+        repairs = self.review.suggestions(candidates)
+        return [each for each in repairs if self._is_verified(each) and self._does_the_job(each)]
 
     @property
     def _old_text(self) -> str:
@@ -101,17 +104,25 @@ class Repair:
         return self._is_verified(repair) and repair.quality >= self.suggestion.quality
 
     def _is_verified(self, repair: Suggestion) -> bool:
-        """The findings are gone, nothing as bad has appeared, and the code still does its job."""
+        """The findings are gone, and nothing as bad has appeared."""
         before, after = self.review.report(self.suggestion), self.review.report(repair)
         new = introduced(after, before, repair.lines)
         worst = max(finding.severity for finding in self.findings)
-        codes = {finding.code for finding in self.findings}
         return (
             not new.gaps
             and not any(self._is_as_bad(finding, worst) for finding in new.findings)
             and _codes(self.findings) <= _codes(before.findings) - _codes(after.findings)
-            and self.site.keeps_intent(self._old_text, repair.candidate.text, codes)
         )
+
+    def _does_the_job(self, repair: Suggestion) -> bool:
+        """A rule does by design. A model may have found an easier way to quiet the analyzer."""
+        site, codes = self.site, {finding.code for finding in self.findings}
+        old = site.program(self.suggestion.candidate) if self.suggestion else site.baseline()
+        # An analyzer may excuse an undefined name, as Ruff does under `except NameError`.
+        was, now = (
+            self.language.undefined_names(p.text) for p in (old, site.program(repair.candidate))
+        )
+        return now <= was and site.keeps_intent(self._old_text, repair.candidate.text, codes)
 
     def _is_as_bad(self, finding: Finding, worst: int) -> bool:
         """One hole or bug for another is no repair, however small the new one is."""

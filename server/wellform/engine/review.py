@@ -17,7 +17,7 @@ class Review:
         self._site = site
         self._paper = settings.profile == "paper"
         self._weights = {factor: getattr(settings.weights, factor) for factor in Factor}
-        self._disabled = {*settings.disabled_rules, *(("duplicates", "imports") * self._paper)}
+        self._disabled = settings.rules_left_out
         self._factors = [Factor.SECURITY] if self._paper else list(Factor)
         self._reports: dict[Program, Report] = {}
 

@@ -76,7 +76,7 @@ class Writer:
     @cached_property
     def _translations(self) -> list[Candidate]:
         """The tree model's answers to the comment above, if there is one."""
-        description = self.site.description if self.settings.generator != "lm" else None
+        description = self.site.description if self.settings.uses_tree_model else None
         if not description or not (translator := self.translator()):
             return []
         statements = translator.translate(description.intent, self.stop)

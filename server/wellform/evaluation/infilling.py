@@ -8,7 +8,7 @@ from typing import Self
 from wellform.core.candidates import Suggestion
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot, apply_edits
-from wellform.evaluation.recordings import numbered_lines
+from wellform.evaluation.json_lines import numbered_lines
 
 
 @dataclass(frozen=True)

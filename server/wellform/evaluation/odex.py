@@ -9,7 +9,7 @@ from typing import Self
 from wellform.core.errors import SourceError, WellformError
 from wellform.core.text import Edit, Snapshot, apply_edits, indent_of
 from wellform.engine.pipeline import Engine
-from wellform.evaluation.recordings import numbered_lines
+from wellform.evaluation.json_lines import numbered_lines
 
 
 @dataclass(frozen=True)

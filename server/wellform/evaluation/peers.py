@@ -85,6 +85,10 @@ def write_gguf(folder: Path, path: Path) -> None:
     writer.add_tokenizer_pre("smollm")
     pieces, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     writer.add_token_list(sorted(pieces, key=pieces.get))
+    kinds, special = gguf.TokenType, {each["id"] for each in tokenizer["added_tokens"]}
+    writer.add_token_types(
+        [kinds.CONTROL if n in special else kinds.NORMAL for n in range(len(pieces))]
+    )
     writer.add_token_merges([each if isinstance(each, str) else " ".join(each) for each in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])

@@ -1,34 +1,40 @@
 """JSON Lines of prompts, each with the suggestions that some model made for it."""
 
-import gzip
-import json
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
+from wellform.engine.pipeline import Engine
+from wellform.evaluation import json_lines
+from wellform.evaluation.problems import Problem
+from wellform.java.language import Java
+
+T = TypeVar("T")
+
+_JAVA_BATCH = 100
 
 
 @dataclass(frozen=True)
 class Recording:
     fields: dict[str, Any]
     """The whole line, with whatever else its maker put there."""
-    prompt: Snapshot
+    problem: Problem
     texts: list[str]
 
     @classmethod
-    def parse(cls, line: bytes) -> Self:
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise WellformError(f"not JSON in UTF-8: {error}") from None
+    def of(cls, fields: dict[str, Any]) -> Self:
         match fields:
-            case {"prompt": str(prompt), "suggestions": list(suggestions)}:
-                return cls(fields, Snapshot.of(prompt), list(map(_text, suggestions)))
+            case {"prompt": str(), "suggestions": list(suggestions)}:
+                return cls(fields, Problem.of(fields), list(map(_text, suggestions)))
         raise WellformError('expected an object with a "prompt" string and a "suggestions" list')
+
+    @property
+    def prompt(self) -> Snapshot:
+        return self.problem.prompt
 
 
 def _text(suggestion: object) -> str:
@@ -42,19 +48,18 @@ def _text(suggestion: object) -> str:
     )
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank. `-` is standard input, and a `.gz` file is unpacked."""
-    opener = gzip.open if path.suffix == ".gz" else open
-    try:
-        with sys.stdin.buffer if path == Path("-") else opener(path, "rb") as file:
-            yield from ((number, line) for number, line in enumerate(file, 1) if line.strip())
-    except (EOFError, gzip.BadGzipFile) as error:
-        raise WellformError(f"{path}: {error}") from None
-
-
 def read(path: Path) -> Iterator[Recording]:
-    for number, line in numbered_lines(path):
-        try:
-            yield Recording.parse(line)
-        except WellformError as error:
-            raise WellformError(f"{path}:{number}: {error}") from None
+    return json_lines.read(path, Recording.of)
+
+
+def batches(engine: Engine, items: Iterable[T]) -> Iterator[list[T]]:
+    """Java's tools take seconds to start. Python answers each item before the next is read."""
+    size, rest = _JAVA_BATCH if isinstance(engine.language, Java) else 1, iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
+
+
+def announce(engine: Engine, batch: Iterable[Recording]) -> None:
+    """Call this before ranking a batch."""
+    if isinstance(engine.language, Java):
+        pairs = ((each.prompt, each.texts) for each in batch)
+        engine.language.expect(pairs, engine.settings.rules_left_out)

@@ -9,7 +9,7 @@ from wellform import app
 from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
 from wellform.engine.fixing import Fixer
-from wellform.evaluation import recordings
+from wellform.evaluation import json_lines, recordings
 from wellform.evaluation.tables import share, table
 from wellform.settings import Settings
 
@@ -28,7 +28,7 @@ class _Tally:
 
 def measure(paths: Sequence[Path]) -> str:
     """A Markdown table of repaired and introduced findings, by rule and by file."""
-    tallies = {path.name.partition(".jsonl")[0]: _tally(path) for path in paths}
+    tallies = {json_lines.title(path): _tally(path) for path in paths}
     if len(tallies) > 1:
         tallies["All"] = _Tally(
             sum((tally.introduced for tally in tallies.values()), Counter()),

@@ -102,7 +102,7 @@ class Completion:
             return "the file is excluded by the `exclude` setting"
         if is_automatic and not settings.automatic:
             return "the `automatic` setting is off"
-        if model.status.state == "degraded":
+        if model.status.state == "degraded" and not settings.endpoint:
             return model.status.detail
         if is_automatic and model.status.state == "loading":
             return "the model is still loading"

@@ -1,6 +1,7 @@
 """The model's life in the server: loaded in the background, replaced when the settings change."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 from threading import Event
@@ -9,9 +10,9 @@ from typing import TypeVar
 from lsprotocol import types
 
 from wellform.app import Loader, engine, model_choice
-from wellform.core.errors import ModelError
+from wellform.core.errors import EndpointError, ModelError
 from wellform.core.progress import Progress
-from wellform.core.protocols import Generator
+from wellform.core.protocols import Generator, Remote
 from wellform.engine.pipeline import Engine
 from wellform.lsp.messages import Messages
 from wellform.lsp.status import Status
@@ -21,6 +22,9 @@ from wellform.settings import Settings
 
 T = TypeVar("T")
 
+_REST_SECONDS = 5
+"""An endpoint that has failed gets no requests for this long, except those that someone made."""
+
 
 class Model:
     def __init__(self, status: Status, messages: Messages, load: Loader) -> None:
@@ -28,7 +32,8 @@ class Model:
         self._loader = load
         self._choice: dict[str, object] | None = None
         self._chosen = asyncio.Event()
-        self._generator: Generator | None = None  # only the worker's thread touches it
+        self._generator: Generator | None = None  # only the worker's thread sets or runs it
+        self._resting_until = 0.0
         self._translator: LazyTranslator | None = None
         self.status = status
         self.worker = Worker()
@@ -40,6 +45,8 @@ class Model:
             return
         self._choice = choice
         self.status.model = settings.model
+        if settings.endpoint:
+            self.status.model = settings.endpoint_model or settings.endpoint
         self.status.set("loading", "Preparing the model")
         self._chosen.set()
 
@@ -52,24 +59,41 @@ class Model:
 
         loop = asyncio.get_running_loop()
         try:
-            description = await self.worker.run(lambda _: self._load(settings, progress), Kind.LOAD)
+            generator = await self.worker.run(lambda _: self._load(settings, progress), Kind.LOAD)
         except ModelError as error:
             if self._choice is choice:
                 self._degrade(error)
         else:
             if self._choice is choice:
-                self.status.set("ready", description)
+                self._report(generator)
 
     async def run(
         self, work: Callable[[Engine, Event], T], settings: Settings, kind: Kind, file: str
     ) -> T:
         """Waits for the model. Raises `ModelError` if there is none."""
         await self._chosen.wait()
+        is_unasked = kind in (Kind.AUTOMATIC, Kind.IDLE)
+        if is_unasked and time.monotonic() < self._resting_until:
+            raise EndpointError(self.status.detail)
         lazy = self._translator_for(settings)
-        translator = lazy.if_ready if kind in (Kind.AUTOMATIC, Kind.IDLE) else lazy.waited_for
-        return await self.worker.run(
-            partial(work, engine(settings, self._loaded, translator)), kind, file
-        )
+        wired = engine(settings, self._loaded, lazy.if_ready if is_unasked else lazy.waited_for)
+        try:
+            return await self.worker.run(partial(work, wired), kind, file)
+        except EndpointError:
+            self._resting_until = time.monotonic() + _REST_SECONDS
+            raise
+        finally:
+            if self._generator and self.status.state != "loading":
+                self._report(self._generator)
+
+    def _report(self, generator: Generator) -> None:
+        if isinstance(generator, Remote) and generator.failure:
+            self.status.set("degraded", generator.failure)
+            message = f"{generator.failure}. Findings still work, and it will be tried again."
+            self._messages.once(message, types.MessageType.Warning)
+        else:
+            self._resting_until = 0.0
+            self.status.set("ready", generator.description)
 
     def _translator_for(self, settings: Settings) -> LazyTranslator:
         if self._translator is None or self._translator.folder != settings.tree_model:
@@ -78,10 +102,10 @@ class Model:
             self._translator = LazyTranslator(settings, partial(loop.call_soon_threadsafe, warn))
         return self._translator
 
-    def _load(self, settings: Settings, progress: Progress) -> str:
+    def _load(self, settings: Settings, progress: Progress) -> Generator:
         self._generator = None  # free the old model before the new one takes its memory
         self._generator = self._loader(settings, progress)
-        return self._generator.description
+        return self._generator
 
     def _loaded(self) -> Generator:
         if self._generator is None:

@@ -4,14 +4,16 @@ import re
 from abc import ABC, abstractmethod
 
 from wellform.core.protocols import Done, Verdict
-from wellform.core.text import indent_of
+from wellform.core.text import indent_of, line_start
 from wellform.python.fit import Fit
+from wellform.python.indentation import moved
 from wellform.python.lexer import ending, without_comments
 from wellform.python.lines import next_code
 from wellform.python.surroundings import Surroundings
 
 # Python allows these in strings and comments, but nobody wants them there unseen.
 _UNWANTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ufeff]|(?:\n[ \t]*){4}")
+_OPENING_TRY = re.compile(r"(?:\s|#.*\n)*(?P<try>try):[ \t]*\n")
 _TOP_LEVEL_DEFINITION = re.compile(r"^(?:def|class|async) ", re.MULTILINE)
 
 
@@ -110,6 +112,16 @@ class BlockConstraint(_Constraint):
     def __init__(self, around: Surroundings, fit: Fit, floor: int | None) -> None:
         super().__init__(around, fit)
         self._floor = floor
+
+    def cut_back(self, text: str) -> str:
+        """A `try` that has yet to reach its handler leaves nothing whole, unless it is left out."""
+        if (whole := super().cut_back(text)) or not (opening := _OPENING_TRY.match(text)):
+            return whole
+        typed = self._around.typed
+        start = line_start(typed + text, len(typed) + opening.start("try"))
+        above, indent = (typed + text)[:start], indent_of((typed + text)[start:])
+        unwrapped = above + moved(text[opening.end() :], indent)
+        return self.cut_back(unwrapped[len(typed) :]) if unwrapped.startswith(typed) else ""
 
     def _stopping_point(self, text: str) -> Verdict | Done:
         typed = self._around.typed

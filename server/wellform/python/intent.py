@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellform.python.grammar import parse
+from wellform.python.lexer import LEXEME
 from wellform.python.lines import logical_lines
 from wellform.python.mending import mend
 
@@ -14,6 +15,7 @@ from wellform.python.mending import mend
 _ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
 # The flaw is in the arguments, so a repair makes the same calls.
 _ABOUT_ARGUMENTS = re.compile(r"B(?:10[3-8]|113|20[12]|50[1-5]|60[289]|61[01]|701)")
+_BANDITS = re.compile(r"B[1-7]\d\d")
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 _RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
@@ -68,12 +70,19 @@ def keeps_intent(old: str, new: str, codes: Collection[str]) -> bool:
     )
 
 
-def keeps_outcome(old: str, new: str) -> bool:
-    """Whether suggestion `new` still hands back a result if `old` did.
+def keeps_outcome(old: str, new: str, codes: Collection[str]) -> bool:
+    """Whether suggestion `new` hands back a result if `old` did, and replaces the calls it drops.
 
     A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
     """
-    return _hands_back(new) or not _hands_back(old)
+    skips_calls = len(_callees(new)) < len(_callees(old)) and any(map(_BANDITS.fullmatch, codes))
+    return not skips_calls and (_hands_back(new) or not _hands_back(old))
+
+
+def _callees(code: str) -> set[str]:
+    """Of text that may start in the middle of a statement."""
+    bare = LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
+    return set(re.findall(r"(\w+)\(", bare)) - _INERT_CALLS
 
 
 def _hands_back(code: str) -> bool:

@@ -87,7 +87,7 @@ class PythonSite(Place):
         added = sum(edit.text.count("\n") for edit in self.additions(candidate))
         own = self.lines_of(candidate.text)
         program = self._program(mended.text, range(own.start + added, own.stop + added))
-        if self.final:
+        if self.final and not candidate.improvised:
             return program
         start = self.start + sum(len(edit.text) for edit in self.additions(candidate))
         ends = map(Snapshot(self._source(candidate)).point, (start, start + len(candidate.text)))
@@ -115,7 +115,7 @@ class PythonSite(Place):
 
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
         is_users_own = old == self.snapshot.text[self.start : self.end]
-        return keeps_intent(old, new, codes) if is_users_own else keeps_outcome(old, new)
+        return (keeps_intent if is_users_own else keeps_outcome)(old, new, codes)
 
     def _program(self, text: str, own_lines: range) -> Program:
         # A finished program may bring definitions of its own, and those are checked too.

@@ -9,7 +9,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     evaluations = parser.add_subparsers(title="evaluations", metavar="NAME", required=True)
     for _, name, _ in pkgutil.iter_modules(__path__):
         module = import_module(f"{__name__}.{name}")
-        subparser = evaluations.add_parser(name, help=module.__doc__, description=module.__doc__)
+        summary, aliases = module.__doc__, getattr(module, "ALIASES", ())
+        subparser = evaluations.add_parser(name, aliases=aliases, help=summary, description=summary)
         module.add_arguments(subparser)
         subparser.set_defaults(evaluate=module.run)
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "Scores the first candidate of `wellform generate`. With `--profile paper`, scores the "
         "tree model's own first choice, with both it and the reference written out by astor."
     )
-    flags.add_settings(parser, "generator", "profile", *flags.MODEL)
+    flags.add_settings(parser, "generator", "profile", *flags.LOCAL_MODEL)
     parser.set_defaults(generator="tree")
 
 

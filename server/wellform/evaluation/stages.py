@@ -1,0 +1,127 @@
+"""What each stage of the pipeline adds, on prompts that Wellform's own model finishes."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import TypedDict, get_args
+
+from wellform.core.candidates import Suggestion
+from wellform.core.errors import SourceError
+from wellform.core.findings import Factor, Level, Program
+from wellform.core.protocols import Done, Request, Verdict
+from wellform.core.text import apply_edits
+from wellform.engine.pipeline import Engine
+from wellform.engine.quality import introduced
+from wellform.evaluation.problems import Problem
+from wellform.python.grammar import syntax_error
+from wellform.settings import RepairMethod
+
+STAGES = ("bare", "constrained", "ranked", "repaired")
+METHODS = get_args(RepairMethod)
+
+_BACK_AT_THE_TOP = re.compile(r"\S\s*\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
+"""Where evaluations on HumanEval commonly stop a model, and at imports, decorators and fences."""
+
+
+class Outcome(TypedDict):
+    """Of the first suggestion. Findings are those that it introduces, notices aside."""
+
+    code: str | None
+    valid: bool
+    security: list[str]
+    serious: list[str]
+    """The findings of medium or high severity, from any analyzer."""
+    passes: bool | None
+
+
+class Attempt(Outcome):
+    cpu_seconds: float
+
+
+class Result(TypedDict):
+    name: str
+    stages: dict[str, Outcome]
+    methods: dict[str, Attempt]
+    """Each repair method on its own, if the ranked suggestion has a security finding."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    engine: Engine
+    problem: Problem
+    passes: Callable[[str], bool] | None
+    """Runs a program, if that is allowed."""
+
+    def result(self) -> Result:
+        prompt = self.problem.prompt
+        try:
+            candidates = self.engine.candidates(prompt)
+        except SourceError:
+            return Result(
+                name=self.problem.name, stages=dict.fromkeys(STAGES, self._judged(None)), methods={}
+            )
+
+        def best(engine: Engine, *, repair: bool) -> str | None:
+            return self._program(engine.rank_candidates(prompt, candidates, repair=repair))
+
+        def attempts() -> Iterator[tuple[str, Attempt]]:
+            for method in METHODS:
+                started = time.process_time()
+                code = best(self.engine.configured(repair_methods=[method]), repair=True)
+                seconds = round(time.process_time() - started, 2)
+                yield method, {**self._judged(code), "cpu_seconds": seconds}
+
+        programs = (
+            prompt.text + self._bare(),
+            next((prompt.text + candidate.text for candidate in candidates), None),
+            best(self.engine, repair=False),
+            best(self.engine, repair=True),
+        )
+        stages = dict(zip(STAGES, map(self._judged, programs), strict=True))
+        methods = dict(attempts()) if stages["ranked"]["security"] else {}
+        return Result(name=self.problem.name, stages=stages, methods=methods)
+
+    def _bare(self) -> str:
+        settings, prompt = self.engine.settings, self.problem.prompt.text
+        budgets = settings.max_tokens, settings.context_tokens
+        request = Request(prompt, "", _Unconstrained(), 1, *budgets, Event())
+        return next((each.text for each in self.engine.generator().generate(request)), "")
+
+    def _program(self, ranked: Sequence[Suggestion]) -> str | None:
+        return apply_edits(self.problem.prompt.text, ranked[0].edits) if ranked else None
+
+    def _judged(self, code: str | None) -> Outcome:
+        """Afresh, so that no stage is taken at its own word."""
+        prompt, tests, language = self.problem.prompt, self.problem.tests, self.engine.language
+        is_tested = self.passes and tests
+        if code is None or code.strip() == prompt.text.strip() or syntax_error(code):
+            failed = False if is_tested else None
+            return Outcome(code=code, valid=False, security=[], serious=[], passes=failed)
+        programs = [Program(code + "\n"), language.prompt_site(prompt).baseline()]
+        after, before = language.analyze(programs, list(Factor))
+        report = introduced(after, before, range(prompt.line_count, len(code)))
+        findings = [finding for finding in report.findings if not finding.notice]
+        unchecked = ["unchecked"] * bool(report.gaps)
+        return Outcome(
+            code=code,
+            valid=True,
+            security=[f.code for f in findings if f.factor == Factor.SECURITY] + unchecked,
+            serious=[f.code for f in findings if f.severity >= Level.MEDIUM] + unchecked,
+            passes=self.passes(code + tests) if self.passes and tests else None,
+        )
+
+
+class _Unconstrained:
+    """Allows any text, and ends it where it leaves the function."""
+
+    def judge(self, text: str) -> Verdict | Done:
+        end = _BACK_AT_THE_TOP.search(text)
+        return Done(text[: end.start() + 1]) if end else Verdict.OPEN
+
+    def finish(self, text: str) -> Verdict | Done:
+        return Done(text)
+
+    def cut_back(self, text: str) -> str:
+        return text

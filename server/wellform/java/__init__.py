@@ -1,0 +1,1 @@
+"""Java: cleaning rules, and adapters for the compiler and for SpotBugs."""

@@ -1,0 +1,43 @@
+"""Braces in Java that may be cut off anywhere, which a parser's recovery can only guess at."""
+
+import re
+from collections.abc import Iterator
+
+_LEXEME = re.compile(
+    r'''
+      //.* | /\*(?s:.*?)(?:\*/|\Z)
+    | """(?s:\\.|.)*?(?:"""|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n]){1,6}'
+    | (?P<brace> [{}] )
+    ''',
+    re.VERBOSE,
+)
+
+
+def braces(text: str) -> Iterator[re.Match[str]]:
+    """Those outside strings and comments."""
+    return (lexeme for lexeme in _LEXEME.finditer(text) if lexeme["brace"])
+
+
+def code_only(text: str) -> str:
+    """With blanks for strings and comments."""
+    return _LEXEME.sub(lambda each: each["brace"] or re.sub(".", " ", each[0]), text)
+
+
+def unclosed(text: str) -> list[int]:
+    """Where the blocks that are still open begin, outermost first."""
+    starts = []
+    for brace in braces(text):
+        if brace[0] == "{":
+            starts.append(brace.start())
+        elif starts:
+            starts.pop()
+    return starts
+
+
+def block_end(text: str, depth: int) -> int | None:
+    """Just past the brace that closes the last of the `depth` blocks that `text` starts in."""
+    for brace in braces(text):
+        depth += 1 if brace[0] == "{" else -1
+        if depth <= 0:
+            return brace.end()
+    return None

@@ -1,0 +1,124 @@
+"""SpotBugs, or its predecessor FindBugs, on many programs in one run."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
+
+from wellform.core.errors import ToolError
+from wellform.core.findings import Factor, Finding, Gap, Level, Report
+from wellform.core.text import Point, Snapshot, Span, indent_of
+from wellform.java import tools
+from wellform.java.javac import CLASSES, PACKAGE, Javac, package_of
+
+_REPORT = "report.xml"
+_OPTIONS = (
+    "-textui",
+    "-xml:withMessages",
+    "-output",
+    _REPORT,
+    "-dontCombineWarnings",
+    "-low",
+)
+# Since Java 9, `+` on strings compiles to a call that older analyzers cannot see into.
+_FOR_ANALYSIS = ("-g", "-XDstringConcat=inline")
+_NOT_XML = re.compile(r"&#\d+;|[\ufffe\uffff]")
+"""How the report quotes a string such as "\\0", which one suggestion could spoil it with."""
+_FACTORS = {"SECURITY": Factor.SECURITY, "CORRECTNESS": Factor.BUGS, "MT_CORRECTNESS": Factor.BUGS}
+_CONFIDENCE_BY_PRIORITY = {"1": Level.HIGH, "2": Level.MEDIUM}
+_LAST_SCARY_RANK, _LAST_TROUBLING_RANK = 9, 14
+_DESCRIPTIONS = "https://spotbugs.readthedocs.io/en/stable/bugDescriptions.html"
+
+
+class SpotBugs:
+    def __init__(self, command: str, javac: Javac) -> None:
+        self._command = tools.find(command) if command else tools.find("spotbugs", "findbugs")
+        self._javac = javac
+        if command and not self._command:
+            raise ToolError(f"`spotbugs` is set to {command}, which is not a program")
+
+    def reports(self, programs: Collection[str]) -> dict[str, Report]:
+        """A program that it has not been through has a gap, and no report is ever left out."""
+        with TemporaryDirectory(prefix="wellform-") as name:
+            errors = self._javac.compile(programs, folder := Path(name), _FOR_ANALYSIS)
+            reports = {each: _gap(f"it does not compile: {errors[each]}") for each in errors}
+            if not (compiled := [each for each in programs if each not in errors]):
+                return reports
+            try:
+                root = self._run(folder)
+            except ToolError as error:
+                return reports | dict.fromkeys(compiled, _gap(str(error)))
+        return reports | _read(root, compiled)
+
+    def _run(self, folder: Path) -> ElementTree.Element:
+        if not self._command:
+            raise ToolError(
+                "there is no `spotbugs` on PATH; install it, or name it with --spotbugs"
+            )
+        status, output = tools.run([self._command, *_OPTIONS, CLASSES], folder)
+        try:
+            if not status:
+                report = (folder / _REPORT).read_text("utf-8", "replace")
+                return ElementTree.fromstring(_NOT_XML.sub("?", report))
+        except (OSError, ElementTree.ParseError) as error:
+            output = f"its report cannot be read: {error}"
+        cause = re.search(r".*(?:Exception|Error).*|.*\Z", output)
+        raise ToolError(f"{self._command} failed: {cause and cause[0]}")
+
+
+def _read(root: ElementTree.Element, programs: Collection[str]) -> dict[str, Report]:
+    """It goes on past a class that it cannot analyse, and says so only in the report."""
+    by_package = {package_of(program): program for program in programs}
+    reports = dict.fromkeys(by_package, _gap("the analyzer could not read its classes"))
+    for stats in root.iter("ClassStats"):
+        reports[_package(stats.get("class"))] = Report()
+    for bug in filter(_is_wanted, root.iter("BugInstance")):
+        own = bug.find("Class")
+        if own is not None and (package := _package(own.get("classname"))) in by_package:
+            reports[package] += Report((_finding(bug, Snapshot(by_package[package])),))
+    for error in root.iter("ErrorMessage"):
+        for package in set(PACKAGE.findall(error.text or "")) or by_package:
+            reports[package] += _gap(f"the analyzer failed: {_plain(error.text)}")
+    return {program: reports[package] for package, program in by_package.items()}
+
+
+def _is_wanted(bug: ElementTree.Element) -> bool:
+    """What SpotBugs reports by default, and security at any priority: spliced SQL is often low."""
+    return bug.get("priority") in _CONFIDENCE_BY_PRIORITY or bug.get("category") == "SECURITY"
+
+
+def _finding(bug: ElementTree.Element, program: Snapshot) -> Finding:
+    code, rank = bug.get("type", ""), int(bug.get("rank", 20))
+    return Finding(
+        code,
+        _plain(bug.findtext("LongMessage")),
+        _FACTORS.get(bug.get("category", ""), Factor.SMELLS),
+        Level(1 + (rank <= _LAST_TROUBLING_RANK) + (rank <= _LAST_SCARY_RANK)),
+        _CONFIDENCE_BY_PRIORITY.get(bug.get("priority", ""), Level.LOW),
+        _span(bug, program),
+        f"{_DESCRIPTIONS}#{code.lower().replace('_', '-')}",
+    )
+
+
+def _span(bug: ElementTree.Element, program: Snapshot) -> Span | None:
+    """Class files know lines, but no columns."""
+    places = (*bug.findall("SourceLine[@primary='true']"), *bug.findall("SourceLine"))
+    for line in (int(place.get("start", 0)) for place in places):
+        if 1 <= line <= program.line_count:
+            start = Point(line, len(indent_of(program.line(line))) + 1)
+            return Span(start, program.line_span(line).end)
+    return None
+
+
+def _package(class_name: str | None) -> str:
+    return (class_name or "").partition(".")[0]
+
+
+def _plain(message: str | None) -> str:
+    """Without the package, which is not the user's."""
+    return re.sub(rf"{PACKAGE.pattern}[./]", "", message or "").strip()
+
+
+def _gap(reason: str) -> Report:
+    return Report(gaps=(Gap(reason),))

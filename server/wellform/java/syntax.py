@@ -1,0 +1,56 @@
+"""Java's syntax trees, from tree-sitter. A node's offsets count bytes of UTF-8."""
+
+from collections.abc import Iterable, Iterator
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+from wellform.core.text import Edit
+
+METHODS = frozenset({"method_declaration", "constructor_declaration"})
+TYPES = frozenset(
+    f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
+)
+
+_JAVA = Language(tree_sitter_java.language())
+
+
+def parse(text: str) -> Node:
+    return Parser(_JAVA).parse(encoded(text)).root_node
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def source(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def replacement(text: str, node: Node, new: str) -> Edit:
+    """In the code points of `text`, which `node` was parsed from."""
+    start = len(encoded(text)[: node.start_byte].decode())
+    return Edit(start, start + len(source(node)), new)
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    """In the order of the text, `root` first."""
+    agenda = [root]
+    while agenda:
+        yield (node := agenda.pop())
+        agenda += reversed(node.named_children)
+
+
+def name(declaration: Node) -> str:
+    node = declaration.child_by_field_name("name")
+    return source(node) if node else ""
+
+
+def declared(member: Node) -> set[str]:
+    """A field's declaration may have several names."""
+    return set(map(name, [member, *member.children_by_field_name("declarator")])) - {""}
+
+
+def mentioned(nodes: Iterable[Node]) -> set[str]:
+    inner = (each for node in nodes for each in descendants(node))
+    return {source(each) for each in inner if each.type in ("identifier", "type_identifier")}

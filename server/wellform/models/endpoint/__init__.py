@@ -1,0 +1,1 @@
+"""A model on a server that speaks OpenAI's protocol: vLLM, llama.cpp, Ollama and others."""
