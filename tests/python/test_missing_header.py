@@ -2,7 +2,7 @@
 
 import pytest
 
-from marked import suggestions
+from marked import site, suggestions
 from scripted import Script
 
 
@@ -24,4 +24,11 @@ def test_a_block_that_lacks_its_header_is_offered_one(marked, indent):
 
 
 def test_a_block_that_has_one_is_not_cut_in_two():
-    assert offered("a = 1\ndef f():\n    print(a)\n|\n    print(a)\n", "    ") == []
+    assert not site("a = 1\ndef f():\n    print(a)\n|\n    print(a)\n").header_openings()
+
+
+@pytest.mark.parametrize("first_thought", ["    b = a", "    # TODO\n    pass"])
+def test_a_model_whose_first_thought_is_dropped_is_asked_for_another(first_thought):
+    model = Script([first_thought, "    a += 1"])
+    [only] = suggestions("def f(a):\n    print(a)\n|\n    b = a\n", model, candidates=1)
+    assert only.edit.text == "    a += 1"

@@ -115,6 +115,9 @@ class Site(Protocol):
     def header_openings(self) -> Sequence[str]:
         """How a statement here could start that has the lines below for its body."""
 
+    def dead_ends(self) -> tuple[str, Sequence[str]]:
+        """The indentation that an empty line lacks, and the openings there that lead nowhere."""
+
     def constraint(self, *, insist: bool) -> Constraint:
         """With `insist`, writing nothing is not an answer."""
 

@@ -6,16 +6,11 @@ from wellform.core.protocols import Constraint, Done, Verdict
 
 
 class Barring:
-    """Lets no text begin with `opening`.
+    """Lets no text begin with a match of `barred`."""
 
-    A longer name may begin with a barred variable, but not with a barred callee: denied `loads(`,
-    a model writes `loads_data(`.
-    """
-
-    def __init__(self, constraint: Constraint, opening: str) -> None:
+    def __init__(self, constraint: Constraint, barred: str) -> None:
         self._constraint = constraint
-        stem = re.escape(re.sub(r"(?<=\w)\(\Z", "", opening))
-        self._barred = re.compile(stem + (r"\W" if opening[-1].isalnum() else ""))
+        self._barred = re.compile(barred)
 
     def judge(self, text: str) -> Verdict | Done:
         return Verdict.DEAD if self._barred.match(text) else self._constraint.judge(text)
@@ -25,3 +20,13 @@ class Barring:
 
     def cut_back(self, text: str) -> str:
         return self._constraint.cut_back(text)
+
+
+def choice(opening: str) -> str:
+    """A pattern for `opening`, which ends with a name or with a callee and its bracket.
+
+    A longer name may begin with a barred variable, but not with a barred callee: denied `loads(`,
+    a model writes `loads_data(`.
+    """
+    stem = re.escape(re.sub(r"(?<=\w)\(\Z", "", opening))
+    return stem + (r"\W" if opening[-1].isalnum() else "")

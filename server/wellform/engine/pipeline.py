@@ -52,6 +52,7 @@ class Engine:
             if suggestions and suggestions[0].substance == 1:
                 break
         if not (self.settings.generator == "tree" and site.description):
+            suggestions = suggestions or _reviewed(repairer, repairer.writer.second_thoughts())
             suggestions = repairer.with_model(suggestions)
         return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
 

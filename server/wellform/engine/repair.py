@@ -9,7 +9,7 @@ from wellform.core.findings import Factor, Finding
 from wellform.core.fixes import Safety
 from wellform.core.protocols import Constraint, Language, Site
 from wellform.core.text import Point, Snapshot, line_end
-from wellform.engine.barring import Barring
+from wellform.engine.barring import Barring, choice
 from wellform.engine.quality import introduced
 from wellform.engine.repair_prompts import PROMPTS, Flawed
 from wellform.engine.review import Review
@@ -49,7 +49,7 @@ class Repair:
         site = self.language.prompt_site(Snapshot("")) if prompt.restates else self.site
         constraint: Constraint = site.constraint(insist=True)
         if prompt.barred:
-            constraint = Barring(constraint, prompt.lead + prompt.barred)
+            constraint = Barring(constraint, choice(prompt.lead + prompt.barred))
         index = self.suggestion.candidate.index if self.suggestion else 0
         candidates = [
             replace(

@@ -1,5 +1,6 @@
 """Requests to the generator for one site, within the budgets that the settings give."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ from wellform.core.candidates import Candidate
 from wellform.core.intents import Translator
 from wellform.core.protocols import Constraint, Generator, Request, Site
 from wellform.engine import describing
+from wellform.engine.barring import Barring
 from wellform.engine.repair_prompts import RepairPrompt
 from wellform.engine.tabs import in_spaces
 from wellform.settings import Settings
@@ -63,6 +65,16 @@ class Writer:
             each for opening in self.site.header_openings() for each in self.starting_with(opening)
         ]
         return [replace(each, index=index) for index, each in enumerate(found)]
+
+    def second_thoughts(self) -> list[Candidate]:
+        """For when all of the likeliest texts have come to nothing."""
+        indent, openings = self.site.dead_ends()
+        if not openings:
+            return []
+        barred = "|".join(re.escape(indent + opening) for opening in openings)
+        constraint = Barring(self.site.constraint(insist=True), barred)
+        request = self._request(self._context + indent, constraint, self.settings.candidates)
+        return self.generator().generate(in_spaces(replace(request, lead=indent)))
 
     def prefill(self) -> None:
         self.generator().prefill(self._at_cursor(self._context, 1, insist=False))

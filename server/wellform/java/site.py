@@ -38,6 +38,9 @@ class JavaSite(Place):
     def header_openings(self) -> Sequence[str]:
         return ()
 
+    def dead_ends(self) -> tuple[str, Sequence[str]]:
+        return "", ()
+
     def constraint(self, *, insist: bool) -> "_UntilClosed":
         return _UntilClosed(self.depth_in_method)
 

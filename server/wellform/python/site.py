@@ -1,5 +1,6 @@
 """A place in a Python file, as the engine sees it."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -53,6 +54,15 @@ class PythonSite(Place):
             return ()
         indent = "" if around.typed else below.indent.removesuffix(step)
         return [indent + keyword for keyword in ("if", "for", "def")]
+
+    def dead_ends(self) -> tuple[str, Sequence[str]]:
+        """A model that cannot see the next line tends to write it, or to put the work off."""
+        around = self.around
+        if not around.blank or around.tail.strip() or self.in_prose:
+            return "", ()
+        next_word = re.findall(r"\w*", around.below.code)[:1] if around.below else []
+        indent = "" if around.typed else self.statement_indent
+        return indent, ("#", " ", "\n", "pass", *filter(None, next_word))
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
         try:
