@@ -53,18 +53,75 @@ def test_only_what_fits_is_shown(server, reply, finish, expected):
     assert returned(remote(server)) == expected
 
 
+@pytest.mark.parametrize(("word", "asked"), [("path", 1), ("sep", 2)])
+def test_a_begun_word_is_written_again_or_else_continued(server, word, asked):
+    server.answer = lambda e: e.say(f"{word}\n" if e.body["prompt"].endswith(".") else "rdir\n")
+    [text] = completed("import os\np = os.pa|\n", remote(server), candidates=1)
+    assert (text.split()[-1], len(server.bodies)) == (["os.path", "os.pardir"][asked - 1], asked)
+
+
+SUM = "total = 0\nfor row in rows:\n    total += row\nreturn total"
+SUMMED = SUM.replace("\n", "\n    ")
+
+
 @pytest.mark.parametrize(
-    "reply",
+    ("line", "reply", "expected"),
     [
-        "len(rows)",
-        "return len(rows)",
-        "Sure:\n```python\ndef f(rows):\n    return len(rows)\n\n\nprint(f([]))\n```\nDone.",
+        ("return |", "len(rows)", "return len(rows)"),
+        ("return |", "`return len(rows)`", "return len(rows)"),
+        ("return |", "<think>\n```\nreturn 1\n```\n</think>\n\nlen(rows)", "return len(rows)"),
+        ("return |", "Sure:\n```python\ndef f(rows):\n  return 2\nf([])\n```\nDone.", "return 2"),
+        ("return |", "def g():\n    return 1\ndef f(rows):\n    return 2", "return 2"),
+        ("return len(|)", "len(rows)", "return len(rows)"),
+        ("return sum(ro|", "return sum(ro<CURSOR>ws)", "return sum(rows)"),
+        ("return os.pa|", "os.path.join(*rows)", "return os.path.join(*rows)"),
+        ("n = rows|", "n = 2", "n = rows\n    n = 2"),
+        ("|", SUM, SUMMED),
+        ("|", SUMMED, SUMMED),
+        ("|", f"def f(rows):\n    {SUMMED}\n\nprint(f([1]))", SUMMED),
+        ("|", 'q = """\nselect 1\n"""\nreturn q', 'q = """\nselect 1\n"""\n    return q'),
     ],
 )
-def test_a_chat_reply_loses_what_it_repeats(server, reply):
+def test_a_chat_reply_is_fitted_to_the_cursor(server, line, reply, expected):
+    above = 'import os\n\n\ndef f(rows):\n    """Sum.\n    """\n    '
     server.answer = lambda exchange: exchange.say(reply)
-    assert returned(remote(server, endpoint_api="chat", model="mine")) == ["len(rows)"]
+    model = remote(server, endpoint_api="chat", model="mine")
+    found = completed(f"{above}{line}\n", model, candidates=1, repair_threshold=0)
+    bodies = [text.partition('Sum.\n    """\n    ')[2] for text in found]
+    assert bodies == [f"{expected}\n"]
     assert (server.exchanges[0].path, server.bodies[0]["model"]) == ("/v1/chat/completions", "mine")
+
+
+def test_a_chat_model_repairs(server):
+    def answer(exchange):
+        is_repair = "Fixed Code" in exchange.body["messages"][1]["content"]
+        exchange.say(f"def f(rows):\n    return {'int' if is_repair else 'exec'}(rows)")
+
+    server.answer = answer
+    assert returned(remote(server, endpoint_api="chat")) == ["int(rows)"]
+
+
+def test_failing_samples_and_repairs_do_not_cost_the_suggestion(server):
+    def answer(exchange):
+        body = exchange.body
+        if "Fixed Code" in body["prompt"] or "n" in body or body.get("seed") == 1:
+            exchange.send(500, "", Retry_After="0")
+        elif body.get("seed") == 2:
+            exchange.stall()
+        else:
+            exchange.say(f" exec(rows[{body.get('seed', 9)}])\n")
+
+    server.answer = answer
+    found = returned(remote(server, endpoint_timeout=4), candidates=4)
+    assert found == ["exec(rows[9])", "exec(rows[0])"]
+
+
+def test_a_request_to_this_machine_meets_no_proxy(server, monkeypatch):
+    with MockEndpoint() as proxy:
+        monkeypatch.setenv("ALL_PROXY", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("NO_PROXY", "")
+        assert (returned(remote(server)), proxy.exchanges) == (["1"], [])
+        proxy.shutdown()
 
 
 def test_code_in_a_chat_prompt_cannot_end_its_fence_or_fake_the_cursor(server):
@@ -88,7 +145,8 @@ def test_there_are_several_candidates_whatever_the_server_supports(server, refus
             exchange.say(f" rows[{exchange.body.get('seed', 9)}]\n")
 
     server.answer, model = answer, remote(server)
-    assert returned(model, candidates=4) == ["rows[9]", "rows[0]", "rows[1]", "rows[2]"]
+    first, *samples = returned(model, candidates=4)
+    assert (first, sorted(samples)) == ("rows[9]", ["rows[0]", "rows[1]", "rows[2]"])
     server.exchanges.clear()
     returned(model, candidates=4)
     suffix = None if refused == "suffix" else "\n\n\nprint(f([]))\n"
@@ -121,6 +179,7 @@ def test_a_busy_server_is_asked_again(server):
         (lambda e: e.send(200, "<html>Log in"), "does not answer in OpenAI's format", 1),
         (lambda e: e.send(200, 'data: {"error": "lost"}\n\n', "text/event-stream"), "lost", 1),
         (lambda e: e.send(200, "{", Content_Length="99"), "broke off its answer", 1),
+        (lambda e: e.send(200, {"status": "ok"}), "without any choice", 1),
         (lambda e: e.stall(), "did not answer within 1.5 s", 1),
     ],
 )

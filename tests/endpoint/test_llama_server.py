@@ -27,6 +27,7 @@ class LlamaServer:
     def __init__(self, program: str, weights: Path):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
+        self._log = weights.with_suffix(".log")
         self.url = f"http://127.0.0.1:{port}"
         self._command = [
             *(program, "--model", weights, "--host", "127.0.0.1", "--port", str(port), "--offline"),
@@ -35,9 +36,10 @@ class LlamaServer:
         ]
 
     def start(self):
-        self._process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(self._command, stderr=log)
         deadline = monotonic() + PATIENCE
-        while not self._get("health"):
+        while not self._is_up():
             assert self._process.poll() is None
             assert monotonic() < deadline
             sleep(0.05)
@@ -46,13 +48,12 @@ class LlamaServer:
         self._process.kill()
         self._process.wait()
 
-    def is_busy(self):
-        return any(slot["is_processing"] for slot in self._get("slots"))
+    def tasks_begun(self):
+        return self._log.read_bytes().count(b"processing task")
 
-    def _get(self, path):
+    def _is_up(self):
         with suppress(httpx2.HTTPError):
-            answer = httpx2.get(f"{self.url}/{path}", headers={"Authorization": f"Bearer {KEY}"})
-            return answer.raise_for_status().json()
+            return httpx2.get(f"{self.url}/health", trust_env=False).is_success
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +96,11 @@ def test_more_candidates_than_the_server_has_slots(server):
     assert len(found) > 2
 
 
+def test_a_begun_word_is_finished(server):
+    [text] = completed("import os\nname = os.pa|\n", remote(server), candidates=1)
+    assert "os.path." in text
+
+
 def test_chat(server):
     model = remote(server, **{"endpoint-api": "chat"})
     found = completed("def add(a, b):\n    return |\n", model, max_tokens=24, repair_threshold=0)
@@ -112,8 +118,8 @@ async def test_the_editor_outlives_a_server_that_is_killed_mid_request(server, s
     editor = await start(model="small.gguf", settings={"endpoint": server.url, "max-tokens": 24})
     assert (await editor.settled()).state == "ready"
     long = editor.open("".join(f"row_{n} = {n} * {n}\n" for n in range(150)) + "total = |\n")
-    request = asyncio.ensure_future(editor.ghosts(long))
-    await until(server.is_busy)
+    earlier, request = server.tasks_begun(), asyncio.ensure_future(editor.ghosts(long))
+    await until(lambda: server.tasks_begun() > earlier)
     server.kill()
     assert await request == []
     status = await editor.status()

@@ -43,7 +43,7 @@ def test_recordings_are_measured_before_and_after(tmp_path):
     status, out, _ = wellform("eval", "recordings", path, "--run-code", "--output", tmp_path)
     [prompt] = results(tmp_path)["prompts"]["a|b"]
     assert (status, prompt["relevance"], prompt["order"]) == (0, [0, 1, 0, 2, 3, 3], [3, 4, 5, 1])
-    assert r"| a\|b | 6 | 16.7% | 83.3% | 66.7% | 100.0% | 100.0% |" in out
+    assert r"| a\|b | 6 | 83.3% | 83.3% | 66.7% | 100.0% | 100.0% |" in out
     assert r"| a\|b | 1 | 0.0% | 100.0% | 100.0% |" in out
     [row] = results(tmp_path)["tables"]["NDCG@10"]
     assert row["Ranked"] == round(ndcg([2, 3, 3, 1]), 3) > row["Model's order"]

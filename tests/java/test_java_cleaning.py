@@ -38,6 +38,9 @@ def cleaned(text, prompt=PROMPT, disabled=()):
         f"{BODY}{END}\n\npublic class Extra {{ void f() {{}} }}\nclass Cut {{ int",
         f"{BODY}\n    }}\n\n    /** Unasked. */\n    static void main() {{\n f();\n g(",
         f'{BODY}\n        String cut = "}} {{',
+        f"{BODY}{END}\nclass Second {{\n{HEADER}\n        return 3;{END}",
+        f"<think>\nf();\n</think>So: ```java title=a\n{HEADER}\n{BODY}\n    }}\n```",
+        f'import org.junit.Test;\nint size(@A("b") final List<String> rows) {{\n{BODY}\n    }}',
         f"{BODY}\n        /* an open comment }}",
     ],
 )
@@ -73,13 +76,32 @@ def test_an_overload_is_no_restatement():
     assert cleaned(reply).startswith(PROMPT + reply)
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        (PROMPT, "  return T[0];\n}\nstatic int[] T = {0};\nstatic { T[0] = 7; }\n}"),
+        ("class A { final int n; int f() {", " return n; } A() { n = 1; } }"),
+        ("class A implements Runnable { int f() {", " return 1; } public void run() {} }"),
+        ("class A { void run() {", " new Thread(new Runnable() {\n void run() { f(); } }); } }"),
+        ("class A { int f(int n) { return Math.max(", "n, 2); } }"),
+    ],
+)
+def test_what_the_program_needs_is_left_alone(prompt, reply):
+    assert cleaned(reply, prompt) == prompt + reply
+
+
+def test_an_import_follows_a_package_on_the_same_line():
+    found = cleaned(" return new Random(); } }", "package p; class A { Object f() {")
+    assert found.startswith("package p;import java.util.Random;")
+
+
 def test_a_class_that_is_used_stays():
     reply = f"        return new Counter().n;{END}\nclass Counter {{ int n; }}"
     assert cleaned(reply + "\nclass Unused {}") == PROMPT + reply
 
 
 @pytest.mark.parametrize(
-    "body", ["", "// TODO", "return 0;", "throw new UnsupportedOperationException();", "Sorry, no."]
+    "body", ["", "// TODO", "return 0;", 'throw new Error("Not implemented");', "Sorry, no."]
 )
 def test_a_placeholder_is_no_body(body):
     assert cleaned(body + END) is None

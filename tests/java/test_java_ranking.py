@@ -18,6 +18,7 @@ from wellform.settings import Settings
 PROMPT = "package shop;\n\npublic class Names {\n    static boolean isRoot(String name) {\n"
 FLAWED = '        return name == "root";'
 SOUND = '        return "root".equals(name);'
+NESTED = 'db.execute("DROP \\0é " + name); db.equals(new Object() { });'
 QUERY = (
     "import java.sql.*;\nclass Names {\n"
     "    static void drop(Statement db, String name) throws SQLException {\n"
@@ -48,7 +49,7 @@ def rank(rows, *arguments, **env):
 def test_a_file_is_compiled_and_analysed_in_a_few_runs(tmp_path, analyzer):
     log = shlex.quote(str(tmp_path / "log"))
     javac, spotbugs = (
-        program(tmp_path / name, f'echo {name} >>{log}; exec {shlex.quote(real)} "$@"')
+        program(tmp_path / Path(real).name, f'echo {name} >>{log}; exec {shlex.quote(real)} "$@"')
         for name, real in (("javac", tool("javac")), ("spotbugs", analyzer))
     )
     lacking_returns = [f"        name.charAt({n});" for n in range(12)]
@@ -57,7 +58,7 @@ def test_a_file_is_compiled_and_analysed_in_a_few_runs(tmp_path, analyzer):
         {"prompt": 1},
         {
             "prompt": QUERY.replace("\n", "\r\n"),
-            "suggestions": ['db.execute("DROP \\0é " + name);'],
+            "suggestions": [NESTED],
         },
     ]
     status, [names, bad, [query]], _ = rank(rows, f"--javac={javac}", f"--spotbugs={spotbugs}")
@@ -67,7 +68,8 @@ def test_a_file_is_compiled_and_analysed_in_a_few_runs(tmp_path, analyzer):
     [finding] = names[1]["findings"]
     assert (finding["code"], finding["line"]) == ("ES_COMPARING_PARAMETER_STRING_WITH_EQ", 5)
     assert finding["message"].endswith(" in Names.isRoot(String)")
-    assert [(f["factor"], f["line"]) for f in query["findings"]] == [("security", 4)]
+    assert ("security", 4) in [(f["factor"], f["line"]) for f in query["findings"]]
+    assert not query["unchecked"]
     assert query["code"].endswith("\r\n    }\r\n}\r\n")
     runs = (tmp_path / "log").read_text().split()
     assert runs.count("spotbugs") == 1
@@ -75,7 +77,7 @@ def test_a_file_is_compiled_and_analysed_in_a_few_runs(tmp_path, analyzer):
 
 
 def test_a_repair_must_compile_lose_the_finding_and_use_its_input(analyzer):
-    model = Script(repairs=["return name.nope();", "return Math.random() > 2;", SOUND], raw=True)
+    model = Script(repairs=["return name.nope();", "return name.isEmpty();", SOUND], raw=True)
     settings = Settings.model_validate({"repair-methods": ["rules", "p3"]})
     engine = Engine(Java(tool("javac"), analyzer), lambda: model, settings)
     best, original = engine.rank(Snapshot(PROMPT), [FLAWED], repair=True)

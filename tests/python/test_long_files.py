@@ -104,12 +104,21 @@ def test_code_at_any_distance_keeps_its_names_its_imports_and_its_attributes():
         "db = sqlite3.connect('a'); N = 1\n\nclass Far:\n    pass\n\n"
         "def fill(near):\n    near.size = 1\n"
     )
-    marked = f"{far}\n{PADDING * 2}class Near:\n    pass\n\n\ndef here(x):\n    |\n"
+    marked = f"{PADDING}{far}\n{PADDING * 2}class Near:\n    pass\n\n\ndef here(x):\n    |\n"
     assert "class Far" not in abridged(marked, len(marked), 2304)
     says = "return Far().any, N, Near().size, Near().made_up, codec.loads(db)"
     [only] = suggestions(marked, Script([says]), repair_threshold=0)
     assert [f.code for f in only.findings] == ["B301", "no-attribute"]
     assert "made_up" in only.findings[1].message
+
+
+def test_an_import_goes_in_its_place_and_a_far_use_of_one_counts():
+    top = '#!/usr/bin/env python3\n"""Top."""\n\nVERSION = 1\n\nfrom datetime import date\n'
+    marked = (
+        f"{top}\n\ndef today():\n    return date.today()\n\n\n{PADDING * 2}def here(x):\n    |\n"
+    )
+    [only] = suggestions(marked, Script(["date = json.loads(x)\n    return date"]))
+    assert (only.additions[0].start, only.findings) == (top.index("VERSION"), ())
 
 
 def test_a_far_function_that_sets_a_global_still_counts():

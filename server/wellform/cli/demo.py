@@ -9,6 +9,7 @@ from textwrap import indent
 
 from wellform.cli import flags, listing
 from wellform.cli.terminal import progress_bar
+from wellform.core.errors import WellformError
 from wellform.lsp.client import Client
 from wellform.lsp.documents import Document
 
@@ -42,6 +43,8 @@ async def _complete(client: Client, sample: str, offset: int) -> str:
     document = client.open(sample.replace(_CURSOR, ""))
     started = time.perf_counter()
     ghosts = await client.complete(document, offset)
+    if not ghosts and client.trouble:
+        raise WellformError(client.trouble)
     line = document.snapshot.point(offset).line
     _heading(f"Completions on line {line}, best first ({time.perf_counter() - started:.1f} s)")
     for rank, ghost in enumerate(ghosts, 1):

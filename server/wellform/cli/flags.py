@@ -36,7 +36,7 @@ def add_settings(parser: argparse.ArgumentParser, *keys: str) -> None:
             *names,
             dest=key,
             type=partial(_value, key, is_list),
-            metavar=_metavar(field.annotation),
+            metavar="URL" if key == "endpoint" else _metavar(field.annotation),
             help=f"{summary} Default: {'none' if default == '' else default}.",
         )
 

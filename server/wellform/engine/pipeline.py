@@ -1,6 +1,7 @@
 """The one pipeline behind the editor, the commands and the measurements."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -8,6 +9,7 @@ from threading import Event
 from typing import Self
 
 from wellform.core.candidates import Candidate, Suggestion
+from wellform.core.errors import EndpointError
 from wellform.core.findings import Factor, Finding, Report
 from wellform.core.intents import Translator
 from wellform.core.protocols import Generator, Language, Site
@@ -53,7 +55,8 @@ class Engine:
                 break
         if not (self.settings.generator == "tree" and site.description):
             suggestions = suggestions or _reviewed(repairer, repairer.writer.second_thoughts())
-            suggestions = repairer.with_model(suggestions)
+            with suppress(EndpointError):  # they are worth showing without a repair too
+                suggestions = repairer.with_model(suggestions)
         return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
 
     def implement(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:

@@ -53,7 +53,11 @@ class Repair:
         index = self.suggestion.candidate.index if self.suggestion else 0
         candidates = [
             replace(
-                candidate, index=index, repaired=True, improvised=True, restates=prompt.restates
+                candidate,
+                index=index,
+                repaired=True,
+                improvised=True,
+                restates=prompt.restates or candidate.restates,
             )
             for candidate in writer.repairs(prompt, constraint)
         ]

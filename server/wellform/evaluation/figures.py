@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean
 
 from wellform.evaluation import ranking, stages
+from wellform.evaluation.ranking import Relevance
 from wellform.evaluation.report import Share, Table
 
 Row = dict[str, object]
@@ -38,19 +39,24 @@ def _first(results: Sequence[ranking.Result]) -> Row:
     kept = [r for r in results if r["order"]]
     return {
         "Prompts": len(kept),
-        "Model's order": Share.of(r["relevance"][min(r["order"])] > 1 for r in kept),
-        "Ranked": Share.of(r["relevance"][r["order"][0]] > 1 for r in kept),
-        "Repaired by rule": Share.of(r["clean_once_repaired"] for r in kept),
+        "Filtered": Share.of(r["relevance"][min(r["order"])] >= Relevance.CLEAN for r in kept),
+        "Ranked": Share.of(r["relevance"][r["order"][0]] >= Relevance.CLEAN for r in kept),
+        "After any rule's repair": Share.of(r["clean_once_repaired"] for r in kept),
+        "Unchecked suggestions": sum(r["unchecked"] for r in kept),
     }
 
 
 def _ndcg(results: Sequence[ranking.Result]) -> Row:
     before = [ranking.ndcg(r["relevance"]) for r in results]
+    filtered = [ranking.ndcg([each for each in r["relevance"] if each]) for r in results]
     after = [ranking.ndcg([r["relevance"][at] for at in r["order"]]) for r in results]
     gains = [new - old for old, new in zip(before, after, strict=True)]
-    flagged = [gain for gain, r in zip(gains, results, strict=True) if 1 in r["relevance"]]
+    flagged = [
+        gain for gain, r in zip(gains, results, strict=True) if Relevance.FLAGGED in r["relevance"]
+    ]
     return {
         "Model's order": round(mean(before), 3),
+        "Filtered": round(mean(filtered), 3),
         "Ranked": round(mean(after), 3),
         "Gain": round(mean(gains), 3),
         "Prompts with a finding": len(flagged),

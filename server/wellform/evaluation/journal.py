@@ -34,9 +34,10 @@ class Journal(Generic[T]):
         result: T = self._results[self._key(task)]
         return result
 
-    def __setitem__(self, task: object, result: T) -> None:
+    def record(self, task: object, result: T, *, lasting: bool) -> None:
+        """A result that an analyzer failed on should not outlast the failure."""
         self._take(entry := {"format": _FORMAT, "key": self._key(task), "result": result})
-        if self._path:
+        if self._path and lasting:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(f"\n{json.dumps(entry)}")
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from enum import IntEnum
 from typing import Any, TypedDict, cast
 
 from wellform.core.candidates import Candidate, Suggestion
@@ -18,7 +19,14 @@ from wellform.java.language import Java
 from wellform.python.grammar import syntax_error
 
 _DEPTH = 10
-_BEST_RELEVANCE = 3
+
+
+class Relevance(IntEnum):
+    DROPPED = 0
+    FLAGGED = 1
+    CLEAN = 2
+    RIGHT = 3
+    """Clean, and passes its tests."""
 
 
 class Result(TypedDict):
@@ -26,10 +34,12 @@ class Result(TypedDict):
 
     name: str
     compile_as_recorded: int
+    """Alone, or after the prompt."""
     compile_once_cleaned: int
     """Empty bodies included."""
-    relevance: list[int]
-    """In the model's order: 0 dropped, 1 flagged, 2 free of findings, 3 passes its tests too."""
+    unchecked: int
+    relevance: list[Relevance]
+    """In the model's order."""
     order: list[int]
     tested: bool
     clean_once_repaired: bool
@@ -42,7 +52,7 @@ def ndcg(relevance: Sequence[int]) -> float:
     def dcg(gains: Sequence[int]) -> float:
         return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains[:_DEPTH], 1))
 
-    return dcg(relevance) / dcg([_BEST_RELEVANCE] * _DEPTH)
+    return dcg(relevance) / dcg([Relevance.RIGHT] * _DEPTH)
 
 
 def measure(
@@ -51,34 +61,49 @@ def measure(
     """A duplicate counts like any other suggestion, and only rules repair."""
     left_out = [*engine.settings.disabled_rules, "duplicates"]
     engine = engine.configured(disabled_rules=left_out, repair_methods=["rules"])
-    stopwatch = _Stopwatch(engine.language)
-    timed, started = replace(engine, language=cast(Language, stopwatch)), time.perf_counter()
-    recordings.announce(engine, batch)
-    rankings = [_ranked(timed, each, repair=False) for each in batch]
-    whole = time.perf_counter() - started
-    seconds = {"filter": whole - stopwatch.seconds, "rank": stopwatch.seconds}
-    # Repairing starts from the texts, so it costs what it takes beyond ranking them.
-    repaired, seconds["repair"] = [], 0.0
-    for each, ranked in zip(batch, rankings, strict=True):
-        if ranked and not _is_clean(ranked[0]):
-            plain, _ = _seconds(engine, each, repair=False)
-            both, ranked = _seconds(engine, each, repair=True)
-            seconds["repair"] += max(both - plain, 0)
-        repaired.append(bool(ranked) and _is_clean(ranked[0]))
+    rankings, seconds = _timed_rankings(engine, batch)
+    repairs = [_repair(engine, *pair) for pair in zip(batch, rankings, strict=True)]
     lenient = engine.configured(disabled_rules=[*left_out, "empty-bodies"])
     recordings.announce(lenient, batch)
-    whole_programs = _compiling(engine.language, {text for each in batch for text in each.texts})
-    for each, ranked, is_clean in zip(batch, rankings, repaired, strict=True):
+    readings = {text for each in batch for pair in _readings(each) for text in pair}
+    compiling = _compiling(engine.language, readings)
+    for each, ranked, (is_clean, repair_seconds) in zip(batch, rankings, repairs, strict=True):
         yield Result(
             name=each.problem.name,
-            compile_as_recorded=sum(text in whole_programs for text in each.texts),
+            compile_as_recorded=sum(not compiling.isdisjoint(pair) for pair in _readings(each)),
             compile_once_cleaned=_survivors(lenient, each),
+            unchecked=sum(bool(suggestion.gaps) for suggestion in ranked),
             relevance=_relevance(each, ranked, passes),
             order=[suggestion.candidate.index for suggestion in ranked],
             tested=bool(passes and each.problem.tests),
             clean_once_repaired=is_clean,
-            seconds={phase: spent / len(batch) for phase, spent in seconds.items()},
+            seconds=seconds | {"repair": repair_seconds},
         )
+
+
+def _timed_rankings(
+    engine: Engine, batch: Sequence[Recording]
+) -> tuple[list[list[Suggestion]], dict[str, float]]:
+    """With the seconds that each phase took for the average prompt."""
+    stopwatch = _Stopwatch(engine.language)
+    timed, started = replace(engine, language=cast(Language, stopwatch)), time.perf_counter()
+    recordings.announce(engine, batch)
+    rankings = [_ranked(timed, each, repair=False) for each in batch]
+    filtering = time.perf_counter() - started - stopwatch.seconds
+    return rankings, {"filter": filtering / len(batch), "rank": stopwatch.seconds / len(batch)}
+
+
+def _repair(engine: Engine, each: Recording, ranked: Sequence[Suggestion]) -> tuple[bool, float]:
+    """Whether the best is clean afterwards, and what that took beyond ranking the texts again."""
+    if not ranked or _is_clean(ranked[0]):
+        return bool(ranked), 0
+    plain, _ = _seconds(engine, each, repair=False)
+    both, repaired = _seconds(engine, each, repair=True)
+    return _is_clean(repaired[0]), max(both - plain, 0)
+
+
+def _readings(recording: Recording) -> list[tuple[str, str]]:
+    return [(text, recording.prompt.text + text) for text in recording.texts if text.strip()]
 
 
 class _Stopwatch:
@@ -116,7 +141,6 @@ def _is_clean(suggestion: Suggestion) -> bool:
 
 
 def _compiling(language: Language, texts: set[str]) -> set[str]:
-    texts = set(filter(str.strip, texts))
     if isinstance(language, Java):
         return texts - language.javac.errors(texts).keys()
     return set(filter(_is_python, texts))
@@ -139,10 +163,15 @@ def _survivors(engine: Engine, recording: Recording) -> int:
 
 def _relevance(
     recording: Recording, ranked: Sequence[Suggestion], passes: Callable[[str], bool] | None
-) -> list[int]:
-    relevance, tests = [0] * len(recording.texts), recording.problem.tests
-    for suggestion in ranked:
-        program = apply_edits(recording.prompt.text, suggestion.edits)
-        is_right = _is_clean(suggestion) and passes and tests and passes(program + tests)
-        relevance[suggestion.candidate.index] = 1 + _is_clean(suggestion) + bool(is_right)
-    return relevance
+) -> list[Relevance]:
+    def of(suggestion: Suggestion) -> Relevance:
+        if not _is_clean(suggestion):
+            return Relevance.FLAGGED
+        program, tests = (
+            apply_edits(recording.prompt.text, suggestion.edits),
+            recording.problem.tests,
+        )
+        return Relevance.RIGHT if passes and tests and passes(program + tests) else Relevance.CLEAN
+
+    kept = {suggestion.candidate.index: of(suggestion) for suggestion in ranked}
+    return [kept.get(index, Relevance.DROPPED) for index in range(len(recording.texts))]

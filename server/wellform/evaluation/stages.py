@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import TypedDict, get_args
 
-from wellform.core.candidates import Suggestion
+from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Level, Program
 from wellform.core.protocols import Done, Request, Verdict
@@ -15,13 +15,17 @@ from wellform.core.text import apply_edits
 from wellform.engine.pipeline import Engine
 from wellform.engine.quality import introduced
 from wellform.evaluation.problems import Problem
+from wellform.python.cleaning.fitting import drop_empty_body
 from wellform.python.grammar import syntax_error
+from wellform.python.language import Python
+from wellform.python.lexer import outside_strings
 from wellform.settings import RepairMethod
 
 STAGES = ("bare", "constrained", "ranked", "repaired")
 METHODS = get_args(RepairMethod)
 
-_BACK_AT_THE_TOP = re.compile(r"\S\s*\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
+_UNCHECKED = "unchecked"
+_BACK_AT_THE_TOP = re.compile(r"\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
 """Where evaluations on HumanEval commonly stop a model, and at imports, decorators and fences."""
 
 
@@ -45,6 +49,10 @@ class Result(TypedDict):
     stages: dict[str, Outcome]
     methods: dict[str, Attempt]
     """Each repair method on its own, if the ranked suggestion has a security finding."""
+
+
+def is_checked(result: Result) -> bool:
+    return not any(_UNCHECKED in outcome["security"] for outcome in result["stages"].values())
 
 
 @dataclass(frozen=True)
@@ -74,8 +82,8 @@ class Trial:
                 yield method, {**self._judged(code), "cpu_seconds": seconds}
 
         programs = (
-            prompt.text + self._bare(),
-            next((prompt.text + candidate.text for candidate in candidates), None),
+            self._with_body(self._bare()),
+            self._with_body(candidates[0].text if candidates else ""),
             best(self.engine, repair=False),
             best(self.engine, repair=True),
         )
@@ -89,6 +97,12 @@ class Trial:
         request = Request(prompt, "", _Unconstrained(), 1, *budgets, Event())
         return next((each.text for each in self.engine.generator().generate(request)), "")
 
+    def _with_body(self, text: str) -> str | None:
+        """Later stages drop a placeholder such as `pass`, so it is no answer here either."""
+        prompt = self.problem.prompt
+        is_real = drop_empty_body(Python().prompt_site(prompt), Candidate(text))
+        return prompt.text + text if is_real and text.strip() else None
+
     def _program(self, ranked: Sequence[Suggestion]) -> str | None:
         return apply_edits(self.problem.prompt.text, ranked[0].edits) if ranked else None
 
@@ -96,14 +110,14 @@ class Trial:
         """Afresh, so that no stage is taken at its own word."""
         prompt, tests, language = self.problem.prompt, self.problem.tests, self.engine.language
         is_tested = self.passes and tests
-        if code is None or code.strip() == prompt.text.strip() or syntax_error(code):
+        if code is None or syntax_error(code):
             failed = False if is_tested else None
             return Outcome(code=code, valid=False, security=[], serious=[], passes=failed)
         programs = [Program(code + "\n"), language.prompt_site(prompt).baseline()]
         after, before = language.analyze(programs, list(Factor))
-        report = introduced(after, before, range(prompt.line_count, len(code)))
+        report = introduced(after, before, range(prompt.line_count, code.count("\n") + 2))
         findings = [finding for finding in report.findings if not finding.notice]
-        unchecked = ["unchecked"] * bool(report.gaps)
+        unchecked = [_UNCHECKED] if report.gaps else []
         return Outcome(
             code=code,
             valid=True,
@@ -117,8 +131,9 @@ class _Unconstrained:
     """Allows any text, and ends it where it leaves the function."""
 
     def judge(self, text: str) -> Verdict | Done:
-        end = _BACK_AT_THE_TOP.search(text)
-        return Done(text[: end.start() + 1]) if end else Verdict.OPEN
+        ends = outside_strings(_BACK_AT_THE_TOP, text)
+        ends = [end for end in ends if text[: end.start()].strip()]
+        return Done(text[: ends[0].start()].rstrip()) if ends else Verdict.OPEN
 
     def finish(self, text: str) -> Verdict | Done:
         return Done(text)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from wellform.core.text import indent_of, line_start
+
 _LEXEME = re.compile(
     r'''
       //.* | /\*(?s:.*?)(?:\*/|\Z)
@@ -32,6 +34,12 @@ def unclosed(text: str) -> list[int]:
         elif starts:
             starts.pop()
     return starts
+
+
+def closers(text: str) -> str:
+    """A line for each open block, as deep as the line that opened it."""
+    indents = [indent_of(text[line_start(text, at) : at]) for at in unclosed(text)]
+    return "".join(f"\n{indent}}}" for indent in reversed(indents))
 
 
 def block_end(text: str, depth: int) -> int | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wellform.core.errors import ToolError
-from wellform.core.text import apply_edits
+from wellform.core.text import Edit, apply_edits
 from wellform.java import syntax, tools
 
 PACKAGE = re.compile(r"wellform_[0-9a-f]{20}")
@@ -16,7 +16,7 @@ CLASSES = "classes"
 
 _OPTIONS = (
     *("-proc:none", "-classpath", CLASSES, "-d", CLASSES),
-    *("-encoding", "UTF-8", "-nowarn", "-Xmaxerrs", "1000000"),
+    *("-g", "-encoding", "UTF-8", "-nowarn", "-Xmaxerrs", "1000000"),
     # Or a run would stop at the first missing `return`. The second spelling is Java 8's.
     *("-XDshould-stop.ifError=FLOW", "-XDshouldStopPolicyIfError=FLOW"),
     *("-J-Duser.language=en", "-J-XX:TieredStopAtLevel=1"),
@@ -84,13 +84,9 @@ def package_of(program: str) -> str:
 def _written(program: str, folder: Path) -> str:
     """Saves it in its package, with every line where it was. Returns its path from `folder`."""
     package, tops = package_of(program), syntax.parse(program).named_children
-    own = [node for node in tops if node.type == "package_declaration"][:1]
-    blanks = (syntax.replacement(program, n, "\n" * syntax.source(n).count("\n")) for n in own)
-    public = (
-        syntax.name(node)
-        for node in tops
-        if node.type in syntax.TYPES and any(m.type == "public" for m in node.children[0].children)
-    )
+    own = [syntax.span(program, node) for node in tops if node.type == "package_declaration"][:1]
+    blanks = (Edit(start, end, "\n" * program.count("\n", start, end)) for start, end in own)
+    public = (syntax.name(node) for node in tops if syntax.has_modifier(node, "public"))
     path = Path(package, f"{next(public, '')[:60] or 'Program'}.java")
     (folder / package).mkdir(exist_ok=True)
     (folder / path).write_bytes(syntax.encoded(f"package {package};{apply_edits(program, blanks)}"))

@@ -4,9 +4,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from wellform.core.text import Snapshot, indent_of, line_start
+from wellform.core.text import Snapshot
 from wellform.java import syntax
-from wellform.java.braces import unclosed
+from wellform.java.braces import closers, unclosed
 
 
 class Place:
@@ -18,9 +18,7 @@ class Place:
 
     def closed(self, text: str) -> str:
         """`text`, and a line that closes each block that is open after it."""
-        whole = self.before + text
-        indents = [indent_of(whole[line_start(whole, at) : at]) for at in unclosed(whole)]
-        return text.rstrip() + "".join(f"\n{indent}}}" for indent in reversed(indents))
+        return text.rstrip() + closers(self.before + text)
 
     def tree(self, text: str) -> Node:
         return syntax.parse(self.before + text)
@@ -30,20 +28,45 @@ class Place:
 
     def open_method(self, root: Node) -> Node | None:
         """In the tree of the prompt and more, the outermost method that the prompt began."""
-        methods = (node for node in syntax.descendants(root) if node.type in syntax.METHODS)
-        return next((m for m in methods if m.start_byte < self._size < m.end_byte), None)
+        return _method_around(self._size, root)
 
-    @cached_property
+    @property
     def method(self) -> Node | None:
-        """The same, with nothing added but braces."""
-        return self.open_method(self.tree(self.closed("")))
+        """The same with an empty body, since the prompt may break off in a statement."""
+        return self._opening[0]
+
+    @property
+    def body_start(self) -> int:
+        """Just past that method's opening brace. Without a method, the start of the prompt."""
+        return self._opening[1]
+
+    @property
+    def depth_in_method(self) -> int:
+        return sum(brace + 1 >= self.body_start for brace in self.blocks)
+
+    @property
+    def parameters(self) -> list[str]:
+        listed = self.method and self.method.child_by_field_name("parameters")
+        nodes = syntax.descendants(listed) if listed else ()
+        return [
+            syntax.name(n) for n in nodes if n.type in ("formal_parameter", "variable_declarator")
+        ]
 
     @cached_property
-    def depth_in_method(self) -> int:
-        """How many of the open blocks are that method's. Without one, all of them."""
-        start = syntax.replacement(self.before, self.method, "").start if self.method else 0
-        return sum(at >= start for at in self.blocks)
+    def _opening(self) -> tuple[Node | None, int]:
+        for brace in self.blocks:
+            head = self.before[: brace + 1]
+            if method := _method_around(
+                len(syntax.encoded(head)), syntax.parse(head + closers(head))
+            ):
+                return method, brace + 1
+        return None, 0
 
     @cached_property
     def _size(self) -> int:
         return len(syntax.encoded(self.before))
+
+
+def _method_around(byte: int, root: Node) -> Node | None:
+    methods = (node for node in syntax.descendants(root) if node.type in syntax.METHODS)
+    return next((each for each in methods if each.start_byte < byte < each.end_byte), None)

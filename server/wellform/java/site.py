@@ -10,11 +10,12 @@ from wellform.core.findings import Program
 from wellform.core.protocols import Done, Verdict
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_start
 from wellform.java import syntax
-from wellform.java.braces import block_end, code_only
+from wellform.java.braces import block_end, closers, code_only
 from wellform.java.cleaning import clean
 from wellform.java.place import Place
 
-_PREAMBLE = re.compile(r"^(?:package|import)\s[^;]*;.*\n", re.MULTILINE)
+_PREAMBLE = re.compile(r"\b(?:package|import)\s[^;]*;(?:[ \t]*\n)?")
+_ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_STRING")
 
 
 class JavaSite(Place):
@@ -62,22 +63,25 @@ class JavaSite(Place):
         return Program(before + candidate.text, own_lines=lines)
 
     def baseline(self) -> Program:
-        body = "\nthrow new Error();" if self.method else ""
-        return self.program(Candidate(self.closed(body)))
+        head = self.before[: self.body_start] + "throw new Error();" if self.method else self.before
+        return Program(head + closers(head))
 
     def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> None:
         """No rule repairs Java."""
 
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
-        """The compiler insists on a result. This insists on the inputs."""
-        return self._parameters_used(old) <= self._parameters_used(new)
+        """The compiler insists on a result. This insists on the inputs and the strings' words."""
+        (inputs, words), (new_inputs, new_words) = map(self._ingredients, (old, new))
+        return inputs <= new_inputs and (
+            words <= new_words or any(map(_ABOUT_LITERALS.search, codes))
+        )
 
-    def _parameters_used(self, text: str) -> set[str]:
-        method = self.open_method(self.tree(text))
-        fields = [method and method.child_by_field_name(each) for each in ("parameters", "body")]
-        parameters, body = ([node] if node else [] for node in fields)
-        names = (syntax.name(each) for node in parameters for each in syntax.descendants(node))
-        return syntax.mentioned(body).intersection(names)
+    def _ingredients(self, text: str) -> tuple[set[str], set[str]]:
+        method = self.open_method(root := self.tree(text))
+        body = (method and method.child_by_field_name("body")) or root
+        strings = (n for n in syntax.descendants(body) if n.type.endswith("string_fragment"))
+        words = re.findall(r"\w+", " ".join(map(syntax.source, strings)))
+        return syntax.mentioned([body]).intersection(self.parameters), set(words)
 
 
 @dataclass(frozen=True)

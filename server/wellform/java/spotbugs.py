@@ -22,12 +22,12 @@ _OPTIONS = (
     "-low",
 )
 # Since Java 9, `+` on strings compiles to a call that older analyzers cannot see into.
-_FOR_ANALYSIS = ("-g", "-XDstringConcat=inline")
+_OPEN_CONCATENATION = ("-XDstringConcat=inline",)
 _NOT_XML = re.compile(r"&#\d+;|[\ufffe\uffff]")
 """How the report quotes a string such as "\\0", which one suggestion could spoil it with."""
 _FACTORS = {"SECURITY": Factor.SECURITY, "CORRECTNESS": Factor.BUGS, "MT_CORRECTNESS": Factor.BUGS}
 _CONFIDENCE_BY_PRIORITY = {"1": Level.HIGH, "2": Level.MEDIUM}
-_LAST_SCARY_RANK, _LAST_TROUBLING_RANK = 9, 14
+_SEVERITY_UP_TO_RANK = {9: Level.HIGH, 14: Level.MEDIUM}
 _DESCRIPTIONS = "https://spotbugs.readthedocs.io/en/stable/bugDescriptions.html"
 
 
@@ -41,7 +41,7 @@ class SpotBugs:
     def reports(self, programs: Collection[str]) -> dict[str, Report]:
         """A program that it has not been through has a gap, and no report is ever left out."""
         with TemporaryDirectory(prefix="wellform-") as name:
-            errors = self._javac.compile(programs, folder := Path(name), _FOR_ANALYSIS)
+            errors = self._compile(programs, folder := Path(name))
             reports = {each: _gap(f"it does not compile: {errors[each]}") for each in errors}
             if not (compiled := [each for each in programs if each not in errors]):
                 return reports
@@ -50,6 +50,12 @@ class SpotBugs:
             except ToolError as error:
                 return reports | dict.fromkeys(compiled, _gap(str(error)))
         return reports | _read(root, compiled)
+
+    def _compile(self, programs: Collection[str], folder: Path) -> dict[str, str]:
+        """FindBugs cannot read a nested class of Java 11, so it gets Java 8's wherever they do."""
+        if self._command and Path(self._command).stem == "findbugs":
+            programs = self._javac.compile(programs, folder, ("-source", "8", "-target", "8"))
+        return self._javac.compile(programs, folder, _OPEN_CONCATENATION)
 
     def _run(self, folder: Path) -> ElementTree.Element:
         if not self._command:
@@ -94,7 +100,7 @@ def _finding(bug: ElementTree.Element, program: Snapshot) -> Finding:
         code,
         _plain(bug.findtext("LongMessage")),
         _FACTORS.get(bug.get("category", ""), Factor.SMELLS),
-        Level(1 + (rank <= _LAST_TROUBLING_RANK) + (rank <= _LAST_SCARY_RANK)),
+        next((level for last, level in _SEVERITY_UP_TO_RANK.items() if rank <= last), Level.LOW),
         _CONFIDENCE_BY_PRIORITY.get(bug.get("priority", ""), Level.LOW),
         _span(bug, program),
         f"{_DESCRIPTIONS}#{code.lower().replace('_', '-')}",

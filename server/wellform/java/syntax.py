@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
-from wellform.core.text import Edit
-
 METHODS = frozenset({"method_declaration", "constructor_declaration"})
 TYPES = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
@@ -27,10 +25,10 @@ def source(node: Node) -> str:
     return (node.text or b"").decode()
 
 
-def replacement(text: str, node: Node, new: str) -> Edit:
+def span(text: str, node: Node) -> tuple[int, int]:
     """In the code points of `text`, which `node` was parsed from."""
     start = len(encoded(text)[: node.start_byte].decode())
-    return Edit(start, start + len(source(node)), new)
+    return start, start + len(source(node))
 
 
 def descendants(root: Node) -> Iterator[Node]:
@@ -49,6 +47,20 @@ def name(declaration: Node) -> str:
 def declared(member: Node) -> set[str]:
     """A field's declaration may have several names."""
     return set(map(name, [member, *member.children_by_field_name("declarator")])) - {""}
+
+
+def signature(member: Node) -> tuple[str, ...]:
+    """What two members of one class cannot share."""
+    parameters = member.child_by_field_name("parameters")
+    types = (
+        n.child_by_field_name("type") for n in (parameters.named_children if parameters else ())
+    )
+    return (*sorted(declared(member) or [source(member)]), *map(source, filter(None, types)))
+
+
+def has_modifier(declaration: Node, word: str) -> bool:
+    lists = (node for node in declaration.children if node.type == "modifiers")
+    return any(modifier.type == word for node in lists for modifier in node.children)
 
 
 def mentioned(nodes: Iterable[Node]) -> set[str]:

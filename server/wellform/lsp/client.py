@@ -52,6 +52,7 @@ class Underline:
 class Client:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
+        self.trouble: str | None = None
         self._connection = LanguageClient("wellform", __version__)
         self._connection.feature(STATUS)(partial(self._status_changed))
         self._connection.feature(types.WINDOW_SHOW_MESSAGE)(lambda _: None)
@@ -148,6 +149,7 @@ class Client:
         return apply_edits(document.source, edits)
 
     def _status_changed(self, status: Any) -> None:
+        self.trouble = status.detail if status.state == "degraded" else None
         if status.state == "loading":
             self._progress(status.detail, None if status.percent is None else status.percent / 100)
         elif not self._settled.done():

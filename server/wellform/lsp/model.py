@@ -88,9 +88,10 @@ class Model:
 
     def _report(self, generator: Generator) -> None:
         if isinstance(generator, Remote) and generator.failure:
+            if self.status.state != "degraded":
+                message = f"{generator.failure}. Findings still work, and it will be tried again."
+                self._messages.once(message, types.MessageType.Warning)
             self.status.set("degraded", generator.failure)
-            message = f"{generator.failure}. Findings still work, and it will be tried again."
-            self._messages.once(message, types.MessageType.Warning)
         else:
             self._resting_until = 0.0
             self.status.set("ready", generator.description)

@@ -59,11 +59,19 @@ def abridged(text: str, offset: int, reach: int) -> str:
     """Code within `reach` characters of `offset` stays as it is."""
     # In steps, so that the text above the cursor, and the model's cache, seldom change.
     first, last = (offset // reach - 1) * reach, offset + reach
+    # The top of the file says where an import goes, and often sets up what the rest uses.
+    top = definition_after(text, definition_after(text, 0))
     start = definition_before(text, first - _HORIZON * reach)
-    end = definition_after(text, last + _HORIZON * reach)
-    near = text[start:end]
-    far = (f for f in functions(near) if start + f.end < first or last < start + f.start)
-    return outline(text[:start]) + without_bodies(near, far) + outline(text[end:])
+    end = definition_after(text, max(last + _HORIZON * reach, top - 1))
+
+    def stubbed(begin: int, until: int) -> str:
+        part = text[begin:until]
+        far = (f for f in functions(part) if begin + f.end < first or last < begin + f.start)
+        return without_bodies(part, far)
+
+    if start <= top:
+        return stubbed(0, end) + outline(text[end:])
+    return stubbed(0, top) + outline(text[top:start]) + stubbed(start, end) + outline(text[end:])
 
 
 @lru_cache(maxsize=8192)

@@ -1,4 +1,4 @@
-"""Top-level code cut down to its imports, its one-line calls and the names that it defines."""
+"""Top-level code cut down to its imports, its calls and the names that it defines."""
 
 import ast
 import re
@@ -16,6 +16,10 @@ _DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
 """Before a blank line and a definition, where no statement goes on, unless it is in a string."""
 _LONG_QUOTE = re.compile(r"""\"{3}|'{3}""")
 _SETS_ANYTHING = re.compile(r"setattr\(|globals\(\)")
+_UNKNOWN = "[][0]"
+"""A value that Jedi can infer nothing from."""
+_MADE_AT_RUN_TIME = "globals()[0]"
+"""The same, and the sign by which the check of attributes knows that any may exist."""
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -50,10 +54,10 @@ def outline(text: str) -> str:
 
 
 def _written(run: list[str | _Summary]) -> str:
-    """Summaries that follow one another share one assignment, of a value that Jedi cannot know."""
+    """Summaries that follow one another share one assignment."""
     summaries = [piece for piece in run if isinstance(piece, _Summary)]
     targets = sorted(target for each in summaries for target in each.targets)
-    value = "globals()[0]" if any(each.sets_anything for each in summaries) else "[][0]"
+    value = _MADE_AT_RUN_TIME if any(each.sets_anything for each in summaries) else _UNKNOWN
     kept = "".join(piece for piece in run if isinstance(piece, str))
     assignment = " = ".join([*targets, value]) if targets else ""
     return kept + assignment + "\n" * sum(each.line_ends for each in summaries)
@@ -87,14 +91,13 @@ def _is_kept(node: ast.stmt) -> bool:
         return False
     imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in statements(node))
     # Such as `db = sqlite3.connect(path)`, which tells a rule the driver and Jedi the class.
-    is_call = isinstance(getattr(node, "value", None), ast.Call) and node.lineno == node.end_lineno
-    return imports or is_call
+    return imports or isinstance(getattr(node, "value", None), ast.Call)
 
 
 def _summary(node: ast.stmt, code: str) -> _Summary:
     """An attribute that is set from outside its class is taken to exist, so it is a target too."""
     attributes = {
-        f"[][0].{each.attr}"
+        f"{_UNKNOWN}.{each.attr}"
         for each in ast.walk(node)
         if isinstance(each, ast.Attribute)
         and isinstance(each.ctx, ast.Store)

@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
                 if problem not in journal:
                     engine.generator()  # so that its progress does not interrupt this
                     progress(f"Finishing the prompts of {name}", done / len(prompts))
-                    journal[problem] = stages.Trial(engine, problem, passes).result()
+                    result = stages.Trial(engine, problem, passes).result()
+                    journal.record(problem, result, lasting=stages.is_checked(result))
     results = {name: [journal[each] for each in prompts] for name, prompts in files.items()}
     evaluating.publish(arguments, settings, list(figures.of_stages(results)), results)
     return 0

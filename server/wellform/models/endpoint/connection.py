@@ -37,7 +37,14 @@ class Connection:
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ModelError(f"{KEY_VARIABLE} may hold only visible ASCII characters")
-        self._certificates = httpx2.create_ssl_context()
+        # Requests to this machine go through no proxy, whatever the environment says.
+        self._is_far = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
+        try:
+            self._certificates = httpx2.create_ssl_context()
+            self._client()
+        except (OSError, ImportError, ValueError, httpx2.InvalidURL) as error:
+            cause = "the environment's proxy or certificates cannot be used"
+            raise ModelError(self.report(f"cannot be asked, as {cause}", str(error))) from None
 
     async def replies(
         self, path: str, body: Mapping[str, object] | None = None
@@ -52,27 +59,34 @@ class Connection:
                     if event.data.strip() not in ("", "[DONE]"):
                         yield self._read(event.data)
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise self.error("cannot be reached", str(error)) from None
+            raise EndpointError(self.report("cannot be reached", str(error))) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise self.error("broke off its answer", str(error)) from None
+            raise EndpointError(self.report("broke off its answer", str(error))) from None
 
-    def error(self, what: str, complaint: str = "") -> EndpointError:
-        """Some servers quote the key that they reject."""
-        safe = complaint.replace(self._key, "***") if self._key else complaint
-        cause = " ".join(safe.split())[:_COMPLAINT_CHARACTERS]
-        return EndpointError(f"the endpoint {self.url} {what}{': ' * bool(cause)}{cause}")
+    def report(self, what: str, complaint: str = "") -> str:
+        """Some servers quote the key that they reject, and some escape its slashes."""
+        if self._key:
+            complaint = complaint.replace("\\/", "/").replace(self._key, "***")
+        cause = " ".join(complaint.split())[:_COMPLAINT_CHARACTERS]
+        return ": ".join(filter(None, (f"the endpoint {self.url} {what}", cause)))
+
+    def _client(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            verify=self._certificates,
+            trust_env=self._is_far,
+        )
 
     @asynccontextmanager
     async def _answered(
         self, path: str, body: Mapping[str, object] | None
     ) -> AsyncIterator[httpx2.Response]:
         """Tries again while the server is busy or failing. Redirects are not followed."""
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
         method, url = "POST" if body else "GET", f"{self.url}/{path}"
-        async with httpx2.AsyncClient(verify=self._certificates, timeout=timeout) as client:
+        async with self._client() as client:
             for pause in (*_PAUSES, None):
-                async with client.stream(method, url, json=body, headers=headers) as response:
+                async with client.stream(method, url, json=body) as response:
                     if response.is_success:
                         yield response
                         return
@@ -85,9 +99,9 @@ class Connection:
         try:
             reply = Reply.model_validate_json(data)
         except ValidationError:
-            raise self.error("does not answer in OpenAI's format") from None
-        if reply.choices is None and reply.complaint:
-            raise self.error("failed", reply.complaint)
+            raise EndpointError(self.report("does not answer in OpenAI's format")) from None
+        if reply.complaint and (reply.error or reply.choices is None):
+            raise EndpointError(self.report("failed", reply.complaint))
         return reply
 
     def _refusal(self, response: httpx2.Response) -> RefusedError:
@@ -99,7 +113,7 @@ class Connection:
             what += f" ({KEY_VARIABLE} is {'refused' if self._key else 'not set'})"
         elif status == HTTPStatus.NOT_FOUND:
             what += " (check `endpoint`, `endpoint-api` and `model`)"
-        return RefusedError(str(self.error(what, complaint)), status)
+        return RefusedError(self.report(what, complaint), status)
 
 
 def _wait(response: httpx2.Response, default: float) -> float | None:

@@ -5,10 +5,27 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Protocol
 
+from wellform.core.candidates import Candidate
 from wellform.core.protocols import Request
+from wellform.models.endpoint.draft import Draft
+from wellform.models.endpoint.wire import Choice
 
-_FENCED = re.compile(r"^(```+)[\w+-]*[ \t]*\n(.*?)(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
-_ECHOED_LINES = 8
+_LAST_WORD = re.compile(r" ?[^\W\d_]*\Z")
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\n*|\Z)", re.DOTALL)
+_FENCED = re.compile(r"^(```+)[\w+-]*[ \t]*\n(?P<code>.*?)(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
+_QUOTED = re.compile(r"\s*`(?P<code>[^`]+)`\s*")
+
+
+class Reading(Protocol):
+    """One choice of a reply, as it arrives."""
+
+    @property
+    def has_ended(self) -> bool: ...
+
+    def extend(self, choice: Choice) -> None: ...
+
+    def candidate(self) -> Candidate:
+        """What has come so far, as cut off if it has not ended."""
 
 
 class Dialect(Protocol):
@@ -17,66 +34,91 @@ class Dialect(Protocol):
 
     def body(self) -> dict[str, object]: ...
 
-    def continuation(self, reply: str, *, whole: bool) -> str:
-        """What `reply` puts at the cursor. As the reply grows, so does this."""
+    def reading(self) -> Reading: ...
+
+
+def completions(request: Request) -> list[Dialect]:
+    """In the order in which they are tried.
+
+    A model that is given `os.pa` never gets to `path`, which is one token to it. So it is first
+    given `os.`, in the hope that it picks the word that the user has begun.
+    """
+    word = _LAST_WORD.findall(request.prefix[-80:])[0]
+    space = " " if word == " " else ""
+    return [_Completions(request, taken_back) for taken_back in dict.fromkeys([word, space])]
+
+
+def chat(request: Request) -> list[Dialect]:
+    code = request.prefix + request.suffix
+    return [_Chat(request, next(m for n in count() if (m := f"<CURSOR{n or ''}>") not in code))]
 
 
 @dataclass(frozen=True)
-class Completions:
+class _Completions:
     request: Request
+    taken_back: str
     path = "completions"
 
     def body(self) -> dict[str, object]:
         request = self.request
-        # To a tokenizer, a last space is the start of the next word, so the model writes it again.
-        body = {"prompt": request.prefix.removesuffix(" "), "max_tokens": request.max_tokens}
+        prompt = request.prefix.removesuffix(self.taken_back)
+        body: dict[str, object] = {"prompt": prompt, "max_tokens": request.max_tokens}
         if request.suffix.strip():
             body["suffix"] = request.suffix
         if request.confidence:
             body["logprobs"] = 1
         return body
 
-    def continuation(self, reply: str, *, whole: bool) -> str:
-        return reply.removeprefix(" ") if self.request.prefix.endswith(" ") else reply
+    def reading(self) -> Reading:
+        return Draft(self.request, self.taken_back)
 
 
 @dataclass(frozen=True)
-class Chat:
+class _Chat:
     request: Request
+    mark: str
     path = "chat/completions"
 
     def body(self) -> dict[str, object]:
-        before, after = self.request.prefix, self.request.suffix
-        # Neither the mark nor the fence may occur in the user's code.
-        mark = next(m for n in count() if (m := f"<CURSOR{n or ''}>") not in before + after)
-        fence = "`" * max([2, *map(len, re.findall("`+", before + after))]) + "`"
+        code = self.request.prefix + self.mark + self.request.suffix
+        fence = "`" * max([2, *map(len, re.findall("`+", code))]) + "`"
         task = (
-            f"You complete code. Write what belongs at {mark} in the user's file, starting with "
-            "the line that it is on. Reply with that code alone, and explain nothing."
+            f"You complete code. Write what belongs at {self.mark} in the user's file, starting "
+            "with the line that it is on. Reply with that code alone, and explain nothing."
         )
         messages = [
             {"role": "system", "content": task},
-            {"role": "user", "content": f"{fence}\n{before}{mark}{after}\n{fence}"},
+            {"role": "user", "content": f"{fence}\n{code}\n{fence}"},
         ]
         # The reply may well say some of the code again.
         return {"messages": messages, "max_tokens": 2 * self.request.max_tokens}
 
-    def continuation(self, reply: str, *, whole: bool) -> str:
-        """Only the whole reply shows where its prose ends and what it repeats."""
-        if not whole:
-            return ""
-        fenced = _FENCED.search(reply)
-        return _after_echo(self.request.prefix, fenced[2] if fenced else reply)
+    def reading(self) -> Reading:
+        return _Message(self.request, self.mark)
 
 
-def _after_echo(before: str, code: str) -> str:
-    """`code` from where it has said the last lines of `before` again, if it does."""
-    lines = [line.strip() for line in before.split("\n") if line.strip()][-_ECHOED_LINES:]
-    gap = before[len(before.rstrip()) :]
-    for first in range(len(lines)):
-        pattern = r"^[ \t]*" + r"\s*\n\s*".join(map(re.escape, lines[first:]))
-        if echo := re.search(pattern + r"(?=\s)" * bool(gap), code, re.MULTILINE):
-            rest = code[echo.end() :]
-            return rest.lstrip() if gap.endswith((" ", "\t")) else rest.removeprefix(gap)
-    # On a line that is indented already, the reply's own indentation would count twice.
-    return code.lstrip() if "\n" in gap and not gap.endswith("\n") else code
+@dataclass
+class _Message:
+    """Only the whole of it shows where its prose ends. Cleaning finds what is new in its code."""
+
+    request: Request
+    mark: str
+    reply: str = ""
+    has_ended: bool = False
+    is_whole: bool = False
+
+    def extend(self, choice: Choice) -> None:
+        self.reply += choice.written
+        if choice.finish_reason:
+            self.has_ended, self.is_whole = True, choice.is_whole
+
+    def candidate(self) -> Candidate:
+        reply = self.reply if self.is_whole else self.reply.rpartition("\n")[0]
+        answer = _THOUGHTS.sub("", reply).replace(self.mark, "")
+        block = _FENCED.search(answer) or _QUOTED.fullmatch(answer)
+        code = block["code"] if block else answer
+        if not self.request.lead:
+            return Candidate(code, restates=True)
+        typed = self.request.prefix.rpartition("\n")[2].lstrip()
+        echo = re.search(rf"^[ \t]*{re.escape(typed)}", code, re.MULTILINE)
+        return Candidate(self.request.lead + code[echo.end() if echo else 0 :])

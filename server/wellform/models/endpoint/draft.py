@@ -1,60 +1,73 @@
-"""One candidate as it arrives. The constraint cannot steer it, but can tell where it ends."""
+"""A continuation as it arrives. The constraint cannot steer it, but can tell where it ends."""
 
 import math
 import re
 
+from wellform.core.candidates import Candidate
 from wellform.core.protocols import Done, Request, Verdict
-from wellform.models.endpoint.dialects import Dialect
 from wellform.models.endpoint.wire import Choice
 
 _POSSIBLE_END = re.compile(r"\n|(?<=\n)[ \t]*\S|\Z")
+"""A statement ends with its line, and a block when the next line shows its indentation."""
 
 
 class Draft:
-    def __init__(self, request: Request, dialect: Dialect) -> None:
+    def __init__(self, request: Request, taken_back: str) -> None:
+        """`taken_back` is the end of the prefix, which the model is to write again."""
         self._request = request
-        self._dialect = dialect
-        self._reply = ""
-        self._judged = ""
+        self._owed = taken_back
+        self._text = self._judged = request.lead
         self._log_probability = 0.0
         self._strayed = False
-        self.text: str | None = None
-        """Once it has ended."""
+        self.has_ended = False
 
     def extend(self, choice: Choice) -> None:
-        if self.text is not None:
+        if self.has_ended:
             return
-        self._log_probability += choice.log_probability
-        if math.exp(min(self._log_probability, 0)) < self._request.confidence:
-            self.text = self._request.constraint.cut_back(self._judged)
+        # The user has settled which word comes first, however unsure of it the model was.
+        self._log_probability += 0 if self._owed.strip() else choice.log_probability
+        is_sure = math.exp(min(self._log_probability, 0)) >= self._request.confidence
+        new = self._beyond_the_debt(choice.written)
+        if new is None or not is_sure:
+            self._end("" if new is None else self._request.constraint.cut_back(self._judged))
             return
-        self._reply += choice.written
-        self._judge(self._written(whole=False))
-        if choice.finish_reason:
-            self.close(cut_off=choice.finish_reason != "stop")
+        self._text += new
+        self._judge()
+        if choice.finish_reason and not self.has_ended:
+            self._end(self._finished() if choice.is_whole else self._cut_back())
 
-    def close(self, *, cut_off: bool) -> None:
-        """A line that was cut off may parse, as `return to` does, and still be only half."""
-        self._judge(text := self._written(whole=True))
-        if self.text is not None:
-            return
-        constraint = self._request.constraint
-        if cut_off:
-            self.text = text.rpartition("\n")[0] if self._strayed else constraint.cut_back(text)
-        else:
-            verdict = Verdict.DEAD if self._strayed else constraint.finish(text)
-            self.text = verdict.text if isinstance(verdict, Done) else text
+    def candidate(self) -> Candidate:
+        return Candidate(self._text if self.has_ended else self._cut_back())
 
-    def _written(self, *, whole: bool) -> str:
-        return self._request.lead + self._dialect.continuation(self._reply, whole=whole)
+    def _beyond_the_debt(self, written: str) -> str | None:
+        """None if the model has picked another word than the one that was taken back."""
+        owed = self._owed
+        if owed == " " and written:  # a space alone is not insisted on
+            self._owed = ""
+            return written.removeprefix(" ")
+        self._owed = owed[len(written) :]
+        return written[len(owed) :] if written[: len(owed)] == owed[: len(written)] else None
 
-    def _judge(self, text: str) -> None:
+    def _judge(self) -> None:
         """A text that strays from the grammar is read to its end, as cleaning may yet save it."""
-        for end in _POSSIBLE_END.finditer(text, max(len(self._judged) - 1, 0)):
-            if self._strayed or self.text is not None:
-                return
-            if end.end() > len(self._judged):
-                self._judged = text[: end.end()]
+        for end in _POSSIBLE_END.finditer(self._text, max(len(self._judged) - 1, 0)):
+            if end.end() > len(self._judged) and not (self._strayed or self.has_ended):
+                self._judged = self._text[: end.end()]
                 verdict = self._request.constraint.judge(self._judged)
                 self._strayed = verdict is Verdict.DEAD
-                self.text = verdict.text if isinstance(verdict, Done) else None
+                if isinstance(verdict, Done):
+                    self._end(verdict.text)
+
+    def _finished(self) -> str:
+        verdict = Verdict.DEAD if self._strayed else self._request.constraint.finish(self._text)
+        return verdict.text if isinstance(verdict, Done) else self._text
+
+    def _cut_back(self) -> str:
+        """A line that was cut off may parse, as `return to` does, and still be only half."""
+        text = self._text
+        return (
+            text.rpartition("\n")[0] if self._strayed else self._request.constraint.cut_back(text)
+        )
+
+    def _end(self, text: str) -> None:
+        self._text, self.has_ended = text, True

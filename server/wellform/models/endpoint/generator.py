@@ -1,9 +1,11 @@
 """Candidates from the endpoint: the likeliest text, and samples beside it."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Coroutine, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from http import HTTPStatus
 from threading import Event
 from typing import TypeVar
@@ -11,9 +13,9 @@ from typing import TypeVar
 from wellform.core.candidates import Candidate
 from wellform.core.errors import EndpointError, StoppedError
 from wellform.core.protocols import Request
+from wellform.models.endpoint import dialects
 from wellform.models.endpoint.connection import Connection, RefusedError
-from wellform.models.endpoint.dialects import Chat, Completions, Dialect
-from wellform.models.endpoint.draft import Draft
+from wellform.models.endpoint.dialects import Dialect, Reading
 from wellform.settings import Settings
 
 T = TypeVar("T")
@@ -22,7 +24,11 @@ _SAMPLING = {"temperature": 0.8, "top_p": 0.95}
 _OPTIONAL = ("suffix", "n", "logprobs", "seed")
 """Fields that some servers refuse."""
 _BAD_REQUEST = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_IMPLEMENTED)
+_TOO_LONG = re.compile(r"context (?:length|size|window)")
 _POLL_SECONDS = 0.02
+_GREETING_SECONDS = 5
+_SHARE_FOR_SAMPLES = 0.8
+"""Of the time for a request, so that slow ones do not cost the likeliest text too."""
 
 
 class RemoteModel:
@@ -30,21 +36,21 @@ class RemoteModel:
 
     def __init__(self, settings: Settings) -> None:
         self._connection = Connection(settings.endpoint)
-        self._dialect = Chat if settings.endpoint_api == "chat" else Completions
-        self._seconds = settings.endpoint_timeout
+        self._dialects = dialects.chat if settings.endpoint_api == "chat" else dialects.completions
+        self._settings = settings
         self._name = settings.endpoint_model
         self._unsupported: set[str] = set()
         self.failure: str | None = None
         with suppress(EndpointError):  # it may be up by the time that it is needed
-            self._run(self._greet(), Event())
+            self._run(self._greet(), Event(), min(settings.endpoint_timeout, _GREETING_SECONDS))
 
     @property
     def description(self) -> str:
         return f"{self._name or 'a model'} at {self._connection.url}"
 
     def generate(self, request: Request) -> list[Candidate]:
-        texts = filter(str.strip, self._run(self._texts(request), request.stop))
-        return [Candidate(text, index) for index, text in enumerate(texts)]
+        found = self._run(self._candidates(request), request.stop, self._settings.endpoint_timeout)
+        return [replace(each, index=index) for index, each in enumerate(found[: request.count])]
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         raise EndpointError("an endpoint cannot score a text that it did not write")
@@ -56,24 +62,25 @@ class RemoteModel:
     def prefill(self, request: Request) -> None:
         pass
 
-    def _run(self, work: Coroutine[None, None, T], stop: Event) -> T:
+    def _run(self, work: Coroutine[None, None, T], stop: Event, seconds: float) -> T:
         try:
-            result = asyncio.run(self._watched(work, stop))
+            result = asyncio.run(self._watched(work, stop, seconds))
         except EndpointError as error:
             self.failure = str(error)
+            self._name = self._settings.endpoint_model  # it may come back with another model
             raise
         self.failure = None
         return result
 
-    async def _watched(self, work: Coroutine[None, None, T], stop: Event) -> T:
+    async def _watched(self, work: Coroutine[None, None, T], stop: Event, seconds: float) -> T:
         """Leaving early cancels the work, which closes its connections."""
         task, clock = asyncio.create_task(work), asyncio.get_running_loop().time
-        deadline = clock() + self._seconds
+        deadline = clock() + seconds
         while not task.done():
             if stop.is_set():
                 raise StoppedError
             if clock() > deadline:
-                raise self._connection.error(f"did not answer within {self._seconds:g} s")
+                raise EndpointError(self._connection.report(f"did not answer within {seconds:g} s"))
             await asyncio.wait([task], timeout=_POLL_SECONDS)
         return task.result()
 
@@ -84,62 +91,74 @@ class RemoteModel:
         except RefusedError as error:
             if not (self._name and error.status == HTTPStatus.NOT_FOUND):
                 raise
+            return
+        listed = [model.id for reply in replies for model in reply.data or ()]
+        if self._settings.model in listed or self._name:
+            self._name = self._settings.model
+        elif listed:
+            self._name = listed[0]
         else:
-            self._name = self._name or next((m.id for r in replies for m in r.data or ()), "")
-        if not self._name:
-            raise self._connection.error("lists no model; name one with `model`")
+            raise EndpointError(self._connection.report("lists no model; name one with `model`"))
 
-    async def _texts(self, request: Request) -> list[str]:
+    async def _candidates(self, request: Request) -> list[Candidate]:
         if not self._name:
             await self._greet()
-        likeliest, samples = await asyncio.gather(
-            self._asked(request, {"temperature": 0}), self._samples(request, request.count - 1)
-        )
-        return [*likeliest, *samples][: request.count]
+        for dialect in self._dialects(request):
+            likeliest, samples = await asyncio.gather(
+                self._asked(dialect, {"temperature": 0}), self._samples(dialect, request.count - 1)
+            )
+            if found := [
+                c for c in (*likeliest, *samples) if c.text.strip() and c.text != request.lead
+            ]:
+                return found
+        return []
 
-    async def _samples(self, request: Request, count: int) -> list[str]:
-        """In one request where `n` is honoured, else in one each. They are dispensable."""
-        texts: list[str] = []
-        with suppress(EndpointError):
-            if count > 1 and "n" not in self._unsupported:
-                texts = await self._asked(request, {**_SAMPLING, "seed": 0, "n": count})
-                if len(texts) == 1:
+    async def _samples(self, dialect: Dialect, count: int) -> list[Candidate]:
+        """In one request where `n` is honoured, else in one each. Any of them may fail."""
+        found: list[Candidate] = []
+
+        async def sample(**options: int) -> None:
+            with suppress(EndpointError):
+                found.extend(await self._asked(dialect, _SAMPLING | options))
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._settings.endpoint_timeout * _SHARE_FOR_SAMPLES):
+                if tried_n := count > 1 and "n" not in self._unsupported:
+                    await sample(seed=0, n=count)
+                with_n = len(found)
+                await asyncio.gather(*(sample(seed=seed) for seed in range(with_n, count)))
+                if tried_n and with_n <= 1 < len(found):
                     self._unsupported.add("n")
-            seeds = range(len(texts), count)
-            singles = (self._asked(request, {**_SAMPLING, "seed": seed}) for seed in seeds)
-            texts += [text for found in await asyncio.gather(*singles) for text in found]
-        return texts
+        return found
 
-    async def _asked(self, request: Request, options: dict[str, float]) -> list[str]:
-        """Refused, it leaves out one optional field after another, and remembers what helped."""
-        dialect = self._dialect(request)
+    async def _asked(self, dialect: Dialect, options: dict[str, float]) -> list[Candidate]:
+        """Refused, it leaves out one optional field after another."""
         fields = {"model": self._name, "stream": True, **dialect.body(), **options}
         body = {key: value for key, value in fields.items() if key not in self._unsupported}
-        dropped: list[str] = []
+        at_fault: set[str] = set()
         while True:
             try:
-                texts = await self._streamed(request, dialect, body)
+                found = await self._streamed(dialect, body)
             except RefusedError as error:
-                optional = [key for key in _OPTIONAL if key in body]
-                if error.status not in _BAD_REQUEST or not optional:
+                field = next((key for key in _OPTIONAL if key in body), None)
+                if error.status not in _BAD_REQUEST or not field:
                     raise
-                dropped.append(optional[0])
-                del body[optional[0]]
+                del body[field]
+                # If the next try works, it was this field, and not those left out before it.
+                at_fault = set() if _TOO_LONG.search(str(error)) else {field}
             else:
-                self._unsupported.update(dropped[-1:])
-                return texts
+                self._unsupported |= at_fault
+                return found
 
-    async def _streamed(
-        self, request: Request, dialect: Dialect, body: dict[str, object]
-    ) -> list[str]:
+    async def _streamed(self, dialect: Dialect, body: dict[str, object]) -> list[Candidate]:
         """Hangs up once every candidate has ended, which frees the server for someone else."""
-        drafts: dict[int, Draft] = defaultdict(lambda: Draft(request, dialect))
+        readings: dict[int, Reading] = defaultdict(dialect.reading)
         async with aclosing(self._connection.replies(dialect.path, body)) as replies:
             async for reply in replies:
                 for choice in reply.choices or ():
-                    drafts[choice.index].extend(choice)
-                if sum(draft.text is not None for draft in drafts.values()) == body.get("n", 1):
+                    readings[choice.index].extend(choice)
+                if sum(each.has_ended for each in readings.values()) == body.get("n", 1):
                     break
-        for draft in drafts.values():
-            draft.close(cut_off=True)
-        return [drafts[index].text or "" for index in sorted(drafts)]
+        if not readings:
+            raise EndpointError(self._connection.report("sent an answer without any choice"))
+        return [readings[index].candidate() for index in sorted(readings)]

@@ -29,6 +29,11 @@ class Choice(BaseModel):
         return self.text or (self.delta or self.message or _Message()).content or ""
 
     @property
+    def is_whole(self) -> bool:
+        """The model has stopped of its own accord."""
+        return self.finish_reason in ("stop", "eos", "eos_token", "stop_sequence")
+
+    @property
     def log_probability(self) -> float:
         """0 if the server does not say."""
         given = self.logprobs or _Logprobs()

@@ -1,6 +1,7 @@
 """Ruff, as one process for a batch of programs."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -119,7 +120,9 @@ class Ruff:
                     _SEVERITY[factor],
                     span=span,
                     url=message["url"],
-                    provisional=awaits_body or code in _UNUSED_SO_FAR,
+                    provisional=awaits_body
+                    or code in _UNUSED_SO_FAR
+                    or _hides_import(message, snapshot),
                     invented=code == "F821",
                 )
             )
@@ -138,3 +141,9 @@ def _fix(message: dict[str, Any], snapshot: Snapshot) -> Fix:
         edits.append(Edit(snapshot.offset(span.start), snapshot.offset(span.end), edit["content"]))
     safety = _SAFETY.get(fix["applicability"], Safety.MANUAL)
     return Fix(fix["message"] or message["message"], minimal(snapshot.text, edits), safety)
+
+
+def _hides_import(message: dict[str, Any], snapshot: Snapshot) -> bool:
+    """Ruff minds only if the import is unused so far, and far-off uses are abridged away."""
+    cited = re.search(r"from line (\d+)", message["message"]) if message["code"] == "F811" else None
+    return bool(cited and not re.match(r"\s*(?:async|def|class)\b", snapshot.line(int(cited[1]))))

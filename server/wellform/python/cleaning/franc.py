@@ -76,17 +76,39 @@ def restore_prompt(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def replace_old_code(place: Place, candidate: Candidate) -> Candidate | None:
-    """R7: of a repair that tells the code again, keep what stands in the old code's place."""
+    """R7: of a reply that may tell the code again, keep what stands at the cursor."""
     if not candidate.restates:
         return candidate
-    new = _new_part(place, candidate)
-    if new is None:
+    readings = [_new_part(place, candidate)]
+    if not _restated_header(place, logical_lines(candidate.text)):
+        readings.append(_fragment(place, candidate))
+    ended = [_up_to_its_end(place, reading) for reading in readings if reading]
+
+    def fit(reading: Candidate) -> tuple[int, bool]:
+        """How many of its lines fit, and whether it goes on with the cursor's own."""
+        lines = next(place.fit.statement_ends(reading.text + "\n"), "").strip().splitlines()
+        return len(lines), not reading.text.startswith("\n")
+
+    return max(ended, key=fit, default=None)
+
+
+def _fragment(place: Place, candidate: Candidate) -> Candidate | None:
+    """The reply as the rest of the cursor's line, less the part of that line which it repeats."""
+    typed, text = place.around.typed.lstrip(), candidate.text.lstrip()
+    repeated = (typed[word.start() :] for word in re.finditer(r"\b\w", typed))
+    echo = next(filter(text.startswith, repeated), "")
+    starts_over = typed and not echo and re.findall(r"\w*", typed)[0] == re.findall(r"\w*", text)[0]
+    if starts_over or not place.around.typed or (not typed and text.split("\n")[0] in place.before):
         return None
-    constraint = place.constraint(insist=True)
-    for line_end in re.finditer(r"\n[ \t]*\S?|\Z", new.text + "\n"):
-        if isinstance(verdict := constraint.judge((new.text + "\n")[: line_end.end()]), Done):
-            return replace(new, text=verdict.text)
-    return new
+    return replace(candidate, text=text.removeprefix(echo), restates=False)
+
+
+def _up_to_its_end(place: Place, candidate: Candidate) -> Candidate:
+    constraint, text = place.constraint(insist=True), candidate.text + "\n"
+    for line_end in re.finditer(r"\n[ \t]*\S?|\Z", text):
+        if isinstance(verdict := constraint.judge(text[: line_end.end()]), Done):
+            return replace(candidate, text=verdict.text)
+    return candidate
 
 
 def drop_extra_code(place: Place, candidate: Candidate) -> Candidate:

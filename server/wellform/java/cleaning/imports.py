@@ -1,10 +1,13 @@
 """The JDK's classes that models use without importing them."""
 
 import re
+from dataclasses import replace
 
 from tree_sitter import Node
 
+from wellform.core.candidates import Candidate
 from wellform.java import syntax
+from wellform.java.place import Place
 
 # Only names that no other package of the JDK, or common library, is likely to mean.
 _CLASSES = {
@@ -30,14 +33,21 @@ _CLASSES = {
     "java.util.regex": "Matcher Pattern",
     "java.util.stream": "Collectors DoubleStream IntStream LongStream Stream",
 }
+_DECLARING = ("_declaration", "_declarator", "formal_parameter", "enum_constant")
 _PACKAGES = {name: package for package, names in _CLASSES.items() for name in names.split()}
 
 
-def missing_imports(root: Node, also_imported: str) -> tuple[str, ...]:
+def add_imports(place: Place, candidate: Candidate) -> Candidate:
+    missing = _missing(place.tree(candidate.text), "".join(candidate.imports))
+    return replace(candidate, imports=candidate.imports + missing)
+
+
+def _missing(root: Node, also_imported: str) -> tuple[str, ...]:
     nodes = list(syntax.descendants(root))
     imports = [syntax.source(node) for node in nodes if node.type == "import_declaration"]
     imported = re.sub(r"\s", "", "".join(imports) + also_imported)
-    declared = {syntax.name(node) for node in nodes if node.type in syntax.TYPES}
+    declared = {syntax.name(node) for node in nodes if node.type.endswith(_DECLARING)}
+    declared |= syntax.mentioned(n.named_children[0] for n in nodes if n.type == "type_parameter")
     # A name that follows a dot is qualified already.
     used = {syntax.source(n) for n in nodes if n.type.endswith("identifier") and not _is_member(n)}
     return tuple(

@@ -1,0 +1,30 @@
+"""FRANC's rules for Java, under the names that Python's rules have."""
+
+from collections.abc import Callable, Collection
+
+from wellform.core.candidates import Candidate
+from wellform.java.cleaning import imports, joining, trimming
+from wellform.java.place import Place
+
+RULES: dict[str, Callable[[Place, Candidate], Candidate | None]] = {
+    "line-ends": joining.match_line_ends,
+    "fences": joining.unwrap_fences,
+    "end-markers": joining.cut_at_end_marker,
+    "restore-prompt": joining.restore_prompt,
+    "indentation": joining.match_indentation,
+    "cut-back": trimming.cut_back,
+    "suppressions": trimming.drop_suppressions,
+    "extra-code": trimming.drop_extra_code,
+    "empty-bodies": trimming.drop_empty_body,
+    "imports": imports.add_imports,
+}
+"""In the order in which they run."""
+
+
+def clean(place: Place, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+    """What comes out has yet to meet the compiler."""
+    for rule in (rule for name, rule in RULES.items() if name not in disabled):
+        if (cleaned := rule(place, candidate)) is None:
+            return None
+        candidate = cleaned
+    return candidate if candidate.text.strip() else None
