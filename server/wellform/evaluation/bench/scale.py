@@ -26,6 +26,7 @@ from wellform.settings import Settings
 _OF_2000_LINES = "mailbox"
 _OF_18000_LINES = "argparse difflib doctest inspect pydoc tarfile zipimport pickle"
 _FILES = 50
+_FILES_TO_FILL_THE_CACHE = 6
 _EDITS = 5000
 _EDITS_A_VISIT = 50
 
@@ -83,6 +84,10 @@ async def _long_sitting(settings: Settings, progress: Progress) -> Figure:
     async with client.serving(settings.model_dump(by_alias=True)) as process_id:
         texts = [f"# copy {n}\n{sources[n % len(sources)]}\n" for n in range(_FILES)]
         documents, visits = list(map(client.open, texts)), _EDITS // _EDITS_A_VISIT
+        # Hurried typing would take all of the run to fill the cache of prompts to its budget.
+        progress("Filling the cache", None)
+        for document in documents[:_FILES_TO_FILL_THE_CACHE]:
+            await client.complete(document, len(document.source))
         for visit in range(visits):
             progress("Editing many files", visit / visits)
             document, asked = documents[visit % _FILES], []
