@@ -235,3 +235,9 @@ def test_a_repository_cannot_choose_an_endpoint_or_a_program(tmp_path):
 def test_a_bad_url_is_refused_without_being_repeated(url):
     settings, [problem] = combine([("here", {"endpoint": url})])
     assert (settings.endpoint, url in problem) == ("", False)
+
+
+def test_the_demo_says_why_it_has_no_completions(server):
+    server.answer = lambda exchange: exchange.send(401, "")
+    status, _, err = wellform("demo", "--endpoint", server.url)
+    assert (status, "answered 401" in err) == (2, True)
