@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Finding, Gap, Program, Report, in_order
+from wellform.core.findings import Factor, Finding, Gap, Program, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import (
     Edit,
@@ -99,7 +99,7 @@ class Python:
         patched = {patch.line for patch in mended.patches}
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
         broken = (self._syntax_gap(snapshot),) if patched else ()
-        return Report(in_order(real), broken + report.gaps)
+        return Report(tuple(real), broken + report.gaps)
 
     def rediagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report

@@ -14,7 +14,7 @@ from typing import Any
 from bandit.core import config, docs_utils, manager, meta_ast, metrics, node_visitor, test_set
 
 from wellform.core.errors import WellformError
-from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
+from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report, in_order
 from wellform.core.text import Point, Snapshot, Span
 from wellform.python.analyzers.advice import ADVICE
 from wellform.python.analyzers.bandit_project import BanditProject, is_test_file
@@ -99,7 +99,7 @@ def _scan(program: Program, project: BanditProject, as_user: bool) -> Report:
         for issue in visitor.tester.results
         if not (issue.test_id == "B101" and may_assert)
     ]
-    return Report(tuple(findings), tuple(gaps))
+    return Report(in_order(findings), tuple(gaps))
 
 
 @lru_cache(maxsize=16)

@@ -97,10 +97,11 @@ def _fragment(place: Place, candidate: Candidate) -> Candidate | None:
     typed, text = place.around.typed.lstrip(), candidate.text.lstrip()
     repeated = (typed[word.start() :] for word in re.finditer(r"\b\w", typed))
     echo = next(filter(text.startswith, repeated), "")
-    starts_over = typed and not echo and re.findall(r"\w*", typed)[0] == re.findall(r"\w*", text)[0]
-    if starts_over or not place.around.typed or (not typed and text.split("\n")[0] in place.before):
-        return None
-    return replace(candidate, text=text.removeprefix(echo), restates=False)
+    if typed:
+        starts_over = not echo and re.findall(r"\w*", typed)[0] == re.findall(r"\w*", text)[0]
+    else:  # it would lack its indentation, or it begins with a line from above
+        starts_over = not place.around.typed or text.partition("\n")[0] in place.before
+    return None if starts_over else replace(candidate, text=text.removeprefix(echo), restates=False)
 
 
 def _up_to_its_end(place: Place, candidate: Candidate) -> Candidate:
