@@ -102,11 +102,14 @@ def test_barring_a_callee_bars_its_longer_spellings_too():
     [
         ("return json.loads(data)", True),
         ("return pickle.decode(data)", False),
+        ("return pickle.dumps(data)", False),
+        ("return read(data)", False),
+        ("return json.loads(data.read())", True),
         ("# return pickle.loads(data)\n    return data", False),
         ("try:\n        return unpack(data)\n    except NameError:\n        return None", False),
     ],
 )
-def test_a_repair_of_a_prompt_neither_invents_a_name_nor_skips_the_call(answer, is_repair):
+def test_a_repair_of_a_prompt_makes_a_real_call_that_can_do_the_job(answer, is_repair):
     prompt = Snapshot("import json\nimport pickle\n\n\ndef read(data):\n    ")
     engine = engine_with(Script(repairs=[answer]), repair_methods=["p2"])
     best, *_ = engine.rank(prompt, ["return pickle.loads(data)"], repair=True)

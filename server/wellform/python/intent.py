@@ -17,6 +17,8 @@ _ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
 _ABOUT_ARGUMENTS = re.compile(r"B(?:10[3-8]|113|20[12]|50[1-5]|60[289]|61[01]|701)")
 _BANDITS = re.compile(r"B[1-7]\d\d")
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
+_READS = re.compile(r"load|read|decode|parse|fromstring")
+_WRITES = re.compile(r"dump|write|encode|tostring")
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 _RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
 
@@ -79,10 +81,22 @@ def keeps_outcome(old: str, new: str, codes: Collection[str]) -> bool:
     return not skips_calls and (_hands_back(new) or not _hands_back(old))
 
 
-def _callees(code: str) -> set[str]:
-    """Of text that may start in the middle of a statement."""
+def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
+    """Whether `new` writes where `old` read, or leaves its job to the `function` that it is in."""
+    dropped, added = _callees(old) - _callees(new), _callees(new) - _callees(old)
+    reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
+    own = {function, f"self.{function}", f"cls.{function}"}
+    return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
+
+
+def _calls(code: str) -> list[str]:
+    """The dotted names that are called, in text that may start in the middle of a statement."""
     bare = LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
-    return set(re.findall(r"(\w+)\(", bare)) - _INERT_CALLS
+    return re.findall(r"([\w.]*\w)\(", bare)
+
+
+def _callees(code: str) -> set[str]:
+    return {call.rpartition(".")[2] for call in _calls(code)} - _INERT_CALLS
 
 
 def _hands_back(code: str) -> bool:

@@ -14,9 +14,11 @@ from wellform.python import signatures
 from wellform.python.cleaning import clean
 from wellform.python.context import excerpt, settled
 from wellform.python.imports import added_imports, import_offset, is_used, missing_imports
-from wellform.python.intent import keeps_intent, keeps_outcome
+from wellform.python.intent import keeps_intent, keeps_outcome, swaps_in_a_wrong_call
 from wellform.python.intents import Comment
 from wellform.python.place import Place
+
+_FUNCTION_NAME = re.compile(r"(?:async\s+)?def\s+(\w+)")
 
 
 class PythonSite(Place):
@@ -125,7 +127,15 @@ class PythonSite(Place):
 
     def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
         is_users_own = old == self.snapshot.text[self.start : self.end]
-        return (keeps_intent if is_users_own else keeps_outcome)(old, new, codes)
+        keeps = keeps_intent if is_users_own else keeps_outcome
+        function = self._function_name(self.around.typed if is_users_own else self.statement_indent)
+        return keeps(old, new, codes) and not swaps_in_a_wrong_call(old, new, function)
+
+    def _function_name(self, indent: str) -> str:
+        """Of the innermost function that holds a statement with this indentation."""
+        outer = (line for line in self.around.chain if line.depth < len(indent))
+        names = [match[1] for line in outer if (match := _FUNCTION_NAME.match(line.code))]
+        return names[-1] if names else ""
 
     def _program(self, text: str, own_lines: range) -> Program:
         # A finished program may bring definitions of its own, and those are checked too.
