@@ -143,6 +143,13 @@ async def test_a_file_that_cannot_be_worked_on_is_refused_with_the_cause(scripte
     assert [cause in message for message in editor.messages] == [True]
 
 
+async def test_python_2_is_not_taken_for_a_newer_python(scripted):
+    editor = await scripted()
+    text = "try:\n    pass\nexcept OSError, error:\n    print error\n"
+    [found] = await editor.diagnostics(editor.open(text))
+    assert found.message.startswith("Not fully checked: syntax error on line")
+
+
 async def test_syntax_newer_than_the_servers_python_is_named(scripted):
     text = "x = t'{1}'\n"
     try:

@@ -49,8 +49,11 @@ class Ruff:
 
     def newer_syntax(self, text: str) -> Gap | None:
         """The first syntax in `text` that a later Python added. Ruff parses every version."""
-        report = self.analyze([Program(text)], as_user=False)[0]
-        return next((gap for gap in report.gaps if "syntax was added in" in gap.reason), None)
+        gaps = self.analyze([Program(text)], as_user=False)[0].gaps
+        newer = [gap for gap in gaps if "syntax was added in" in gap.reason]
+        # `except A, B:` is both 3.14's and Python 2's, so it tells only if nothing else is wrong.
+        telling = (gap for gap in newer if len(newer) == len(gaps) or "exception" not in gap.reason)
+        return next(telling, None)
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> list[Fix]:
         """Ruff's own fix for one of its findings, if it has one."""
