@@ -141,6 +141,24 @@ def test_a_rescan_finds_what_a_full_scan_does(seed):
             versions.append([*lines[:at], *new, *lines[at + chance.randrange(2) :]])
 
 
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {
+            "    async def": "def first(text):\n    async def",
+            '"""\n\n': '"""\n    return eval(text)\n',
+        },
+        {"    async def write(": "    (", "    ):\n": ""},
+    ],
+)
+def test_a_broken_file_is_mended_as_for_a_full_scan(edits):
+    engine, text = engine_with(), PROGRAM
+    report = engine.rediagnose(Snapshot(text), Report())
+    for old, new in edits.items():
+        report = engine.rediagnose(Snapshot(text := text.replace(old, new)), report)
+        assert report == engine.diagnose(Snapshot(text))
+
+
 def test_a_rescan_reads_only_the_function_that_changed(monkeypatch):
     engine, scanned, scan = engine_with(), [], bandit._scan
     text = f"\n{PADDING.replace('x + 150', 'exec(x)')}"

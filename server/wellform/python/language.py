@@ -2,9 +2,9 @@
 
 import platform
 import re
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Gap, Program, Report
@@ -91,22 +91,16 @@ class Python:
     def diagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
     ) -> Report:
-        mended = mend(snapshot.text)
-        if mended is None:
-            return Report(gaps=(self._syntax_gap(snapshot),))
-        program = Program(mended.text, snapshot.path, only_lines=lines)
-        [report] = self._analyze([program], factors, as_user=True)
-        patched = {patch.line for patch in mended.patches}
-        real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
-        broken = (self._syntax_gap(snapshot),) if patched else ()
-        return Report(tuple(real), broken + report.gaps)
+        return self._once_mended(snapshot, lambda whole: self._scan(factors, whole, lines))
 
     def rediagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
     ) -> Report:
         if not self._ruff.factors.isdisjoint(factors):  # Ruff needs the whole file
             return self.diagnose(snapshot, factors)
-        return rescan(snapshot, earlier, lambda short, lines: self.diagnose(short, factors, lines))
+        again = partial(rescan, earlier=earlier, scan=partial(self._scan, factors))
+        # Mending starts by compiling all of the file, which takes as long as a rescan.
+        return again(snapshot) or self._once_mended(snapshot, again)
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         mended = mend(snapshot.text)
@@ -134,6 +128,22 @@ class Python:
 
     def undefined_names(self, text: str) -> Set[str]:
         return _undefined_names(text)
+
+    def _once_mended(self, snapshot: Snapshot, scan: Callable[[Snapshot], Report | None]) -> Report:
+        mended = mend(snapshot.text)
+        report = mended and scan(replace(snapshot, text=mended.text))
+        if not (mended and report):
+            return Report(gaps=(self._syntax_gap(snapshot),))
+        patched = {patch.line for patch in mended.patches}
+        real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
+        broken = (self._syntax_gap(snapshot),) if patched else ()
+        return replace(report, findings=tuple(real), gaps=broken + report.gaps)
+
+    def _scan(
+        self, factors: Collection[Factor], snapshot: Snapshot, lines: frozenset[int] | None
+    ) -> Report:
+        program = Program(snapshot.text, snapshot.path, only_lines=lines)
+        return self._analyze([program], factors, as_user=True)[0]
 
     def _analyze(
         self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool

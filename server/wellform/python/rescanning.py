@@ -13,8 +13,7 @@ from wellform.core.findings import Finding, Report, in_order
 from wellform.core.text import Snapshot, Span
 from wellform.python.abridging import Function, functions, without_bodies
 from wellform.python.analyzers.bandit_project import BanditProject
-from wellform.python.grammar import parse, statements
-from wellform.python.mending import mend
+from wellform.python.grammar import parse, statements, syntax_error
 
 # B703 follows a variable into other functions, and B613 reports only its first character.
 _SPANS_FUNCTIONS = re.compile("safestring|[\u200f\u202a-\u202e\u2066-\u2069]")
@@ -23,28 +22,26 @@ Scan = Callable[[Snapshot, frozenset[int] | None], Report]
 """Given lines, it may pass over the statements that touch none of them."""
 
 
-def rescan(snapshot: Snapshot, earlier: Report, scan: Scan) -> Report:
-    """The findings that `scan` has for the whole file."""
+def rescan(snapshot: Snapshot, earlier: Report, scan: Scan) -> Report | None:
+    """The findings that `scan` has for the whole file, or None if that does not compile."""
     text, known = snapshot.text, {function for function, _ in earlier.pieces}
     if _SPANS_FUNCTIONS.search(text):
-        return scan(snapshot, None)
+        return None if syntax_error(text) else scan(snapshot, None)
     lines = {function: _lines(snapshot, function) for function in functions(text)}
     skipped = [function for function in lines if function.text in known]
     short = replace(snapshot, text=without_bodies(text, skipped))
     keys = _keys(short, lines)
-    if any(keys.get(each) not in earlier.pieces for each in skipped):
+    if skipped and (keys is None or any(keys.get(f) not in earlier.pieces for f in skipped)):
         skipped, short, keys = [], snapshot, _keys(snapshot, lines)
+    if keys is None:
+        return None
     wanted = frozenset(range(1, snapshot.line_count + 1)).difference(*(lines[f] for f in skipped))
     report = scan(short, wanted)
     pieces = {keys[each]: earlier.pieces[keys[each]] for each in skipped}
     findings = [each for each in report.findings if not each.span or each.span.start.line in wanted]
     findings += (_moved(f, lines[each].start) for each in skipped for f in pieces[keys[each]])
     if report.gaps:
-        stubs = {
-            short.line_span(lines[f].start): snapshot.line_span(lines[f].start) for f in skipped
-        }
-        gaps = tuple(replace(g, span=g.span and stubs.get(g.span, g.span)) for g in report.gaps)
-        return Report(in_order(findings), gaps, pieces)
+        return Report(in_order(findings), report.gaps, pieces)
     for function in keys.keys() - skipped:
         own = (f for f in report.findings if f.span and f.span.start.line in lines[function])
         pieces[keys[function]] = tuple(_moved(each, -lines[function].start) for each in own)
@@ -62,16 +59,20 @@ def _moved(finding: Finding, lines: int) -> Finding:
     return replace(finding, span=Span(*ends))
 
 
-def _keys(snapshot: Snapshot, lines: Mapping[Function, range]) -> dict[Function, tuple[str, int]]:
+def _keys(
+    snapshot: Snapshot, lines: Mapping[Function, range]
+) -> dict[Function, tuple[str, int]] | None:
     """For each that is a real and whole function: its text, and a digest of what else counts."""
+    if syntax_error(snapshot.text):
+        return None
     path, keys = snapshot.path, {}
     try:
-        project, whole = BanditProject.of(path), mend(snapshot.text)
+        project = BanditProject.of(path)
     except WellformError:  # the scan reports it
         return {}
     digest = hash((path, project.key, project.excludes(path)))
     starting = {own.start: function for function, own in lines.items()}
-    for node in statements(parse(whole.text if whole else "")):
+    for node in statements(parse(snapshot.text)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             digest = hash((digest, ast.dump(node)))
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
