@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from wellform.core.protocols import Done, Verdict
 from wellform.core.text import indent_of, line_start
 from wellform.python.fit import Fit
+from wellform.python.grammar import parses
 from wellform.python.indentation import moved
 from wellform.python.lexer import ending, without_comments
 from wellform.python.lines import next_code
@@ -15,6 +16,8 @@ from wellform.python.surroundings import Surroundings
 _UNWANTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ufeff]|(?:\n[ \t]*){4}")
 _OPENING_TRY = re.compile(r"(?:\s|#.*\n)*(?P<try>try):[ \t]*\n")
 _TOP_LEVEL_DEFINITION = re.compile(r"^(?:def|class|async) ", re.MULTILINE)
+_BACK_AT_THE_MARGIN = re.compile(r"\n(?!(?:elif|else|except|finally)\b|\w*\Z)\S")
+"""A word that is still being written may yet be a clause's."""
 
 
 class _Constraint(ABC):
@@ -104,6 +107,18 @@ class StatementConstraint(_Constraint):
             or written[state.line_start :].lstrip().startswith(("@", "#"))
         )
         return Verdict.OPEN if goes_on else Verdict.DEAD
+
+
+class SnippetConstraint(StatementConstraint):
+    """One statement at the margin, with its block and its clauses if it has any."""
+
+    def _stopping_point(self, text: str) -> Verdict | Done:
+        first = super()._stopping_point(text)
+        if not isinstance(first, Done) or parses(first.text):
+            return first
+        ends = _BACK_AT_THE_MARGIN.finditer(text, len(first.text))
+        wholes = filter(parses, (text[: end.start()].rstrip() for end in ends))
+        return next(map(Done, wholes), Verdict.OPEN)
 
 
 class BlockConstraint(_Constraint):

@@ -9,6 +9,7 @@ from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Program, Report
 from wellform.core.intents import Intent
 from wellform.core.text import Snapshot
+from wellform.python.constraint import SnippetConstraint
 from wellform.python.grammar import parses, syntax_error
 from wellform.python.intents import Comment, quoted
 from wellform.python.language import Python
@@ -70,8 +71,11 @@ class _ScratchSite(PythonSite):
     def context(self, size: int) -> str:
         return _EXAMPLES + self.before.lstrip()
 
+    def constraint(self, *, insist: bool) -> SnippetConstraint:
+        return SnippetConstraint(self.around, self.fit, insist=insist)
+
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-        """Nobody is going to type on, so a header gets its body here."""
+        """Nobody is going to type on, so a header that is left bare gets a body."""
         cleaned = super().clean(candidate, {*disabled, "empty-bodies"})
         if cleaned and not parses(cleaned.text):
             cleaned = replace(cleaned, text=f"{cleaned.text}\n    pass")
