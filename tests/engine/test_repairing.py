@@ -106,6 +106,9 @@ def test_barring_a_callee_bars_its_longer_spellings_too():
         ("return read(data)", False),
         ("return json.loads(data.read())", True),
         ("# return pickle.loads(data)\n    return data", False),
+        ("def parse(text):\n        return json.loads(text)", False),
+        ("# Load it.\n\n    def parse(text):\n        return json.loads(text)", False),
+        ("def parse(text):\n        return json.loads(text)\n    return parse(data)", True),
         ("try:\n        return unpack(data)\n    except NameError:\n        return None", False),
     ],
 )

@@ -77,6 +77,7 @@ def keeps_outcome(old: str, new: str, codes: Collection[str]) -> bool:
 
     A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
     """
+    new = _without_idle_functions(new, old)
     skips_calls = len(_callees(new)) < len(_callees(old)) and any(map(_BANDITS.fullmatch, codes))
     return not skips_calls and (_hands_back(new) or not _hands_back(old))
 
@@ -87,6 +88,19 @@ def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
     reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
     own = {function, f"self.{function}", f"cls.{function}"}
     return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
+
+
+def _without_idle_functions(new: str, old: str) -> str:
+    """Leaves out the functions that `new` brings and never uses: their bodies do not run."""
+    lines = logical_lines(new)
+    for at, header in enumerate(lines[:-1]):
+        if header.is_header and (name := header.function_name):
+            # Go by the body's depth, since the first line may have lost its indentation.
+            after = (line for line in lines[at + 1 :] if line.depth < lines[at + 1].depth)
+            rest = new[: header.start] + new[next((line.start for line in after), len(new)) :]
+            if not re.search(rf"\b{name}\b", f"{old}\n{rest}"):
+                return _without_idle_functions(rest, old)
+    return new
 
 
 def _calls(code: str) -> list[str]:

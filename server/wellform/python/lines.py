@@ -41,6 +41,7 @@ STATEMENT_ONLY = re.compile(
 """Words that cannot stand inside brackets."""
 
 _KEYWORD = re.compile(r"@|async\s+\w+|except\s*\*|\w*")
+_FUNCTION_NAME = re.compile(r"(?:async\s+)?def\s+(\w+)")
 _SOFT_HEADER = re.compile(r"\w+(?:\s+[^\s=:.]|[(\[].*:\Z)", re.DOTALL)
 _NEXT_CODE = re.compile(r"^\f*([ \t]*)(?=[^\s#])", re.MULTILINE)
 
@@ -75,6 +76,11 @@ class Line:
     def is_header(self) -> bool:
         """Its body follows on other lines."""
         return self.code.endswith(":") and self.keyword in BARE_HEADERS
+
+    @property
+    def function_name(self) -> str:
+        """Empty unless this defines a function."""
+        return match[1] if (match := _FUNCTION_NAME.match(self.code)) else ""
 
     @property
     def is_string(self) -> bool:

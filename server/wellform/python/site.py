@@ -18,8 +18,6 @@ from wellform.python.intent import keeps_intent, keeps_outcome, swaps_in_a_wrong
 from wellform.python.intents import Comment
 from wellform.python.place import Place
 
-_FUNCTION_NAME = re.compile(r"(?:async\s+)?def\s+(\w+)")
-
 
 class PythonSite(Place):
     @cached_property
@@ -134,7 +132,7 @@ class PythonSite(Place):
     def _function_name(self, indent: str) -> str:
         """Of the innermost function that holds a statement with this indentation."""
         outer = (line for line in self.around.chain if line.depth < len(indent))
-        names = [match[1] for line in outer if (match := _FUNCTION_NAME.match(line.code))]
+        names = [line.function_name for line in outer if line.function_name]
         return names[-1] if names else ""
 
     def _program(self, text: str, own_lines: range) -> Program:

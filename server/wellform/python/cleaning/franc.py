@@ -13,7 +13,6 @@ from wellform.python.indentation import moved
 from wellform.python.lexer import outside_strings
 from wellform.python.lines import (
     DEFINITIONS,
-    FUNCTIONS,
     Line,
     line_from,
     logical_lines,
@@ -23,7 +22,6 @@ from wellform.python.place import Place
 
 _FENCE = re.compile(r"(?:^([ \t]*)|(?<=[:.]) *)```+[ \t]*([\w+-]*)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _END_MARKER = re.compile(r"```|<\|[^\n<>]{1,40}\|>|</(?:code|cell|s)>|<(?:EOT|eos|file_sep)>")
-_FUNCTION_NAME = re.compile(r"def\s+(\w+)")
 _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=(?!=)")
 
 
@@ -129,13 +127,8 @@ def drop_extra_code(place: Place, candidate: Candidate) -> Candidate:
 def _restated_header(place: Place, lines: Sequence[Line]) -> Line | None:
     """The line that defines again the function that the cursor is in."""
     function = place.around.function
-    name = function and _function_name(function)
-    return next((line for line in lines if name and _function_name(line) == name), None)
-
-
-def _function_name(line: Line) -> str | None:
-    name = _FUNCTION_NAME.search(line.code) if line.keyword in FUNCTIONS else None
-    return name[1] if name else None
+    name = function and function.function_name
+    return next((line for line in lines if name and line.function_name == name), None)
 
 
 def _new_part(place: Place, candidate: Candidate) -> Candidate | None:
