@@ -6,6 +6,7 @@ import pytest
 
 from marked import engine_with, split, suggestions
 from scripted import Script
+from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
 
 PROMPT = Snapshot("import subprocess\n\n\ndef f(x):\n")
@@ -59,3 +60,19 @@ def test_when_one_is_wanted_a_flawless_first_ends_the_search(says, counts):
     model = Script(says)
     [shown] = engine_with(model).volunteer(*split("x = |\n"), Event())
     assert (shown.quality, [request.count for request in model.requests]) == (1, counts)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("x = '\0'", "null byte"),
+        ("x = '\ud800'", "lone surrogate"),
+        ("x = " + "(" * 500 + ")" * 500, "nested more deeply"),
+        ("return\n" * 40, "too many syntax errors"),
+    ],
+    ids=["null", "surrogate", "deep", "hopeless"],
+)
+@pytest.mark.parametrize("marked", ["{}\ny = |\n", "y = |\n{}\n"], ids=["above", "below"])
+def test_nothing_is_volunteered_in_a_file_that_cannot_be_checked(marked, code, cause):
+    with pytest.raises(SourceError, match=cause):
+        engine_with(Script(["1"])).volunteer(*split(marked.format(code)), Event())

@@ -46,6 +46,7 @@ class Engine:
         """What someone who asked for suggestions gets: several, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
         repairer = self._repairer(site := self._cursor_site(snapshot, offset), stop)
+        site.baseline()  # refuses a file that cannot be checked before the model starts
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
             found = repairer.writer.continuations(count, insist=True) or repairer.writer.headers()
             if not site.description:
@@ -77,6 +78,7 @@ class Engine:
         write = partial(repairer.writer.continuations, insist=False)
         if not (first := write(1, confidence=settings.confidence)):
             return Silence.UNSURE
+        site.baseline()  # only now: it compiles the file, and at most keys the model is unsure
         suggestions = _reviewed(repairer, first)
         if suggestions and suggestions[0].substance < 1:
             # With the likeliest in doubt, the rest are likelier. Any beats an insecure one.
@@ -145,9 +147,7 @@ class Engine:
 
     def _cursor_site(self, snapshot: Snapshot, offset: int) -> Site:
         abridged = self.language.abridged(snapshot, offset, context_size(self.settings))
-        site = self.language.cursor_site(abridged, abridged.offset_like(snapshot, offset))
-        site.baseline()  # refuses a file that cannot be checked before the model starts
-        return site
+        return self.language.cursor_site(abridged, abridged.offset_like(snapshot, offset))
 
 
 def _reviewed(repairer: Repairer, candidates: Sequence[Candidate]) -> list[Suggestion]:

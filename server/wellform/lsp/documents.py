@@ -55,8 +55,9 @@ class Document:
         source = self.source
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start = source_offset(source, change.range.start, self.encoding)
-                end = source_offset(source, change.range.end, self.encoding)
+                start = end = source_offset(source, change.range.start, self.encoding)
+                if change.range.end != change.range.start:
+                    end = source_offset(source, change.range.end, self.encoding)
                 source = apply_edits(source, [Edit(start, end, change.text)])
             else:
                 source = change.text

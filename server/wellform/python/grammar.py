@@ -53,10 +53,18 @@ def statements(node: ast.AST) -> Iterator[ast.AST]:
             agenda += reversed(getattr(node, block, ()))
 
 
-def syntax_error(text: str) -> SyntaxError | None:
-    """Why `text` does not compile. Stricter than `parse`, which lets a stray `break` pass."""
+def refuse_forbidden_characters(text: str) -> None:
     if "\0" in text:
         raise SourceError("the text holds a null byte, which Python source cannot")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise SourceError("the text holds a lone surrogate, which Python source cannot") from None
+
+
+def syntax_error(text: str) -> SyntaxError | None:
+    """Why `text` does not compile. Stricter than `parse`, which lets a stray `break` pass."""
+    refuse_forbidden_characters(text)
     try:
         compile(text, FILENAME, "exec", dont_inherit=True)
     except SyntaxError as error:
@@ -65,8 +73,6 @@ def syntax_error(text: str) -> SyntaxError | None:
         return error
     except (RecursionError, MemoryError):
         raise SourceError(_TOO_DEEP) from None
-    except UnicodeEncodeError:
-        raise SourceError("the text holds a lone surrogate, which Python source cannot") from None
     return None
 
 

@@ -21,7 +21,7 @@ from wellform.python.abridging import abridged
 from wellform.python.analyzers.attributes import Attributes
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.ruff import Ruff
-from wellform.python.grammar import syntax_error
+from wellform.python.grammar import refuse_forbidden_characters, syntax_error
 from wellform.python.imports import unbound_names
 from wellform.python.indentation import indent_unit
 from wellform.python.intents import line_below
@@ -45,6 +45,7 @@ class Python:
         return replace(snapshot, text=abridged(snapshot.text, offset, reach))
 
     def cursor_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
+        refuse_forbidden_characters(snapshot.text)
         site = PythonSite(snapshot, offset, offset)
         around = site.around
         lacks_colon = (
