@@ -8,6 +8,7 @@ import signal
 import subprocess
 import termios
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -70,7 +71,9 @@ def test_a_worker_that_dies_costs_one_file(tmp_path):
 
 
 def test_ctrl_c_stops_everything_quietly(tmp_path):
-    with held_up(tmp_path, start_new_session=True) as (process, workers, _):
+    # A suite that is started with `&` would pass on its deafness to SIGINT.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with held_up(tmp_path, start_new_session=True, preexec_fn=listen) as (process, workers, _):
         os.killpg(process.pid, signal.SIGINT)
         run = finish(process)
     assert (run.status, run.stderr) == (130, "")
