@@ -92,21 +92,25 @@ def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
 
 def _without_idle_functions(new: str, old: str) -> str:
     """Leaves out the functions that `new` brings and never uses: their bodies do not run."""
-    lines = logical_lines(new)
+    lines, known = logical_lines(new), {line.function_name for line in logical_lines(old)}
     for at, header in enumerate(lines[:-1]):
-        if header.is_header and (name := header.function_name):
+        if header.is_header and (name := header.function_name) and name not in known:
             # Go by the body's depth, since the first line may have lost its indentation.
             after = (line for line in lines[at + 1 :] if line.depth < lines[at + 1].depth)
             rest = new[: header.start] + new[next((line.start for line in after), len(new)) :]
-            if not re.search(rf"\b{name}\b", f"{old}\n{rest}"):
+            if not re.search(rf"\b{name}\b", _bare(rest)):
                 return _without_idle_functions(rest, old)
     return new
 
 
 def _calls(code: str) -> list[str]:
     """The dotted names that are called, in text that may start in the middle of a statement."""
-    bare = LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
-    return re.findall(r"([\w.]*\w)\(", bare)
+    return re.findall(r"([\w.]*\w)\(", _bare(code))
+
+
+def _bare(code: str) -> str:
+    """Without strings and comments, and with no bracket but `(`."""
+    return LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
 
 
 def _callees(code: str) -> set[str]:
