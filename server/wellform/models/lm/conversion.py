@@ -1,7 +1,6 @@
 """From published weights to int8 ONNX. Runs as a process of its own, whose memory goes with it."""
 
 import os
-import runpy
 import shutil
 import subprocess
 import sys
@@ -13,18 +12,19 @@ from wellform.core.errors import ModelError
 CONVERTIBLE = frozenset({"LlamaForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausalLM"})
 """The architectures whose converted graph has the inputs that our runtime feeds."""
 
+_ENVIRONMENT = {
+    "HF_HUB_OFFLINE": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    # On several threads, torch sometimes gets half of the rotary table right to only four places.
+    "OMP_NUM_THREADS": "1",
+}
+
 
 def convert(source: Path, target: Path) -> None:
-    arguments = [
-        *("-i", str(source), "-o", str(target), "-c", str(target.parent)),
-        *("-p", "int8", "-e", "cpu"),
-        # Blocks of 64 decode faster than the default 32. With 128 the loss starts to rise.
-        *("--extra_options", "hf_token=false", "hf_remote=false", "block_size=64"),
-    ]
     with subprocess.Popen(
         # -P: the working directory is the user's project, and nothing in it may be imported.
-        [sys.executable, "-P", "-m", __name__, *arguments],
-        env={**os.environ, "HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"},
+        [sys.executable, "-P", "-m", __name__, str(source), str(target)],
+        env={**os.environ, **_ENVIRONMENT},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -41,6 +41,16 @@ def convert(source: Path, target: Path) -> None:
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
 
+def _build(source: str, target: str) -> None:
+    # Not its command line, which Python 3.14 refuses for a `%` in the help.
+    from onnxruntime_genai.models import builder
+
+    job = (None, source, target, "int8", "cpu", str(Path(target).parent))
+    # Blocks of 64 decode faster than the default 32. With 128 the loss starts to rise.
+    options = ["hf_token=false", "hf_remote=false", "block_size=64"]
+    builder.create_model(*job, **builder.parse_extra_options(*job, options))
+
+
 def _exit_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
@@ -48,4 +58,4 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    runpy.run_module("onnxruntime_genai.models.builder", run_name="__main__", alter_sys=True)
+    _build(*sys.argv[1:])
