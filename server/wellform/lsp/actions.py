@@ -70,7 +70,7 @@ class Actions:
             self._still_current(action.data)
         return action
 
-    async def repair(self, target: dict[str, Any]) -> None:
+    async def repair(self, target: Any) -> None:
         """For clients that cannot resolve an action."""
         try:
             edit = await self._written(target)

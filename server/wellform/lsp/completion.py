@@ -60,7 +60,7 @@ class Completion:
         items = [self._list_item(held[1], rank, each) for rank, each in enumerate(found)]
         return types.CompletionList(is_incomplete=True, items=items)
 
-    async def accept(self, accepted: dict[str, Any]) -> None:
+    async def accept(self, accepted: Any) -> None:
         """Ghost text is one edit, so its imports follow once the user has taken it."""
         _, document = self._session.files.holding(accepted["uri"]) or (None, None)
         edits = [Edit(at, at, text) for at, text in accepted["additions"]]

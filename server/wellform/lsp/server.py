@@ -69,6 +69,7 @@ def _register(session: Session) -> Lifecycle:
     on(types.TEXT_DOCUMENT_CODE_ACTION, actions.offer, types.CodeActionOptions(KINDS, None, True))
     on(types.CODE_ACTION_RESOLVE, actions.resolve)
     on(STATUS, lambda _: session.model.status.to_json())
+    # From Python 3.13 on, pygls fails on an argument that is annotated as `dict[str, Any]`.
     server.command(ACCEPT)(partial(completion.accept))
     server.command(REPAIR)(partial(actions.repair))
     return lifecycle
