@@ -4,6 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
+from operator import add
 
 from wellform.core.candidates import Suggestion
 from wellform.core.findings import Factor, Finding, Gap, Level, Report
@@ -24,7 +26,8 @@ def weighted_quality(report: Report, weights: Mapping[Factor, float]) -> float:
             factors[finding.factor] *= 1 - harm
     for gap in report.gaps:
         factors.update(dict.fromkeys(gap.factors, 0.0))
-    return sum(weights[f] * factors[f] for f in weights) / sum(weights.values())
+    # `sum` rounds differently from Python 3.12 on, and a Q of 0.615 would show as 0.61 there.
+    return reduce(add, (weights[f] * factors[f] for f in weights)) / reduce(add, weights.values())
 
 
 def paper_quality(report: Report) -> float:
