@@ -6,6 +6,7 @@ import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
+from threading import RLock
 from typing import Never, TextIO
 
 from tqdm import tqdm
@@ -100,6 +101,7 @@ def _bar(total: int, arguments: argparse.Namespace) -> "tqdm[Never]":
     # JSON stops in the middle of a line, which a bar on the same screen would draw over.
     hidden = not sys.stderr.isatty() or (arguments.output_format != "text" and sys.stdout.isatty())
     tqdm.monitor_interval = 0  # its thread would make forking unsafe
+    tqdm.set_lock(RLock())  # its own is a semaphore, which a killed process leaks
     return tqdm(
         total=total, unit=" files", delay=_PATIENCE_SECONDS, miniters=1, leave=False, disable=hidden
     )
