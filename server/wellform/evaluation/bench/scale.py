@@ -62,19 +62,29 @@ def _rescan(settings: Settings) -> Figure:
 
 async def _long_file(settings: Settings, progress: Progress) -> Figure:
     """The same keys at the end of the same code, with and without much more code above it."""
-    client, waits, lines = Client(progress), [], []
     [passage] = typist.passages([Path(typist.__file__)], seed=0)
-    async with client.serving(settings.model_dump(by_alias=True)) as _:
-        for names in (_OF_2000_LINES, f"{_OF_18000_LINES} {_OF_2000_LINES}"):
+    short = _below(_library(_OF_2000_LINES), passage)
+    long = _below(_library(_OF_18000_LINES), short)
+    waits: dict[typist.Passage, list[float]] = {short: [], long: []}
+    # In this order a drift in the machine's speed falls on both alike.
+    for turn in (short, long, long, short):
+        # A new server each time, or one turn would find the prompts of the last in its cache.
+        client = Client(progress)
+        async with client.serving(settings.model_dump(by_alias=True)):
             progress("Typing in a long file", None)
-            above = _library(names)
-            snapshot = Snapshot(above + passage.snapshot.text)
-            moved = replace(passage, snapshot=snapshot, start=len(above) + passage.start)
-            strokes = await typist.retype(client, moved, seed=0)
-            waits.append(median(s.seconds for s in strokes if s.kind == "warm") * 1000)
-            lines.append(snapshot.line_count)
-    detail = ", ".join(f"{w:.0f} ms in {n:,} lines" for w, n in zip(waits, lines, strict=True))
-    return Figure("Warm wait at ten times the lines", waits[1] / waits[0], "x", detail, at_most=1.5)
+            strokes = await typist.retype(client, turn, seed=0)
+        waits[turn] += (stroke.seconds * 1000 for stroke in strokes if stroke.kind == "warm")
+    detail = ", ".join(
+        f"{median(times):.0f} ms in {turn.snapshot.line_count:,} lines"
+        for turn, times in waits.items()
+    )
+    ratio = median(waits[long]) / median(waits[short])
+    return Figure("Warm wait at ten times the lines", ratio, "x", detail, at_most=1.5)
+
+
+def _below(code: str, passage: typist.Passage) -> typist.Passage:
+    snapshot = Snapshot(code + passage.snapshot.text)
+    return replace(passage, snapshot=snapshot, start=len(code) + passage.start)
 
 
 async def _long_sitting(settings: Settings, progress: Progress) -> Figure:
