@@ -174,17 +174,13 @@ def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
             if layer is not None:
                 problems.append(f"{origin}: settings must be a table of keys and values")
             continue
-        for key, value in layer.items():
-            if value is None:
-                continue
-            if isinstance(value, Mapping) and isinstance(values.get(key), Mapping):
-                value = {**values[key], **value}
-            try:
-                Settings.model_validate({key: value})
-            except ValidationError as error:
-                problems.append(f"{origin}: ignoring {_explain(error)}")
-            else:
-                values[key] = value
+        given = {key: _over(values.get(key), new) for key, new in layer.items() if new is not None}
+        # The server gets here at every keystroke, so a good layer is validated once, as a whole.
+        for key in list(given) if _fault(given) else ():
+            if fault := _fault({key: given[key]}):
+                problems.append(f"{origin}: ignoring {fault}")
+                del given[key]
+        values |= given
     return Settings.model_validate(values), problems
 
 
@@ -218,6 +214,18 @@ def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:
                 for key in sorted(table.keys() & USER_ONLY)
             ]
     return [], []
+
+
+def _over(old: object, new: object) -> object:
+    return {**old, **new} if isinstance(old, Mapping) and isinstance(new, Mapping) else new
+
+
+def _fault(values: Mapping[str, object]) -> str | None:
+    try:
+        Settings.model_validate(values)
+    except ValidationError as error:
+        return _explain(error)
+    return None
 
 
 def _explain(error: ValidationError) -> str:
