@@ -7,6 +7,7 @@ import sys
 from threading import Event
 
 import pytest
+import torch
 
 from wellform.app import describer, load_translator
 from wellform.cli.main import main
@@ -41,6 +42,16 @@ def test_it_is_small_and_has_its_card():
 )
 def test_plain_requests(generate, sentence, part):
     assert part in generate(sentence)[0].candidate.text
+
+
+@pytest.mark.parametrize(("setting", "expected"), [(0, 1), (2, 2)])
+def test_it_keeps_its_thread_count_to_itself(setting, expected):
+    before, seen = torch.get_num_threads(), set()
+    model = load_translator(Settings(threads=setting), lambda step, share: None)
+    for part in model.network.modules():
+        part.register_forward_hook(lambda *_: seen.add(torch.get_num_threads()))
+    assert model.translate(Intent("reverse `rows`"), Event())
+    assert (seen, torch.get_num_threads()) == ({expected}, before)
 
 
 def test_imports_come_beside_the_code(generate):

@@ -1,6 +1,8 @@
 """The tree model, as the engine sees it."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Event
 
 import torch
@@ -20,16 +22,16 @@ _SHARPNESS = 40.0
 
 
 class TreeModel:
-    def __init__(self, network: Network, width: int = BEAM_WIDTH) -> None:
+    def __init__(self, network: Network, threads: int) -> None:
         self.network = network
-        self._width = width
+        self._threads = threads
 
     def translate(self, intent: Intent, stop: Event) -> list[Candidate]:
         """First comes the code that the beam agrees with most: the one of least Bayes risk."""
         sentence = Sentence.of(intent.sentence, substitute=self.network.architecture.substitution)
-        with torch.inference_mode():
+        with torch.inference_mode(), _using(self._threads):
             search = Search(self.network, sentence)
-            beam = search.run(self._width, permits_within(intent.blocks), stop)
+            beam = search.run(BEAM_WIDTH, permits_within(intent.blocks), stop)
         odds: dict[str, float] = {}
         for hypothesis in beam:
             odds.setdefault(hypothesis.draft.code, _SHARPNESS * (hypothesis.score - beam[0].score))
@@ -37,3 +39,14 @@ class TreeModel:
         support = agreements(codes, codes, list(map(math.exp, odds.values())))
         ranked = sorted(zip(support, codes, strict=True), key=lambda pair: -pair[0])
         return [Candidate(code, index, odds[code]) for index, (_, code) in enumerate(ranked)]
+
+
+@contextmanager
+def _using(threads: int) -> Iterator[None]:
+    """The language model may run on torch too, with a count of its own."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -13,8 +13,6 @@ from wellform.settings import Settings
 
 def load(settings: Settings, progress: Progress) -> TreeModel:
     """Downloads the encoder the first time. After that it needs no network."""
-    if settings.threads:
-        torch.set_num_threads(settings.threads)
     folder = storage.chosen_folder(settings)
     blueprint = storage.read_blueprint(folder)
     encoder = storage.encoder_folder(blueprint.architecture, progress)
@@ -30,4 +28,5 @@ def load(settings: Settings, progress: Progress) -> TreeModel:
     except Exception as error:  # each library on this path has errors of its own
         cause = " ".join(str(error).split()) or type(error).__name__
         raise ModelError(f"cannot load the tree model in {folder}: {cause}") from error
-    return TreeModel(network.eval())
+    # Its steps are too small to share out, and each would wait for any core that is busy.
+    return TreeModel(network.eval(), settings.threads or 1)
