@@ -91,7 +91,7 @@ class Settings(_Table):
     device: Literal["cpu", "cuda", "mps"] = "cpu"
     """Where the model runs. A GPU needs a build of torch that supports it."""
     threads: int = Field(default=0, ge=0, le=256)
-    """CPU threads for the model. 0 picks up to 4, and with over two cores leaves one free."""
+    """CPU threads. 0 picks up to 4, and with over two cores leaves one free. Training takes all."""
     endpoint: Annotated[str, AfterValidator(_valid_endpoint)] = ""
     """An OpenAI-compatible server to use instead of a local model. Your code is sent to it."""
     endpoint_api: Literal["completions", "chat"] = "completions"
