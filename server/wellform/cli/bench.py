@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         nargs="*",
         type=_known,
-        help=f"Any of: {', '.join(_NAMES)}. Default: all.",
+        help=f"Any of: {', '.join(_NAMES)}. Default: all but tuning.",
     )
     parser.add_argument("--json", action="store_true", help="Print a JSON line for each figure.")
     flags.add_settings(parser, *flags.LOCAL_MODEL, *flags.DECODING)
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.json:
         machine = f"{psutil.cpu_count()} CPUs ({platform.machine()})"
         print(f"{settings.model}, {machine}, Python {platform.python_version()}", flush=True)
-    for name in arguments.names or _NAMES:
+    for name in arguments.names or [each for each in _NAMES if each != "tuning"]:
         with progress_bar() as progress:
             figures = list(import_module(f"{bench.__name__}.{name}").measure(settings, progress))
         for figure in figures:

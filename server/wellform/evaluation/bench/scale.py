@@ -15,14 +15,16 @@ from wellform.app import engine
 from wellform.core.findings import Report
 from wellform.core.progress import Progress
 from wellform.core.text import Edit, Snapshot, apply_edits
-from wellform.evaluation import typist
+from wellform.evaluation import passages, typist
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.cursors import library_files
+from wellform.evaluation.passages import Passage
 from wellform.lsp.client import Client
 from wellform.python.lines import logical_lines
 from wellform.python.source_file import SourceFile
 from wellform.settings import Settings
 
+_TYPED_IN = "sched"
 _OF_2000_LINES = "mailbox"
 _OF_18000_LINES = "argparse difflib doctest inspect pydoc tarfile zipimport pickle"
 _FILES = 50
@@ -62,17 +64,18 @@ def _rescan(settings: Settings) -> Figure:
 
 async def _long_file(settings: Settings, progress: Progress) -> Figure:
     """The same keys at the end of the same code, with and without much more code above it."""
-    [passage] = typist.passages([Path(typist.__file__)], seed=0)
+    passage = passages.of_file(Snapshot(_library(_TYPED_IN)))
+    assert passage
     short = _below(_library(_OF_2000_LINES), passage)
     long = _below(_library(_OF_18000_LINES), short)
-    waits: dict[typist.Passage, list[float]] = {short: [], long: []}
+    waits: dict[Passage, list[float]] = {short: [], long: []}
     # In this order a drift in the machine's speed falls on both alike.
     for turn in (short, long, long, short):
         # A new server each time, or one turn would find the prompts of the last in its cache.
         client = Client(progress)
         async with client.serving(settings.model_dump(by_alias=True)):
             progress("Typing in a long file", None)
-            strokes = await typist.retype(client, turn, seed=0)
+            strokes = await typist.retype(client, turn, typist.HESITANT, seed=0)
         waits[turn] += (stroke.seconds * 1000 for stroke in strokes if stroke.kind == "warm")
     detail = ", ".join(
         f"{median(times):.0f} ms in {turn.snapshot.line_count:,} lines"
@@ -82,7 +85,7 @@ async def _long_file(settings: Settings, progress: Progress) -> Figure:
     return Figure("Warm wait at ten times the lines", ratio, "x", detail, at_most=1.5)
 
 
-def _below(code: str, passage: typist.Passage) -> typist.Passage:
+def _below(code: str, passage: Passage) -> Passage:
     snapshot = Snapshot(code + passage.snapshot.text)
     return replace(passage, snapshot=snapshot, start=len(code) + passage.start)
 

@@ -11,18 +11,18 @@ from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
 from safetensors import safe_open
 
-import wellform
 from wellform.core.progress import Progress
 from wellform.engine.writer import context_size
-from wellform.evaluation import peers, typist
+from wellform.evaluation import passages, peers, releases, typist
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.bench.memory import PeakMemory
-from wellform.evaluation.typist import Keystroke, Passage
+from wellform.evaluation.typist import Keystroke
 from wellform.lsp.client import Client
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.loading import load, thread_count
@@ -30,7 +30,8 @@ from wellform.models.lm.runtime import Runtime
 from wellform.python.language import Python
 from wellform.settings import Settings
 
-_PASSAGES = 8
+PASSAGES = 36
+_TIMED_PASSAGES = 8
 _IDLE_SECONDS = 3
 _UNCACHED_TOKENS = 512
 _UNCACHED_REQUESTS = 9
@@ -38,7 +39,8 @@ _EVERY_NTH_FOR_THE_PEER = 4
 
 
 @dataclass(frozen=True)
-class _Sitting:
+class Sitting:
+    keys: int
     strokes: list[Keystroke]
     seconds: float
     cpu_seconds: float
@@ -50,28 +52,39 @@ class _Sitting:
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
-    # No model has been trained on this code.
-    sources = sorted(Path(wellform.__file__).parent.rglob("*.py"))
-    passages = typist.passages(sources, seed=0)[:_PASSAGES]
-    sitting = asyncio.run(_sit(settings, passages, progress))
-    yield from _experience(sitting, sum(typist.keys_in(passage.text) for passage in passages))
-    yield from _comparisons(sitting, settings, progress)
+    # Only the hesitant typist types along suggestions, so the waits are timed with that one.
+    timed = asyncio.run(
+        sit(releases.REPORTING, _TIMED_PASSAGES, typist.HESITANT, settings, progress)
+    )
+    eager = asyncio.run(sit(releases.REPORTING, PASSAGES, typist.EAGER, settings, progress))
+    yield from savings("Eager typist", eager)
+    yield from savings("Hesitant typist", timed)
+    yield from _costs(timed)
+    yield from _comparisons(timed, settings, progress)
 
 
-async def _sit(settings: Settings, passages: Sequence[Passage], progress: Progress) -> _Sitting:
+async def sit(
+    part: Sequence[releases.Release], count: int, delay: int, settings: Settings, progress: Progress
+) -> Sitting:
+    """Have a typist write `count` passages through one new server."""
     client, strokes = Client(progress), []
-    async with client.serving(settings.model_dump(by_alias=True)) as process_id:
-        server = psutil.Process(process_id)
-        started, loading = time.perf_counter(), _cpu_seconds(server)
-        async with PeakMemory(server) as peak:
-            for done, passage in enumerate(passages):
-                progress("Typing", done / len(passages))
-                strokes += await typist.retype(client, passage, seed=done)
-        seconds, working = time.perf_counter() - started, _cpu_seconds(server) - loading
-        await asyncio.sleep(_IDLE_SECONDS)  # for the work that it does ahead
-        resting = _cpu_seconds(server)
-        await asyncio.sleep(_IDLE_SECONDS)
-        return _Sitting(strokes, seconds, working, _cpu_seconds(server) - resting, peak.bytes)
+    with TemporaryDirectory(prefix="wellform-") as folder:
+        progress("Fetching the projects", None)
+        chosen = passages.cut_out(part, Path(folder), count)
+        async with client.serving(settings.model_dump(by_alias=True)) as process_id:
+            server = psutil.Process(process_id)
+            started, loading = time.perf_counter(), _cpu_seconds(server)
+            async with PeakMemory(server) as peak:
+                for done, passage in enumerate(chosen):
+                    progress("Typing", done / len(chosen))
+                    strokes += await typist.retype(client, passage, delay, seed=done)
+            seconds, working = time.perf_counter() - started, _cpu_seconds(server) - loading
+            await asyncio.sleep(_IDLE_SECONDS)  # for the work that it does ahead
+            resting = _cpu_seconds(server)
+            await asyncio.sleep(_IDLE_SECONDS)
+            idle = _cpu_seconds(server) - resting
+    keys = sum(len(passages.keys(passage.text)) for passage in chosen)
+    return Sitting(keys, strokes, seconds, working, idle, peak.bytes)
 
 
 def _cpu_seconds(process: psutil.Process) -> float:
@@ -79,17 +92,21 @@ def _cpu_seconds(process: psutil.Process) -> float:
     return times.user + times.system + times.children_user + times.children_system
 
 
-def _experience(sitting: _Sitting, keys: int) -> Iterator[Figure]:
-    strokes = sitting.strokes
-    fresh = [stroke for stroke in strokes if stroke.kind != "through"]
-    shown = [stroke for stroke in fresh if stroke.is_right is not None]
-    right, saved = sum(bool(s.is_right) for s in shown), sum(s.saved for s in strokes)
+def savings(who: str, sitting: Sitting) -> Iterator[Figure]:
+    fresh = [stroke for stroke in sitting.strokes if stroke.kind != "through"]
+    shown = [stroke.is_right for stroke in fresh if stroke.is_right is not None]
+    taken = [stroke.taken for stroke in sitting.strokes if stroke.taken]
+    yield _share(f"{who}: keys saved", sum(taken) - len(taken), sitting.keys)
+    yield _share(f"{who}: requests with a new suggestion", len(shown), len(fresh))
+    yield _share(f"{who}: new suggestions that are right", sum(shown), len(shown))
+    yield Figure(f"{who}: mean length taken", sum(taken) / max(len(taken), 1), " keys")
+
+
+def _costs(sitting: Sitting) -> Iterator[Figure]:
+    shown = [s.seconds for s in sitting.strokes if s.kind == "warm" and s.is_right is not None]
     yield _wait("Cold wait, right after a file is opened", sitting.waits("cold"))
     yield _wait("Warm wait, typing through left out", sitting.waits("warm"))
-    yield _wait("Warm wait for a suggestion", [s.seconds for s in shown if s.kind == "warm"])
-    yield _share("Requests with a new suggestion", len(shown), len(fresh))
-    yield _share("Of those, the rest of the line as it was then typed", right, len(shown))
-    yield _share("Keystrokes saved", saved, keys)
+    yield _wait("Warm wait for a suggestion", shown)
     detail = f"{sitting.cpu_seconds:.0f} s in {sitting.seconds:.0f} s"
     yield Figure("CPU while typing", sitting.cpu_seconds / sitting.seconds, " cores", detail)
     yield Figure("CPU when idle", sitting.idle_cpu_seconds / _IDLE_SECONDS, " cores", at_most=0.01)
@@ -105,7 +122,7 @@ def _share(name: str, part: int, whole: int) -> Figure:
     return Figure(name, 100 * part / max(whole, 1), "%", f"{part} of {whole}")
 
 
-def _comparisons(sitting: _Sitting, settings: Settings, progress: Progress) -> Iterator[Figure]:
+def _comparisons(sitting: Sitting, settings: Settings, progress: Progress) -> Iterator[Figure]:
     model, folder = load(settings, progress), Checkpoint.of(settings.model).fetch(progress)
     vocabulary, limits = model.vocabulary, (settings.max_tokens, thread_count(settings))
     step = median(_steps(model.runtime))
