@@ -6,8 +6,8 @@ from functools import cache
 from threading import Event
 
 from wellform.core.candidates import Suggestion
+from wellform.core.comment_requests import Translator
 from wellform.core.errors import ModelError
-from wellform.core.intents import Translator
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine

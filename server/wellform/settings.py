@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from wellform.core.projects import within_project
+from wellform.core.roots import within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -58,7 +58,7 @@ def test_code_that_is_still_to_come_may_use_a_variable():
 @pytest.mark.parametrize(("says", "counts"), [(["1", "2"], [1]), (["nowhere", "2"], [1, 4])])
 def test_when_one_is_wanted_a_flawless_first_ends_the_search(says, counts):
     model = Script(says)
-    [shown] = engine_with(model).volunteer(*split("x = |\n"), Event())
+    [shown] = engine_with(model).complete_automatic(*split("x = |\n"), Event())
     assert (shown.quality, [request.count for request in model.requests]) == (1, counts)
 
 
@@ -75,4 +75,4 @@ def test_when_one_is_wanted_a_flawless_first_ends_the_search(says, counts):
 @pytest.mark.parametrize("marked", ["{}\ny = |\n", "y = |\n{}\n"], ids=["above", "below"])
 def test_nothing_is_volunteered_in_a_file_that_cannot_be_checked(marked, code, cause):
     with pytest.raises(SourceError, match=cause):
-        engine_with(Script(["1"])).volunteer(*split(marked.format(code)), Event())
+        engine_with(Script(["1"])).complete_automatic(*split(marked.format(code)), Event())

@@ -85,7 +85,7 @@ def test_the_threshold_decides_whether_to_repair():
 
 def test_an_automatic_request_never_asks_the_model_for_a_repair():
     model = Script(["exec(x)"], repairs=["print(x)"])
-    [shown] = engine_with(model).volunteer(*split(HEADER + "|\n"), Event())
+    [shown] = engine_with(model).complete_automatic(*split(HEADER + "|\n"), Event())
     assert shown.verdict == "Q 0.62: B102"
     assert [request.lead or "Fix" in request.prefix for request in model.requests] == [False] * 2
 

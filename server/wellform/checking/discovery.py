@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from wellform.checking.ignoring import Ignores
+from wellform.checking.file_settings import FileSettings
 from wellform.checking.outcome import Outcome
-from wellform.checking.scope import Scope
+from wellform.python.files.gitignore import Ignores
 
 _SUFFIXES = (".py", ".pyw", ".ipynb")
 _FOREIGN_FOLDERS = frozenset(
@@ -18,15 +18,17 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _SIDE_FILES = (".#", "._")  # Emacs's locks and macOS's resource forks
 
 
-def discover(paths: Iterable[Path], scope: Scope) -> Iterator[Path | Outcome]:
+def discover(paths: Iterable[Path], file_settings: FileSettings) -> Iterator[Path | Outcome]:
     """Each file once, however it is reached, and an outcome for each folder that cannot be read."""
     seen = set()
     for path in paths:
         for found in _walk(path) if os.path.isdir(path) else [path]:  # noqa: PTH112
             if isinstance(found, Outcome):
-                if not scope.excludes(found.path):
+                if not file_settings.excludes(found.path):
                     yield found
-            elif not scope.excludes(found) and (real := os.path.realpath(found)) not in seen:
+            elif (
+                not file_settings.excludes(found) and (real := os.path.realpath(found)) not in seen
+            ):
                 seen.add(real)
                 yield found
 

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 from wellform.checking.outcome import Place
 from wellform.core.findings import Finding, Gap, Report
 from wellform.core.text import Edit, Snapshot, Span
-from wellform.python.source_file import SourceFile
+from wellform.python.files.source_file import SourceFile
 
 
 class Document(Protocol):

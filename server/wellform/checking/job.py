@@ -7,16 +7,16 @@ from pathlib import Path
 
 from wellform.app import engine
 from wellform.checking.documents import Document, Module
+from wellform.checking.file_settings import straightened
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
 from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
 from wellform.checking.patch import patch
 from wellform.checking.saving import save
-from wellform.checking.scope import straightened
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
-from wellform.engine.fixing import Fixer
+from wellform.engine.fixer import Fixer
 from wellform.settings import Settings
 
 # A pass fixes what the last one brought to light, such as an import that it left unused.

@@ -14,8 +14,8 @@ from wellform.checking.outcome import Place
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Report
 from wellform.core.text import LINE_END, Edit, Snapshot, Span, apply_edits
-from wellform.python.notebook import Notebook
-from wellform.python.source_file import apply_to_saved
+from wellform.python.files.notebook import Notebook
+from wellform.python.files.source_file import apply_to_saved
 
 
 class OtherLanguageError(SourceError):

@@ -12,10 +12,10 @@ from typing import Never, TextIO
 from tqdm import tqdm
 
 from wellform.checking.discovery import discover
+from wellform.checking.file_settings import FileSettings
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
 from wellform.checking.pool import available_cores, run_all
-from wellform.checking.scope import Scope
 from wellform.cli import flags
 from wellform.cli.reports import FORMATS
 from wellform.cli.reports.excerpt import printable
@@ -48,14 +48,16 @@ def run(arguments: argparse.Namespace) -> int:
     """Exits with 1 if findings remain, and with 2 if a file could not be checked or fixed."""
     _refuse_conflicts(arguments)
     mode = Mode.DIFF if arguments.diff else Mode.FIX if arguments.fix else Mode.REPORT
-    scope = Scope(flags.layer(arguments), lambda problem: complain(printable(problem)))
+    file_settings = FileSettings(
+        flags.layer(arguments), lambda problem: complain(printable(problem))
+    )
     is_piped = _STDIN in arguments.paths
     stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         encoding = stream.encoding if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="backslashreplace")
     tally = Tally(mode)
-    outcomes = (_check_stdin if is_piped else _check_paths)(arguments, scope, mode)
+    outcomes = (_check_stdin if is_piped else _check_paths)(arguments, file_settings, mode)
     with closing(outcomes):
         _report(map(tally.add, outcomes), arguments, stream)
     print(tally, file=stream if arguments.output_format == "text" else sys.stderr)
@@ -73,21 +75,25 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
         raise WellformError("a path is empty")
 
 
-def _check_stdin(arguments: argparse.Namespace, scope: Scope, mode: Mode) -> _Outcomes:
+def _check_stdin(
+    arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode
+) -> _Outcomes:
     path, data = arguments.stdin_filename or Path(_STDIN), sys.stdin.buffer.read()
     outcome = Outcome(path, skipped=True)
-    if not scope.excludes(path):
-        outcome = Job(path, scope.settings(path), mode, arguments.unsafe_fixes, data).run()
+    if not file_settings.excludes(path):
+        outcome = Job(path, file_settings.settings(path), mode, arguments.unsafe_fixes, data).run()
     if mode is Mode.FIX:  # whatever happened, an editor that filters its buffer must get it back
         sys.stdout.buffer.write(outcome.output or data)
     yield outcome
 
 
-def _check_paths(arguments: argparse.Namespace, scope: Scope, mode: Mode) -> _Outcomes:
-    found = list(discover(map(Path, arguments.paths), scope))
+def _check_paths(
+    arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode
+) -> _Outcomes:
+    found = list(discover(map(Path, arguments.paths), file_settings))
     yield from (each for each in found if isinstance(each, Outcome))
     paths = [each for each in found if isinstance(each, Path)]
-    jobs = (Job(path, scope.settings(path), mode, arguments.unsafe_fixes) for path in paths)
+    jobs = (Job(path, file_settings.settings(path), mode, arguments.unsafe_fixes) for path in paths)
     processes = min(arguments.jobs or available_cores(), len(paths) // _FILES_PER_PROCESS)
     with _bar(len(paths), arguments) as bar, closing(run_all(jobs, processes)) as outcomes:
         for outcome in outcomes:

@@ -13,7 +13,7 @@ from wellform.core.candidates import Suggestion
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit, Point, Snapshot
 from wellform.engine.pipeline import Silence
-from wellform.python.source_file import SourceFile
+from wellform.python.files.source_file import SourceFile
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,7 +17,7 @@ class Candidate:
     definitions: tuple[str, ...] = ()
     """Top-level code that `text` relies on."""
     repaired: bool = False
-    improvised: bool = False
+    is_model_repair: bool = False
     """It is a model's repair. Kept from what it wanted to write, a model is apt to invent names."""
     restates: bool = False
     """`text` tells the surrounding code again, instead of continuing it."""
@@ -36,7 +36,7 @@ class Suggestion:
     findings: tuple[Finding, ...]
     gaps: tuple[Gap, ...]
     quality: float
-    substance: float
+    score_without_style: float
     """The quality that it would have with faultless style."""
 
     @property

@@ -8,9 +8,9 @@ from threading import Event
 from typing import Protocol, runtime_checkable
 
 from wellform.core.candidates import Candidate
+from wellform.core.comment_requests import CommentRequest
 from wellform.core.findings import Factor, Finding, Program, Report
 from wellform.core.fixes import Fix
-from wellform.core.intents import Description
 from wellform.core.text import Edit, Snapshot, Span
 
 
@@ -100,13 +100,13 @@ class Site(Protocol):
         """Inside a string or a comment."""
 
     @property
-    def description(self) -> Description | None:
+    def comment_request(self) -> CommentRequest | None:
         """The comment right above, if it says what to write."""
 
     def context(self, size: int) -> str:
         """What a model should read of the text before `start`, in about `size` characters."""
 
-    def glossary(self, size: int, excludes: Callable[[Path], bool]) -> str:
+    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
         """What it should read before a context of that size, of files that are not excluded."""
 
     def opening_to_define(self, use: Span) -> str | None:
@@ -136,7 +136,7 @@ class Site(Protocol):
     def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> Candidate | None:
         """`candidate` after `edits` to its `program`. None if they change the user's own code."""
 
-    def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
+    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
         """Whether `new` does the job of `old`, rather than just silencing findings `codes`."""
 
 

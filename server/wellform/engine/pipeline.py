@@ -9,15 +9,15 @@ from threading import Event
 from typing import Self
 
 from wellform.core.candidates import Candidate, Suggestion
+from wellform.core.comment_requests import Translator
 from wellform.core.errors import EndpointError
 from wellform.core.findings import Factor, Finding, Report
-from wellform.core.intents import Translator
 from wellform.core.protocols import Generator, Language, Site
 from wellform.core.text import Edit, Snapshot, apply_edits
-from wellform.engine.awaited import definitions_first
-from wellform.engine.fixing import Fixer
+from wellform.engine.define_missing_name import definitions_first
+from wellform.engine.fixer import Fixer
+from wellform.engine.ranker import Ranker
 from wellform.engine.repairer import Repairer
-from wellform.engine.review import Review
 from wellform.engine.writer import Writer, context_size
 from wellform.settings import Settings
 
@@ -49,13 +49,15 @@ class Engine:
         site.baseline()  # refuses a file that cannot be checked before the model starts
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
             found = repairer.writer.continuations(count, insist=True) or repairer.writer.headers()
-            if not site.description:
+            if not site.comment_request:
                 found = definitions_first(found, repairer.writer, repairer.review.report(None))
             suggestions = _reviewed(repairer, found)
-            if suggestions and suggestions[0].substance == 1:
+            if suggestions and suggestions[0].score_without_style == 1:
                 break
-        if not (self.settings.generator == "tree" and site.description):
-            suggestions = suggestions or _reviewed(repairer, repairer.writer.second_thoughts())
+        if not (self.settings.generator == "tree" and site.comment_request):
+            suggestions = suggestions or _reviewed(
+                repairer, repairer.writer.retry_with_banned_prefixes()
+            )
             with suppress(EndpointError):  # they are worth showing without a repair too
                 suggestions = repairer.with_model(suggestions)
         return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
@@ -69,7 +71,9 @@ class Engine:
             return replace(best, edit=Edit(line.start, line.end, line.text + best.edit.text))
         return None
 
-    def volunteer(self, snapshot: Snapshot, offset: int, stop: Event) -> list[Suggestion] | Silence:
+    def complete_automatic(
+        self, snapshot: Snapshot, offset: int, stop: Event
+    ) -> list[Suggestion] | Silence:
         """The one suggestion that may be shown unasked. Never waits for a model's repair."""
         site = self._cursor_site(snapshot, offset)
         if site.in_prose:
@@ -80,7 +84,7 @@ class Engine:
             return Silence.UNSURE
         site.baseline()  # only now: it compiles the file, and at most keys the model is unsure
         suggestions = _reviewed(repairer, first)
-        if suggestions and suggestions[0].substance < 1:
+        if suggestions and suggestions[0].score_without_style < 1:
             # With the likeliest in doubt, the rest are likelier. Any beats an insecure one.
             confidence = 0 if _is_insecure(suggestions[0]) else settings.confidence / 2
             others = write(settings.candidates, confidence=confidence)
@@ -141,7 +145,7 @@ class Engine:
         return list(Factor) if self.settings.ruff_diagnostics else [Factor.SECURITY]
 
     def _repairer(self, site: Site, stop: Event) -> Repairer:
-        review = Review(self.language, site, self.settings)
+        review = Ranker(self.language, site, self.settings)
         writer = Writer(self.generator, self.translator, site, self.settings, stop)
         return Repairer(self.language, site, review, writer, self.settings)
 

@@ -72,7 +72,7 @@ def ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
 def _outclassed(suggestion: Suggestion, earlier: Sequence[Suggestion]) -> bool:
     """Whether an earlier one is far likelier and, style aside, as good."""
     return any(
-        other.substance >= suggestion.substance
+        other.score_without_style >= suggestion.score_without_style
         and other.candidate.log_odds - suggestion.candidate.log_odds > _LIKELIHOOD_MARGIN
         for other in earlier
     )

@@ -9,10 +9,10 @@ from wellform.core.findings import Factor, Finding
 from wellform.core.fixes import Safety
 from wellform.core.protocols import Constraint, Language, Site
 from wellform.core.text import Point, Snapshot, line_end
-from wellform.engine.barring import Barring, choice
+from wellform.engine.banned_prefixes import BannedPrefixes, choice
 from wellform.engine.quality import introduced
+from wellform.engine.ranker import Ranker
 from wellform.engine.repair_prompts import PROMPTS, Flawed
-from wellform.engine.review import Review
 from wellform.engine.writer import Writer
 from wellform.settings import RepairMethod
 
@@ -23,7 +23,7 @@ class Repair:
 
     language: Language
     site: Site
-    review: Review
+    review: Ranker
     suggestion: Suggestion | None
     findings: Sequence[Finding]
 
@@ -49,14 +49,14 @@ class Repair:
         site = self.language.prompt_site(Snapshot("")) if prompt.restates else self.site
         constraint: Constraint = site.constraint(insist=True)
         if prompt.barred:
-            constraint = Barring(constraint, choice(prompt.lead + prompt.barred))
+            constraint = BannedPrefixes(constraint, choice(prompt.lead + prompt.barred))
         index = self.suggestion.candidate.index if self.suggestion else 0
         candidates = [
             replace(
                 candidate,
                 index=index,
                 repaired=True,
-                improvised=True,
+                is_model_repair=True,
                 restates=prompt.restates or candidate.restates,
             )
             for candidate in writer.repairs(prompt, constraint)
@@ -126,7 +126,7 @@ class Repair:
         was, now = (
             self.language.undefined_names(p.text) for p in (old, site.program(repair.candidate))
         )
-        return now <= was and site.keeps_intent(self._old_text, repair.candidate.text, codes)
+        return now <= was and site.preserves_behavior(self._old_text, repair.candidate.text, codes)
 
     def _is_as_bad(self, finding: Finding, worst: int) -> bool:
         """One hole or bug for another is no repair, however small the new one is."""

@@ -7,8 +7,8 @@ from wellform.core.candidates import Suggestion
 from wellform.core.findings import Factor, Finding
 from wellform.core.protocols import Language, Site
 from wellform.engine.quality import ranked
+from wellform.engine.ranker import Ranker
 from wellform.engine.repair import Repair
-from wellform.engine.review import Review
 from wellform.engine.writer import Writer
 from wellform.settings import Settings
 
@@ -17,7 +17,7 @@ from wellform.settings import Settings
 class Repairer:
     language: Language
     site: Site
-    review: Review
+    review: Ranker
     writer: Writer
     settings: Settings
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from threading import Event
 
 from wellform.core.candidates import Candidate
-from wellform.core.intents import Translator
+from wellform.core.comment_requests import Translator
 from wellform.core.protocols import Constraint, Generator, Request, Site
-from wellform.engine import describing
-from wellform.engine.barring import Barring
+from wellform.engine import merging
+from wellform.engine.banned_prefixes import BannedPrefixes
 from wellform.engine.repair_prompts import RepairPrompt
 from wellform.engine.tabs import in_spaces
 from wellform.settings import Settings
@@ -49,9 +49,9 @@ class Writer:
             short = self._at_cursor(self.site.context(_SHORT_CONTEXT), count, insist=insist)
             request = short if generator.unread(short) < unread else request
         if self._translations:
-            return describing.merged(generator, request, self._translations)
+            return merging.merged(generator, request, self._translations)
         # Whoever describes the next line in a comment has as good as asked for it.
-        confidence = 0 if self.site.description else confidence
+        confidence = 0 if self.site.comment_request else confidence
         return generator.generate(replace(request, confidence=confidence))
 
     def starting_with(self, opening: str) -> list[Candidate]:
@@ -66,13 +66,13 @@ class Writer:
         ]
         return [replace(each, index=index) for index, each in enumerate(found)]
 
-    def second_thoughts(self) -> list[Candidate]:
+    def retry_with_banned_prefixes(self) -> list[Candidate]:
         """For when all of the likeliest texts have come to nothing."""
         indent, openings = self.site.dead_ends()
         if not openings:
             return []
         barred = "|".join(re.escape(indent + opening) for opening in openings)
-        constraint = Barring(self.site.constraint(insist=True), barred)
+        constraint = BannedPrefixes(self.site.constraint(insist=True), barred)
         request = self._request(self._context + indent, constraint, self.settings.candidates)
         return self.generator().generate(in_spaces(replace(request, lead=indent)))
 
@@ -88,7 +88,7 @@ class Writer:
     @cached_property
     def _translations(self) -> list[Candidate]:
         """The tree model's answers to the comment above, if there is one."""
-        description = self.site.description if self.settings.uses_tree_model else None
+        description = self.site.comment_request if self.settings.uses_tree_model else None
         if not description or not (translator := self.translator()):
             return []
         statements = translator.translate(description.intent, self.stop)
@@ -97,7 +97,7 @@ class Writer:
     @cached_property
     def _context(self) -> str:
         site, size = self.site, self.context_size
-        return site.glossary(size, self.settings.excludes) + site.context(size)
+        return site.imported_signatures(size, self.settings.excludes) + site.context(size)
 
     def _at_cursor(self, prefix: str, count: int, *, insist: bool) -> Request:
         return in_spaces(self._request(prefix, self.site.constraint(insist=insist), count))

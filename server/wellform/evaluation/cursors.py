@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wellform.core.text import Edit, Snapshot, apply_edits
-from wellform.python.lexer import ending
-from wellform.python.lines import logical_lines
-from wellform.python.source_file import SourceFile
+from wellform.python.files.source_file import SourceFile
+from wellform.python.syntax.lexer import ending
+from wellform.python.syntax.lines import logical_lines
 
 _LIBRARY = "bisect calendar cmd configparser csv fnmatch glob netrc queue sched shlex textwrap wave"
 

@@ -16,7 +16,7 @@ from wellform.engine.pipeline import Engine
 from wellform.evaluation import recordings
 from wellform.evaluation.recordings import Recording
 from wellform.java.language import Java
-from wellform.python.grammar import syntax_error
+from wellform.python.syntax.grammar import syntax_error
 
 _DEPTH = 10
 
@@ -137,7 +137,7 @@ def _seconds(engine: Engine, each: Recording, *, repair: bool) -> tuple[float, l
 
 
 def _is_clean(suggestion: Suggestion) -> bool:
-    return suggestion.substance == 1
+    return suggestion.score_without_style == 1
 
 
 def _compiling(language: Language, texts: set[str]) -> set[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from wellform import app
 from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
-from wellform.engine.fixing import Fixer
+from wellform.engine.fixer import Fixer
 from wellform.evaluation import json_lines, recordings
 from wellform.evaluation.tables import share, table
 from wellform.settings import Settings

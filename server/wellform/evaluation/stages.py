@@ -15,10 +15,10 @@ from wellform.core.text import apply_edits
 from wellform.engine.pipeline import Engine
 from wellform.engine.quality import introduced
 from wellform.evaluation.problems import Problem
-from wellform.python.cleaning.fitting import drop_empty_body
-from wellform.python.grammar import syntax_error
+from wellform.python.cursor.cleaning.fitting import drop_empty_body
 from wellform.python.language import Python
-from wellform.python.lexer import outside_strings
+from wellform.python.syntax.grammar import syntax_error
+from wellform.python.syntax.lexer import outside_strings
 from wellform.settings import RepairMethod
 
 STAGES = ("bare", "constrained", "ranked", "repaired")

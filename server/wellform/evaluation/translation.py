@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from threading import Event
 
 from wellform.app import describer
+from wellform.core.comment_requests import Intent, Translator
 from wellform.core.errors import SourceError, WellformError
-from wellform.core.intents import Intent, Translator
 from wellform.core.progress import Progress
 from wellform.evaluation.bleu import bleu, is_exact
-from wellform.python.grammar import parse, parses, syntax_error
-from wellform.python.indentation import moved
+from wellform.python.syntax.grammar import parse, parses, syntax_error
+from wellform.python.syntax.indentation import moved
 from wellform.settings import Settings
 from wellform.training.corpus import Pair
 

@@ -21,7 +21,7 @@ _ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_ST
 class JavaSite(Place):
     final = True
     in_prose = False
-    description = None
+    comment_request = None
 
     def __init__(self, snapshot: Snapshot, compiles: Callable[[str], bool]) -> None:
         super().__init__(snapshot)
@@ -30,7 +30,7 @@ class JavaSite(Place):
     def context(self, size: int) -> str:
         return self.before[line_start(self.before, max(self.end - size, 0)) :]
 
-    def glossary(self, size: int, excludes: Callable[[Path], bool]) -> str:
+    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
         return ""
 
     def opening_to_define(self, use: Span) -> None:
@@ -69,7 +69,7 @@ class JavaSite(Place):
     def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> None:
         """No rule repairs Java."""
 
-    def keeps_intent(self, old: str, new: str, codes: Collection[str]) -> bool:
+    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
         """The compiler insists on a result. This insists on the inputs and the strings' words."""
         (inputs, words), (new_inputs, new_words) = map(self._ingredients, (old, new))
         return inputs <= new_inputs and (

@@ -15,8 +15,8 @@ from wellform.core.text import Edit, Snapshot, line_start
 from wellform.engine.pipeline import Engine, Silence
 from wellform.lsp.documents import Document
 from wellform.lsp.files import File
-from wellform.lsp.foresight import Foresight
 from wellform.lsp.markdown import documentation, plain_documentation
+from wellform.lsp.prefetcher import Prefetcher
 from wellform.lsp.session import Session
 from wellform.lsp.worker import COMPLETIONS, Kind
 from wellform.settings import Settings
@@ -32,9 +32,9 @@ _WORD_BEFORE = re.compile(r"\w*\Z")
 
 
 class Completion:
-    def __init__(self, session: Session, foresight: Foresight) -> None:
+    def __init__(self, session: Session, prefetcher: Prefetcher) -> None:
         self._session = session
-        self._foresight = foresight
+        self._prefetcher = prefetcher
         self._last_keystroke = 0.0
 
     async def inline(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
@@ -46,7 +46,7 @@ class Completion:
         selected, document = params.context.selected_completion_info, held[1]
         # Ghost text has to extend the item that is selected in the editor's own list.
         chosen = types.TextEdit(selected.range, selected.text) if selected else _at(params.position)
-        suggest = Engine.complete if invoked else Engine.volunteer
+        suggest = Engine.complete if invoked else Engine.complete_automatic
         found = await self._suggest(*held, chosen, kind, suggest)
         return types.InlineCompletionList(
             [_inline_item(document, document.positions.edit(chosen), each) for each in found]
@@ -118,8 +118,8 @@ class Completion:
         pause = 0.0
         if kind is Kind.AUTOMATIC:
             previous, self._last_keystroke = self._last_keystroke, time.monotonic()
-            if rest := self._foresight.recall(file, settings, offset):
-                self._foresight.shown(file, settings, rest)
+            if rest := self._prefetcher.recall(file, settings, offset):
+                self._prefetcher.shown(file, settings, rest)
                 return [rest]
             if self._last_keystroke - previous < _BURST_SECONDS:
                 pause = _BURST_SECONDS
@@ -130,7 +130,7 @@ class Completion:
             return suggest(engine, file.snapshot, offset, stop)
 
         outcome = await self._session.ask_model(file, kind, work) or Silence.NOTHING_FITS
-        self._foresight.answered(
+        self._prefetcher.answered(
             file, settings, offset, [] if isinstance(outcome, str) else outcome
         )
         return outcome

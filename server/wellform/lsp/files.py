@@ -11,7 +11,7 @@ from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Report
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.lsp.documents import Document, identity, path_of
-from wellform.python.notebook import Notebook
+from wellform.python.files.notebook import Notebook
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from wellform.app import Loader, load_model
 from wellform.lsp.actions import KINDS, REPAIR, Actions
 from wellform.lsp.completion import ACCEPT, Completion
 from wellform.lsp.diagnostics import Diagnostics
-from wellform.lsp.foresight import Foresight
 from wellform.lsp.lifecycle import Lifecycle
+from wellform.lsp.prefetcher import Prefetcher
 from wellform.lsp.session import Session
 from wellform.lsp.status import STATUS
 from wellform.lsp.sync import NOTEBOOKS, Sync
@@ -38,9 +38,9 @@ def _register(session: Session) -> Lifecycle:
     server = session.server
     diagnostics = Diagnostics(session)
     lifecycle = Lifecycle(session, diagnostics)
-    foresight = Foresight(session)
-    sync = Sync(session, diagnostics, foresight)
-    completion = Completion(session, foresight)
+    prefetcher = Prefetcher(session)
+    sync = Sync(session, diagnostics, prefetcher)
+    completion = Completion(session, prefetcher)
     actions = Actions(session, diagnostics)
 
     def on(method: str, handler: Callable[..., Any], options: object = None) -> None:

@@ -7,7 +7,7 @@ from lsprotocol import types
 from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.documents import Document, identity
 from wellform.lsp.files import Cells, File
-from wellform.lsp.foresight import Foresight
+from wellform.lsp.prefetcher import Prefetcher
 from wellform.lsp.session import Session
 from wellform.lsp.worker import REQUESTS
 
@@ -23,10 +23,10 @@ class _OpenNotebook:
 
 
 class Sync:
-    def __init__(self, session: Session, diagnostics: Diagnostics, foresight: Foresight) -> None:
+    def __init__(self, session: Session, diagnostics: Diagnostics, prefetcher: Prefetcher) -> None:
         self._session = session
         self._diagnostics = diagnostics
-        self._foresight = foresight
+        self._prefetcher = prefetcher
         self._notebooks: dict[str, _OpenNotebook] = {}
 
     def opened(self, params: types.DidOpenTextDocumentParams) -> None:
@@ -89,7 +89,7 @@ class Sync:
     def _put(self, file: File, *, typing: bool) -> None:
         earlier = self._session.files.put(file)
         self._session.model.worker.withdraw(file.key, REQUESTS)
-        self._foresight.touched(file, earlier)
+        self._prefetcher.touched(file, earlier)
         self._diagnostics.changed(file, typing=typing)
 
     def _remove(self, uri: str) -> None:

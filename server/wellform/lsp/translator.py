@@ -7,8 +7,8 @@ from threading import Event, Thread
 
 from wellform.app import load_translator
 from wellform.core.candidates import Candidate
+from wellform.core.comment_requests import Intent, Translator
 from wellform.core.errors import StoppedError
-from wellform.core.intents import Intent, Translator
 from wellform.settings import Settings
 
 _POLL_SECONDS = 0.05

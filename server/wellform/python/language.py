@@ -17,19 +17,19 @@ from wellform.core.text import (
     line_end,
     line_start,
 )
-from wellform.python.abridging import abridged
-from wellform.python.analyzers.attributes import Attributes
-from wellform.python.analyzers.bandit import Bandit
+from wellform.python.analyzers.bandit.rescan import rescan
+from wellform.python.analyzers.bandit.scan import Bandit
+from wellform.python.analyzers.names import Attributes
 from wellform.python.analyzers.ruff import Ruff
-from wellform.python.grammar import refuse_forbidden_characters, syntax_error
-from wellform.python.imports import unbound_names
-from wellform.python.indentation import indent_unit
-from wellform.python.intents import line_below
-from wellform.python.lines import BARE_HEADERS, Line, logical_lines
-from wellform.python.mending import mend
-from wellform.python.rescanning import rescan
-from wellform.python.site import PythonSite
-from wellform.python.suppression import directives
+from wellform.python.cursor.comment_request import line_below
+from wellform.python.cursor.site import PythonSite
+from wellform.python.syntax.directives import directives
+from wellform.python.syntax.error_recovery import recover
+from wellform.python.syntax.functions import abridged
+from wellform.python.syntax.grammar import refuse_forbidden_characters, syntax_error
+from wellform.python.syntax.imports import unbound_names
+from wellform.python.syntax.indentation import indent_unit
+from wellform.python.syntax.lines import BARE_HEADERS, Line, logical_lines
 
 _ONLY_CLOSERS = re.compile(r"[)\]}]+[ \t]*")
 
@@ -74,7 +74,7 @@ class Python:
             return None
         opened = replace(snapshot, text=apply_edits(snapshot.text, [opening]))
         site = self.cursor_site(opened, opening.start + len(opening.text))
-        return opening if site.description else None
+        return opening if site.comment_request else None
 
     def line_after(self, snapshot: Snapshot, offset: int) -> Edit:
         text, end = snapshot.text, line_end(snapshot.text, offset)
@@ -92,7 +92,7 @@ class Python:
     def diagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
     ) -> Report:
-        return self._once_mended(snapshot, lambda whole: self._scan(factors, whole, lines))
+        return self._once_recovered(snapshot, lambda whole: self._scan(factors, whole, lines))
 
     def rediagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
@@ -101,11 +101,11 @@ class Python:
             return self.diagnose(snapshot, factors)
         again = partial(rescan, earlier=earlier, scan=partial(self._scan, factors))
         # Mending starts by compiling all of the file, which takes as long as a rescan.
-        return again(snapshot) or self._once_mended(snapshot, again)
+        return again(snapshot) or self._once_recovered(snapshot, again)
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
-        mended = mend(snapshot.text)
-        if finding.span is None or mended is None or mended.patches:
+        recovered = recover(snapshot.text)
+        if finding.span is None or recovered is None or recovered.patches:
             return []
         if finding.factor in self._ruff.factors:
             return self._ruff.fixes(snapshot, finding)
@@ -130,12 +130,14 @@ class Python:
     def undefined_names(self, text: str) -> Set[str]:
         return _undefined_names(text)
 
-    def _once_mended(self, snapshot: Snapshot, scan: Callable[[Snapshot], Report | None]) -> Report:
-        mended = mend(snapshot.text)
-        report = mended and scan(replace(snapshot, text=mended.text))
-        if not (mended and report):
+    def _once_recovered(
+        self, snapshot: Snapshot, scan: Callable[[Snapshot], Report | None]
+    ) -> Report:
+        recovered = recover(snapshot.text)
+        report = recovered and scan(replace(snapshot, text=recovered.text))
+        if not (recovered and report):
             return Report(gaps=(self._syntax_gap(snapshot),))
-        patched = {patch.line for patch in mended.patches}
+        patched = {patch.line for patch in recovered.patches}
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
         broken = (self._syntax_gap(snapshot),) if patched else ()
         return replace(report, findings=tuple(real), gaps=broken + report.gaps)

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from wellform.core.candidates import Candidate
+from wellform.core.comment_requests import Intent
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Program, Report
-from wellform.core.intents import Intent
 from wellform.core.text import Snapshot
-from wellform.python.constraint import SnippetConstraint
-from wellform.python.grammar import parses, syntax_error
-from wellform.python.intents import Comment, quoted
+from wellform.python.cursor.comment_request import Comment, quoted
+from wellform.python.cursor.constraint import SnippetConstraint
+from wellform.python.cursor.site import PythonSite
 from wellform.python.language import Python
-from wellform.python.site import PythonSite
+from wellform.python.syntax.grammar import parses, syntax_error
 
 # Under a lone comment, a language model writes imports and sample data instead of answering.
 _EXAMPLES = """\
@@ -64,7 +64,7 @@ class Scratch(Python):
 
 class _ScratchSite(PythonSite):
     @cached_property
-    def description(self) -> Comment:
+    def comment_request(self) -> Comment:
         sentence = self.before.removeprefix(_OPENING).strip()
         return _Sentence(self, Intent(quoted(sentence, set())))
 

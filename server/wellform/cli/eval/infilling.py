@@ -38,7 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
         for done, task in enumerate(tasks):
             progress("Filling in lines", done / len(tasks))
             # In this order, so that the automatic request finds the prompt read, as in an editor.
-            for kind, suggest in zip(results, (engine.complete, engine.volunteer), strict=True):
+            for kind, suggest in zip(
+                results, (engine.complete, engine.complete_automatic), strict=True
+            ):
                 found = suggest(task.snapshot, task.cursor, Event())
                 if found and not isinstance(found, Silence):
                     results[kind].append(task.is_solved_by(found[0]))

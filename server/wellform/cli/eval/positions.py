@@ -14,7 +14,7 @@ from wellform.core.errors import WellformError
 from wellform.core.text import apply_edits
 from wellform.evaluation.cursors import library_files, sample
 from wellform.evaluation.tables import table
-from wellform.python.grammar import syntax_error
+from wellform.python.syntax.grammar import syntax_error
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

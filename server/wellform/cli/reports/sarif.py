@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wellform import __version__
+from wellform.checking.file_settings import straightened
 from wellform.checking.outcome import Entry, Failure, Outcome, Place
-from wellform.checking.scope import straightened
 from wellform.cli.reports.json_list import streamed
 from wellform.core.findings import Finding, Level
 

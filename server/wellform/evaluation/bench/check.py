@@ -20,9 +20,9 @@ from wellform.core.errors import WellformError
 from wellform.core.findings import Factor, Program
 from wellform.core.progress import Progress
 from wellform.core.text import Snapshot
-from wellform.engine.fixing import Fixer
+from wellform.engine.fixer import Fixer
 from wellform.evaluation.bench import Figure
-from wellform.python.analyzers.bandit import Bandit
+from wellform.python.analyzers.bandit.scan import Bandit
 from wellform.python.language import Python
 from wellform.settings import Settings
 

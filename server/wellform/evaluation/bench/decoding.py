@@ -11,7 +11,7 @@ from wellform.evaluation.bench import Figure
 from wellform.evaluation.cursors import library_files
 from wellform.models.lm.loading import load
 from wellform.models.lm.runtime import Runtime
-from wellform.python.source_file import SourceFile
+from wellform.python.files.source_file import SourceFile
 from wellform.settings import Settings
 
 _FILES = 6

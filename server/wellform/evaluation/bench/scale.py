@@ -20,8 +20,8 @@ from wellform.evaluation.bench import Figure
 from wellform.evaluation.cursors import library_files
 from wellform.evaluation.passages import Passage
 from wellform.lsp.client import Client
-from wellform.python.lines import logical_lines
-from wellform.python.source_file import SourceFile
+from wellform.python.files.source_file import SourceFile
+from wellform.python.syntax.lines import logical_lines
 from wellform.settings import Settings
 
 _TYPED_IN = "sched"

@@ -9,7 +9,7 @@ from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request
 from wellform.models.lm.beam import Beam
 from wellform.models.lm.cache import PromptCache
-from wellform.models.lm.guessing import Guesser
+from wellform.models.lm.drafting import PromptLookupDrafter
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Runtime
@@ -34,11 +34,11 @@ class LanguageModel:
         prompt, budget = self._prompt(request)
         beam = Beam(prompt, request)
         beam.advance(self._cache.read(prompt.tokens, request.stop))
-        guesser = Guesser(self.vocabulary.encode(request.suffix), prompt.tokens)
+        drafter = PromptLookupDrafter(self.vocabulary.encode(request.suffix), prompt.tokens)
         while beam.open and (room := budget - beam.length) > 0 and not _outstayed(beam):
             if request.stop.is_set():
                 raise StoppedError
-            guess = guesser.after(beam.open[0].tokens) if len(beam.open) == 1 else []
+            guess = drafter.after(beam.open[0].tokens) if len(beam.open) == 1 else []
             self._step(beam, len(prompt.tokens), guess[: room - 1])
         candidates = [Candidate(each.text, log_odds=-each.regret) for each in beam.results()]
         ordered = self._in_view_of_the_sequel(request, candidates)

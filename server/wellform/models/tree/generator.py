@@ -8,7 +8,7 @@ from threading import Event
 import torch
 
 from wellform.core.candidates import Candidate
-from wellform.core.intents import Intent
+from wellform.core.comment_requests import Intent
 from wellform.engine.agreement import agreements
 from wellform.models.tree.beam import Search
 from wellform.models.tree.network import Network

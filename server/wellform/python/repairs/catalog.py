@@ -1,4 +1,4 @@
-"""Every rule in this package, and the way from a finding to its fixes."""
+"""Every rule in `rules/`, and the way from a finding to its fixes."""
 
 import ast
 import importlib
@@ -9,17 +9,16 @@ from pathlib import Path
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Span
-from wellform.python import repairs
-from wellform.python.analyzers.bandit_project import is_test_file
-from wellform.python.repairs.reading.origins import imported
-from wellform.python.repairs.reading.source import Source, UnsureError, read
+from wellform.python.analyzers.bandit.config import is_test_file
+from wellform.python.repairs import rules
 from wellform.python.repairs.rule import Rule
+from wellform.python.semantics.origins import imported
+from wellform.python.semantics.source import Source, UnsureError, read
 
 RULES = sorted(
     {
         value
-        for module in pkgutil.iter_modules(repairs.__path__, f"{repairs.__name__}.")
-        if module.name != __name__
+        for module in pkgutil.iter_modules(rules.__path__, f"{rules.__name__}.")
         for value in vars(importlib.import_module(module.name)).values()
         if isinstance(value, Rule)
     },

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from wellform.core.fixes import Fix
-from wellform.python.repairs.reading.source import Source
+from wellform.python.semantics.source import Source
 
 _Node = TypeVar("_Node", bound=ast.AST)
 

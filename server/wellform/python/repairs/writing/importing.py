@@ -5,12 +5,12 @@ import sys
 from itertools import takewhile
 
 from wellform.core.text import Edit, line_end, line_start
-from wellform.python.grammar import parse
-from wellform.python.imports import import_offset
-from wellform.python.lines import each_line
-from wellform.python.repairs.reading.flow import always_before
-from wellform.python.repairs.reading.origins import bound, imported
-from wellform.python.repairs.reading.source import Source, UnsureError
+from wellform.python.semantics.origins import bound, imported
+from wellform.python.semantics.reaching import always_before
+from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.syntax.grammar import parse
+from wellform.python.syntax.imports import import_offset
+from wellform.python.syntax.lines import each_line
 
 _Import = ast.Import | ast.ImportFrom
 

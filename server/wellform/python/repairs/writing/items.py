@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellform.core.text import Edit, line_end, line_start
-from wellform.python.repairs.reading.scopes import position
-from wellform.python.repairs.reading.source import Source, UnsureError
+from wellform.python.semantics.scopes import position
+from wellform.python.semantics.source import Source, UnsureError
 
 Bracketed = ast.Call | ast.Tuple | ast.List
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wellform.python.lexer import ending
-from wellform.python.repairs.reading.kinds import kind
-from wellform.python.repairs.reading.source import Source, UnsureError
-from wellform.python.repairs.reading.templates import MARK, Hole, Template
+from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.semantics.string_templates import MARK, Hole, Template
+from wellform.python.semantics.value_types import kind
+from wellform.python.syntax.lexer import ending
 
 _TIGHT = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.Constant | ast.JoinedStr
 _NEEDS_PARENTHESES = ast.NamedExpr | ast.Lambda | ast.Yield | ast.YieldFrom

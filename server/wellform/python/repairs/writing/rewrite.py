@@ -7,13 +7,13 @@ from typing import Self
 
 from wellform.core.fixes import Fix, Safety, minimal
 from wellform.core.text import Edit, line_end, line_start
-from wellform.python.lexer import comments
-from wellform.python.repairs.reading.calls import keyword
-from wellform.python.repairs.reading.origins import origin
-from wellform.python.repairs.reading.scopes import first_free
-from wellform.python.repairs.reading.source import Source, UnsureError
 from wellform.python.repairs.writing.importing import import_edit, reference
 from wellform.python.repairs.writing.items import Bracketed, Items
+from wellform.python.semantics.calls import keyword
+from wellform.python.semantics.origins import origin
+from wellform.python.semantics.scopes import first_free
+from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.syntax.lexer import comments
 
 
 class Rewrite:

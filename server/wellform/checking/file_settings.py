@@ -1,0 +1,44 @@
+"""Which settings hold for a file, and whether they leave it out."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from wellform.core.errors import WellformError
+from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.settings import Layer, Settings, for_file
+
+
+class FileSettings:
+    def __init__(self, flags: Layer, warn: Callable[[str], object]) -> None:
+        self._flags, self._warn = flags, warn
+        self._warned: set[str] = set()
+        self._project = lru_cache(maxsize=64)(self._read_project)
+
+    def settings(self, path: Path) -> Settings:
+        return self._project(straightened(path).parent)[0]
+
+    def excludes(self, path: Path) -> bool:
+        path = straightened(path)
+        settings, bandit = self._project(path.parent)
+        # Bandit's exclusions do not bind Ruff.
+        return settings.excludes(path) or (bandit.excludes(path) and not settings.ruff_diagnostics)
+
+    def _read_project(self, folder: Path) -> tuple[Settings, BanditConfig]:
+        inside, settings, bandit = folder / "-", Settings(), BanditConfig()
+        # Checking the file meets either fault again, and reports it against the file.
+        with suppress(OSError, WellformError):
+            settings, problems = for_file(inside, self._flags)
+            for problem in problems:
+                if problem not in self._warned:
+                    self._warned.add(problem)
+                    self._warn(problem)
+            bandit = BanditConfig.of(inside)
+        return settings, bandit
+
+
+def straightened(path: Path) -> Path:
+    """Without `..`, so that its parents are the folders above it."""
+    return Path(os.path.realpath(path.parent), path.name) if ".." in path.parts else path

@@ -1,0 +1,30 @@
+"""A sentence that asks for code, and the models that answer one."""
+
+from dataclasses import dataclass
+from threading import Event
+from typing import Protocol
+
+from wellform.core.candidates import Candidate
+
+
+@dataclass(frozen=True)
+class Intent:
+    sentence: str
+    """With backticks around what is code."""
+    blocks: tuple[str, ...] = ()
+    """The keywords of the blocks that the code will stand in, outermost first."""
+
+
+class Translator(Protocol):
+    def translate(self, intent: Intent, stop: Event) -> list[Candidate]:
+        """Whole statements, not indented, best first. Raises `StoppedError` on request."""
+
+
+class CommentRequest(Protocol):
+    """A comment that says what is to be written at a site."""
+
+    @property
+    def intent(self) -> Intent: ...
+
+    def fitted(self, candidate: Candidate) -> Candidate | None:
+        """A translator's statements as text for the site. None if they contradict what is typed."""

@@ -1,0 +1,49 @@
+"""The part of a file that a model reads."""
+
+import re
+from collections.abc import Sequence
+
+from wellform.python.cursor.surroundings import Surroundings
+from wellform.python.syntax.lines import Line
+
+_SHEBANG = "#!/usr/bin/env python3\n"
+
+
+def excerpt(before: str, around: Surroundings, size: int) -> str:
+    """The end of `before`, after the imports and enclosing headers that fall outside it.
+
+    The window starts at the first statement after a multiple of a fixed step. So it stays put
+    while the user types, and the model's cache with it.
+    """
+    if len(before) <= size:
+        # With no code above the statement, nothing else tells a model which language this is.
+        return before if around.above else _SHEBANG + before
+    anchor = settled(len(before), size) - _step(size)
+    starts = (line.start for line in around.above if line.start >= anchor)
+    start = next(starts, max(around.start, anchor))
+    headers = [line for line in around.chain if line.start < start]
+    imports = [line for line in around.above if line.start < start and _is_top_import(line)]
+    return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
+
+
+def settled(offset: int, size: int) -> int:
+    """The last multiple of the window's step before `offset`."""
+    return max(offset - 1, 0) // _step(size) * _step(size)
+
+
+def _step(size: int) -> int:
+    return max(size * 3 // 8, 1)
+
+
+def _is_top_import(line: Line) -> bool:
+    return line.depth == 0 and line.keyword in ("import", "from")
+
+
+def _joined(lines: Sequence[Line], size: int) -> str:
+    """As many of `lines` as fit, each on one line."""
+    text = ""
+    for line in lines:
+        piece = line.indent + (line.code if "#" in line.code else re.sub(r"\n\s*", " ", line.code))
+        if len(text) + len(piece) < size:
+            text += piece + "\n"
+    return text

@@ -1,0 +1,107 @@
+"""Top-level code cut down to its imports, its calls and the names that it defines."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from wellform.core.errors import SourceError
+from wellform.python.syntax.grammar import parse, statements, syntax_error
+from wellform.python.syntax.imports import bound_names
+from wellform.python.syntax.lexer import comments
+
+_DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
+"""Before a blank line and a definition, where no statement goes on, unless it is in a string."""
+_LONG_QUOTE = re.compile(r"""\"{3}|'{3}""")
+_SETS_ANYTHING = re.compile(r"setattr\(|globals\(\)")
+_UNKNOWN = "[][0]"
+"""A value that Jedi can infer nothing from."""
+_MADE_AT_RUN_TIME = "globals()[0]"
+"""The same, and the sign by which the check of attributes knows that any may exist."""
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+@dataclass(frozen=True)
+class _Summary:
+    targets: frozenset[str]
+    line_ends: int
+    sets_anything: bool = False
+
+
+def definition_before(text: str, offset: int) -> int:
+    """The last place before `offset` at which the text can be split, or else its start."""
+    while (offset := text.rfind("\n\n", 0, max(offset, 0))) >= 0:
+        if _DEFINITION.match(text, offset):
+            return offset + 1
+        offset += 1
+    return 0
+
+
+def definition_after(text: str, offset: int) -> int:
+    found = _DEFINITION.search(text, offset)
+    return found.end() if found else len(text)
+
+
+@lru_cache(maxsize=4)
+def outline(text: str) -> str:
+    """Every line keeps its number. A part that does not compile alone stays as it is."""
+    cuts = [0, *(found.end() for found in _DEFINITION.finditer(text)), len(text)]
+    pieces = (piece for start, end in pairwise(cuts) for piece in _pieces(text[start:end]))
+    runs = groupby(pieces, key=lambda piece: isinstance(piece, str))
+    return "".join(_written(list(run)) for _, run in runs)
+
+
+def _written(run: list[str | _Summary]) -> str:
+    """Summaries that follow one another share one assignment."""
+    summaries = [piece for piece in run if isinstance(piece, _Summary)]
+    targets = sorted(target for each in summaries for target in each.targets)
+    value = _MADE_AT_RUN_TIME if any(each.sets_anything for each in summaries) else _UNKNOWN
+    kept = "".join(piece for piece in run if isinstance(piece, str))
+    assignment = " = ".join([*targets, value]) if targets else ""
+    return kept + assignment + "\n" * sum(each.line_ends for each in summaries)
+
+
+@lru_cache(maxsize=8192)
+def _pieces(part: str) -> tuple[str | _Summary, ...]:
+    may_end_a_string = any(_LONG_QUOTE.search(comment[0]) for comment in comments(part))
+    try:
+        if may_end_a_string or syntax_error(part):
+            return (part,)
+    except SourceError:  # the check of the whole file reports it, with the right line
+        return (part,)
+    return tuple(_summarized(re.split(r"(?<=\n)", part), parse(part).body))
+
+
+def _summarized(lines: list[str], body: list[ast.stmt]) -> Iterator[str | _Summary]:
+    done = 0
+    for node, following in zip(body, [*body[1:], None], strict=False):
+        end = node.end_lineno or node.lineno
+        if following and following.lineno == end:  # they share a line, so they go together
+            continue
+        code = "".join(lines[done:end])
+        yield code if node.col_offset or _is_kept(node) else _summary(node, code)
+        done = end
+    yield _Summary(frozenset(), "".join(lines[done:]).count("\n"))
+
+
+def _is_kept(node: ast.stmt) -> bool:
+    if isinstance(node, _DEFINITIONS):
+        return False
+    imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in statements(node))
+    # Such as `db = sqlite3.connect(path)`, which tells a rule the driver and Jedi the class.
+    return imports or isinstance(getattr(node, "value", None), ast.Call)
+
+
+def _summary(node: ast.stmt, code: str) -> _Summary:
+    """An attribute that is set from outside its class is taken to exist, so it is a target too."""
+    attributes = {
+        f"{_UNKNOWN}.{each.attr}"
+        for each in ast.walk(node)
+        if isinstance(each, ast.Attribute)
+        and isinstance(each.ctx, ast.Store)
+        and getattr(each.value, "id", "") != "self"
+    }
+    targets = frozenset(bound_names(code) | attributes)
+    return _Summary(targets, code.count("\n"), bool(_SETS_ANYTHING.search(code)))

@@ -1,0 +1,153 @@
+"""Telling a rewritten statement from one that only makes the analyzer go quiet."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from wellform.python.syntax.error_recovery import recover
+from wellform.python.syntax.grammar import parse
+from wellform.python.syntax.lexer import LEXEME
+from wellform.python.syntax.lines import logical_lines
+
+# The flaw is the text of a literal, so a repair may drop that text.
+_ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
+# The flaw is in the arguments, so a repair makes the same calls.
+_ABOUT_ARGUMENTS = re.compile(r"B(?:10[3-8]|113|20[12]|50[1-5]|60[289]|61[01]|701)")
+_BANDITS = re.compile(r"B[1-7]\d\d")
+_INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
+_READS = re.compile(r"load|read|decode|parse|fromstring")
+_WRITES = re.compile(r"dump|write|encode|tostring")
+_PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
+_RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
+
+
+@dataclass(frozen=True)
+class _Traits:
+    kind: type
+    inputs: frozenset[str]
+    """Names whose values are used, as opposed to called."""
+    names: frozenset[str]
+    targets: frozenset[str]
+    callees: frozenset[str]
+    words: frozenset[str]
+    keywords: dict[str, ast.expr]
+
+    @classmethod
+    def of(cls, statement: ast.AST) -> Self:
+        nodes = list(ast.walk(statement))
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        called = {id(part) for call in calls for part in _dotted(call.func)}
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        return cls(
+            kind=type(statement),
+            inputs=frozenset(name.id for name in names if id(name) not in called),
+            names=frozenset(name.id for name in names),
+            targets=frozenset(_targets(nodes)),
+            callees=frozenset(ast.unparse(call.func).rpartition(".")[2] for call in calls),
+            words=frozenset(re.findall(r"\w+", _PLACEHOLDERS.sub(" ", " ".join(texts)))),
+            keywords={kw.arg: kw.value for call in calls for kw in call.keywords if kw.arg},
+        )
+
+
+def preserves_behavior(old: str, new: str, codes: Collection[str]) -> bool:
+    """Whether statement `new` takes the inputs of `old`, acts on them and sets the same names."""
+    before, after = _traits(old), _traits(new)
+    if before is None or after is None:
+        return False
+    acts = bool(after.callees - _INERT_CALLS) or not before.callees - _INERT_CALLS
+    replaceable = sum(not _ABOUT_ARGUMENTS.fullmatch(code) for code in codes)
+    return (
+        before.kind is after.kind
+        and before.targets == after.targets
+        and before.inputs <= after.names
+        and acts
+        and len(before.callees - after.callees - _INERT_CALLS) <= replaceable
+        and (before.words <= after.words or not _ABOUT_LITERALS.isdisjoint(codes))
+        and not any(
+            _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()
+        )
+    )
+
+
+def keeps_outcome(old: str, new: str, codes: Collection[str]) -> bool:
+    """Whether suggestion `new` hands back a result if `old` did, and replaces the calls it drops.
+
+    A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
+    """
+    new = _without_idle_functions(new, old)
+    skips_calls = len(_callees(new)) < len(_callees(old)) and any(map(_BANDITS.fullmatch, codes))
+    return not skips_calls and (_hands_back(new) or not _hands_back(old))
+
+
+def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
+    """Whether `new` writes where `old` read, or leaves its job to the `function` that it is in."""
+    dropped, added = _callees(old) - _callees(new), _callees(new) - _callees(old)
+    reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
+    own = {function, f"self.{function}", f"cls.{function}"}
+    return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
+
+
+def _without_idle_functions(new: str, old: str) -> str:
+    """Leaves out the functions that `new` brings and never uses: their bodies do not run."""
+    lines, known = logical_lines(new), {line.function_name for line in logical_lines(old)}
+    for at, header in enumerate(lines[:-1]):
+        if header.is_header and (name := header.function_name) and name not in known:
+            # Go by the body's depth, since the first line may have lost its indentation.
+            after = (line for line in lines[at + 1 :] if line.depth < lines[at + 1].depth)
+            rest = new[: header.start] + new[next((line.start for line in after), len(new)) :]
+            if not re.search(rf"\b{name}\b", _bare(rest)):
+                return _without_idle_functions(rest, old)
+    return new
+
+
+def _calls(code: str) -> list[str]:
+    """The dotted names that are called, in text that may start in the middle of a statement."""
+    return re.findall(r"([\w.]*\w)\(", _bare(code))
+
+
+def _bare(code: str) -> str:
+    """Without strings and comments, and with no bracket but `(`."""
+    return LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
+
+
+def _callees(code: str) -> set[str]:
+    return {call.rpartition(".")[2] for call in _calls(code)} - _INERT_CALLS
+
+
+def _hands_back(code: str) -> bool:
+    return any(_RESULT.match(line.code) for line in logical_lines(code))
+
+
+def _traits(code: str) -> _Traits | None:
+    # Inside a loop in a coroutine every statement compiles. Mending gives a header its body.
+    recovered = recover(f"async def _():\n while 0:\n  {code}")
+    if recovered is None:
+        return None
+    loop = parse(recovered.text).body[0].body[0]  # type: ignore[attr-defined]
+    return _Traits.of(loop.body[0]) if len(loop.body) == 1 else None
+
+
+def _dotted(node: ast.expr) -> Iterator[ast.expr]:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    yield node
+
+
+def _targets(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", None), ast.Store):
+            yield ast.unparse(node)
+        elif isinstance(node, ast.arg):
+            yield node.arg
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+
+
+def _disguised(old: ast.expr, new: ast.expr | None) -> bool:
+    """`verify=False` may go or become `True`; as `verify=off` or `verify=0` it is only hidden."""
+    was_flag = isinstance(old, ast.Constant) and isinstance(old.value, bool)
+    is_flag = isinstance(new, ast.Constant) and isinstance(new.value, bool)
+    return was_flag and new is not None and not is_flag

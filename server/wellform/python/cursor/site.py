@@ -1,0 +1,165 @@
+"""A place in a Python file, as the engine sees it."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from wellform.core.candidates import Candidate
+from wellform.core.errors import SourceError
+from wellform.core.findings import Program
+from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
+from wellform.python.cursor import signatures
+from wellform.python.cursor.cleaning import clean
+from wellform.python.cursor.comment_request import Comment
+from wellform.python.cursor.context import excerpt, settled
+from wellform.python.cursor.place import Place
+from wellform.python.cursor.preserves_behavior import (
+    keeps_outcome,
+    preserves_behavior,
+    swaps_in_a_wrong_call,
+)
+from wellform.python.syntax.imports import added_imports, import_offset, is_used, missing_imports
+
+
+class PythonSite(Place):
+    @cached_property
+    def comment_request(self) -> Comment | None:
+        return Comment.at(self)
+
+    def context(self, size: int) -> str:
+        return excerpt(self.before, self.around, size)
+
+    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
+        path = self.snapshot.path
+        known = signatures.imported(self.around.above, path, excludes) if path else {}
+        return signatures.as_comments(known, self.before[: settled(self.start, size)], size // 4)
+
+    def opening_to_define(self, use: Span) -> str | None:
+        around, text = self.around, self.snapshot.text
+        start, end = map(self.snapshot.offset, (use.start, use.end))
+        name, dotted = text[start:end], text[start : line_end(text, end)]
+        is_free = around.blank and not around.tail.strip() and not self.in_prose
+        is_variable = name.isidentifier() and not text.startswith("(", end)
+        is_module = any(f" {name}" in each for each in missing_imports(dotted, self.original.text))
+        if not (is_free and is_variable and around.below) or is_module:
+            return None
+        return f"{'' if around.typed else around.below.indent}{name} ="
+
+    def header_openings(self) -> Sequence[str]:
+        around, below = self.around, self.around.below
+        if not (around.blank and below and below.depth > len(around.typed)):
+            return ()
+        step = next(line.indent for line in (*around.above, below) if line.indent)
+        if any(
+            below.depth <= last.depth + len(step) * last.is_header for last in around.above[-1:]
+        ):
+            return ()
+        indent = "" if around.typed else below.indent.removesuffix(step)
+        return [indent + keyword for keyword in ("if", "for", "def")]
+
+    def dead_ends(self) -> tuple[str, Sequence[str]]:
+        """A model that cannot see the next line tends to write it, or to put the work off."""
+        around = self.around
+        if not around.blank or around.tail.strip() or self.in_prose:
+            return "", ()
+        next_word = re.findall(r"\w*", around.below.code)[:1] if around.below else []
+        indent = "" if around.typed else self.statement_indent
+        return indent, ("#", " ", "\n", "pass", *filter(None, next_word))
+
+    def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+        try:
+            cleaned = clean(self, candidate, disabled)
+            if cleaned is None or not self._additions_fit(cleaned):
+                return None
+        except SourceError:
+            self.baseline()  # raises if the file is at fault, not the candidate
+            return None
+        additions = self.additions(cleaned)
+        if additions and additions[0].start == self.start:
+            # Editors refuse two edits at one position.
+            text = "".join(edit.text for edit in additions) + cleaned.text
+            return replace(cleaned, text=text, imports=(), definitions=())
+        return cleaned
+
+    def additions(self, candidate: Candidate) -> tuple[Edit, ...]:
+        around, edits = self.around, []
+        top = self._top_level_start()
+        if candidate.imports:
+            at = import_offset(self.before, around.above, top)
+            beside_imports = self.snapshot.text.startswith(("import ", "from "), at)
+            text = "".join(f"{statement}\n" for statement in candidate.imports)
+            edits.append(Edit(at, at, text if beside_imports else text + "\n"))
+        if candidate.definitions:
+            edits.append(Edit(top, top, "".join(f"{code}\n\n\n" for code in candidate.definitions)))
+        return tuple(edits)
+
+    def program(self, candidate: Candidate) -> Program:
+        recovered = self.recovered(self._source(candidate))
+        assert recovered, "only cleaned candidates are analysed"
+        added = sum(edit.text.count("\n") for edit in self.additions(candidate))
+        own = self.lines_of(candidate.text)
+        program = self._program(recovered.text, range(own.start + added, own.stop + added))
+        if self.final and not candidate.is_model_repair:
+            return program
+        start = self.start + sum(len(edit.text) for edit in self.additions(candidate))
+        ends = map(Snapshot(self._source(candidate)).point, (start, start + len(candidate.text)))
+        return replace(program, written=Span(*ends))
+
+    def baseline(self) -> Program:
+        return self._program(self.original.text, self.lines_of(self.filler))
+
+    def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> Candidate | None:
+        program = Snapshot(self.program(candidate).text)
+        cursor = self.snapshot.point(self.start)
+        added = sum(edit.text.count("\n") for edit in self.additions(candidate))
+        start = program.offset(replace(cursor, line=cursor.line + added))
+        if not program.text.startswith(candidate.text, start):
+            return None  # mending has changed it
+        own = [e for e in edits if start <= e.start and e.end <= start + len(candidate.text)]
+        imports = added_imports(program.text, [edit for edit in edits if edit not in own])
+        if imports is None:
+            return None
+        shifted = (Edit(edit.start - start, edit.end - start, edit.text) for edit in own)
+        text = apply_edits(candidate.text, shifted)
+        code = "\n".join([self.around.typed + text, *candidate.definitions])
+        kept = (statement for statement in candidate.imports if is_used(statement, code))
+        return replace(candidate, text=text, imports=(*kept, *imports))
+
+    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
+        is_users_own = old == self.snapshot.text[self.start : self.end]
+        keeps = preserves_behavior if is_users_own else keeps_outcome
+        function = self._function_name(self.around.typed if is_users_own else self.statement_indent)
+        return keeps(old, new, codes) and not swaps_in_a_wrong_call(old, new, function)
+
+    def _function_name(self, indent: str) -> str:
+        """Of the innermost function that holds a statement with this indentation."""
+        outer = (line for line in self.around.chain if line.depth < len(indent))
+        names = [line.function_name for line in outer if line.function_name]
+        return names[-1] if names else ""
+
+    def _program(self, text: str, own_lines: range) -> Program:
+        # A finished program may bring definitions of its own, and those are checked too.
+        return Program(text, self.snapshot.path, own_lines, focused=not self.final)
+
+    def _source(self, candidate: Candidate) -> str:
+        edits = [*self.additions(candidate), Edit(self.start, self.end, candidate.text)]
+        return apply_edits(self.snapshot.text, edits)
+
+    def _additions_fit(self, candidate: Candidate) -> bool:
+        bare = self.recovered(self.before + candidate.text + self.after)
+        full = self.recovered(self._source(candidate))
+        return bool(bare and full and len(full.patches) == len(bare.patches))
+
+    def _top_level_start(self) -> int:
+        """Where the top-level statement that holds the cursor starts, decorators included."""
+        around = self.around
+        at_top = not around.typed and not around.awaiting_body and not self.final
+        start = around.chain[0].start if around.chain and not at_top else around.start
+        for line in reversed(around.above):
+            if line.start < start:
+                if line.depth or line.keyword != "@":
+                    break
+                start = line.start
+        return start

@@ -1,0 +1,1 @@
+"""One repair rule a file. `catalog` finds them, and their docstrings are their manual."""

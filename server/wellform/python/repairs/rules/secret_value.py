@@ -1,0 +1,104 @@
+"""Passwords in the source
+
+Unsafe: reads the secret from an environment variable, which must now be set. The secret does not
+stay behind as a default. It is still in the project's history, so change it.
+
+```diff
+-connect(user="app", password="hunter2")
++connect(user="app", password=os.environ["PASSWORD"])
+```
+
+A parameter's default becomes `None`, and the variable is read when the function runs. Declines for
+what only looks like a secret: an empty string, a prompt, a URL, a lexer's token or an enum's
+member.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from wellform.core.fixes import Fix, Safety
+from wellform.python.repairs.rule import rule
+from wellform.python.repairs.writing.literals import quoted
+from wellform.python.repairs.writing.rewrite import Rewrite
+from wellform.python.semantics.calls import (
+    is_constant,
+)
+from wellform.python.semantics.libraries import secrets
+from wellform.python.semantics.origins import origin
+from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.syntax.indentation import indent_unit
+
+
+@rule("B105", on=ast.Constant)
+def repair_value(source: Source, node: ast.Constant) -> Iterator[Fix]:
+    # For an item, Bandit flags the key.
+    match outer := source.parent(node):
+        case ast.Dict(keys, values) if node in keys:
+            yield from _from_environment(source, [values[keys.index(node)]])
+        case ast.Subscript() if isinstance(assignment := source.parent(outer), ast.Assign):
+            # Setting a variable from itself would be no repair.
+            if origin(source, outer.value) != "os.environ":
+                yield from _from_environment(source, [assignment.value])
+        case _:
+            yield from _from_environment(source, [node])
+
+
+@rule("B106", on=ast.Call)
+def repair_arguments(source: Source, call: ast.Call) -> Iterator[Fix]:
+    # Bandit reports only the first in a call, so the finding stays until all are gone.
+    yield from _from_environment(source, [named.value for named in call.keywords])
+
+
+@rule("B107", on=ast.FunctionDef)
+def repair_defaults(source: Source, function: ast.FunctionDef) -> Iterator[Fix]:
+    variables, lines, names = secrets.variables(source), [], []
+    body = function.body[ast.get_docstring(function) is not None :]
+    if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
+        return
+    rewrite, unit = Rewrite(source, body[0]), indent_unit(source.text) or "    "
+    for parameter, default in secrets.defaults(function.args):
+        if default and (name := variables.get(default)):
+            if _may_be_given_none(source, parameter):
+                return
+            rewrite.replace(default, "None")
+            if hint := parameter.annotation:
+                rewrite.replace(hint, _or_none(source, hint))
+            lookup = _lookup(source, rewrite, name)
+            lines += [f"if {parameter.arg} is None:", f"{unit}{parameter.arg} = {lookup}"]
+            names.append(name)
+    if names:
+        yield rewrite.above(body[0], *lines).fix(_title(names), Safety.UNSAFE)
+
+
+def _from_environment(source: Source, values: list[ast.expr]) -> Iterator[Fix]:
+    variables = secrets.variables(source)
+    if found := {value: variables[value] for value in values if value in variables}:
+        rewrite = Rewrite(source, values[0])
+        for value, name in found.items():
+            rewrite.replace(value, _lookup(source, rewrite, name))
+        yield rewrite.fix(_title(list(found.values())), Safety.UNSAFE)
+
+
+def _lookup(source: Source, rewrite: Rewrite, name: str) -> str:
+    return f"{rewrite.name('os', 'environ')}[{quoted(source, name)}]"
+
+
+def _title(names: list[str]) -> str:
+    listed = " and ".join(f"`{name}`" for name in names)
+    return f"Read {listed} from the environment (must be set there)"
+
+
+def _may_be_given_none(source: Source, parameter: ast.arg) -> bool:
+    """Whether `None` already means something: the function tests the parameter for it."""
+    tests = (source.parent(read) for read in source.scopes.variable(parameter.arg, parameter).reads)
+    return "None" in ast.unparse(parameter) or any(
+        isinstance(test, ast.If | ast.IfExp | ast.BoolOp | ast.UnaryOp)
+        or (isinstance(test, ast.Compare) and is_constant(test.comparators[0], None))
+        for test in tests
+    )
+
+
+def _or_none(source: Source, hint: ast.expr) -> str:
+    if not isinstance(hint, ast.Name):
+        raise UnsureError
+    return f"{source.code(hint)} | None"

@@ -1,0 +1,58 @@
+"""The parts of a call."""
+
+import ast
+
+from wellform.python.semantics.source import Source
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for both `c` and `a.b.c`."""
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def keyword(call: ast.Call, name: str) -> ast.keyword | None:
+    return next((keyword for keyword in call.keywords if keyword.arg == name), None)
+
+
+def argument(call: ast.Call, name: str, index: int | None = None) -> ast.expr | None:
+    """What is passed for a parameter, by its name or in its place."""
+    if named := keyword(call, name):
+        return named.value
+    if index is None or any(isinstance(a, ast.Starred) for a in call.args[: index + 1]):
+        return None
+    return call.args[index] if index < len(call.args) else None
+
+
+def unpacks(call: ast.Call) -> bool:
+    """Whether `*` or `**` may pass arguments that cannot be seen."""
+    return unpacks_keywords(call) or any(isinstance(a, ast.Starred) for a in call.args)
+
+
+def unpacks_keywords(call: ast.Call) -> bool:
+    return any(keyword.arg is None for keyword in call.keywords)
+
+
+def is_constant(node: ast.AST | None, value: bool | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is value
+
+
+def string(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def passed_to(source: Source, node: ast.AST) -> ast.Call | None:
+    """The call that `node` is an argument of."""
+    outer = source.parent(node)
+    if isinstance(outer, ast.keyword):
+        outer = source.parent(outer)
+    return outer if isinstance(outer, ast.Call) and outer.func is not node else None
+
+
+def method_call(source: Source, node: ast.AST) -> ast.Call | None:
+    """The call `node.method(...)`."""
+    method = source.parent(node)
+    call = source.parent(method) if isinstance(method, ast.Attribute) else None
+    return call if isinstance(call, ast.Call) and call.func is method else None

@@ -1,0 +1,1 @@
+"""What is known about particular libraries, and the languages that their strings hold."""

@@ -1,0 +1,75 @@
+"""Database drivers: which one runs a query, and how it marks parameters."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.origins import UNKNOWN, imported, origins
+from wellform.python.semantics.source import Source, UnsureError
+
+
+@dataclass(frozen=True)
+class Driver:
+    positional: str | None
+    named: str
+    """A format for the placeholder of a name."""
+    doubles_percent: bool = False
+    """Once a query has parameters, a literal `%` in it is written `%%`."""
+    has_double_quoted_strings: bool = False
+
+
+SQLALCHEMY = Driver(None, ":{}")
+_SQLITE = Driver("?", ":{}", has_double_quoted_strings=True)
+_PERCENT = Driver("%s", "%({})s", doubles_percent=True)
+_MYSQL = Driver("%s", "%({})s", doubles_percent=True, has_double_quoted_strings=True)
+_MYSQL_CONNECTOR = Driver("%s", "%({})s", has_double_quoted_strings=True)
+
+_OTHERS = """
+    apsw asyncpg cassandra clickhouse_driver cx_Oracle databases duckdb mariadb oracledb peewee
+    pg8000 pymssql pyodbc pyspark snowflake sqlalchemy flask_sqlalchemy sqlmodel trino
+"""
+_BY_MODULE: dict[str, Driver | None] = {
+    **dict.fromkeys(("sqlite3", "aiosqlite"), _SQLITE),
+    **dict.fromkeys(("psycopg", "psycopg2", "psycopg_pool", "aiopg", "django.db"), _PERCENT),
+    **dict.fromkeys(("MySQLdb", "pymysql", "aiomysql", "flask_mysqldb", "flaskext.mysql"), _MYSQL),
+    "mysql": _MYSQL_CONNECTOR,
+    **dict.fromkeys(_OTHERS.split()),
+}
+_CONNECTION = re.compile(r"c|.*(?:cur|curs|cursor|con|conn|connection|cnx|db|database)\d*", re.I)
+_TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchemy\..*\(\)\.text")
+
+
+def driver(source: Source, call: ast.Call) -> Driver:
+    """For a call that is given a query. Raises `UnsureError` if it takes no parameters."""
+    names = origins(source, call.func)
+    if all(map(_TEXT.fullmatch, names)):
+        return SQLALCHEMY
+    match call.func:
+        case ast.Attribute(ast.Attribute(attr="objects"), "raw") if _imports(source, "django"):
+            return _PERCENT
+        case ast.Attribute(receiver, "execute"):
+            found = {_by_origin(source, name, receiver) for name in names}
+            if len(found) == 1 and (only := found.pop()):
+                return only
+    raise UnsureError
+
+
+def _by_origin(source: Source, name: str, receiver: ast.expr) -> Driver | None:
+    if not name.startswith((UNKNOWN, "flask.g.")):
+        return next((d for module, d in _BY_MODULE.items() if name.startswith(f"{module}.")), None)
+    # A connection that was handed in belongs to the only driver that the file imports.
+    own = last_name(receiver.func if isinstance(receiver, ast.Call) else receiver)
+    found = {driver for module, driver in _BY_MODULE.items() if _imports(source, module)}
+    # What a wrapper holds, or is handed, is the real thing.
+    inside = set(source.ancestors(receiver))
+    may_be_wrapper = any(
+        not isinstance(owner := source.parent(method), ast.ClassDef) or owner not in inside
+        for method in source.scopes.bindings("execute")
+    )
+    is_clear = len(found) == 1 and _CONNECTION.fullmatch(own) and not may_be_wrapper
+    return found.pop() if is_clear else None
+
+
+def _imports(source: Source, module: str) -> bool:
+    return any(f"{imported(source, a)}.".startswith(f"{module}.") for a in source.every(ast.alias))

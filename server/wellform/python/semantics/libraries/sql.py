@@ -1,0 +1,129 @@
+"""Which holes in an SQL statement are values, and so could be bound as parameters."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wellform.python.semantics.source import UnsureError
+from wellform.python.semantics.string_templates import MARK
+
+_TOKEN = re.compile(
+    rf"""
+      (?P<comment> --[^\n]* | \#[^\n]* | /\*.*?\*/ )
+    | (?P<string> '(?:[^']|'')*' | "(?:[^"]|"")*" )
+    | (?P<positional> \?(?!\d) | %s )
+    | (?P<named> %\(\w+\)s | (?<![:\w]):\w+ )
+    | (?P<word> (?: [\w.{MARK}] | `[^`]*` )+ )
+    | (?P<unknown> ['"`$?@] )
+    | (?P<symbol> <= | >= | <> | != | == | \|\| | :: | %% | \S )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_BINDS_PARAMETERS = frozenset({"select", "insert", "update", "delete", "replace", "with"})
+_COMPARES = frozenset(
+    "= == <> != < > <= >= like ilike glob regexp match between".split()  # noqa: SIM905
+)
+_COMPUTES = frozenset({"+", "-", "||", "when", "then", "else"})
+_COUNTS = frozenset({"limit", "offset"})
+_BEFORE_A_TABLE = frozenset({"into", "table", "from", "join", "with", "as", "recursive"})
+_BEFORE_COLUMNS = frozenset({"conflict", "using", "set", "on", "by", "select", "distinct", "match"})
+
+
+@dataclass(frozen=True)
+class Value:
+    """A string or a bare word that holds a hole, in a place where SQL expects a value."""
+
+    start: int
+    end: int
+    quote: str
+    content: str
+    is_count: bool
+    """It follows LIMIT or OFFSET."""
+    may_be_list: bool
+    """It could stand for several values."""
+
+
+class Statement:
+    def __init__(self, text: str) -> None:
+        """Raises `UnsureError` unless `text` is one statement of a kind that takes parameters."""
+        tokens = list(_TOKEN.finditer(text))
+        self._tokens = [token for token in tokens if not token["comment"]]
+        self._words = [token[0].lower() for token in self._tokens]
+        if (
+            _BINDS_PARAMETERS.isdisjoint(self._words[:1])
+            or ";" in self._words[:-1]
+            or self._words.count("(") != self._words.count(")")
+            or re.search(r"\\['\"]", text)  # dialects disagree on where such a string ends
+            or any(t["unknown"] or MARK in (t["comment"] or "") for t in tokens)
+        ):
+            raise UnsureError
+
+    def placeholders(self) -> Sequence[re.Match[str]]:
+        """Those that are there already. Each has the group `positional` or `named`."""
+        return [token for token in self._tokens if token["positional"] or token["named"]]
+
+    def values(self) -> list[Value]:
+        """Raises `UnsureError` if any hole is a name, a keyword or a clause instead."""
+        return [self._value(at) for at, token in enumerate(self._tokens) if MARK in token[0]]
+
+    def _value(self, at: int) -> Value:
+        token, before = self._tokens[at], self._word(at - 1)
+        quote = token[0][0] if token["string"] else ""
+        content = token[0][1:-1].replace(quote * 2, quote) if quote else token[0]
+        is_count = before in _COUNTS or (before == "," and self._word(at - 3) == "limit")
+        is_listed = before in ("(", ",") and not is_count
+        is_value = (
+            is_count
+            or before in _COMPARES | _COMPUTES
+            or (before == "and" and self._word(at - 3) == "between")
+            or (is_listed and self._lists_values(self._opener(at)))
+        )
+        following = self._tokens[at + 1 : at + 2]
+        is_whole = (quote or content == MARK) and not any(
+            t["string"] or t[0] == "(" or (t["word"] and t.start() == token.end() and not quote)
+            for t in following
+        )
+        if not is_value or not is_whole or "\\" in content or self._word(at + 1).startswith("."):
+            raise UnsureError
+        is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
+        is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
+        may_be_list = is_alone_after_in or is_loose
+        return Value(*token.span(), quote, content, is_count, may_be_list)
+
+    def _word(self, at: int) -> str:
+        return self._words[at] if 0 <= at < len(self._words) else ""
+
+    def _opener(self, at: int) -> int:
+        """The parenthesis that is open at a token; -1 if there is none."""
+        depth = 0
+        for earlier in reversed(range(at)):
+            depth += (self._words[earlier] == ")") - (self._words[earlier] == "(")
+            if depth < 0:
+                return earlier
+        return -1
+
+    def _lists_values(self, opener: int) -> bool:
+        """After VALUES, IN or a function's name, as opposed to a list of columns."""
+        before = self._word(opener - 1)
+        if self._word(opener + 1) in _BINDS_PARAMETERS:
+            return False
+        if before == "," and self._word(opener - 2) == ")":
+            return self._lists_values(self._opener(opener - 2))
+        is_function = (
+            before.isidentifier()
+            and before not in _BEFORE_COLUMNS | _BEFORE_A_TABLE | {"where", "and", "or", "not"}
+            and self._word(opener - 2) not in _BEFORE_A_TABLE | {"::"}
+        )
+        return before in ("values", "in") or is_function
+
+    def _fills_columns(self, opener: int) -> bool:
+        """Whether a row after VALUES has an item for each column, as far as that shows."""
+        if self._word(opener - 1) != "values":
+            return False
+        if self._word(opener - 2) != ")":
+            return self._length(opener) > 1
+        return self._length(opener) == self._length(self._opener(opener - 2))
+
+    def _length(self, opener: int) -> int:
+        commas = (at for at, word in enumerate(self._words) if word == ",")
+        return 1 + sum(self._opener(at) == opener for at in commas)

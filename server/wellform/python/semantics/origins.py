@@ -1,0 +1,130 @@
+"""What an expression is, traced through imports, aliases, variables and annotations.
+
+An origin reads like code: `sqlite3.connect().cursor()`. It starts with `?` where the trail is lost.
+"""
+
+import ast
+import builtins
+
+from wellform.python.semantics.calls import is_constant
+from wellform.python.semantics.reaching import assigned, reaching
+from wellform.python.semantics.scopes import Function
+from wellform.python.semantics.source import Source
+
+UNKNOWN = "?"
+LOCAL = "<local>"
+"""A class of the file's own."""
+
+_MAX_ORIGINS = 12
+
+
+def origin(source: Source, node: ast.expr) -> str:
+    """The origin of `node`, if it can have only one."""
+    found = origins(source, node)
+    return found.pop() if len(found) == 1 else UNKNOWN
+
+
+def origins(source: Source, node: ast.expr) -> set[str]:
+    """Several where the file has several bindings, as with an import and its fallback."""
+    return _Trail(source).of(node) or {UNKNOWN}
+
+
+def imported(source: Source, alias: ast.alias) -> str:
+    """The module or member that an import loads."""
+    statement = source.parent(alias)
+    if isinstance(statement, ast.ImportFrom):
+        return f"{'.' * statement.level}{statement.module or ''}.{alias.name}"
+    return alias.name
+
+
+def bound(source: Source, alias: ast.alias) -> str:
+    """What the name that an import binds stands for: `import a.b` binds only `a`."""
+    is_plain = isinstance(source.parent(alias), ast.Import) and not alias.asname
+    return alias.name.partition(".")[0] if is_plain else imported(source, alias)
+
+
+class _Trail:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._known: dict[ast.AST, set[str]] = {}
+
+    def of(self, node: ast.expr) -> set[str]:
+        """Empty for `None`, which stands in for a value that is still to come, and for a cycle."""
+        if node not in self._known:
+            self._known[node] = set()
+            found = set() if is_constant(node, None) else self._trace(node)
+            self._known[node] = found if len(found) <= _MAX_ORIGINS else {UNKNOWN}
+        return self._known[node]
+
+    def _trace(self, node: ast.expr) -> set[str]:
+        match node:
+            case ast.Name():
+                return self._name(node)
+            case ast.Attribute():
+                return self._attribute(node)
+            case ast.Call(function, [inner]) if self.of(function) == {"contextlib.closing"}:
+                return self.of(inner)
+            case ast.Call(function):
+                return {f"{name}()".replace("<returns>()", "") for name in self.of(function)}
+            case ast.Subscript(value):
+                return {f"{name}[]" for name in self.of(value)}
+            case ast.Await(value) | ast.NamedExpr(value=value):
+                return self.of(value)
+            case ast.IfExp(_, first, second):
+                return self.of(first) | self.of(second)
+        return {UNKNOWN}
+
+    def _name(self, node: ast.Name) -> set[str]:
+        source = self._source
+        if bindings := source.scopes.variable(node.id, node).bindings:
+            only = reaching(source, node)
+            return {name for b in ([only] if only else bindings) for name in self._binding(b)}
+        if hasattr(builtins, node.id):
+            return {f"builtins.{node.id}"}
+        stars = source.scopes.bindings("*")
+        modules = {imported(source, star) for star in stars if isinstance(star, ast.alias)}
+        return {module.removesuffix("*") + node.id for module in modules} or {UNKNOWN}
+
+    def _binding(self, binding: ast.AST) -> set[str]:
+        match binding:
+            case ast.alias():
+                return {bound(self._source, binding)}
+            case ast.arg(annotation=ast.expr() as annotation):
+                return self._instance(annotation)
+            case ast.ClassDef():
+                return {LOCAL}
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                return {f"{name}<returns>" for name in self._results(binding)}
+        value = assigned(self._source, binding)
+        return self.of(value) if value else {UNKNOWN}
+
+    def _instance(self, annotation: ast.expr) -> set[str]:
+        if isinstance(annotation, ast.BinOp):
+            return self._instance(annotation.left) | self._instance(annotation.right)
+        return {f"{name}()" for name in self.of(annotation)}
+
+    def _results(self, function: Function) -> set[str]:
+        if function.returns:
+            return self._instance(function.returns)
+        returns = (n for n in ast.walk(function) if isinstance(n, ast.Return | ast.Yield))
+        values = [n.value for n in returns if n.value and self._source.function(n) is function]
+        return {name for value in values for name in self.of(value)} or {UNKNOWN}
+
+    def _attribute(self, node: ast.Attribute) -> set[str]:
+        if values := self._stored(node):
+            return {name for value in values for name in self.of(value)}
+        return {f"{name}.{node.attr}" for name in self.of(node.value)}
+
+    def _stored(self, node: ast.Attribute) -> list[ast.expr]:
+        """What the class around `self.name` assigns to it."""
+        source = self._source
+        owner = next((n for n in source.ancestors(node) if isinstance(n, ast.ClassDef)), None)
+        if owner is None or not isinstance(node.value, ast.Name) or node.value.id != "self":
+            return []
+        targets = (
+            other
+            for other in source.every(ast.Attribute)
+            if other.attr == node.attr and isinstance(other.ctx, ast.Store)
+            if ast.unparse(other.value) == "self" and owner in source.ancestors(other)
+        )
+        return [value for target in targets if (value := assigned(source, target))]

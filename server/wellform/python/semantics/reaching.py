@@ -1,0 +1,186 @@
+"""Where a variable's value comes from and where it goes, when that is certain."""
+
+import ast
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from functools import lru_cache
+
+from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.scopes import Comprehension, Variable
+from wellform.python.semantics.source import Source
+
+_LOOPS = ast.For | ast.AsyncFor | ast.While
+_REPORTS = re.compile(r"print|log|debug|info|warn|warning|error|exception|critical")
+
+
+def reaching(source: Source, read: ast.Name) -> ast.AST | None:
+    """The one binding that `read` can see."""
+    variable = source.scopes.variable(read.id, read)
+    bindings = variable.bindings
+    if len(bindings) == 1:
+        return bindings[0]
+    if _running_scope(source, read) is not variable.scope:
+        return None
+    count = _bound_by(source, variable, source.start(read))
+    if not count or not always_before(source, last := bindings[count - 1], read):
+        return None
+    return None if is_rebound(source, read.id, last, read) else last
+
+
+def always_before(source: Source, earlier: ast.AST, later: ast.AST) -> bool:
+    """Whether the only way to `later` leads past `earlier`."""
+    statement, around = source.statement(earlier), {later, *source.ancestors(later)}
+    if _effective(source, earlier) > source.start(later):
+        return False
+    while statement not in around and around.isdisjoint(source.block(statement)):
+        outer = source.parent(statement)
+        if not isinstance(outer, ast.With | ast.AsyncWith):
+            return False
+        statement = outer
+    return statement in around or not isinstance(statement, _LOOPS)
+
+
+def is_rebound(source: Source, name: str, first: ast.AST, second: ast.AST) -> bool:
+    """Whether `name` may be given a new value on the way from `first` to `second`."""
+    shared = set(source.ancestors(first))
+    loops = [n for n in source.ancestors(second) if isinstance(n, _LOOPS) and n not in shared]
+    end = source.end(loops[-1]) if loops else source.start(second)
+    variable = source.scopes.variable(name, second)
+    if variable.is_set_elsewhere or variable is not source.scopes.variable(name, first):
+        return True
+    return _bound_by(source, variable, _effective(source, first)) < _bound_by(source, variable, end)
+
+
+def assigned(source: Source, target: ast.AST | None) -> ast.expr | None:
+    """The expression that an assignment or a `with` gives to `target`."""
+    match target and source.parent(target):
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.NamedExpr(value=value):
+            return value
+        case ast.withitem(value):
+            return value
+    return None
+
+
+def definition(source: Source, node: ast.expr) -> ast.expr:
+    """`node`, or if it is a variable, the expression that is known to have set it."""
+    seen = set()
+    while isinstance(node, ast.Name) and node not in seen:
+        seen.add(node)
+        node = assigned(source, reaching(source, node)) or node
+    return node
+
+
+def candidates(source: Source, node: ast.expr) -> list[ast.expr]:
+    """The expressions that the file shows may stand behind `node`."""
+    values = [definition(source, node)]
+    if isinstance(name := values[0], ast.Name):
+        bindings = source.scopes.variable(name.id, name).bindings
+        values += filter(None, (assigned(source, binding) for binding in bindings))
+    for value in values:
+        if isinstance(value, ast.IfExp):
+            values += [value.body, value.orelse]
+    return values
+
+
+def holder(source: Source, value: ast.expr) -> ast.Name | None:
+    """The variable in `name = value`."""
+    match source.parent(value):
+        case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name):
+            return name
+    return None
+
+
+def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
+    """`value` itself, or the reads of the variable that it is put in. None if that is unclear."""
+    name = holder(source, value)
+    if name is None:
+        return [value]
+    variable = source.scopes.variable(name.id, name)
+    updates = (b for b in variable.bindings if isinstance(source.parent(b), ast.AugAssign))
+    if isinstance(variable.scope, ast.ClassDef) or any(updates):
+        return None
+    reached = _reads_by_binding(source, variable)
+    loops = {outer for outer in source.ancestors(name) if isinstance(outer, _LOOPS)}
+    are_unclear_reads_earlier = all(
+        source.start(read) < source.start(name)
+        and _running_scope(source, read) is source.scopes.scope(name)
+        and loops.isdisjoint(source.ancestors(read))
+        for read in reached.get(None, ())
+    )
+    return [*reached.get(name, ())] if are_unclear_reads_earlier else None
+
+
+@lru_cache(maxsize=1)
+def _reads_by_binding(source: Source, variable: Variable) -> dict[ast.AST | None, list[ast.Name]]:
+    reads = defaultdict(list)
+    for read in variable.reads:
+        reads[reaching(source, read)].append(read)
+    return reads
+
+
+def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
+    """Whether `value` would be the same if it were evaluated later, at `to`."""
+    first, second = source.statement(value), source.statement(to)
+    if first is second:
+        return True
+    names = [node for node in ast.walk(value) if isinstance(node, ast.Name)]
+    if source.function(first) is not source.function(second) or not always_before(
+        source, first, to
+    ):
+        return False
+    if any(is_rebound(source, name.id, first, to) for name in names):
+        return False
+    if isinstance(value, ast.Name):
+        return True
+    may_be_mutated = any(
+        source.end(first) <= source.start(read) < source.start(second)
+        and not is_only_reported(source, read)
+        and not _reads_another_member(source, read, name)
+        for name in names
+        if (variable := source.scopes.variable(name.id, name)).bindings
+        for read in variable.reads
+    )
+    detours = set(source.ancestors(to)) - set(source.ancestors(first))
+    runs_once = not any(isinstance(outer, _LOOPS | ast.If) for outer in detours)
+    has_effects = any(isinstance(node, ast.Call | ast.Await) for node in ast.walk(value))
+    return not may_be_mutated and (runs_once or not has_effects)
+
+
+def _reads_another_member(source: Source, read: ast.Name, name: ast.Name) -> bool:
+    """As `self.connection` does beside `self.name`. A method could touch any member."""
+    members = [source.parent(read), source.parent(name)]
+    are_fields = all(
+        isinstance(member, ast.Attribute)
+        and isinstance(member.ctx, ast.Load)
+        and getattr(source.parent(member), "func", None) is not member
+        for member in members
+    )
+    return are_fields and len(set(map(last_name, members))) == 2
+
+
+def is_only_reported(source: Source, use: ast.expr) -> bool:
+    """Whether `use` just ends up in something that is printed or logged."""
+    for outer in source.ancestors(use):
+        if isinstance(outer, ast.Call) and last_name(outer.func) not in ("format", "str", "repr"):
+            return bool(_REPORTS.fullmatch(last_name(outer.func)))
+    return False
+
+
+def _bound_by(source: Source, variable: Variable, offset: int) -> int:
+    """How many of its bindings stand before `offset`."""
+    return bisect_right(variable.bindings, offset, key=lambda node: _effective(source, node))
+
+
+def _effective(source: Source, binding: ast.AST) -> int:
+    """Where a binding takes effect: an assignment's, only after its value."""
+    statement = source.statement(binding)
+    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    return source.end(statement) if is_assignment else source.start(binding)
+
+
+def _running_scope(source: Source, node: ast.AST) -> ast.AST:
+    scope = source.scopes.scope(node)
+    while isinstance(scope, Comprehension) and not isinstance(scope, ast.GeneratorExp):
+        scope = source.scopes.scope(scope)
+    return scope

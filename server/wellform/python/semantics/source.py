@@ -1,0 +1,133 @@
+"""A parsed file: its nodes, where each stands in the text, and what stands around it."""
+
+import ast
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from wellform.core.text import Point, Snapshot, Span, indent_of, line_start
+from wellform.python.semantics.scopes import Function, Scopes
+from wellform.python.syntax.grammar import parse, parses
+from wellform.python.syntax.lexer import LEXEME
+
+_Node = TypeVar("_Node", bound=ast.AST)
+
+
+class UnsureError(Exception):
+    """A rule cannot be sure that its rewrite is right, and so declines."""
+
+
+class Source:
+    def __init__(self, text: str, module: ast.Module) -> None:
+        self.text = text
+        self.module = module
+        self._snapshot = Snapshot(text)
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._by_type: dict[type, list[Any]] = defaultdict(list)
+        self._by_line: dict[int, list[ast.AST]] = defaultdict(list)
+        waiting: list[ast.AST] = [self.module]
+        for node in waiting:
+            self._by_type[type(node)].append(node)
+            self._by_line[getattr(node, "lineno", 0)].append(node)
+            for child in ast.iter_child_nodes(node):
+                self._parents[child] = node
+                waiting.append(child)
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        return Scopes(self.module, self._parents)
+
+    @cached_property
+    def quote(self) -> str:
+        """The quote mark that the file prefers."""
+        marks = Counter(lexeme["short"] for lexeme in LEXEME.finditer(self.text))
+        return "'" if marks["'"] > marks['"'] else '"'
+
+    @cached_property
+    def strings(self) -> dict[ast.Constant, str]:
+        """The string constants, docstrings aside."""
+        return {
+            node: node.value
+            for node in self.every(ast.Constant)
+            if isinstance(node.value, str) and not isinstance(self.parent(node), ast.Expr)
+        }
+
+    def every(self, kind: type[_Node]) -> list[_Node]:
+        return self._by_type.get(kind, [])
+
+    def flagged(self, span: Span, kind: type[_Node]) -> _Node | None:
+        """The node that a finding is about. It may underline just a header or a keyword."""
+        start, end = map(self._snapshot.offset, (span.start, span.end))
+        for node in self._by_line[span.start.line]:
+            is_block = isinstance(getattr(node, "body", None), list)
+            if self.start(node) == start and (is_block or self.end(node) == end):
+                found = self.parent(node) if isinstance(node, ast.keyword) else node
+                if isinstance(found, kind) and self.is_located(found):
+                    return found
+        return None
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self._parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            node = self._parents[node]
+            yield node
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return next(n for n in (node, *self.ancestors(node)) if isinstance(n, ast.stmt))
+
+    def function(self, node: ast.AST) -> Function | None:
+        return next((n for n in self.ancestors(node) if isinstance(n, Function)), None)
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        """`statement` and its siblings."""
+        fields = (value for _, value in ast.iter_fields(self.parent(statement)))
+        return next(field for field in fields if isinstance(field, list) and statement in field)
+
+    def start(self, node: Any) -> int:
+        return self._offset(node.lineno, node.col_offset)
+
+    def end(self, node: Any) -> int:
+        return self._offset(node.end_lineno, node.end_col_offset)
+
+    def code(self, node: ast.AST) -> str:
+        """As it is written, without any parentheses around it."""
+        return self._slice(node) if self.is_located(node) else ast.unparse(node)
+
+    def indent(self, statement: ast.stmt) -> str:
+        """The indentation of a statement that has its lines to itself."""
+        start = self.start(statement)
+        before = self.text[line_start(self.text, start) : start]
+        is_continued = self.text.endswith("\\\n", 0, start - len(before))
+        is_last = _LINE_ENDING.match(self.text, self.end(statement))
+        if before != indent_of(before) or is_continued or not is_last:
+            raise UnsureError
+        return before
+
+    def is_located(self, node: ast.AST) -> bool:
+        """Before Python 3.12, the positions inside an f-string can be wrong."""
+        if not any(isinstance(outer, ast.FormattedValue) for outer in self.ancestors(node)):
+            return True
+        if isinstance(node, ast.keyword):
+            return self.is_located(self.parent(node))
+        code = f"({self._slice(node)})"
+        return parses(code) and ast.unparse(parse(code)) == ast.unparse(node)
+
+    def _slice(self, node: ast.AST) -> str:
+        return self.text[self.start(node) : self.end(node)]
+
+    def _offset(self, line: int, utf8_offset: int) -> int:
+        before = self._snapshot.line(line).encode()[:utf8_offset].decode(errors="ignore")
+        return self._snapshot.offset(Point(line, len(before) + 1))
+
+
+_LINE_ENDING = re.compile(r"[ \t\f]*(?:#|\n|\Z)")
+
+
+@lru_cache(maxsize=2)
+def read(text: str) -> Source:
+    """All the findings in a text share one reading of it."""
+    return Source(text, parse(text))

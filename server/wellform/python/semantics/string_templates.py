@@ -1,0 +1,237 @@
+"""Strings built by f-string, `%`, `.format` or `+`, read as one text with holes in it."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal, Self
+
+from wellform.core.fixes import growth
+from wellform.core.text import Edit, apply_edits, indent_of
+from wellform.python.semantics.calls import last_name, string, unpacks
+from wellform.python.semantics.origins import origin
+from wellform.python.semantics.reaching import candidates
+from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.syntax.grammar import parse, parses
+from wellform.python.syntax.lexer import LEXEME
+
+MARK = "\0"
+"""Stands in a template's text for each hole."""
+JOINT = "\\\n"
+
+_PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir]?)")
+_BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?:!(?P<conversion>[sr])|(?P<d>:d))?\}|[{}]")
+_PREFIX = re.compile(r"[a-zA-Z]{0,2}\Z")
+_TUPLE = re.compile(r"(?:.*_)?(?:row|record|args|params|values|tuple|fetchone)")
+_TUPLES = re.compile(r"(?:.*_)?(?:rows|records|cur|cursor|execute|fetchall|fetchmany|zip)")
+
+Conversion = Literal["none", "str", "repr", "int"]
+_CONVERSIONS: dict[str, Conversion] = {"s": "str", "r": "repr", "d": "int", "i": "int"}
+
+
+@dataclass(frozen=True)
+class Hole:
+    node: ast.expr
+    conversion: Conversion = "str"
+    """`none` for an operand of `+`, which must be a string already."""
+
+
+@dataclass(frozen=True)
+class Seam:
+    """A place where the source goes on to another line."""
+
+    offset: int
+    gap: str
+    """What stands between the two literals, or `JOINT` inside a single one."""
+    is_inside: bool = False
+
+
+@dataclass(frozen=True)
+class Template:
+    text: str
+    holes: tuple[Hole, ...] = ()
+    seams: tuple[Seam, ...] = ()
+    quote: str = ""
+
+    def __add__(self, other: "Template") -> "Template":
+        moved = (replace(seam, offset=seam.offset + len(self.text)) for seam in other.seams)
+        quote = max(self.quote, other.quote, key=len)
+        return Template(
+            self.text + other.text, self.holes + other.holes, (*self.seams, *moved), quote
+        )
+
+    def holes_in(self, start: int, end: int) -> tuple[Hole, ...]:
+        return self.holes[self.text.count(MARK, 0, start) : self.text.count(MARK, 0, end)]
+
+    def part(self, start: int, end: int, text: str) -> "Template":
+        """The holes from `start` to `end`, in a new text."""
+        return Template(text, self.holes_in(start, end), quote=self.quote[:1])
+
+    def edited(self, edits: Sequence[Edit], holes: Sequence[Hole]) -> Self:
+        def moved(seam: Seam) -> Seam:
+            at = next((e.end for e in edits if e.start < seam.offset < e.end), seam.offset)
+            return replace(seam, offset=at + sum(growth(e) for e in edits if e.end <= at))
+
+        text, seams = apply_edits(self.text, edits), tuple(map(moved, self.seams))
+        return replace(self, text=text, holes=tuple(holes), seams=seams)
+
+
+def whole_string(source: Source, piece: ast.expr) -> ast.expr:
+    """The largest expression that builds a string from `piece`."""
+    match outer := source.parent(piece):
+        case ast.JoinedStr() | ast.BinOp(op=ast.Add()):
+            return whole_string(source, outer)
+        case ast.BinOp(left, ast.Mod()) if left is piece:
+            return whole_string(source, outer)
+        case ast.Attribute(attr="format") if isinstance(call := source.parent(outer), ast.Call):
+            return whole_string(source, call)
+    return piece
+
+
+def template(source: Source, node: ast.expr) -> Template:
+    """Raises `UnsureError` for formatting that does more than put values in."""
+    match node:
+        case ast.Constant(str()) | ast.JoinedStr():
+            return _literal(source, node)
+        case ast.BinOp(left, ast.Add(), right):
+            between = _seams(0, source.text[source.end(left) : source.start(right)])
+            joined = template(source, left) + Template("", seams=between) + template(source, right)
+            if joined.quote:
+                return joined
+        case ast.BinOp(left, ast.Mod(), right) if (form := template(source, left)).quote:
+            return _percent(source, form, right)
+        case ast.Call(ast.Attribute(left, "format")) if (form := template(source, left)).quote:
+            return _braces(form, node)
+        case ast.Call(function, [value], []) if origin(source, function) == "builtins.str":
+            return Template(MARK, (Hole(value),))
+    return Template(MARK, (Hole(node, "none"),))
+
+
+def _literal(source: Source, node: ast.expr) -> Template:
+    text, holes = _flattened(node)
+    code, seams, quotes, length, last_end = source.code(node), list[Seam](), [], 0, 0
+    for token in (lexeme for lexeme in LEXEME.finditer(code) if lexeme["string"]):
+        prefix = _PREFIX.search(code, last_end, token.start())
+        assert prefix
+        quotes.append(token["long"] or token["short"])
+        seams += _seams(length, code[last_end : prefix.start()])
+        for joint in re.finditer(r"\\.", token[0], re.DOTALL):
+            if joint[0] == JOINT and "r" not in prefix[0].lower():
+                head = prefix[0] + token[0][: joint.end()] + quotes[-1]
+                seams.append(Seam(length + _length(head), JOINT, is_inside=True))
+        length, last_end = length + _length(prefix[0] + token[0]), token.end()
+    return Template(text, holes, tuple(seams), max(quotes, key=len))
+
+
+def _length(literal: str) -> int:
+    statement = parse(literal).body[0] if parses(literal) else None
+    if not isinstance(statement, ast.Expr):
+        raise UnsureError
+    return len(_flattened(statement.value)[0])
+
+
+def _flattened(node: ast.expr) -> tuple[str, tuple[Hole, ...]]:
+    text, holes = "", []
+    for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
+        match part:
+            case ast.Constant(str(value)) if MARK not in value:
+                text += value
+            case ast.FormattedValue(value, flag, None) if flag != ord("a"):
+                text += MARK
+                holes.append(Hole(value, "repr" if flag == ord("r") else "str"))
+            case ast.FormattedValue(value, -1, ast.JoinedStr([ast.Constant("d")])):
+                text += MARK
+                holes.append(Hole(value, "int"))
+            case _:
+                raise UnsureError
+    return text, tuple(holes)
+
+
+def _seams(offset: int, gap: str) -> tuple[Seam, ...]:
+    """The line breaks and comments in `gap`, without its operator and parentheses."""
+    *lines, last = gap.split("\n")
+    ends = [re.search(r"[ \t]*(?:#.*|\\)$", line) for line in lines]
+    layout = "".join(f"{end[0] if end else ''}\n" for end in ends) + indent_of(last)
+    return (Seam(offset, layout),) if lines else ()
+
+
+def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
+    values: dict[str | int | None, ast.expr]
+    if isinstance(operand, ast.Dict):
+        values = dict(zip(map(string, operand.keys), operand.values, strict=True))
+    elif isinstance(operand, ast.Tuple):
+        values = dict(enumerate(operand.elts))
+    elif _may_be_tuple(source, operand):
+        raise UnsureError
+    else:
+        values = {0: operand}
+    numbers = count()
+
+    def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
+        return match["key"] or next(numbers), _CONVERSIONS.get(match["conversion"])
+
+    return _filled(form, _PERCENT_FIELD.finditer(form.text), field, values)
+
+
+def _may_be_tuple(source: Source, operand: ast.expr) -> bool:
+    """`%` unpacks a tuple, so its one item would be the value, and not the tuple itself."""
+    if isinstance(operand, ast.Name):
+        for binding in source.scopes.variable(operand.id, operand).bindings:
+            match source.parent(binding), binding:
+                case ast.arguments(vararg=rest), _ if rest is binding:
+                    return True
+                case _, ast.arg(annotation=ast.expr() as hint):
+                    return "tuple" in ast.unparse(hint).lower()
+                case ast.For(iter=items) | ast.comprehension(iter=items), _ if any(
+                    _is_called(_TUPLES, value)
+                    or any(isinstance(item, ast.Tuple) for item in getattr(value, "elts", ()))
+                    for value in (items, *candidates(source, items))
+                ):
+                    return True
+    values = (operand, *candidates(source, operand))
+    return any(isinstance(value, ast.Tuple) or _is_called(_TUPLE, value) for value in values)
+
+
+def _is_called(names: re.Pattern[str], node: ast.expr) -> bool:
+    return bool(names.fullmatch(last_name(node.func if isinstance(node, ast.Call) else node)))
+
+
+def _braces(form: Template, call: ast.Call) -> Template:
+    if unpacks(call):
+        raise UnsureError
+    values: dict[str | int | None, ast.expr] = dict(enumerate(call.args))
+    values |= {keyword.arg: keyword.value for keyword in call.keywords}
+    numbers = count()
+
+    def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
+        if (key := match["key"]) is None:
+            raise UnsureError
+        conversion = _CONVERSIONS["d" if match["d"] else match["conversion"] or "s"]
+        return int(key) if key.isdecimal() else key or next(numbers), conversion
+
+    return _filled(form, _BRACE_FIELD.finditer(form.text), field, values)
+
+
+def _filled(
+    form: Template,
+    matches: Iterator[re.Match[str]],
+    field: Callable[[re.Match[str]], tuple[str | int, Conversion | None]],
+    values: dict[str | int | None, ast.expr],
+) -> Template:
+    edits, holes = [], []
+    for match in matches:
+        if match[0] in ("%%", "{{", "}}"):
+            edits.append(Edit(*match.span(), match[0][0]))
+            continue
+        key, conversion = field(match)
+        if key not in values or conversion is None:
+            raise UnsureError
+        edits.append(Edit(*match.span(), MARK))
+        holes.append(Hole(values[key], conversion))
+    # A rewrite evaluates a value once for each of its holes.
+    used = [hole.node for hole in holes]
+    is_faithful = all(used.count(v) == 1 or isinstance(v, ast.Name) for v in values.values())
+    if form.holes or not is_faithful or any(isinstance(v, ast.Starred) for v in values.values()):
+        raise UnsureError
+    return form.edited(edits, holes)

@@ -1,0 +1,1 @@
+"""Python text: the parser, logical lines and error recovery. Knows nothing of meaning."""

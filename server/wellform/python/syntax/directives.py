@@ -1,0 +1,50 @@
+"""Comments that silence an analyzer."""
+
+import re
+from collections.abc import Iterator
+
+from wellform.core.text import Edit, Snapshot, Span, apply_edits
+from wellform.python.syntax.lexer import LEXEME, comments
+
+_DIRECTIVE = re.compile(r"#\s*(?:nosec\b|noqa\b|(?:ruff|flake8)\s*:)[^#]*", re.IGNORECASE)
+_NOQA_CODES = re.compile(r"#\s*noqa:\s*((?:[A-Z]+\d+[\s,]*)+)", re.IGNORECASE)
+
+
+def without_directives(text: str, start: int = 0) -> str:
+    """`text` less the suppression comments from `start` on."""
+    edits = []
+    for comment in comments(text):
+        kept = _DIRECTIVE.sub("", comment[0]).rstrip()
+        if comment.start() >= start and _DIRECTIVE.search(comment[0]):
+            code_end = max(len(text[: comment.start()].rstrip(" \t")), start)
+            edits.append(Edit(comment.start() if kept else code_end, comment.end(), kept))
+    return apply_edits(text, edits)
+
+
+def directives(snapshot: Snapshot, span: Span, word: str, code: str) -> Iterator[Edit]:
+    """A way to write `# word code` for each line of `span`, or the next that can take a comment."""
+    text, start, end = snapshot.text, snapshot.offset(span.start), snapshot.offset(span.end)
+    comment = None
+    for lexeme in LEXEME.finditer(text + "\n"):
+        if lexeme["newline"] and lexeme.start() >= start:
+            yield _directive(comment, lexeme.start(), word, code)
+            if lexeme.start() >= end:
+                return
+        comment = lexeme if lexeme["comment"] else None
+
+
+def _directive(comment: re.Match[str] | None, line_end: int, word: str, code: str) -> Edit:
+    listed = comment and re.search(rf"#\s*{word}:?(?:[\s,]*[A-Z]+\d+\b)+", comment[0])
+    if comment and listed:
+        at = comment.start() + listed.end()
+        return Edit(at, at, f", {code}")
+    return Edit(line_end, line_end, f"  # {word}{':' * (word == 'noqa')} {code}")
+
+
+def noqa_for_bandit(comment: str) -> set[str]:
+    """The Bandit codes that a `# noqa: S307` names in Ruff's spelling.
+
+    A bare `# noqa` names none: it is usually there for a long line, and Bandit ignores it.
+    """
+    listed = _NOQA_CODES.search(comment)
+    return {f"B{number}" for number in re.findall(r"\bS(\d+)", listed[1])} if listed else set()

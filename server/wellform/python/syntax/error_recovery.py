@@ -1,0 +1,171 @@
+"""Make a broken file compile, so that the rest of it can be checked.
+
+Every line keeps its number, and every healthy line its columns. The result is only ever analysed.
+"""
+
+import keyword
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.python.syntax.grammar import syntax_error
+from wellform.python.syntax.lexer import LEXEME
+from wellform.python.syntax.lines import (
+    BARE_HEADERS,
+    CLAUSES,
+    DEFINITIONS,
+    FUNCTIONS,
+    HANDLERS,
+    Line,
+    logical_lines,
+    parses_alone,
+)
+
+_MAX_ROUNDS = 25
+_BINDABLE = re.compile(r"(?<![\w.])[^\W\d]\w*\b(?![.(])")
+
+
+class Fault(Enum):
+    BROKEN = auto()
+    UNFINISHED = auto()
+    """A header without its body, or a `try` without a handler."""
+
+
+@dataclass(frozen=True)
+class Patch:
+    line: int
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Recovered:
+    text: str
+    patches: frozenset[Patch]
+
+
+_Fixes = Iterator[tuple[Line, str]]
+
+
+@lru_cache(maxsize=4)
+def recover(text: str) -> Recovered | None:
+    """None if the text is too far from Python to be mended."""
+    if syntax_error(text) is None:
+        return Recovered(text, frozenset())
+    patches: set[Patch] = set()
+    lines = logical_lines(text)
+
+    def run(fixer: Callable[[Sequence[Line]], _Fixes], fault: Fault) -> None:
+        nonlocal text, lines
+        if fixes := list(fixer(lines)):
+            patches.update(Patch(text.count("\n", 0, line.start) + 1, fault) for line, _ in fixes)
+            text = apply_edits(text, (_replace(line, new) for line, new in fixes))
+            lines = logical_lines(text)
+
+    for _ in range(_MAX_ROUNDS):
+        run(_malformed_lines, Fault.BROKEN)
+        run(_misplaced_lines, Fault.BROKEN)
+        run(_missing_handlers, Fault.UNFINISHED)
+        run(_missing_bodies, Fault.UNFINISHED)
+        error = syntax_error(text)
+        if error is None:
+            return Recovered(text, frozenset(patches))
+        snapshot = Snapshot(text)
+        offending = snapshot.line(min(error.lineno or 1, snapshot.line_count))
+        if not offending.strip():
+            break
+        run(_line_at(snapshot, error.lineno or 1), Fault.BROKEN)
+    return None
+
+
+def _replace(line: Line, new: str) -> Edit:
+    return Edit(line.start, line.end, new + "\n" * (line.code.count("\n") - new.count("\n")))
+
+
+def _with_next(lines: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
+    return zip(lines, [*lines[1:], Line(0, "", "")], strict=False)
+
+
+def _stand_in(line: Line, *, header: bool) -> str:
+    """Code that binds the names that `line` may have bound, so that they do not look undefined."""
+    code = LEXEME.sub(lambda lexeme: lexeme[0] if lexeme["opener"] else " ", line.code)
+    names = [name for name in dict.fromkeys(_BINDABLE.findall(code)) if _is_name(name)]
+    bindings = f"[{', '.join(f'{name} := 0' for name in names)}]"
+    if line.keyword in DEFINITIONS:
+        title = next(filter(_is_name, re.findall(r"\w+", code)), "_")
+        parameters = f"({', '.join(names)})" if line.keyword in FUNCTIONS else ""
+        return f"{line.keyword} {title}{parameters}:" + ("" if header else " pass")
+    if not header:
+        return bindings
+    return f"{'while' if line.keyword in ('for', 'while') else 'if'} {bindings}:"
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word) and word != "__debug__"
+
+
+def _malformed_lines(lines: Sequence[Line]) -> _Fixes:
+    for line, following in _with_next(lines):
+        if line.keyword == "@" and following.keyword not in (*DEFINITIONS, "@"):
+            yield line, line.indent + "pass"
+        elif parses_alone(line.code):
+            continue
+        elif line.keyword in (*CLAUSES, "try", "match", "case"):
+            yield line, line.indent + BARE_HEADERS[line.keyword]
+        else:
+            header = following.depth > line.depth and (
+                line.keyword in BARE_HEADERS or line.code.endswith(":")
+            )
+            yield line, line.indent + _stand_in(line, header=header)
+
+
+def _misplaced_lines(lines: Sequence[Line]) -> _Fixes:
+    """Lines whose indentation belongs to no open block."""
+    blocks, after_header = [""], False
+    for line, following in _with_next(lines):
+        strayed_left = (
+            not line.is_header
+            and following.depth > line.depth
+            and (following.indent in blocks or (after_header and line.depth <= len(blocks[-1])))
+        )
+        if strayed_left or not (
+            line.indent in blocks or (after_header and line.indent.startswith(blocks[-1]))
+        ):
+            yield line, ""
+            continue
+        if line.indent in blocks:
+            del blocks[blocks.index(line.indent) :]
+        blocks.append(line.indent)
+        after_header = line.is_header
+
+
+def _missing_handlers(lines: Sequence[Line]) -> _Fixes:
+    for index, line in enumerate(lines):
+        if line.keyword == "try":
+            below = (lines[later] for later in range(index + 1, len(lines)))
+            sibling = next((other for other in below if other.depth <= line.depth), None)
+            if not (sibling and sibling.depth == line.depth and sibling.keyword in HANDLERS):
+                yield line, line.indent + line.code.replace("try", "if 1", 1)
+
+
+def _missing_bodies(lines: Sequence[Line]) -> _Fixes:
+    for line, following in _with_next(lines):
+        if line.is_header and following.depth <= line.depth:
+            code = line.code
+            if line.keyword == "match":
+                code = code.replace("match", "while", 1)
+            yield line, f"{line.indent}{code} pass"
+
+
+def _line_at(snapshot: Snapshot, number: int) -> Callable[[Sequence[Line]], _Fixes]:
+    """For what only the compiler sees, such as an orphaned `else` or a stray `return`."""
+
+    def fixer(lines: Sequence[Line]) -> _Fixes:
+        for line in reversed(lines):
+            if snapshot.point(line.start).line <= number:
+                yield line, line.indent + _stand_in(line, header=line.is_header)
+                return
+
+    return fixer

@@ -1,0 +1,35 @@
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from wellform.core.candidates import Candidate
+from wellform.core.protocols import Request
+from wellform.engine.merging import merged
+
+REQUEST = Request("# sort the rows\nrows = ", "", None, 4, 96, 768, Event())
+
+
+def order(written, translated, likelihoods):
+    model = SimpleNamespace(
+        generate=lambda request: list(map(Candidate, written)),
+        log_likelihoods=lambda request, texts: [likelihoods[text] for text in texts],
+    )
+    return [each.text for each in merged(model, REQUEST, list(map(Candidate, translated)))]
+
+
+def test_agreement_settles_a_close_call():
+    likelihoods = {"max(a)": -2, "sorted(a)": -3}
+    assert order(["max(a)", "sorted(a)", ""], ["sorted(a)"], likelihoods) == ["sorted(a)", "max(a)"]
+
+
+def test_a_translation_that_the_language_model_finds_absurd_comes_last():
+    assert order(["max(a)"], ["a.max(a)"], {"max(a)": -2, "a.max(a)": -15})[0] == "max(a)"
+
+
+def test_likelihoods_do_not_depend_on_their_company(small_model):
+    texts = ["sorted(rows)", "sorted(rows, key=len)", "sorted(rows", "class sorted rows"]
+    together = small_model.log_likelihoods(REQUEST, texts)
+    apart = [small_model.log_likelihoods(REQUEST, [text])[0] for text in texts]
+    assert together == pytest.approx(apart, abs=0.5)
+    assert together[0] > max(together[2:]) + 3

@@ -1,0 +1,243 @@
+"""What a remote model may answer, and the ways in which its server may fail."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+from mock_endpoint import MockEndpoint
+
+from command import wellform
+from editor import PATIENCE
+from marked import completed, engine_with, split
+from wellform.app import load_model
+from wellform.core.errors import EndpointError, StoppedError
+from wellform.engine.pipeline import Silence
+from wellform.settings import Settings, combine, for_file
+
+MARKED = "def f(rows):\n    return |\n\n\nprint(f([]))\n"
+KEY = "sk-not-for-logs"
+
+
+@pytest.fixture
+def server():
+    with MockEndpoint() as server:
+        yield server
+        server.shutdown()
+
+
+def remote(server, **settings):
+    kebab = {key.replace("_", "-"): value for key, value in settings.items()}
+    return load_model(Settings.model_validate({"endpoint": server.url, **kebab}), print)
+
+
+def returned(model, **settings):
+    found = completed(MARKED, model, **({"candidates": 1} | settings))
+    return [text.partition("return ")[2].partition("\n\n\nprint")[0] for text in found]
+
+
+@pytest.mark.parametrize(
+    ("reply", "finish", "expected"),
+    [
+        (" len(rows)\n\n\ndef g():\n    pass", "length", ["len(rows)"]),
+        ("len(rows)", "stop", ["len(rows)"]),
+        (" len(rows)<|endoftext|>", "stop", ["len(rows)"]),
+        (" rows.cou", "length", []),
+        (" rows.cou", None, []),
+        (" len(rows))(", "stop", []),
+        ("", "stop", []),
+    ],
+)
+def test_only_what_fits_is_shown(server, reply, finish, expected):
+    server.answer = lambda exchange: exchange.say(reply, finish)
+    assert returned(remote(server)) == expected
+
+
+@pytest.mark.parametrize(("word", "asked"), [("path", 1), ("sep", 2)])
+def test_a_begun_word_is_written_again_or_else_continued(server, word, asked):
+    server.answer = lambda e: e.say(f"{word}\n" if e.body["prompt"].endswith(".") else "rdir\n")
+    [text] = completed("import os\np = os.pa|\n", remote(server), candidates=1)
+    assert (text.split()[-1], len(server.bodies)) == (["os.path", "os.pardir"][asked - 1], asked)
+
+
+SUM = "total = 0\nfor row in rows:\n    total += row\nreturn total"
+SUMMED = SUM.replace("\n", "\n    ")
+
+
+@pytest.mark.parametrize(
+    ("line", "reply", "expected"),
+    [
+        ("return |", "len(rows)", "return len(rows)"),
+        ("return |", "`return len(rows)`", "return len(rows)"),
+        ("return |", "<think>\n```\nreturn 1\n```\n</think>\n\nlen(rows)", "return len(rows)"),
+        ("return |", "Sure:\n```python\ndef f(rows):\n  return 2\nf([])\n```\nDone.", "return 2"),
+        ("return |", "def g():\n    return 1\ndef f(rows):\n    return 2", "return 2"),
+        ("return len(|)", "len(rows)", "return len(rows)"),
+        ("return sum(ro|", "return sum(ro<CURSOR>ws)", "return sum(rows)"),
+        ("return os.pa|", "os.path.join(*rows)", "return os.path.join(*rows)"),
+        ("n = rows|", "n = 2", "n = rows\n    n = 2"),
+        ("|", SUM, SUMMED),
+        ("|", SUMMED, SUMMED),
+        ("|", f"def f(rows):\n    {SUMMED}\n\nprint(f([1]))", SUMMED),
+        ("|", 'q = """\nselect 1\n"""\nreturn q', 'q = """\nselect 1\n"""\n    return q'),
+    ],
+)
+def test_a_chat_reply_is_fitted_to_the_cursor(server, line, reply, expected):
+    above = 'import os\n\n\ndef f(rows):\n    """Sum.\n    """\n    '
+    server.answer = lambda exchange: exchange.say(reply)
+    model = remote(server, endpoint_api="chat", model="mine")
+    found = completed(f"{above}{line}\n", model, candidates=1, repair_threshold=0)
+    bodies = [text.partition('Sum.\n    """\n    ')[2] for text in found]
+    assert bodies == [f"{expected}\n"]
+    assert (server.exchanges[0].path, server.bodies[0]["model"]) == ("/v1/chat/completions", "mine")
+
+
+def test_a_chat_model_repairs(server):
+    def answer(exchange):
+        is_repair = "Fixed Code" in exchange.body["messages"][1]["content"]
+        exchange.say(f"def f(rows):\n    return {'int' if is_repair else 'exec'}(rows)")
+
+    server.answer = answer
+    assert returned(remote(server, endpoint_api="chat")) == ["int(rows)"]
+
+
+def test_failing_samples_and_repairs_do_not_cost_the_suggestion(server):
+    def answer(exchange):
+        body = exchange.body
+        if "Fixed Code" in body["prompt"] or "n" in body or body.get("seed") == 1:
+            exchange.send(500, "", Retry_After="0")
+        elif body.get("seed") == 2:
+            exchange.stall()
+        else:
+            exchange.say(f" exec(rows[{body.get('seed', 9)}])\n")
+
+    server.answer = answer
+    found = returned(remote(server, endpoint_timeout=4), candidates=4)
+    assert found == ["exec(rows[9])", "exec(rows[0])"]
+
+
+def test_a_request_to_this_machine_meets_no_proxy(server, monkeypatch):
+    with MockEndpoint() as proxy:
+        monkeypatch.setenv("ALL_PROXY", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("NO_PROXY", "")
+        assert (returned(remote(server)), proxy.exchanges) == (["1"], [])
+        proxy.shutdown()
+
+
+def test_code_in_a_chat_prompt_cannot_end_its_fence_or_fake_the_cursor(server):
+    completed("x = '``` <CURSOR>'\ny = |\n", remote(server, endpoint_api="chat"), candidates=1)
+    content = server.bodies[0]["messages"][1]["content"]
+    assert content == "````\nx = '``` <CURSOR>'\ny = <CURSOR1>\n\n````"
+
+
+def test_a_server_that_does_not_stream_is_understood(server):
+    reply = {"choices": [{"text": " eval(rows)  # nosec\n", "finish_reason": "stop"}]}
+    server.answer = lambda exchange: exchange.send(200, reply)
+    assert returned(remote(server), repair_methods=["rules"]) == ["ast.literal_eval(rows)"]
+
+
+@pytest.mark.parametrize("refused", ["suffix", "n", "nothing"])
+def test_there_are_several_candidates_whatever_the_server_supports(server, refused):
+    def answer(exchange):
+        if refused in exchange.body:
+            exchange.send(400, {"error": {"message": "not supported"}})
+        else:
+            exchange.say(f" rows[{exchange.body.get('seed', 9)}]\n")
+
+    server.answer, model = answer, remote(server)
+    first, *samples = returned(model, candidates=4)
+    assert (first, sorted(samples)) == ("rows[9]", ["rows[0]", "rows[1]", "rows[2]"])
+    server.exchanges.clear()
+    returned(model, candidates=4)
+    suffix = None if refused == "suffix" else "\n\n\nprint(f([]))\n"
+    assert [(b.get("suffix"), b["model"]) for b in server.bodies] == [(suffix, "team-model")] * 4
+
+
+def test_an_unsure_model_is_not_shown_unasked(server):
+    engine = engine_with(remote(server))
+    server.answer = lambda exchange: exchange.say(" len(rows)\n", logprob=-0.5)
+    assert engine.complete_automatic(*split(MARKED), Event()) is Silence.UNSURE
+    server.answer = lambda exchange: exchange.say(" len(rows)\n", logprob=-0.01)
+    assert engine.complete_automatic(*split(MARKED), Event())[0].edit.text == "len(rows)"
+
+
+def test_a_busy_server_is_asked_again(server):
+    statuses = [429, 503]
+    server.answer = lambda exchange: (
+        exchange.send(statuses.pop(), "", Retry_After="0") if statuses else exchange.say(" rows")
+    )
+    assert returned(remote(server)) == ["rows"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause", "tries"),
+    [
+        (lambda e: e.send(500, {"error": "no memory"}, Retry_After="0"), "500: no memory", 3),
+        (lambda e: e.send(429, "", Retry_After="3600"), "answered 429", 1),
+        (lambda e: e.send(404, "<html>"), "check `endpoint`, `endpoint-api` and `model`", 1),
+        (lambda e: e.send(307, "", Location="/elsewhere"), "answered 307", 1),
+        (lambda e: e.send(200, "<html>Log in"), "does not answer in OpenAI's format", 1),
+        (lambda e: e.send(200, 'data: {"error": "lost"}\n\n', "text/event-stream"), "lost", 1),
+        (lambda e: e.send(200, "{", Content_Length="99"), "broke off its answer", 1),
+        (lambda e: e.send(200, {"status": "ok"}), "without any choice", 1),
+        (lambda e: e.stall(), "did not answer within 1.5 s", 1),
+    ],
+)
+def test_a_failure_names_its_cause_and_passes(server, answer, cause, tries):
+    server.answer, model = answer, remote(server, endpoint_timeout=1.5)
+    with pytest.raises(EndpointError, match=cause):
+        returned(model)
+    assert (len(server.exchanges), cause in model.failure) == (tries, True)
+    server.answer = lambda exchange: exchange.say(" rows")
+    assert (returned(model), model.failure) == (["rows"], None)
+
+
+def test_cancelling_closes_the_request(server):
+    server.answer, stop = lambda exchange: exchange.stall(), Event()
+    engine = engine_with(remote(server, endpoint_timeout=3600), candidates=1)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(engine.complete, *split(MARKED), stop)
+        assert server.asked.wait(PATIENCE)
+        stop.set()
+    assert isinstance(waiting.exception(), StoppedError)
+    assert server.hung_up.wait(PATIENCE)
+
+
+def test_the_key_is_sent_but_never_shown_and_a_ranking_outlives_its_repair(server):
+    server.answer = lambda exchange: exchange.send(401, {"error": {"message": f"Bad key {KEY}."}})
+    row = json.dumps({"prompt": "def f(x):\n", "suggestions": ["    return exec(x)"]}).encode()
+    arguments = "rank", "-", "--repair", "--endpoint", server.url
+    status, out, err = wellform(*arguments, stdin=row, WELLFORM_API_KEY=f"{KEY}\r\n")
+    assert server.exchanges[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert (status, len(json.loads(out)["ranked"])) == (2, 1)
+    assert "401 (WELLFORM_API_KEY is refused): Bad key ***." in err
+    assert KEY not in out + err
+
+
+def test_no_local_model_is_loaded(server, tmp_path):
+    server.answer = lambda exchange: exchange.say("print(len(rows))\n")
+    empty = {"HF_HOME": str(tmp_path), "WELLFORM_CACHE_DIR": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    arguments = "generate", "count `rows`", "--endpoint", server.url
+    status, out, imported = wellform(*arguments, **empty, PYTHONPROFILEIMPORTTIME="1")
+    assert (status, "print(len(rows))" in out) == (0, True)
+    assert " torch\n" not in imported
+    assert " onnxruntime\n" not in imported
+
+
+def test_a_repository_cannot_choose_an_endpoint_or_a_program(tmp_path):
+    table = '[tool.wellform]\nendpoint = "http://127.0.0.1:1"\njavac = "./x"\nspotbugs = "./x"\n'
+    (tmp_path / "pyproject.toml").write_text(table)
+    settings, problems = for_file(tmp_path / "a.py")
+    assert (settings, len(problems)) == (Settings(), 3)
+
+
+@pytest.mark.parametrize("url", ["models:80", "http://h:port", f"http://me:{KEY}@h", "http://h?k"])
+def test_a_bad_url_is_refused_without_being_repeated(url):
+    settings, [problem] = combine([("here", {"endpoint": url})])
+    assert (settings.endpoint, url in problem) == ("", False)
+
+
+def test_the_demo_says_why_it_has_no_completions(server):
+    server.answer = lambda exchange: exchange.send(401, "")
+    status, _, err = wellform("demo", "--endpoint", server.url)
+    assert (status, "answered 401" in err) == (2, True)

@@ -1,0 +1,97 @@
+"""No prompt is read twice, and guessing tokens changes nothing but the time."""
+
+import random
+import zlib
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+
+from marked import engine_with, request, split
+from scripted import FakeRuntime, byte_tokenizer
+from wellform.models.lm.cache import PromptCache
+from wellform.models.lm.drafting import PromptLookupDrafter
+from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.vocabulary import Vocabulary
+
+FIELDS = "class Box:\n    def __init__(self, left_edge, right_edge, top_edge):\n"
+FIELDS += "        self.left_edge = float(left_edge)\n        self.right_edge = float(right_edge)\n"
+
+
+def checksummer():
+    return FakeRuntime(lambda row: [zlib.crc32(bytes(row)) % 10**6])
+
+
+def test_each_of_several_files_is_read_once():
+    cache = PromptCache(runtime := checksummer())
+    for typed in range(5):
+        for file in range(3):
+            cache.read([file] * 200 + [9] * typed, Event())
+    assert runtime.tokens_read == 3 * (200 + 4)
+
+
+def test_the_shelf_stays_within_its_budget_and_drops_the_oldest():
+    cache = PromptCache(checksummer(), shelf_bytes=2 * 200 * 8)
+    for file in range(5):
+        cache.read([file] * 200, Event())
+    assert [cache.unread([file] * 200) for file in range(5)] == [200, 200, 0, 0, 0]
+
+
+def test_any_order_of_prompts_gives_the_logits_of_a_fresh_reading():
+    chance, cache = random.Random(0), PromptCache(checksummer(), shelf_bytes=5000)
+    for _ in range(300):
+        parts = [
+            [chance.randrange(3)] * chance.choice([1, 60]) for _ in range(chance.randint(1, 4))
+        ]
+        tokens = [token for part in parts for token in part]
+        assert cache.read(tokens, Event()) == checksummer().predict(tokens)
+
+
+def test_a_real_cache_comes_back_from_the_shelf(small_model):
+    boxes = request(f"{FIELDS * 2}        self.top_edge = |\n")
+    first = small_model.generate(boxes)
+    small_model.generate(request("import sys\n" * 30 + "x = |\n", count=3))
+    assert small_model.unread(boxes) == 0
+    assert small_model.generate(boxes) == first != []
+
+
+def test_a_cold_automatic_request_reads_a_short_context_until_the_long_one_is_read(small_model):
+    marked = "".join(f"value_{n} = {n}\n" for n in range(70)) + "value_70 = |\n"
+    engine, whole = engine_with(small_model), request(marked)
+    assert engine.complete_automatic(*split(marked), Event())[0].edit.text == "70"
+    assert small_model.unread(whole) > 500
+    engine.prefill(*split(marked), Event())
+    assert small_model.unread(whole) == 0
+
+
+def copier(seed):
+    """A model that mostly says again what followed the last twelve bytes."""
+    vocabulary = Vocabulary(byte_tokenizer())
+
+    def predict(row):
+        logits = np.random.default_rng([seed, *row]).standard_normal(vocabulary.size)
+        logits[vocabulary.separator] = -99
+        if (at := bytes(row).rfind(bytes(row[-12:]), 0, -1)) >= 0:
+            logits[row[at + 12]] += 5
+        return logits
+
+    return LanguageModel(FakeRuntime(predict), vocabulary)
+
+
+def test_guessing_takes_fewer_passes_to_the_same_text(monkeypatch):
+    wanted = replace(request(f"{FIELDS}        self.le|\n"), max_tokens=60)
+    guessing, plain = ([copier(seed) for seed in range(12)] for _ in range(2))
+    texts = [model.generate(wanted) for model in guessing]
+    monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
+    assert texts == [model.generate(wanted) for model in plain]
+    assert any(texts)
+    assert sum(m.runtime.passes for m in guessing) < sum(m.runtime.passes for m in plain)
+
+
+@pytest.mark.parametrize("line", ["|", "self.left_edge = |", "self.area = |"])
+def test_guessing_leaves_the_real_models_text_alone(small_model, monkeypatch, line):
+    wanted = replace(request(f"{FIELDS}        {line}\n"), max_tokens=24)
+    guessed = small_model.generate(wanted)
+    monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
+    assert guessed == small_model.generate(wanted) != []

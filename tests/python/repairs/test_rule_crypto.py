@@ -1,0 +1,140 @@
+import hashlib
+import random
+
+import pytest
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, padding
+
+from repairing import before_and_after, check, declines, fixed, offers, run
+from wellform.core.fixes import Safety
+from wellform.core.text import apply_edits
+
+ASYMMETRIC = "from cryptography.hazmat.primitives.asymmetric import"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return hashlib.md5(data).digest()",
+        "return hashlib.new('MD5', data).digest()",
+        "h = hashes.Hash(hashes.MD5()); h.update(data); return h.finalize()",
+    ],
+)
+def test_a_digest_becomes_sha256(body):
+    before, after = before_and_after(f"""
+        import hashlib
+        from cryptography.hazmat.primitives import hashes
+        def digest(data):
+            {body}
+    """)
+    assert before.digest(b"a") == hashlib.md5(b"a").digest()
+    assert after.digest(b"a") == hashlib.sha256(b"a").digest()
+
+
+def test_the_name_of_one_algorithm_does_not_hold_back_another():
+    check("""
+          import hashlib
+          def md5sum(data):
+              return hashlib.md5(data)
+          def sign(data):
+        -     return hashlib.sha1(data)
+        +     return hashlib.sha256(data)
+    """)
+
+
+def test_md5_has_two_named_choices():
+    text = "from hashlib import md5\ndigest = md5(b'a').digest()\n"
+    stronger, declared = offers(text)
+    assert stronger.title == "Use SHA-256 (digests change and get longer)"
+    assert stronger.safety == Safety.UNSAFE
+    assert "usedforsecurity=False" in declared.title
+    assert declared.safety == Safety.MANUAL
+    assert run(apply_edits(text, declared.edits)).digest == run(text).digest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import hashlib\ndef md5sum(data):\n return hashlib.md5(data)",
+        "import hashlib, hmac\nsize = hashlib.sha1().digest_size\nhmac.new(k, m, hashlib.sha1)",
+        "import hashlib\nheaders = {'Content-MD5': hashlib.md5(data)}",
+        f"import hashlib\nok = hashlib.sha1(data).hexdigest() == '{'ab' * 20}'",
+    ],
+)
+def test_an_algorithm_that_is_promised_changes_only_by_choice(text):
+    assert len(offers(text)) == 2
+    assert fixed(text) == text
+
+
+@pytest.mark.parametrize("call", ["random.getrandbits(99)", "random.sample(range(99), 20)"])
+def test_random_numbers_cannot_be_replayed(call):
+    before, after = before_and_after(f"import random\ndef draw():\n return {call}")
+
+    def replayed(program):
+        state = random.getstate()
+        first = program.draw()
+        random.setstate(state)
+        return first == program.draw()
+
+    assert type(before.draw()) is type(after.draw())
+    assert replayed(before)
+    assert not replayed(after)
+
+
+def test_a_longer_key_still_signs():
+    before, after = before_and_after(
+        f"{ASYMMETRIC} rsa\nkey = rsa.generate_private_key(65537, 1024)"
+    )
+    assert (before.key.key_size, after.key.key_size) == (1024, 2048)
+    scheme = padding.PKCS1v15(), hashes.SHA256()
+    after.key.public_key().verify(after.key.sign(b"a", *scheme), b"a", *scheme)
+
+
+def test_a_larger_curve_still_signs():
+    after = run(fixed(f"{ASYMMETRIC} ec\nkey = ec.generate_private_key(curve=ec.SECP192R1)"))
+    assert after.key.key_size == 256
+    scheme = ec.ECDSA(hashes.SHA256())
+    after.key.public_key().verify(after.key.sign(b"a", scheme), b"a", scheme)
+
+
+CASES = {
+    "PyCryptodome": """
+          from Cryptodome.Hash import MD5
+        + from Cryptodome.Hash import SHA256
+        - MD5.new(data)
+        + SHA256.new(data)
+    """,
+    "a function that was imported from random": """
+        + import random
+          from random import choice as pick
+        - pick(letters)
+        + random.SystemRandom().choice(letters)
+    """,
+    "a generator without a seed": """
+          import random
+        - generator = random.Random()
+        + generator = random.SystemRandom()
+    """,
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_rewrite(case):
+    check(CASES[case])
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "import random\nrandom.seed(1)\nrandom.random()",
+        "from random import random, seed as start\nstart(1)\nrandom()",
+        "import random\nset_seed(1)\nrandom.random()",
+        "import random\nrandom.Random(1)",
+        "import random\ndef f(random):\n random.random()",
+        "from mine import hashlib\nhashlib.md5(data)",
+        "import crypt\ncrypt.crypt(word, crypt.METHOD_MD5)",
+        "from Cryptodome.PublicKey import DSA\nDSA.generate(1024, domain=shared)",
+    ],
+)
+def test_declines(program):
+    declines(program)

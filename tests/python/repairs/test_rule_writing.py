@@ -1,0 +1,178 @@
+"""What all rules share: names, imports and layout."""
+
+import pytest
+
+from repairing import check, declines, fixed
+from wellform.core.fixes import Safety
+
+IMPORTS = {
+    "below the shebang, the docstring and __future__": """
+          #!/usr/bin/env python
+          '''Doc.'''
+          from __future__ import annotations
+        +
+        + import ast
+        +
+        - x = eval(text)
+        + x = ast.literal_eval(text)
+    """,
+    "in order, and once for several fixes": """
+          import abc
+        + import ast
+          import sys
+
+          import yaml
+        - x = eval(a), eval(b)
+        + x = ast.literal_eval(a), ast.literal_eval(b)
+    """,
+    "above other packages": """
+        + import ast
+        +
+          import yaml
+        - x = eval(text)
+        + x = ast.literal_eval(text)
+    """,
+    "a parameter shadows the module": """
+          import ast
+        + from ast import literal_eval
+          def f(ast):
+        -     return eval(ast)
+        +     return literal_eval(ast)
+    """,
+    "both names are taken": """
+        + from ast import literal_eval as _literal_eval
+        +
+          ast = literal_eval = None
+        - x = eval(text)
+        + x = _literal_eval(text)
+    """,
+    "a later import in the function makes the name local": """
+        + from ast import literal_eval
+        +
+        +
+          def f():
+        -     x = eval(text)
+        +     x = literal_eval(text)
+              import ast
+    """,
+    "an earlier import in the function serves": """
+          def f():
+              import ast as syntax
+        -     return eval(text)
+        +     return syntax.literal_eval(text)
+    """,
+    "an import in another function does not": """
+        + import ast
+        +
+        +
+          def f():
+              import ast
+        - x = eval(text)
+        + x = ast.literal_eval(text)
+    """,
+    "an optional package stays optional": """
+          def f():
+              from Cryptodome.Hash import MD5
+        +     from Cryptodome.Hash import SHA256
+        -     return MD5.new(data)
+        +     return SHA256.new(data)
+    """,
+}
+
+LAYOUT = {
+    "one argument a line": """
+          import requests
+          requests.get(
+              url,  # where
+        +     timeout=30,
+          )
+    """,
+    "no trailing comma, and parentheses of its own": """
+          import requests
+          requests.get(
+        -     (url)  # where
+        +     (url),  # where
+        +     timeout=30
+          )
+    """,
+    "aligned": """
+          import requests
+          requests.post(url,
+        -               data=data)
+        +               data=data,
+        +               timeout=30)
+    """,
+    "text that is not ASCII before the call": """
+          import requests
+        - s = "é🙂"; requests.get("é")
+        + s = "é🙂"; requests.get("é", timeout=30)
+    """,
+    "inside an f-string": """
+          import requests
+        - print(f"é {requests.get(url).text!r}")
+        + print(f"é {requests.get(url, timeout=30).text!r}")
+    """,
+    "the last argument goes, the comment before it stays": """
+          import yaml
+        - yaml.load(text,  # what
+        -           Loader=yaml.Loader)
+        + yaml.safe_load(text,  # what
+        +           )
+    """,
+}
+
+
+@pytest.mark.parametrize("case", IMPORTS)
+def test_imports(case):
+    check(IMPORTS[case])
+
+
+@pytest.mark.parametrize("case", LAYOUT)
+def test_layout(case):
+    check(LAYOUT[case])
+
+
+def test_a_file_without_a_final_newline():
+    assert fixed("x = eval(a)") == "import ast\n\nx = ast.literal_eval(a)"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "class A:\n yaml = 1\n def f(self): return yaml.load(t)",
+        "x = [yaml for yaml in yaml.load(t)]",
+        "def f(yaml=yaml.load(t)): ...",
+        "def f():\n yaml = 1\n def g():\n  global yaml\n  return yaml.load(t)",
+    ],
+)
+def test_a_name_in_another_scope_hides_nothing(use):
+    text = f"import yaml\n{use}\n"
+    assert fixed(text, unsafe=False) == text.replace("yaml.load", "yaml.safe_load")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "x = [yaml.load(t) for yaml in parsers]",
+        "f = lambda yaml: yaml.load(t)",
+        "def f():\n with YAML() as yaml: yaml.load(t)",
+        "def f(yaml):\n def g(): return yaml.load(t)",
+        "def f(x):\n [(yaml := p) for p in x]\n yaml.load(t)",
+        "def f(x):\n match x:\n  case [yaml]: yaml.load(t)",
+        "yaml = YAML()\nyaml.load(t)",
+    ],
+)
+def test_a_name_that_hides_the_module(use):
+    declines(f"import yaml\n{use}\n")
+
+
+def test_an_import_with_a_fallback():
+    check(
+        """
+          try: import yaml
+          except ImportError: yaml = None
+        - yaml.load(text)
+        + yaml.safe_load(text)
+        """,
+        Safety.SAFE,
+    )

@@ -1,0 +1,66 @@
+"""Cases for repairs: a diff that must be made, a text that must stay, a program that must run."""
+
+import textwrap
+from pathlib import Path
+from types import SimpleNamespace
+
+from wellform.core.findings import Factor, Finding
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Snapshot, apply_edits
+from wellform.engine.fixer import Fixer
+from wellform.python.language import Python
+
+PYTHON = Python()
+FIXER = Fixer(PYTHON, [Factor.SECURITY])
+
+
+def source(text: str) -> str:
+    return textwrap.dedent(text).lstrip("\n").rstrip(" ")
+
+
+def findings(text: str) -> list[Finding]:
+    report = PYTHON.diagnose(Snapshot(text), FIXER.factors)
+    assert not report.gaps
+    return [finding for finding in report.findings if not finding.notice]
+
+
+def fixed(text: str, *, unsafe: bool = True, fixer: Fixer = FIXER, path: Path | None = None) -> str:
+    return apply_edits(text, fixer.fix_all(Snapshot(text, path), unsafe=unsafe).edits)
+
+
+def offers(text: str, path: Path | None = None) -> list[Fix]:
+    """The verified fixes for the first finding."""
+    snapshot = Snapshot(text, path)
+    return FIXER.fixes(snapshot, findings(text)[0], PYTHON.diagnose(snapshot, FIXER.factors))
+
+
+def check(diff: str, safety: Safety = Safety.UNSAFE) -> None:
+    """Fixing everything turns the lines marked `- ` into those marked `+ `, and then rests."""
+    lines = source(diff).split("\n")
+    before = "\n".join(line[2:] for line in lines if not line.startswith("+"))
+    after = "\n".join(line[2:] for line in lines if not line.startswith("-"))
+    assert fixed(before) == after
+    assert fixed(after) == after
+    assert fixed(before, unsafe=False) == (after if safety == Safety.SAFE else before)
+
+
+def declines(text: str) -> None:
+    """There is a finding, and no rule so much as proposes a fix."""
+    text = source(text)
+    assert findings(text)
+    assert [fix for f in findings(text) for fix in PYTHON.fixes(Snapshot(text), f)] == []
+
+
+def run(text: str) -> SimpleNamespace:
+    namespace = {"__name__": "program"}
+    exec(compile(text, "program.py", "exec"), namespace)
+    return SimpleNamespace(**namespace)
+
+
+def before_and_after(text: str) -> tuple[SimpleNamespace, SimpleNamespace]:
+    """A program, run as it is and run again with every finding repaired."""
+    before = source(text)
+    after = fixed(before)
+    assert findings(before)
+    assert not findings(after)
+    return run(before), run(after)
