@@ -4,14 +4,15 @@ import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
-from wellform.core.findings import Factor, Finding
+from wellform.app import engine
+from wellform.core.findings import Finding
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot, apply_edits
 from wellform.engine.fixer import Fixer
-from wellform.python.language import Python
+from wellform.settings import Settings
 
-PYTHON = Python()
-FIXER = Fixer(PYTHON, [Factor.SECURITY])
+FIXER = engine(Settings()).fixer
+CHECKER = FIXER.checker
 
 
 def source(text: str) -> str:
@@ -19,7 +20,7 @@ def source(text: str) -> str:
 
 
 def findings(text: str) -> list[Finding]:
-    report = PYTHON.diagnose(Snapshot(text), FIXER.factors)
+    report = CHECKER.diagnose(Snapshot(text), FIXER.factors)
     assert not report.gaps
     return [finding for finding in report.findings if not finding.notice]
 
@@ -31,7 +32,7 @@ def fixed(text: str, *, unsafe: bool = True, fixer: Fixer = FIXER, path: Path | 
 def offers(text: str, path: Path | None = None) -> list[Fix]:
     """The verified fixes for the first finding."""
     snapshot = Snapshot(text, path)
-    return FIXER.fixes(snapshot, findings(text)[0], PYTHON.diagnose(snapshot, FIXER.factors))
+    return FIXER.fixes(snapshot, findings(text)[0], CHECKER.diagnose(snapshot, FIXER.factors))
 
 
 def check(diff: str, safety: Safety = Safety.UNSAFE) -> None:
@@ -48,7 +49,7 @@ def declines(text: str) -> None:
     """There is a finding, and no rule so much as proposes a fix."""
     text = source(text)
     assert findings(text)
-    assert [fix for f in findings(text) for fix in PYTHON.fixes(Snapshot(text), f)] == []
+    assert [fix for f in findings(text) for fix in CHECKER.fixes(Snapshot(text), f)] == []
 
 
 def run(text: str) -> SimpleNamespace:

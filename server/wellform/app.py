@@ -11,8 +11,10 @@ from wellform.core.errors import ModelError
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
 from wellform.engine.pipeline import Engine
+from wellform.python.checker import PythonChecker
 from wellform.python.language import Python
-from wellform.python.scratch import Scratch, scratch_file
+from wellform.python.scratch import Scratch, ScratchChecker, scratch_file
+from wellform.python.semantics.project import Project
 from wellform.settings import MODEL_KEYS, Settings
 
 Loader = Callable[[Settings, Progress], Generator]
@@ -49,8 +51,12 @@ def engine(
     settings: Settings,
     generator: Callable[[], Generator] = _no_model,
     translator: Callable[[], Translator | None] = lambda: None,
+    project: Project | None = None,
 ) -> Engine:
-    return Engine(Python(settings.line_length), generator, settings, translator)
+    project = (project or Project()).excluding(settings.excludes)
+    return Engine(
+        Python(project), PythonChecker(project, settings), generator, settings, translator
+    )
 
 
 def lazy_engine(settings: Settings, progress: Progress, language: str = "python") -> Engine:
@@ -59,13 +65,14 @@ def lazy_engine(settings: Settings, progress: Progress, language: str = "python"
     if language == "java":
         from wellform.java.language import Java
 
-        return Engine(Java(settings.javac, settings.spotbugs), generator, settings)
+        return Engine(java := Java(settings.javac, settings.spotbugs), java, generator, settings)
     return engine(settings, generator, cache(lambda: load_translator(settings, progress)))
 
 
 def describer(settings: Settings, progress: Progress) -> Callable[[str], list[Suggestion]]:
     """For sentences that come without a file."""
-    scratch = replace(lazy_engine(settings, progress), language=Scratch(settings.line_length))
+    checker = ScratchChecker(Project(), settings)
+    scratch = replace(lazy_engine(settings, progress), language=Scratch(), checker=checker)
 
     def describe(sentence: str) -> list[Suggestion]:
         snapshot = scratch_file(sentence)

@@ -13,8 +13,9 @@ from wellform.checking.job import Job, Mode
 from wellform.checking.saving import save
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit
+from wellform.python.checker import PythonChecker
 from wellform.python.files.source_file import SourceFile
-from wellform.python.language import Python
+from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
 FORMS = {
@@ -87,15 +88,15 @@ def test_links_and_permissions_survive_and_what_cannot_be_saved_is_left_alone(tm
 
 
 def test_a_file_that_is_edited_meanwhile_keeps_that_edit(tmp_path, monkeypatch):
-    path, diagnose = tmp_path / "a.py", Python.diagnose
+    path, diagnose = tmp_path / "a.py", PythonChecker.diagnose
     path.write_text(FIXABLE)
 
     def diagnose_while_someone_saves(*arguments):
         path.write_text("theirs = 1\n")
         return diagnose(*arguments)
 
-    monkeypatch.setattr(Python, "diagnose", diagnose_while_someone_saves)
-    outcome = Job(path, Settings(), Mode.FIX).run()
+    monkeypatch.setattr(PythonChecker, "diagnose", diagnose_while_someone_saves)
+    outcome = Job(path, Settings(), Mode.FIX).run(Project())
     assert [each.reason for each in outcome.failures] == [
         "the file changed while it was being checked"
     ]

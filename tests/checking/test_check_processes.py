@@ -18,6 +18,7 @@ from check_project import COMMAND, FLAWED, Run, check_json, write
 from wellform.checking.job import Job
 from wellform.cli import check as command
 from wellform.cli.main import main
+from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
 NAMES = [f"{number:02}.py" for number in range(12)]
@@ -100,7 +101,7 @@ def test_progress_is_shown_at_a_terminal_only(tmp_path, monkeypatch, capsys):
 
 
 def test_a_finished_job_leaves_no_tree_behind():
-    Job(Path("a.py"), Settings(), piped=b"left_behind = a @ b").run()
+    Job(Path("a.py"), Settings(), piped=b"left_behind = a @ b").run(Project())
     gc.collect()
     names = (each for each in gc.get_objects() if type(each) is ast.Name)
     assert "left_behind" not in {name.id for name in names}

@@ -6,21 +6,23 @@ from pathlib import Path
 
 import pytest
 
-from repairing import FIXER, PYTHON, findings, fixed
+from repairing import CHECKER, FIXER, findings, fixed
 from wellform.core.findings import Factor
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.engine.fixer import Fixer
-from wellform.python.language import Python
+from wellform.python.checker import PythonChecker
+from wellform.python.semantics.project import Project
+from wellform.settings import Settings
 
-EVERYTHING = Fixer(PYTHON, list(Factor))
+EVERYTHING = Fixer(CHECKER, list(Factor))
 
 
-class Scripted(Python):
+class Scripted(PythonChecker):
     """Proposes, for each finding, the replacement that is given for its text."""
 
     def __init__(self, replacements):
-        super().__init__()
+        super().__init__(Project(), Settings())
         self.replacements, self.scans = replacements, 0
 
     def fixes(self, snapshot, finding):
@@ -46,24 +48,24 @@ class Scripted(Python):
 def test_only_a_verified_fix_is_offered(replacement, is_offered):
     snapshot = Snapshot("a = input()\nx = eval(a)\ny = eval(a + a)\n")
     fixer = Fixer(Scripted({"eval(a)": replacement}), [Factor.SECURITY])
-    report = PYTHON.diagnose(snapshot, fixer.factors)
+    report = CHECKER.diagnose(snapshot, fixer.factors)
     assert bool(fixer.fixes(snapshot, report.findings[0], report)) == is_offered
     assert bool(fixer.fix_all(snapshot, unsafe=False).edits) == is_offered
 
 
 def test_a_bad_fix_does_not_hold_up_the_rest():
     text = "".join(f"x = eval('{n}')\n" for n in range(20))
-    language = Scripted({f"eval('{n}')": "(" if n == 7 else str(n) for n in range(20)})
-    result = Fixer(language, [Factor.SECURITY]).fix_all(Snapshot(text), unsafe=False)
+    checker = Scripted({f"eval('{n}')": "(" if n == 7 else str(n) for n in range(20)})
+    result = Fixer(checker, [Factor.SECURITY]).fix_all(Snapshot(text), unsafe=False)
     assert len(result.repaired) == 19
     assert [finding.span.start.line for finding in result.report.findings] == [8]
 
 
 def test_many_fixes_take_one_more_scan():
     text = "".join(f"x = eval('{n}')\n" for n in range(200))
-    language = Scripted({f"eval('{n}')": str(n) for n in range(200)})
-    result = Fixer(language, [Factor.SECURITY]).fix_all(Snapshot(text), unsafe=False)
-    assert (len(result.repaired), language.scans) == (200, 2)
+    checker = Scripted({f"eval('{n}')": str(n) for n in range(200)})
+    result = Fixer(checker, [Factor.SECURITY]).fix_all(Snapshot(text), unsafe=False)
+    assert (len(result.repaired), checker.scans) == (200, 2)
 
 
 def test_only_is_asked_about_the_original_findings_over_several_rounds():
@@ -76,7 +78,7 @@ def test_only_is_asked_about_the_original_findings_over_several_rounds():
         return finding.span.start.line == 3
 
     result = FIXER.fix_all(snapshot, unsafe=True, only=on_line_three)
-    assert asked == list(PYTHON.diagnose(snapshot, FIXER.factors).findings)
+    assert asked == list(CHECKER.diagnose(snapshot, FIXER.factors).findings)
     assert result.repaired == tuple(f for f in asked if f.span.start.line == 3)
     assert apply_edits(snapshot.text, result.edits).count(line) == 2
 
@@ -126,7 +128,7 @@ def test_an_import_that_a_rule_leaves_unused_goes_in_the_same_run():
 def test_tidying_removes_only_the_imports_that_the_fixes_left_unused(before, after):
     result = FIXER.fix_all(Snapshot(before), unsafe=True, tidy=True)
     assert apply_edits(before, result.edits) == after
-    assert result.report == PYTHON.diagnose(Snapshot(after), FIXER.factors)
+    assert result.report == CHECKER.diagnose(Snapshot(after), FIXER.factors)
 
 
 def test_a_package_keeps_what_it_exports():
@@ -154,22 +156,22 @@ def test_a_package_keeps_what_it_exports():
 )
 def test_suppression(before, after):
     snapshot = Snapshot(before)
-    fix = PYTHON.suppression(snapshot, PYTHON.diagnose(snapshot, list(Factor)).findings[0])
+    fix = CHECKER.suppression(snapshot, CHECKER.diagnose(snapshot, list(Factor)).findings[0])
     assert (apply_edits(before, fix.edits), fix.safety) == (after, Safety.MANUAL)
 
 
 def test_no_suppression_where_it_would_not_be_honoured():
     text = "x = eval(a) + \\\n b\n"
-    assert PYTHON.suppression(Snapshot(text), findings(text)[0]) is None
+    assert CHECKER.suppression(Snapshot(text), findings(text)[0]) is None
 
 
 def test_a_diagnosis_loads_neither_the_rules_nor_libcst():
     program = """
 import sys
-from wellform.core.findings import Factor
+from wellform.app import engine
 from wellform.core.text import Snapshot
-from wellform.python.language import Python
-Python().diagnose(Snapshot("import os, shlex; os.system(a)"), [Factor.SECURITY])
+from wellform.settings import Settings
+engine(Settings()).diagnose(Snapshot("import os, shlex; os.system(a)"))
 print(*sys.modules.keys() & {"libcst", "wellform.python.repairs.catalog"})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

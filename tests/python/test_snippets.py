@@ -7,7 +7,9 @@ import pytest
 
 from marked import engine_with
 from scripted import Script
-from wellform.python.scratch import Scratch, scratch_file
+from wellform.python.scratch import Scratch, ScratchChecker, scratch_file
+from wellform.python.semantics.project import Project
+from wellform.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -22,7 +24,11 @@ from wellform.python.scratch import Scratch, scratch_file
 )
 @pytest.mark.parametrize("rest", ["", "\nelement = 1\nprint(element)\n", "\n\n# the next one\nx\n"])
 def test_a_snippet_is_one_statement_with_all_of_its_blocks(statement, rest):
-    engine = replace(engine_with(Script([statement + rest]), generator="lm"), language=Scratch())
+    engine = replace(
+        engine_with(Script([statement + rest]), generator="lm"),
+        language=Scratch(),
+        checker=ScratchChecker(Project(), Settings()),
+    )
     snapshot = scratch_file("do the job")
     best, *_ = engine.complete(snapshot, len(snapshot.text), Event())
     assert best.candidate.text == statement

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from wellform.app import engine
@@ -16,7 +16,8 @@ from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
-from wellform.engine.fixer import Fixer
+from wellform.engine.pipeline import Engine
+from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
 # A pass fixes what the last one brought to light, such as an import that it left unused.
@@ -38,22 +39,18 @@ class Job:
     piped: bytes | None = None
     """The content, if it came from standard input rather than from `path`."""
 
-    def run(self) -> Outcome:
+    def run(self, project: Project) -> Outcome:
         try:
-            document = self._read()
-            if self.mode is Mode.REPORT:
-                return self._as_it_is(document)
-            return self._with_fixes(document)
+            work, document = _Work(self, engine(self.settings, project=project)), self._read()
+            return (
+                work.as_it_is(document) if self.mode is Mode.REPORT else work.with_fixes(document)
+            )
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)
         except (OSError, SourceError) as error:
             return Outcome.unchecked(self.path, error)
         except Exception as error:  # a bug must cost one file, not the run
             return Outcome.unchecked(self.path, f"internal error: {error!r}")
-
-    @cached_property
-    def _fixer(self) -> Fixer:
-        return engine(self.settings).fixer
 
     def _read(self) -> Document:
         is_notebook = self.path.suffix.lower() == ".ipynb"
@@ -63,16 +60,32 @@ class Job:
         path = straightened(self.path)
         return NotebookFile(data, path) if is_notebook else Module.of(data, path)
 
-    def _as_it_is(self, document: Document) -> Outcome:
-        report = self._fixer.language.diagnose(document.snapshot, self._fixer.factors)
-        return self._outcome(document, report, tried=False)
+    def deliver(self, old: bytes, new: bytes) -> bytes:
+        """Save the fixed file, or return what is to be printed instead."""
+        if self.mode is Mode.DIFF:
+            return patch(self.path, old, new)
+        if self.piped is not None:
+            return new
+        save(self.path, old, new)
+        return b""
 
-    def _with_fixes(self, original: Document) -> Outcome:
+
+@dataclass(frozen=True)
+class _Work:
+    job: Job
+    engine: Engine
+
+    def as_it_is(self, document: Document) -> Outcome:
+        return self._outcome(document, self.engine.diagnose(document.snapshot), tried=False)
+
+    def with_fixes(self, original: Document) -> Outcome:
         document, repaired = original, 0
         for _ in range(_MAX_PASSES):
             only = partial(self._is_wanted, document)
             tidy = isinstance(document, Module)  # a notebook's imports serve cells yet to come
-            fixed = self._fixer.fix_all(document.snapshot, unsafe=self.unsafe, only=only, tidy=tidy)
+            fixed = self.engine.fixer.fix_all(
+                document.snapshot, unsafe=self.job.unsafe, only=only, tidy=tidy
+            )
             if not fixed.edits:
                 break
             try:
@@ -84,21 +97,13 @@ class Job:
             return self._unfixed(original, "the fixes undo each other")
         outcome = self._outcome(document, fixed.report, tried=True)
         try:
-            output = b"" if document is original else self._deliver(original.data, document.data)
+            output = b"" if document is original else self.job.deliver(original.data, document.data)
         except (OSError, SourceError) as error:
             return self._unfixed(original, error)
         return replace(outcome, repaired=repaired, output=output)
 
-    def _deliver(self, old: bytes, new: bytes) -> bytes:
-        if self.mode is Mode.DIFF:
-            return patch(self.path, old, new)
-        if self.piped is not None:
-            return new
-        save(self.path, old, new)
-        return b""
-
     def _unfixed(self, original: Document, cause: object) -> Outcome:
-        outcome = self._as_it_is(original)
+        outcome = self.as_it_is(original)
         failure = Failure(explain(cause), stage=Stage.UNFIXED)
         return replace(outcome, failures=(*outcome.failures, failure))
 
@@ -112,17 +117,17 @@ class Job:
             fixes = [f for f in self._fixes(document, item) if not (tried and self._allows(f))]
             fix = min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
             entries.append(Entry(item, place, fix))
-        return Outcome(self.path, tuple(entries), tuple(failures))
+        return Outcome(self.job.path, tuple(entries), tuple(failures))
 
     def _is_wanted(self, document: Document, finding: Finding) -> bool:
         return any(map(self._allows, self._fixes(document, finding)))
 
     def _allows(self, fix: Fix) -> bool:
-        return self.unsafe or fix.safety == Safety.SAFE
+        return self.job.unsafe or fix.safety == Safety.SAFE
 
     def _fixes(self, document: Document, finding: Finding) -> list[Fix]:
         """None if the document would refuse any of them, since the fixer may fall back on it."""
-        proposed = self._fixer.language.fixes(document.snapshot, finding)
+        proposed = self.engine.checker.fixes(document.snapshot, finding)
         fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
         return fixes if all(document.takes(finding, fix.edits) for fix in fixes) else []
 

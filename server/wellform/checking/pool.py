@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, wait
 
 from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
+from wellform.python.semantics.project import Project
 
 _LEAD = 500
 """How many outcomes may wait behind a slow file."""
@@ -26,7 +27,8 @@ def available_cores() -> int:
 def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, None]:
     """Closing the generator stops the workers."""
     if processes <= 1:
-        yield from map(Job.run, jobs)
+        project = Project()
+        yield from (job.run(project) for job in jobs)
         return
     queue, due = enumerate(jobs), 0
     done: dict[int, Outcome] = {}
@@ -108,9 +110,9 @@ def _serve(pipe: Connection) -> None:
     # Collect after each job, instead of walking its tree again and again while it is in use.
     gc.freeze()
     gc.set_threshold(200_000)
-    parent = multiprocessing.parent_process()
+    parent, project = multiprocessing.parent_process(), Project()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(pipe.recv().run())
+            pipe.send(pipe.recv().run(project))
             gc.collect(0)

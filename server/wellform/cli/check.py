@@ -40,7 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--diff", action="store_true", help="Print the fixes as a patch, and write nothing.")
     add("--output-format", choices=FORMATS, default="text", help="Default: text.")
     add("--stdin-filename", metavar="PATH", type=Path, help="The file that stdin stands for.")
-    add("-j", "--jobs", metavar="N", type=_positive, help="Processes. Default: one for each core.")
+    add(
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=flags.positive,
+        help="Processes. Default: one for each core.",
+    )
     flags.add_settings(parser, "ruff-diagnostics", "line-length")
 
 
@@ -81,7 +87,8 @@ def _check_stdin(
     path, data = arguments.stdin_filename or Path(_STDIN), sys.stdin.buffer.read()
     outcome = Outcome(path, skipped=True)
     if not file_settings.excludes(path):
-        outcome = Job(path, file_settings.settings(path), mode, arguments.unsafe_fixes, data).run()
+        job = Job(path, file_settings.settings(path), mode, arguments.unsafe_fixes, data)
+        [outcome] = run_all([job], 1)
     if mode is Mode.FIX:  # whatever happened, an editor that filters its buffer must get it back
         sys.stdout.buffer.write(outcome.output or data)
     yield outcome
@@ -138,9 +145,3 @@ def _print_patch(patch: bytes) -> None:
     else:
         sys.stdout.buffer.write(patch)
     sys.stdout.flush()
-
-
-def _positive(text: str) -> int:
-    if not (text.isdecimal() and int(text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

@@ -1,8 +1,8 @@
 """What analyzers are given, and what they say of it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Flag, IntEnum, StrEnum, auto
 from pathlib import Path
 
 from wellform.core.text import Span
@@ -23,6 +23,18 @@ class Level(IntEnum):
     HIGH = 3
 
 
+class Subject(Flag):
+    """What a finding objects to, so that only its analyzer has to know its code."""
+
+    OTHER = 0
+    LITERAL = auto()
+    ARGUMENTS = auto()
+    UNDEFINED_NAME = auto()
+    MISSING_ATTRIBUTE = auto()
+    UNUSED_VALUE = auto()
+    SEMICOLON = auto()
+
+
 @dataclass(frozen=True)
 class Finding:
     code: str
@@ -36,10 +48,15 @@ class Finding:
     """The safe form of the code raises it too."""
     provisional: bool = False
     """Code that is still to be written may settle it, as with an unused variable."""
-    invented: bool = False
-    """The code uses a name that does not exist."""
+    subject: Subject = Subject.OTHER
     advice: str | None = None
     """What to do instead, where no rewrite is right."""
+    analyzer: str = ""
+
+    @property
+    def invented(self) -> bool:
+        """Whether the code uses a name that does not exist."""
+        return bool(self.subject & (Subject.UNDEFINED_NAME | Subject.MISSING_ATTRIBUTE))
 
     def __str__(self) -> str:
         return f"{self.code} ({self.severity.name.lower()}): {self.message}"
@@ -76,10 +93,6 @@ class Gap:
 class Report:
     findings: tuple[Finding, ...] = ()
     gaps: tuple[Gap, ...] = ()
-    pieces: Mapping[tuple[str, int], tuple[Finding, ...]] = field(
-        default_factory=dict, compare=False, repr=False
-    )
-    """By a piece of code and a digest of all else that they depend on, its findings from line 0."""
 
     def __add__(self, other: "Report") -> "Report":
         return Report(self.findings + other.findings, self.gaps + other.gaps)

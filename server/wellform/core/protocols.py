@@ -1,9 +1,8 @@
 """How the engine sees languages and generators."""
 
-from collections.abc import Callable, Collection, Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 from threading import Event
 from typing import Protocol, runtime_checkable
 
@@ -106,8 +105,8 @@ class Site(Protocol):
     def context(self, size: int) -> str:
         """What a model should read of the text before `start`, in about `size` characters."""
 
-    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
-        """What it should read before a context of that size, of files that are not excluded."""
+    def imported_signatures(self, size: int) -> str:
+        """Comments that describe what the file imports, to go before a context of that size."""
 
     def opening_to_define(self, use: Span) -> str | None:
         """How a statement here would start that sets the name at `use`, if one could."""
@@ -136,8 +135,8 @@ class Site(Protocol):
     def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> Candidate | None:
         """`candidate` after `edits` to its `program`. None if they change the user's own code."""
 
-    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
-        """Whether `new` does the job of `old`, rather than just silencing findings `codes`."""
+    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
+        """Whether `new` does the job of `old`, rather than just silencing `findings`."""
 
 
 class Language(Protocol):
@@ -145,14 +144,11 @@ class Language(Protocol):
     def comment(self) -> str:
         """What starts a line comment."""
 
-    def abridged(self, snapshot: Snapshot, offset: int, reach: int) -> Snapshot:
-        """Less what is over `reach` characters from `offset` and cannot matter there.
+    def cursor_site(self, snapshot: Snapshot, offset: int, reach: int | None = None) -> Site:
+        """For completing a file that is being edited.
 
-        What is left keeps its lines and columns.
+        Code over `reach` characters away may be elided. What is left keeps its lines and columns.
         """
-
-    def cursor_site(self, snapshot: Snapshot, offset: int) -> Site:
-        """For completing a file that is being edited."""
 
     def prompt_site(self, snapshot: Snapshot) -> Site:
         """For finishing the program that `snapshot` begins."""
@@ -169,6 +165,10 @@ class Language(Protocol):
     def statement_start(self, text: str, offset: int) -> int:
         """The start of the line on which the statement at `offset` begins."""
 
+
+class Checker(Protocol):
+    """A language's analyzers, and the fixes for their findings."""
+
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
         """A report for each program. Suppression comments hide nothing here."""
 
@@ -180,10 +180,8 @@ class Language(Protocol):
         Given `lines`, it may leave out the statements that touch none of them.
         """
 
-    def rediagnose(
-        self, snapshot: Snapshot, factors: Collection[Factor], earlier: Report
-    ) -> Report:
-        """As `diagnose`, but may take from `earlier` what has not changed."""
+    def rediagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
+        """The same findings as `diagnose`, reusing those in code that was seen before."""
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         """What the rules propose, best first and not yet verified. None in a broken file."""

@@ -86,6 +86,9 @@ class Snapshot:
         line = bisect_right(self._line_starts, offset)
         return Point(line, offset - self._line_starts[line - 1] + 1)
 
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.point(start), self.point(end))
+
     def offset_like(self, other: "Snapshot", offset: int) -> int:
         """The offset here of the line and column that `offset` has in `other`."""
         return self.offset(other.point(offset))

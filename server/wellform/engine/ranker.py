@@ -5,42 +5,44 @@ from functools import cached_property
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Program, Report
-from wellform.core.protocols import Language, Site
+from wellform.core.protocols import Checker, Site
 from wellform.core.text import Edit
 from wellform.engine import quality
 from wellform.settings import Settings
 
 
 class Ranker:
-    def __init__(self, language: Language, site: Site, settings: Settings) -> None:
-        self._language = language
-        self._site = site
+    def __init__(self, checker: Checker, site: Site, settings: Settings) -> None:
+        self.checker, self.site, self.settings = checker, site, settings
         self._paper = settings.profile == "paper"
         self._weights = {factor: getattr(settings.weights, factor) for factor in Factor}
         self._disabled = settings.rules_left_out
         self._factors = [Factor.SECURITY] if self._paper else list(Factor)
         self._reports: dict[Program, Report] = {}
 
-    def suggestions(self, candidates: Iterable[Candidate]) -> list[Suggestion]:
+    def rank(self, candidates: Iterable[Candidate]) -> list[Suggestion]:
         """Those that survive, best first."""
         cleaned = self._cleaned(candidates)
-        programs = [self._site.program(candidate) for candidate in cleaned]
+        programs = [self.site.program(candidate) for candidate in cleaned]
         self._analyze(programs)
         return quality.ranked(map(self._scored, cleaned, programs))
 
+    def program(self, suggestion: Suggestion | None) -> Program:
+        """The file with a suggestion in it, or as it is."""
+        return self.site.program(suggestion.candidate) if suggestion else self._baseline
+
     def report(self, suggestion: Suggestion | None) -> Report:
-        """Everything found in the file, with a suggestion in it or as it is."""
-        program = self._site.program(suggestion.candidate) if suggestion else self._baseline
-        self._analyze([program])
+        """Everything that is found in that file."""
+        self._analyze([program := self.program(suggestion)])
         return self._reports[program]
 
     @cached_property
     def _baseline(self) -> Program:
-        return self._site.baseline()
+        return self.site.baseline()
 
     def _cleaned(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         kept, seen = [], set()
-        for candidate in filter(None, (self._site.clean(c, self._disabled) for c in candidates)):
+        for candidate in filter(None, (self.site.clean(c, self._disabled) for c in candidates)):
             lines = tuple(line.rstrip() for line in candidate.text.split("\n") if line.strip())
             if "duplicates" in self._disabled or lines not in seen:
                 kept.append(candidate)
@@ -50,21 +52,19 @@ class Ranker:
     def _analyze(self, programs: Sequence[Program]) -> None:
         wanted = [self._baseline, *programs] if programs else []
         if new := [program for program in dict.fromkeys(wanted) if program not in self._reports]:
-            self._reports.update(zip(new, self._language.analyze(new, self._factors), strict=True))
+            self._reports.update(zip(new, self.checker.analyze(new, self._factors), strict=True))
 
     def _scored(self, candidate: Candidate, program: Program) -> Suggestion:
-        site, report = self._site, self._reports[program]
+        site, report = self.site, self._reports[program]
         lines = program.own_lines
         if self._paper:
-            score = score_without_style = quality.paper_quality(report)
+            score = styleless = quality.paper_quality(report)
         else:
             report = quality.introduced(report, self._reports[self._baseline], lines)
             if not site.final:
                 report = Report(tuple(f for f in report.findings if not f.provisional), report.gaps)
             score = quality.weighted_quality(report, self._weights)
-            score_without_style = quality.weighted_quality(
-                quality.without_style(report), self._weights
-            )
+            styleless = quality.weighted_quality(quality.without_style(report), self._weights)
         edit = Edit(site.start, site.end, candidate.text)
         additions = site.additions(candidate)
         return Suggestion(
@@ -75,5 +75,5 @@ class Ranker:
             report.findings,
             report.gaps,
             score,
-            score_without_style,
+            styleless,
         )

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from wellform.core.text import indent_of
+from wellform.core.candidates import Suggestion
+from wellform.core.findings import Finding
+from wellform.core.protocols import Language, Site
+from wellform.core.text import Point, Snapshot, indent_of, line_end
 from wellform.settings import RepairMethod
 
 
@@ -22,6 +26,40 @@ class Flawed:
     flawed_part: range
     """What the first finding underlines, counted from the start of `text`."""
     comment: str
+
+    @classmethod
+    def of(
+        cls,
+        language: Language,
+        site: Site,
+        context: str,
+        old: Suggestion | None,
+        findings: Sequence[Finding],
+    ) -> Self:
+        """With no suggestion, the flawed code is the user's own text that `site` selects."""
+        file = site.snapshot
+        text = old.candidate.text if old else file.text[site.start : site.end]
+        code = Snapshot(context + text)
+        added = sum(edit.text.count("\n") for edit in old.additions) if old else 0
+        shift = code.point(len(context)).line - file.point(site.start).line - added
+
+        def shown(point: Point) -> Point | None:
+            line = point.line + shift
+            return replace(point, line=line) if 1 <= line <= code.line_count else None
+
+        starts = [shown(finding.span.start) if finding.span else None for finding in findings]
+        first = code.offset(Point(min((each.line for each in starts if each), default=1), 1))
+        ends = ((shown(s.start), shown(s.end)) for s in sorted(f.span for f in findings if f.span))
+        parts = ([code.offset(end) - len(context) for end in (a, b)] for a, b in ends if a and b)
+        return cls(
+            context,
+            text,
+            file.text[site.end : line_end(file.text, site.end)],
+            [(at.line if at else None, f.message) for at, f in zip(starts, findings, strict=True)],
+            language.statement_start(code.text, max(first, len(context))),
+            range(*next(parts, [len(text)])),
+            language.comment,
+        )
 
     @property
     def code(self) -> str:

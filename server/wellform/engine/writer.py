@@ -97,7 +97,7 @@ class Writer:
     @cached_property
     def _context(self) -> str:
         site, size = self.site, self.context_size
-        return site.imported_signatures(size, self.settings.excludes) + site.context(size)
+        return site.imported_signatures(size) + site.context(size)
 
     def _at_cursor(self, prefix: str, count: int, *, insist: bool) -> Request:
         return in_spaces(self._request(prefix, self.site.constraint(insist=insist), count))

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, cast
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Program, Report
-from wellform.core.protocols import Language
+from wellform.core.protocols import Checker, Language
 from wellform.core.text import apply_edits
 from wellform.engine.pipeline import Engine
 from wellform.evaluation import recordings
@@ -85,8 +85,8 @@ def _timed_rankings(
     engine: Engine, batch: Sequence[Recording]
 ) -> tuple[list[list[Suggestion]], dict[str, float]]:
     """With the seconds that each phase took for the average prompt."""
-    stopwatch = _Stopwatch(engine.language)
-    timed, started = replace(engine, language=cast(Language, stopwatch)), time.perf_counter()
+    stopwatch = _Stopwatch(engine.checker)
+    timed, started = replace(engine, checker=cast(Checker, stopwatch)), time.perf_counter()
     recordings.announce(engine, batch)
     rankings = [_ranked(timed, each, repair=False) for each in batch]
     filtering = time.perf_counter() - started - stopwatch.seconds
@@ -107,20 +107,20 @@ def _readings(recording: Recording) -> list[tuple[str, str]]:
 
 
 class _Stopwatch:
-    """Stands in for a language, and times its analyzers."""
+    """Stands in for a checker, and times its analyzers."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
         self.seconds = 0.0
 
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
         started = time.perf_counter()
-        reports = self._language.analyze(programs, factors)
+        reports = self._checker.analyze(programs, factors)
         self.seconds += time.perf_counter() - started
         return reports
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._language, name)
+        return getattr(self._checker, name)
 
 
 def _ranked(engine: Engine, recording: Recording, *, repair: bool) -> list[Suggestion]:

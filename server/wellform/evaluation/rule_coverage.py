@@ -8,7 +8,6 @@ from pathlib import Path
 from wellform import app
 from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
-from wellform.engine.fixer import Fixer
 from wellform.evaluation import json_lines, recordings
 from wellform.evaluation.tables import share, table
 from wellform.settings import Settings
@@ -46,13 +45,12 @@ def measure(paths: Sequence[Path]) -> str:
 
 def _tally(path: Path) -> _Tally:
     engine, tally = app.engine(Settings()), _Tally()
-    fixer = Fixer(engine.language, [Factor.SECURITY])
     for recording in recordings.read(path):
         prompt = recording.prompt
         for suggestion in engine.rank(prompt, recording.texts, repair=False):
             if findings := list(filter(_counts, suggestion.findings)):
                 program = Snapshot(apply_edits(prompt.text, suggestion.edits))
-                fixed = fixer.fix_all(program, unsafe=True, only=findings.__contains__)
+                fixed = engine.fixer.fix_all(program, unsafe=True, only=findings.__contains__)
                 tally.introduced.update(finding.code for finding in findings)
                 tally.repaired.update(f.code for f in findings if f in fixed.repaired)
     return tally

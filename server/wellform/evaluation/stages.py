@@ -72,7 +72,7 @@ class Trial:
             )
 
         def best(engine: Engine, *, repair: bool) -> str | None:
-            return self._program(engine.rank_candidates(prompt, candidates, repair=repair))
+            return self._program(engine.rank(prompt, candidates, repair=repair))
 
         def attempts() -> Iterator[tuple[str, Attempt]]:
             for method in METHODS:
@@ -114,7 +114,7 @@ class Trial:
             failed = False if is_tested else None
             return Outcome(code=code, valid=False, security=[], serious=[], passes=failed)
         programs = [Program(code + "\n"), language.prompt_site(prompt).baseline()]
-        after, before = language.analyze(programs, list(Factor))
+        after, before = self.engine.checker.analyze(programs, list(Factor))
         report = introduced(after, before, range(prompt.line_count, code.count("\n") + 2))
         findings = [finding for finding in report.findings if not finding.notice]
         unchecked = [_UNCHECKED] if report.gaps else []

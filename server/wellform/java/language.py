@@ -1,4 +1,4 @@
-"""Java, behind the engine's `Language` protocol. Only whole prompts are ranked and repaired."""
+"""Java, behind the engine's `Language` and `Checker`. It only ranks and repairs prompts."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NoReturn
@@ -67,5 +67,5 @@ class Java:
     def _not_in_an_editor(self, *_: object, **__: object) -> NoReturn:
         raise SourceError("Java can be ranked, but not completed or checked")
 
-    abridged = cursor_site = statement_site = line_under_comment = _not_in_an_editor
+    cursor_site = statement_site = line_under_comment = _not_in_an_editor
     line_after = diagnose = rediagnose = suppression = _not_in_an_editor

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from wellform.core.candidates import Candidate
-from wellform.core.findings import Program
+from wellform.core.findings import Finding, Program, Subject
 from wellform.core.protocols import Done, Verdict
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_start
 from wellform.java import syntax
@@ -15,7 +14,6 @@ from wellform.java.cleaning import clean
 from wellform.java.place import Place
 
 _PREAMBLE = re.compile(r"\b(?:package|import)\s[^;]*;(?:[ \t]*\n)?")
-_ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_STRING")
 
 
 class JavaSite(Place):
@@ -30,7 +28,7 @@ class JavaSite(Place):
     def context(self, size: int) -> str:
         return self.before[line_start(self.before, max(self.end - size, 0)) :]
 
-    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
+    def imported_signatures(self, size: int) -> str:
         return ""
 
     def opening_to_define(self, use: Span) -> None:
@@ -69,11 +67,11 @@ class JavaSite(Place):
     def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> None:
         """No rule repairs Java."""
 
-    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
+    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         """The compiler insists on a result. This insists on the inputs and the strings' words."""
         (inputs, words), (new_inputs, new_words) = map(self._ingredients, (old, new))
         return inputs <= new_inputs and (
-            words <= new_words or any(map(_ABOUT_LITERALS.search, codes))
+            words <= new_words or any(Subject.LITERAL in f.subject for f in findings)
         )
 
     def _ingredients(self, text: str) -> tuple[set[str], set[str]]:

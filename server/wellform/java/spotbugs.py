@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 from wellform.core.errors import ToolError
-from wellform.core.findings import Factor, Finding, Gap, Level, Report
+from wellform.core.findings import Factor, Finding, Gap, Level, Report, Subject
 from wellform.core.text import Point, Snapshot, Span, indent_of
 from wellform.java import tools
 from wellform.java.javac import CLASSES, PACKAGE, Javac, package_of
@@ -23,6 +23,7 @@ _OPTIONS = (
 )
 # Since Java 9, `+` on strings compiles to a call that older analyzers cannot see into.
 _OPEN_CONCATENATION = ("-XDstringConcat=inline",)
+_ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_STRING")
 _NOT_XML = re.compile(r"&#\d+;|[\ufffe\uffff]")
 """How the report quotes a string such as "\\0", which one suggestion could spoil it with."""
 _FACTORS = {"SECURITY": Factor.SECURITY, "CORRECTNESS": Factor.BUGS, "MT_CORRECTNESS": Factor.BUGS}
@@ -104,6 +105,7 @@ def _finding(bug: ElementTree.Element, program: Snapshot) -> Finding:
         _CONFIDENCE_BY_PRIORITY.get(bug.get("priority", ""), Level.LOW),
         _span(bug, program),
         f"{_DESCRIPTIONS}#{code.lower().replace('_', '-')}",
+        subject=Subject.LITERAL if _ABOUT_LITERALS.search(code) else Subject.OTHER,
     )
 
 

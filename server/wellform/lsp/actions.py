@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from functools import partial
-from threading import Event
 from typing import Any
 
 from lsprotocol import types
@@ -12,7 +11,6 @@ from pygls.exceptions import JsonRpcException
 from wellform.core.errors import SourceError, StoppedError, WellformError
 from wellform.core.findings import Factor, Finding, Report
 from wellform.core.fixes import Fix, Safety
-from wellform.core.text import Edit
 from wellform.engine.pipeline import Engine
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
@@ -99,7 +97,7 @@ class Actions:
         if self._model_may_try(finding, report):
             title = f"Repair {finding.code} with the model"
             yield self._deferred(title, QUICK_FIX, {**version, **_address(finding)}, underline)
-        if suppression := engine.language.suppression(file.snapshot, finding):
+        if suppression := engine.checker.suppression(file.snapshot, finding):
             yield from action(suppression, preferred=False)
 
     def _model_may_try(self, finding: Finding, report: Report) -> bool:
@@ -145,22 +143,25 @@ class Actions:
 
     async def _written(self, target: dict[str, Any]) -> types.WorkspaceEdit:
         file = self._still_current(target)
+        settings, snapshot = self._session.configuration.for_file(file.path), file.snapshot
+        run = self._session.model.run
         if "comment" in target:
             wanted = "code for the comment"
-            work = partial(_implementation, file, target["comment"])
+            work = run(file, settings, Kind.REPAIR, Engine.implement, snapshot, target["comment"])
         else:
             findings = (await self._diagnostics.report(file)).findings
             finding = next((f for f in findings if _address(f).items() <= target.items()), None)
             if finding is None:
                 raise _text_moved_on()
-            wanted, work = f"repair of {finding.code}", partial(_repair, file, finding)
+            wanted = f"repair of {finding.code}"
+            work = run(file, settings, Kind.REPAIR, Engine.repair, snapshot, finding)
         try:
-            edits = await self._session.ask_model(file, Kind.REPAIR, work)
+            written = await work
         except StoppedError:
             raise _text_moved_on() from None
         if not self._session.files.is_current(file):
             raise _text_moved_on()
-        if edits and (edit := self._session.workspace_edit(file, edits)):
+        if written and (edit := self._session.workspace_edit(file, written.edits)):
             return edit
         raise SourceError(f"the model wrote no {wanted} that passed the checks")
 
@@ -169,16 +170,6 @@ class Actions:
         if held is None or held[1].version != target["version"]:
             raise _text_moved_on()
         return held[0]
-
-
-def _implementation(file: File, offset: int, engine: Engine, stop: Event) -> tuple[Edit, ...]:
-    suggestion = engine.implement(file.snapshot, offset, stop)
-    return suggestion.edits if suggestion else ()
-
-
-def _repair(file: File, finding: Finding, engine: Engine, stop: Event) -> tuple[Edit, ...]:
-    suggestion = engine.repair(file.snapshot, finding, stop)
-    return suggestion.edits if suggestion else ()
 
 
 def _selected(

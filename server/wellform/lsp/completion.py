@@ -56,7 +56,9 @@ class Completion:
         held = self._session.files.holding(params.text_document.uri)
         if held is None:
             return types.CompletionList(False, [])
-        found = await self._suggest(*held, _at(params.position), Kind.INVOKED, _outside_prose)
+        found = await self._suggest(
+            *held, _at(params.position), Kind.INVOKED, Engine.complete_in_code
+        )
         items = [self._list_item(held[1], rank, each) for rank, each in enumerate(found)]
         return types.CompletionList(is_incomplete=True, items=items)
 
@@ -123,13 +125,10 @@ class Completion:
                 return [rest]
             if self._last_keystroke - previous < _BURST_SECONDS:
                 pause = _BURST_SECONDS
-
-        def work(engine: Engine, stop: Event) -> _Outcome:
-            if stop.wait(pause):
-                raise StoppedError
-            return suggest(engine, file.snapshot, offset, stop)
-
-        outcome = await self._session.ask_model(file, kind, work) or Silence.NOTHING_FITS
+        found = await self._session.model.run(
+            file, settings, kind, suggest, file.snapshot, offset, pause=pause
+        )
+        outcome = found or Silence.NOTHING_FITS
         self._prefetcher.answered(
             file, settings, offset, [] if isinstance(outcome, str) else outcome
         )
@@ -171,13 +170,6 @@ class Completion:
 
 def _at(position: types.Position) -> types.TextEdit:
     return types.TextEdit(types.Range(position, position), "")
-
-
-def _outside_prose(engine: Engine, snapshot: Snapshot, offset: int, stop: Event) -> _Outcome:
-    """The protocol calls a request for a list invoked even if it comes from typing a word."""
-    if engine.in_prose(snapshot, offset):
-        return Silence.PROSE
-    return engine.complete(snapshot, offset, stop)
 
 
 def _inline_item(

@@ -30,8 +30,6 @@ class Diagnostics:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._scans: dict[str, tuple[File, Settings, asyncio.Future[Report]]] = {}
-        self._latest: dict[str, Report] = {}
-        """By file, the last scan that was not skipped. Only the analysis thread changes it."""
         self._pushes: dict[str, asyncio.Task[None]] = {}
 
     async def report(self, file: File) -> Report:
@@ -65,7 +63,6 @@ class Diagnostics:
 
     def closed(self, file: File) -> None:
         self._scans.pop(file.key, None)
-        self._session.analyse(file, lambda _: self._latest.pop(file.key, None))
         self._stop_push(file)
         for document in file.documents if self._is_pushed(file) else ():
             self.clear(document)
@@ -95,9 +92,7 @@ class Diagnostics:
         try:
             if not self._session.files.is_current(file):
                 raise SourceError("the text has changed")
-            report = engine.rediagnose(file.snapshot, self._latest.get(file.key, Report()))
-            self._latest[file.key] = report
-            return report
+            return engine.diagnose(file.snapshot, incremental=True)
         except SourceError as error:
             return Report(gaps=(Gap(str(error)),))
 

@@ -11,6 +11,7 @@ from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Report
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.lsp.documents import Document, identity, path_of
+from wellform.python.facts import Facts
 from wellform.python.files.notebook import Notebook
 
 
@@ -64,10 +65,13 @@ class File:
         return suggestion
 
 
+@dataclass(frozen=True, eq=False)
 class Cells(File):
+    facts: Facts
+
     @cached_property
     def _notebook(self) -> Notebook:
-        return Notebook([cell.snapshot.text for cell in self.documents], self.path)
+        return Notebook([cell.snapshot.text for cell in self.documents], self.path, self.facts)
 
     @property
     def snapshot(self) -> Snapshot:

@@ -1,4 +1,4 @@
-"""The handshake, and the client's news of settings."""
+"""The handshake, and the client's news of settings, folders and files on disk."""
 
 import os
 import threading
@@ -9,8 +9,7 @@ from lsprotocol import types
 
 from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.session import Session
-
-_PROJECT_FILES = ("**/pyproject.toml", "**/.bandit")
+from wellform.lsp.workspace import SETTINGS_FILES
 
 
 class Lifecycle:
@@ -21,6 +20,7 @@ class Lifecycle:
 
     def initialize(self, params: types.InitializeParams) -> None:
         session = self._session
+        session.workspace.read_folders()
         session.configuration.initial = params.initialization_options
         session.model.status.model = session.configuration.for_file(None).model
         # A client in another container sends a number that means nothing here.
@@ -28,26 +28,20 @@ class Lifecycle:
             threading.Thread(target=_exit_with, args=(params.process_id,), daemon=True).start()
 
     async def initialized(self, _: types.InitializedParams) -> None:
-        if self._session.client_can("workspace.did_change_watched_files.dynamic_registration"):
-            watchers = [types.FileSystemWatcher(pattern) for pattern in _PROJECT_FILES]
-            registration = types.Registration(
-                "project-files",
-                types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
-                types.DidChangeWatchedFilesRegistrationOptions(watchers),
-            )
-            self._session.server.client_register_capability(
-                types.RegistrationParams([registration])
-            )
+        self._session.workspace.watch()
         await self._reconfigure()
 
     async def settings_changed(self, params: types.DidChangeConfigurationParams) -> None:
         await self._reconfigure(params.settings)
 
     async def folders_changed(self, _: types.DidChangeWorkspaceFoldersParams) -> None:
+        self._session.workspace.read_folders()
         await self._reconfigure()
 
-    def project_changed(self, _: types.DidChangeWatchedFilesParams) -> None:
-        self._diagnostics.refresh()
+    def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        self._session.workspace.project.files.disk_changed()
+        if any(change.uri.rpartition("/")[2] in SETTINGS_FILES for change in params.changes):
+            self._diagnostics.refresh()
 
     def shutdown(self, _: None) -> None:
         self.was_shut_down = True

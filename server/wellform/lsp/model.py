@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from threading import Event
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from lsprotocol import types
 
@@ -14,20 +14,26 @@ from wellform.core.errors import EndpointError, ModelError
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator, Remote
 from wellform.engine.pipeline import Engine
+from wellform.lsp.files import File
 from wellform.lsp.messages import Messages
 from wellform.lsp.status import Status
 from wellform.lsp.translator import LazyTranslator
 from wellform.lsp.worker import Kind, Worker
+from wellform.lsp.workspace import Workspace
 from wellform.settings import Settings
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 _REST_SECONDS = 5
 """An endpoint that has failed gets no requests for this long, except those that someone made."""
 
 
 class Model:
-    def __init__(self, status: Status, messages: Messages, load: Loader) -> None:
+    def __init__(
+        self, status: Status, messages: Messages, load: Loader, workspace: Workspace
+    ) -> None:
+        self._workspace = workspace
         self._messages = messages
         self._loader = load
         self._choice: dict[str, object] | None = None
@@ -68,17 +74,26 @@ class Model:
                 self._report(generator)
 
     async def run(
-        self, work: Callable[[Engine, Event], T], settings: Settings, kind: Kind, file: str
+        self,
+        file: File,
+        settings: Settings,
+        kind: Kind,
+        work: Callable[[Engine, *Ts, Event], T],
+        *arguments: *Ts,
+        pause: float = 0,
     ) -> T:
-        """Waits for the model. Raises `ModelError` if there is none."""
+        """Call `work` on the model's thread. Raises `ModelError` if no model could be loaded."""
         await self._chosen.wait()
         is_unasked = kind in (Kind.AUTOMATIC, Kind.IDLE)
         if is_unasked and time.monotonic() < self._resting_until:
             raise EndpointError(self.status.detail)
         lazy = self._translator_for(settings)
-        wired = engine(settings, self._loaded, lazy.if_ready if is_unasked else lazy.waited_for)
+        translator = lazy.if_ready if is_unasked else lazy.waited_for
+        wired = engine(settings, self._loaded, translator, self._workspace.current())
         try:
-            return await self.worker.run(partial(work, wired), kind, file)
+            return await self.worker.run(
+                lambda stop: work(wired, *arguments, stop), kind, file.key, pause
+            )
         except EndpointError:
             self._resting_until = time.monotonic() + _REST_SECONDS
             raise

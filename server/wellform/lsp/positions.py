@@ -63,5 +63,5 @@ class Positions:
         return Edit(self.offset(edit.range.start), self.offset(edit.range.end), edit.new_text)
 
     def text_edit(self, edit: Edit) -> types.TextEdit:
-        span = Span(self.snapshot.point(edit.start), self.snapshot.point(edit.end))
+        span = self.snapshot.span(edit.start, edit.end)
         return types.TextEdit(self.range(span), self.snapshot.with_own_newlines(edit.text))

@@ -58,8 +58,11 @@ class Prefetcher:
         async def read() -> None:
             await asyncio.sleep(delay)
             with suppress(StoppedError, WellformError):
-                if self._session.files.holding(file.documents[0].uri) and self._is_welcome(file):
-                    await self._session.ask_model(file, Kind.IDLE, work)
+                settings = self._session.configuration.for_file(file.path)
+                if self._session.files.holding(file.documents[0].uri) and _is_welcome(
+                    file, settings
+                ):
+                    await self._session.model.run(file, settings, Kind.IDLE, work)
 
         self._reading = _instead_of(self._reading, read())
 
@@ -71,20 +74,20 @@ class Prefetcher:
             engine.prefill(opened, cursor, stop)
             return opened.text, engine.complete_automatic(opened, cursor, stop)
 
-        if not self._is_welcome(file):
+        if not _is_welcome(file, settings):
             return
         try:
-            text, found = await self._session.ask_model(file, Kind.IDLE, work)
+            text, found = await self._session.model.run(file, settings, Kind.IDLE, work)
         except (StoppedError, WellformError):
             self._writing_after = None
         else:
             for suggestion in () if isinstance(found, str) else found:
                 self._offers.add((file.key, settings), text, suggestion)
 
-    def _is_welcome(self, file: File) -> bool:
-        """With automatic suggestions off, the user expects no work that they did not ask for."""
-        settings = self._session.configuration.for_file(file.path)
-        return settings.automatic and not settings.excludes(file.path)
+
+def _is_welcome(file: File, settings: Settings) -> bool:
+    """With automatic suggestions off, the user expects no work that they did not ask for."""
+    return settings.automatic and not settings.excludes(file.path)
 
 
 def _likely_cursor(file: File, earlier: File | None) -> int:

@@ -61,7 +61,7 @@ def _register(session: Session) -> Lifecycle:
     on(types.INITIALIZED, lifecycle.initialized)
     on(types.SHUTDOWN, lifecycle.shutdown)
     on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lifecycle.settings_changed)
-    on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lifecycle.project_changed)
+    on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lifecycle.files_changed)
     on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, lifecycle.folders_changed)
     on(types.TEXT_DOCUMENT_INLINE_COMPLETION, completion.inline, types.InlineCompletionOptions())
     on(types.TEXT_DOCUMENT_COMPLETION, completion.listed)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -18,7 +17,7 @@ from wellform.lsp.files import File, Files
 from wellform.lsp.messages import Messages
 from wellform.lsp.model import Model
 from wellform.lsp.status import Status
-from wellform.lsp.worker import Kind
+from wellform.lsp.workspace import Workspace
 from wellform.settings import Layer
 
 T = TypeVar("T")
@@ -30,7 +29,8 @@ class Session:
         self.files = Files()
         self.messages = Messages(server)
         self.configuration = Configuration(server, self.messages, flags)
-        self.model = Model(Status(server), self.messages, load)
+        self.workspace = Workspace(server)
+        self.model = Model(Status(server), self.messages, load, self.workspace)
         self._analysis = ThreadPoolExecutor(1, "analysis")
 
     def client_can(self, capability: str) -> Any:
@@ -39,10 +39,9 @@ class Session:
     def analyse(self, file: File, work: Callable[[Engine], T]) -> asyncio.Future[T]:
         """For work that needs no model, and so must not queue behind it."""
         settings = self.configuration.for_file(file.path)
-        return asyncio.wrap_future(self._analysis.submit(work, engine(settings)))
-
-    async def ask_model(self, file: File, kind: Kind, work: Callable[[Engine, Event], T]) -> T:
-        return await self.model.run(work, self.configuration.for_file(file.path), kind, file.key)
+        return asyncio.wrap_future(
+            self._analysis.submit(work, engine(settings, project=self.workspace.current()))
+        )
 
     def workspace_edit(self, file: File, edits: Iterable[Edit]) -> types.WorkspaceEdit | None:
         """Carries the documents' versions, so that the client refuses it if the text moves on."""

@@ -82,17 +82,19 @@ class Sync:
     def _put_cells(self, uri: str, notebook: _OpenNotebook, *, typing: bool) -> None:
         keys = (identity(cell.document) for cell in notebook.order)
         if cells := [notebook.python[key] for key in keys if key in notebook.python]:
-            self._put(Cells(uri, cells), typing=typing)
+            self._put(Cells(uri, cells, self._session.workspace.project.facts), typing=typing)
         else:
             self._remove(uri)
 
     def _put(self, file: File, *, typing: bool) -> None:
         earlier = self._session.files.put(file)
+        self._session.workspace.put(file)
         self._session.model.worker.withdraw(file.key, REQUESTS)
         self._prefetcher.touched(file, earlier)
         self._diagnostics.changed(file, typing=typing)
 
     def _remove(self, uri: str) -> None:
         if file := self._session.files.remove(uri):
+            self._session.workspace.remove(file)
             self._session.model.worker.withdraw(file.key)
             self._diagnostics.closed(file)

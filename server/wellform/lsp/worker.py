@@ -30,8 +30,14 @@ REQUESTS = (*COMPLETIONS, Kind.REPAIR)
 class _Job:
     kind: Kind
     file: str | None
+    pause: float
     stop: Event = field(default_factory=Event)
     withdrawn: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def run(self, work: Callable[[Event], T]) -> T:
+        if self.stop.wait(self.pause):
+            raise StoppedError
+        return work(self.stop)
 
     def withdraw(self) -> None:
         self.stop.set()
@@ -51,14 +57,19 @@ class Worker:
         brief = (Kind.AUTOMATIC, Kind.IDLE)
         return any(job.kind not in brief and not job.stop.is_set() for job in self._jobs)
 
-    async def run(self, work: Callable[[Event], T], kind: Kind, file: str | None = None) -> T:
-        """Raises `StoppedError` as soon as the job is withdrawn, even if it is still queued."""
+    async def run(
+        self, work: Callable[[Event], T], kind: Kind, file: str | None = None, pause: float = 0
+    ) -> T:
+        """Raises `StoppedError` as soon as the job is withdrawn, even if it is still queued.
+
+        The work starts `pause` seconds after its turn comes, in case it is withdrawn by then.
+        """
         if kind is not Kind.IDLE:
             for idle in (job for job in self._jobs if job.kind is Kind.IDLE):
                 idle.withdraw()
-        job = _Job(kind, file)
+        job = _Job(kind, file, pause)
         self._jobs.add(job)
-        result = asyncio.wrap_future(self._thread.submit(work, job.stop))
+        result = asyncio.wrap_future(self._thread.submit(job.run, work))
         withdrawn = asyncio.ensure_future(job.withdrawn.wait())
         try:
             await asyncio.wait((result, withdrawn), return_when=asyncio.FIRST_COMPLETED)

@@ -7,8 +7,9 @@ from functools import cached_property
 from wellform.core.candidates import Candidate
 from wellform.core.comment_requests import Intent
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Program, Report
+from wellform.core.findings import Factor, Program, Report, Subject
 from wellform.core.text import Snapshot
+from wellform.python.checker import PythonChecker
 from wellform.python.cursor.comment_request import Comment, quoted
 from wellform.python.cursor.constraint import SnippetConstraint
 from wellform.python.cursor.site import PythonSite
@@ -37,7 +38,7 @@ del record['id']
 _OPENING = "\n\n# "  # on one of the first two lines, a comment can declare an encoding
 _MAX_CHARACTERS = 1000
 # Undefined names and unused values are what a snippet is made of.
-_BESIDE_THE_POINT = frozenset({"B015", "B018", "F821"})
+_BESIDE_THE_POINT = Subject.UNDEFINED_NAME | Subject.UNUSED_VALUE
 
 
 def scratch_file(sentence: str) -> Snapshot:
@@ -50,15 +51,17 @@ def scratch_file(sentence: str) -> Snapshot:
 
 
 class Scratch(Python):
-    """Python as it is judged at the end of a scratch file."""
+    def cursor_site(self, snapshot: Snapshot, offset: int, reach: int | None = None) -> PythonSite:
+        return _ScratchSite(self.project, snapshot, offset, offset)
 
-    def cursor_site(self, snapshot: Snapshot, offset: int) -> PythonSite:
-        return _ScratchSite(snapshot, offset, offset)
 
-    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
+class ScratchChecker(PythonChecker):
+    def analyze(
+        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool = False
+    ) -> list[Report]:
         return [
-            Report(tuple(f for f in each.findings if f.code not in _BESIDE_THE_POINT), each.gaps)
-            for each in super().analyze(programs, factors)
+            Report(tuple(f for f in each.findings if not f.subject & _BESIDE_THE_POINT), each.gaps)
+            for each in super().analyze(programs, factors, as_user=as_user)
         ]
 
 

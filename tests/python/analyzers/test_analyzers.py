@@ -6,12 +6,13 @@ import sys
 from threading import Event
 
 from marked import engine_with, split, suggestions
+from repairing import CHECKER
 from scripted import Script
 from wellform.core.findings import Factor
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Silence
-from wellform.python.analyzers import bandit, ruff
-from wellform.python.language import Python
+from wellform.python.analyzers import ruff
+from wellform.python.analyzers.bandit import visitor
 
 FLAWED = """\
 import pickle, subprocess as sp
@@ -37,7 +38,7 @@ def test_the_findings_are_those_of_bandits_own_command(tmp_path):
         (each["test_id"], each["line_number"], each["issue_severity"], each["issue_confidence"])
         for each in json.loads(done.stdout)["results"]
     ]
-    report = Python().diagnose(Snapshot.of(FLAWED, path), [Factor.SECURITY])
+    report = CHECKER.diagnose(Snapshot.of(FLAWED, path), [Factor.SECURITY])
     found = [
         (f.code, f.span.start.line, f.severity.name, f.confidence.name) for f in report.findings
     ]
@@ -48,7 +49,7 @@ def test_the_findings_are_those_of_bandits_own_command(tmp_path):
 def test_one_projects_settings_do_not_leak_into_another(tmp_path):
     def codes(folder):
         snapshot = Snapshot.of("open('/scratch/a')\n", tmp_path / folder / "a.py")
-        return [finding.code for finding in Python().diagnose(snapshot, [Factor.SECURITY]).findings]
+        return [finding.code for finding in CHECKER.diagnose(snapshot, [Factor.SECURITY]).findings]
 
     (tmp_path / "strict").mkdir()
     table = '[tool.bandit.hardcoded_tmp_directory]\ntmp_dirs = ["/scratch"]\n'
@@ -57,7 +58,7 @@ def test_one_projects_settings_do_not_leak_into_another(tmp_path):
 
 
 def test_if_bandit_fails_a_suggestion_is_unchecked_and_not_shown_unasked(monkeypatch):
-    monkeypatch.setattr(bandit.node_visitor, "BanditNodeVisitor", None)
+    monkeypatch.setattr(visitor.node_visitor, "BanditNodeVisitor", None)
     [suggestion] = suggestions("x = |\n", Script(["1"]))
     assert suggestion.verdict == "Q 0.45: unchecked"
     assert (

@@ -8,7 +8,7 @@ from wellform.python.language import Python
 
 def comment_at(marked):
     before, after = marked.split("|")
-    return Python().cursor_site(Snapshot(before + after), len(before)).description
+    return Python().cursor_site(Snapshot(before + after), len(before)).comment_request
 
 
 @pytest.mark.parametrize(

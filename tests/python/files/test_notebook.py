@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from repairing import CHECKER
 from wellform.core.findings import Factor
 from wellform.core.text import Edit, Point, apply_edits
 from wellform.python.files.notebook import Notebook
-from wellform.python.language import Python
 from wellform.python.syntax.grammar import syntax_error
 
 IPYTHON = [
@@ -49,7 +49,7 @@ BROKEN = ['x = """', "f(1,", "x = 1 + \\", "if x:", "else:", "x = '", "\0", "ret
 
 def diagnosis(*cells, factors=(Factor.SECURITY,)):
     notebook = Notebook(cells)
-    return notebook.reports(Python().diagnose(notebook.snapshot, factors))
+    return notebook.reports(CHECKER.diagnose(notebook.snapshot, factors))
 
 
 def places(report):

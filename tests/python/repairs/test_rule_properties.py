@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from repairing import FIXER, PYTHON, findings, fixed, run
+from repairing import CHECKER, FIXER, findings, fixed, run
 from wellform.core.fixes import composed
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.syntax.lexer import comments
@@ -50,7 +50,7 @@ def test_any_layout_is_repaired_and_keeps_its_comments(seed):
     result = FIXER.fix_all(Snapshot(before), unsafe=True)
     after = apply_edits(before, result.edits)
     assert all(edit.end < following.start for edit, following in pairwise(result.edits))
-    assert result.report == PYTHON.diagnose(Snapshot(after), FIXER.factors)
+    assert result.report == CHECKER.diagnose(Snapshot(after), FIXER.factors)
     assert findings(after) == []
     assert sorted(c[0] for c in comments(after)) == sorted(c[0] for c in comments(before))
     assert fixed(after) == after

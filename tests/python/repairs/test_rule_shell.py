@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from repairing import PYTHON, before_and_after, check, declines
+from repairing import CHECKER, before_and_after, check, declines
 from wellform.core.findings import Factor
 from wellform.core.text import Snapshot
 
@@ -180,5 +180,5 @@ def test_declines(call):
 )
 def test_only_a_command_that_is_wholly_quoted_is_a_notice(command, is_notice):
     snapshot = Snapshot(f"import os, shlex\nos.system({command})\n")
-    [finding] = PYTHON.diagnose(snapshot, [Factor.SECURITY]).findings
+    [finding] = CHECKER.diagnose(snapshot, [Factor.SECURITY]).findings
     assert (finding.code, finding.notice) == ("B605", is_notice)

@@ -16,14 +16,12 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from wellform.app import engine
 from wellform.core.errors import WellformError
-from wellform.core.findings import Factor, Program
+from wellform.core.findings import Program
 from wellform.core.progress import Progress
 from wellform.core.text import Snapshot
-from wellform.engine.fixer import Fixer
 from wellform.evaluation.bench import Figure
-from wellform.python.analyzers.bandit.scan import Bandit
-from wellform.python.language import Python
 from wellform.settings import Settings
 
 _PACKAGES = ("asyncio", "concurrent", "email", "http", "json", "urllib")
@@ -53,7 +51,7 @@ class _Usage:
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     yield from _trees(progress)
     progress("Resolving quick fixes", None)
-    yield _quick_fix(Python(settings.line_length))
+    yield _quick_fix(settings)
 
 
 def _trees(progress: Progress) -> Iterator[Figure]:
@@ -105,15 +103,15 @@ def _run(command: tuple[str, ...], folder: Path) -> _Usage:
     return _Usage(time.perf_counter() - started, peak / 10**6)
 
 
-def _quick_fix(language: Python) -> Figure:
+def _quick_fix(settings: Settings) -> Figure:
     """The slowest of a few rules. Each round has a new text, so no cache can answer."""
-    fixer, module = Fixer(language, {Factor.SECURITY}), _long_module()
+    fixer, module = engine(settings).configured(ruff_diagnostics=False).fixer, _long_module()
     scans, fixes = [], {code: list[float]() for code in _FLAWS}
     for number in range(_ROUNDS):
         for code, flaw in _FLAWS.items():
             snapshot = Snapshot(f"{module}\n\ndef flawed_{number}(value):\n    {flaw}\n")
             started = time.process_time()
-            [report] = Bandit().analyze([Program(snapshot.text)], as_user=True)
+            [report] = fixer.checker.analyze([Program(snapshot.text)], fixer.factors)
             scanned = time.process_time()
             finding = next(f for f in reversed(report.findings) if f.code == code)
             if not fixer.fixes(snapshot, finding, report):

@@ -97,10 +97,8 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     ranking, ranked = _Stopwatch(), 0
     for done, prompt in enumerate(map(Snapshot, _PROMPTS)):
         progress("Writing and ranking function bodies", done / len(_PROMPTS))
-        constraint = timed.language.prompt_site(prompt).constraint(insist=True)
-        limits = _CANDIDATES_A_PROMPT, settings.max_tokens, settings.context_tokens
-        bodies = model.generate(Request(prompt.text, "", constraint, *limits, Event()))
-        ranking.around(timed.rank)(prompt, [body.text for body in bodies], repair=False)
+        bodies = timed.configured(candidates=_CANDIDATES_A_PROMPT).candidates(prompt)
+        ranking.around(timed.rank)(prompt, bodies, repair=False)
         ranked += len(bodies)
 
     yield Figure(

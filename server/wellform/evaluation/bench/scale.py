@@ -12,7 +12,6 @@ from statistics import median
 import psutil
 
 from wellform.app import engine
-from wellform.core.findings import Report
 from wellform.core.progress import Progress
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.evaluation import passages, typist
@@ -47,11 +46,12 @@ def _library(names: str) -> str:
 def _rescan(settings: Settings) -> Figure:
     scanner, snapshot = engine(settings), Snapshot(_library(_OF_2000_LINES))
     returns = [line for line in logical_lines(snapshot.text) if line.code.startswith("return ")]
-    report, again, whole = scanner.rediagnose(snapshot, Report()), [], []
+    again, whole = [], []
+    scanner.diagnose(snapshot, incremental=True)
     for line in sorted(random.Random(0).sample(returns, 15), key=lambda line: -line.start):
         snapshot = Snapshot(apply_edits(snapshot.text, [Edit(line.end, line.end, " or None")]))
         started = time.perf_counter()
-        report = scanner.rediagnose(snapshot, report)
+        scanner.diagnose(snapshot, incremental=True)
         again.append((halfway := time.perf_counter()) - started)
         scanner.diagnose(snapshot)
         whole.append(time.perf_counter() - halfway)

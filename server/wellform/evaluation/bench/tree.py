@@ -6,9 +6,8 @@ import time
 from collections.abc import Iterator
 from threading import Event
 
-from wellform.app import load_model, load_translator
+from wellform.app import lazy_engine
 from wellform.core.progress import Progress
-from wellform.engine.writer import Writer
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.bench.memory import peak_bytes
 from wellform.lsp.client import Client
@@ -47,18 +46,16 @@ async def _work(client: Client, progress: Progress) -> None:
 
 
 def _speed(settings: Settings, progress: Progress) -> Figure:
-    lm, tree = load_model(settings, progress), load_translator(settings, progress)
+    both = lazy_engine(settings, progress)
+    both.generator(), both.translator()
     times: dict[str, list[float]] = {"tree": [], "lm": []}
     for done, sentence in enumerate(_SENTENCES):
         progress("Answering with each model", done / len(_SENTENCES))
         snapshot = scratch_file(sentence)
         site = Scratch().cursor_site(snapshot, len(snapshot.text))
         for name, seconds in times.items():
-            chosen = settings.model_copy(update={"generator": name})
-            writer, started = (
-                Writer(lambda: lm, lambda: tree, site, chosen, Event()),
-                time.perf_counter(),
-            )
+            writer = both.configured(generator=name).stages(site, Event()).writer
+            started = time.perf_counter()
             writer.continuations(1, insist=True)
             seconds.append(time.perf_counter() - started)
     # The first sentence fills the language model's cache with the lines above the comment.

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from wellform.core.findings import Factor, Finding, Level, Program, Report
+from wellform.core.findings import Factor, Finding, Level, Program, Report, Subject
 from wellform.core.roots import project_root
 from wellform.core.text import Point, Snapshot, Span, line_start
+from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.syntax.lexer import LEXEME
 
 CODE = "no-attribute"
@@ -26,7 +27,8 @@ _LIBRARY = sysconfig.get_path("stdlib")
 _LIBRARY_FOLDERS = [f for f in sys.path if f.startswith(_LIBRARY) and "site-packages" not in f]
 
 
-class Attributes:
+class Names(Analyzer):
+    name = "Jedi"
     factors = frozenset({Factor.BUGS})
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
@@ -45,7 +47,14 @@ def _invented(program: Program) -> Iterator[Finding]:
             continue
         if owner:
             message = f"`{owner}` has no attribute `{name}`"
-            yield Finding(CODE, message, Factor.BUGS, Level.MEDIUM, span=span, invented=True)
+            yield Finding(
+                CODE,
+                message,
+                Factor.BUGS,
+                Level.MEDIUM,
+                span=span,
+                subject=Subject.MISSING_ATTRIBUTE,
+            )
 
 
 def _doubtful(snapshot: Snapshot, written: Span) -> Iterator[tuple[str, Span]]:
@@ -60,7 +69,7 @@ def _doubtful(snapshot: Snapshot, written: Span) -> Iterator[tuple[str, Span]]:
     for name, uses in found.items():
         is_new = all(start < use.end() <= end and not _SET.match(text, use.end()) for use in uses)
         if is_new and not name.startswith("__"):
-            yield name, Span(*map(snapshot.point, uses[0].span("name")))
+            yield name, snapshot.span(*uses[0].span("name"))
 
 
 def _owner_without(script: Any, text: str, name: str, point: Point) -> str | None:

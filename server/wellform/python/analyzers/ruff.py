@@ -6,16 +6,18 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruff import find_ruff_bin
 
-from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report
+from wellform.core.errors import ToolError
+from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report, Subject
 from wellform.core.fixes import Fix, Safety, minimal
 from wellform.core.text import Edit, Point, Snapshot, Span
+from wellform.python.analyzers.analyzer import Analyzer
+from wellform.settings import Settings
 
 # Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
 # and blank lines, where a suggestion follows its file rather than PEP 8.
@@ -27,37 +29,32 @@ RULES = {
 }
 _SEVERITY = {Factor.BUGS: Level.MEDIUM, Factor.SMELLS: Level.LOW, Factor.STYLE: Level.LOW}
 _UNUSED_SO_FAR = frozenset({"B007", "F401", "F841"})
+_SUBJECTS = {
+    "B015": Subject.UNUSED_VALUE,
+    "B018": Subject.UNUSED_VALUE,
+    "E703": Subject.SEMICOLON,
+    "F821": Subject.UNDEFINED_NAME,
+}
 _SAFETY = {"safe": Safety.SAFE, "unsafe": Safety.UNSAFE}
 _TIMEOUT_SECONDS = 30
-_FAILURES = (OSError, ValueError, subprocess.SubprocessError)
+_FAILURES = (OSError, ValueError, ToolError, subprocess.SubprocessError)
 
 
-class Ruff:
+class Ruff(Analyzer):
+    name = "Ruff"
     factors = frozenset(RULES)
-
-    def __init__(self, line_length: int) -> None:
-        self._line_length = line_length
-        self._fixes = lru_cache(maxsize=4)(self._fixes_in)
+    directive = "noqa:"
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
-        """`as_user` honours `# noqa` comments."""
-        try:
-            results = self._run(programs, [] if as_user else ["--ignore-noqa"])
-        except _FAILURES as error:
-            return [Report(gaps=(Gap(f"Ruff failed: {error}", self.factors),))] * len(programs)
-        return list(map(self._report, programs, results))
-
-    def newer_syntax(self, text: str) -> Gap | None:
-        """The first syntax in `text` that a later Python added. Ruff parses every version."""
-        gaps = self.analyze([Program(text)], as_user=False)[0].gaps
-        newer = [gap for gap in gaps if "syntax was added in" in gap.reason]
-        # `except A, B:` is both 3.14's and Python 2's, so it tells only if nothing else is wrong.
-        telling = (gap for gap in newer if len(newer) == len(gaps) or "exception" not in gap.reason)
-        return next(telling, None)
+        results = _run(programs, self.settings.line_length, *["--ignore-noqa"] * (not as_user))
+        return list(map(_report, programs, results))
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> list[Fix]:
-        """Ruff's own fix for one of its findings, if it has one."""
-        fix = self._fixes(snapshot.text).get((finding.code, finding.span, finding.message))
+        try:
+            fixes = self.project.facts.recent(_fixes_in, snapshot.text, self.settings.line_length)
+        except _FAILURES:
+            return []  # the diagnosis reports the failure
+        fix = fixes.get((finding.code, finding.span, finding.message))
         path = snapshot.path
         may_export = path is not None and (path.name == "__init__.py" or path.suffix == ".pyi")
         if fix and finding.code == "F401" and may_export:
@@ -65,71 +62,82 @@ class Ruff:
             fix = replace(fix, safety=Safety.MANUAL)
         return [fix] if fix else []
 
-    def _fixes_in(self, text: str) -> dict[tuple[str, Span | None, str], Fix]:
-        try:
-            [messages] = self._run([Program(text)], [])
-        except _FAILURES:
-            return {}  # the diagnosis reports the failure
-        snapshot = Snapshot(text)
-        return {
-            (message["code"], _span(message), message["message"]): _fix(message, snapshot)
-            for message in messages
-            if message["fix"]
-        }
 
-    def _run(self, programs: Sequence[Program], flags: list[str]) -> list[list[dict[str, Any]]]:
-        results: list[list[dict[str, Any]]] = [[] for _ in programs]
-        with TemporaryDirectory(prefix="wellform-") as folder:
-            names = [f"m{index}.py" for index in range(len(programs))]
-            for name, program in zip(names, programs, strict=True):
-                Path(folder, name).write_bytes(program.text.encode())
-            command = [
-                find_ruff_bin(),
-                *("check", "--isolated", "--no-cache", "--preview", "--exit-zero"),
-                "--output-format=json",
-                f"--target-version=py3{sys.version_info.minor}",
-                f"--line-length={self._line_length}",
-                f"--select={','.join(' '.join(RULES.values()).split())}",
-            ]
-            done = subprocess.run(
-                command + flags + names,
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                timeout=_TIMEOUT_SECONDS,
-            )
-        if done.returncode:
-            raise ValueError(done.stderr.strip() or f"exit status {done.returncode}")
-        for message in json.loads(done.stdout):
-            results[int(Path(message["filename"]).stem[1:])].append(message)
-        return results
+def newer_syntax(text: str) -> Gap | None:
+    """The first syntax in `text` that a later Python added. Ruff parses every version."""
+    try:
+        gaps = _report(program := Program(text), _run([program], Settings().line_length)[0]).gaps
+    except _FAILURES:
+        return None
+    newer = [gap for gap in gaps if "syntax was added in" in gap.reason]
+    # `except A, B:` is both 3.14's and Python 2's, so it tells only if nothing else is wrong.
+    telling = (gap for gap in newer if len(newer) == len(gaps) or "exception" not in gap.reason)
+    return next(telling, None)
 
-    def _report(self, program: Program, messages: list[dict[str, Any]]) -> Report:
-        findings, gaps, snapshot = [], [], Snapshot(program.text)
-        for message in messages:
-            code, text, span = message["code"] or "", message["message"], _span(message)
-            factor = next((f for f in RULES if code.startswith(tuple(RULES[f].split()))), None)
-            if factor is None:
-                gaps.append(Gap(text, self.factors, span))
-                continue
-            # Mending puts `pass` after a header whose body is still to come.
-            awaits_body = code == "E701" and ": pass" in snapshot.line(span.start.line)
-            findings.append(
-                Finding(
-                    code,
-                    text,
-                    factor,
-                    _SEVERITY[factor],
-                    span=span,
-                    url=message["url"],
-                    provisional=awaits_body
-                    or code in _UNUSED_SO_FAR
-                    or _hides_import(message, snapshot),
-                    invented=code == "F821",
-                )
+
+def _fixes_in(text: str, line_length: int) -> dict[tuple[str, Span | None, str], Fix]:
+    snapshot = Snapshot(text)
+    return {
+        (message["code"], _span(message), message["message"]): _fix(message, snapshot)
+        for message in _run([Program(text)], line_length)[0]
+        if message["fix"]
+    }
+
+
+def _run(programs: Sequence[Program], line_length: int, *flags: str) -> list[list[dict[str, Any]]]:
+    results: list[list[dict[str, Any]]] = [[] for _ in programs]
+    with TemporaryDirectory(prefix="wellform-") as folder:
+        names = [f"m{index}.py" for index in range(len(programs))]
+        for name, program in zip(names, programs, strict=True):
+            Path(folder, name).write_bytes(program.text.encode())
+        command = [
+            find_ruff_bin(),
+            *("check", "--isolated", "--no-cache", "--preview", "--exit-zero"),
+            "--output-format=json",
+            f"--target-version=py3{sys.version_info.minor}",
+            f"--line-length={line_length}",
+            f"--select={','.join(' '.join(RULES.values()).split())}",
+        ]
+        done = subprocess.run(
+            [*command, *flags, *names],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=_TIMEOUT_SECONDS,
+        )
+    if done.returncode:
+        raise ToolError(done.stderr.strip() or f"exit status {done.returncode}")
+    for message in json.loads(done.stdout):
+        results[int(Path(message["filename"]).stem[1:])].append(message)
+    return results
+
+
+def _report(program: Program, messages: list[dict[str, Any]]) -> Report:
+    findings, gaps, snapshot = [], [], Snapshot(program.text)
+    for message in messages:
+        code, text, span = message["code"] or "", message["message"], _span(message)
+        factor = next((f for f in RULES if code.startswith(tuple(RULES[f].split()))), None)
+        if factor is None:
+            gaps.append(Gap(text, Ruff.factors, span))
+            continue
+        # Mending puts `pass` after a header whose body is still to come.
+        awaits_body = code == "E701" and ": pass" in snapshot.line(span.start.line)
+        findings.append(
+            Finding(
+                code,
+                text,
+                factor,
+                _SEVERITY[factor],
+                span=span,
+                url=message["url"],
+                provisional=awaits_body
+                or code in _UNUSED_SO_FAR
+                or _hides_import(message, snapshot),
+                subject=_SUBJECTS.get(code, Subject.OTHER),
             )
-        return Report(tuple(findings), tuple(gaps))
+        )
+    return Report(tuple(findings), tuple(gaps))
 
 
 def _span(located: dict[str, Any]) -> Span:

@@ -11,9 +11,8 @@ from wellform.core.candidates import Candidate
 from wellform.core.comment_requests import Intent
 from wellform.core.text import Edit, indent_of, line_end, line_start
 from wellform.python.cursor.place import Place
-from wellform.python.scope import variables
+from wellform.python.semantics.scopes import Scopes, undefined_names
 from wellform.python.syntax.grammar import parse, parses
-from wellform.python.syntax.imports import unbound_names
 from wellform.python.syntax.indentation import moved
 
 _MAX_LINES = 3
@@ -54,7 +53,8 @@ class Comment:
             return None
         depth = len(indent_of(around.typed))
         blocks = (line.keyword for line in around.chain if line.is_header and line.depth < depth)
-        names = variables(parse(place.original.text), place.lines_of("").start, depth)
+        # Not the imports: in "the current time" or "a random item" the word is seldom the module.
+        names = Scopes(parse(place.original.text)).variables_around(place.lines_of("").start, depth)
         return cls(place, Intent(quoted(sentence, names), tuple(blocks)))
 
     def fitted(self, candidate: Candidate) -> Candidate | None:
@@ -76,7 +76,7 @@ class Comment:
             for alias, module in _LIBRARIES.items()
             if re.search(rf"(?<![\w.]){alias}\.", code)
             and self.wants(module.partition(".")[0])
-            and alias in unbound_names(f"{self.place.original.text}\n{alias}")
+            and alias in undefined_names(f"{self.place.original.text}\n{alias}")
         )
 
 

@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby, pairwise
 
 from wellform.core.errors import SourceError
+from wellform.python.facts import Facts
+from wellform.python.semantics.scopes import Scopes
 from wellform.python.syntax.grammar import parse, statements, syntax_error
-from wellform.python.syntax.imports import bound_names
 from wellform.python.syntax.lexer import comments
 
 _DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
@@ -44,11 +44,11 @@ def definition_after(text: str, offset: int) -> int:
     return found.end() if found else len(text)
 
 
-@lru_cache(maxsize=4)
-def outline(text: str) -> str:
+def outline(text: str, facts: Facts) -> str:
     """Every line keeps its number. A part that does not compile alone stays as it is."""
     cuts = [0, *(found.end() for found in _DEFINITION.finditer(text)), len(text)]
-    pieces = (piece for start, end in pairwise(cuts) for piece in _pieces(text[start:end]))
+    parts = (text[start:end] for start, end in pairwise(cuts))
+    pieces = (piece for part in parts for piece in facts.lasting(_pieces, part))
     runs = groupby(pieces, key=lambda piece: isinstance(piece, str))
     return "".join(_written(list(run)) for _, run in runs)
 
@@ -63,7 +63,6 @@ def _written(run: list[str | _Summary]) -> str:
     return kept + assignment + "\n" * sum(each.line_ends for each in summaries)
 
 
-@lru_cache(maxsize=8192)
 def _pieces(part: str) -> tuple[str | _Summary, ...]:
     may_end_a_string = any(_LONG_QUOTE.search(comment[0]) for comment in comments(part))
     try:
@@ -103,5 +102,5 @@ def _summary(node: ast.stmt, code: str) -> _Summary:
         and isinstance(each.ctx, ast.Store)
         and getattr(each.value, "id", "") != "self"
     }
-    targets = frozenset(bound_names(code) | attributes)
+    targets = frozenset(Scopes(ast.Module([node], [])).globals() | attributes)
     return _Summary(targets, code.count("\n"), bool(_SETS_ANYTHING.search(code)))

@@ -7,20 +7,24 @@ from wellform.core.text import Snapshot, indent_of
 from wellform.python.cursor.constraint import BlockConstraint, StatementConstraint
 from wellform.python.cursor.fit import Fit
 from wellform.python.cursor.surroundings import Surroundings
-from wellform.python.syntax.error_recovery import Fault, Recovered, recover
+from wellform.python.semantics.project import Project
+from wellform.python.syntax.error_recovery import Fault, Recovered
 from wellform.python.syntax.indentation import indent_unit
 from wellform.python.syntax.lexer import ending, without_comments
 
 
 class Place:
-    def __init__(self, snapshot: Snapshot, start: int, end: int, *, final: bool = False) -> None:
+    def __init__(
+        self, project: Project, snapshot: Snapshot, start: int, end: int, *, final: bool = False
+    ) -> None:
+        self.project = project
         self.snapshot = snapshot
         self.start = start
         self.end = end
         self.final = final
         self.before = snapshot.text[:start]
         self.after = snapshot.text[end:]
-        self.around = Surroundings.of(snapshot.text, start, end)
+        self.around = project.facts.recent(Surroundings.of, snapshot.text, start, end, versions=1)
         self.fit = Fit(self.around, final=final)
         self._recovered: dict[str, Recovered | None] = {}
 
@@ -54,7 +58,7 @@ class Place:
 
     def recovered(self, source: str) -> Recovered | None:
         if source not in self._recovered:
-            self._recovered[source] = recover(source)
+            self._recovered[source] = self.project.recovered(source)
         return self._recovered[source]
 
     @cached_property

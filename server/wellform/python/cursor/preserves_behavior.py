@@ -2,20 +2,16 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from wellform.core.findings import Factor, Finding, Subject
 from wellform.python.syntax.error_recovery import recover
 from wellform.python.syntax.grammar import parse
 from wellform.python.syntax.lexer import LEXEME
 from wellform.python.syntax.lines import logical_lines
 
-# The flaw is the text of a literal, so a repair may drop that text.
-_ABOUT_LITERALS = frozenset({"B104", "B105", "B106", "B107", "B108", "B324"})
-# The flaw is in the arguments, so a repair makes the same calls.
-_ABOUT_ARGUMENTS = re.compile(r"B(?:10[3-8]|113|20[12]|50[1-5]|60[289]|61[01]|701)")
-_BANDITS = re.compile(r"B[1-7]\d\d")
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 _READS = re.compile(r"load|read|decode|parse|fromstring")
 _WRITES = re.compile(r"dump|write|encode|tostring")
@@ -52,33 +48,34 @@ class _Traits:
         )
 
 
-def preserves_behavior(old: str, new: str, codes: Collection[str]) -> bool:
+def preserves_behavior(old: str, new: str, findings: Sequence[Finding]) -> bool:
     """Whether statement `new` takes the inputs of `old`, acts on them and sets the same names."""
     before, after = _traits(old), _traits(new)
     if before is None or after is None:
         return False
     acts = bool(after.callees - _INERT_CALLS) or not before.callees - _INERT_CALLS
-    replaceable = sum(not _ABOUT_ARGUMENTS.fullmatch(code) for code in codes)
+    replaceable = len({f.code for f in findings if Subject.ARGUMENTS not in f.subject})
     return (
         before.kind is after.kind
         and before.targets == after.targets
         and before.inputs <= after.names
         and acts
         and len(before.callees - after.callees - _INERT_CALLS) <= replaceable
-        and (before.words <= after.words or not _ABOUT_LITERALS.isdisjoint(codes))
+        and (before.words <= after.words or any(Subject.LITERAL in f.subject for f in findings))
         and not any(
             _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()
         )
     )
 
 
-def keeps_outcome(old: str, new: str, codes: Collection[str]) -> bool:
+def keeps_outcome(old: str, new: str, findings: Sequence[Finding]) -> bool:
     """Whether suggestion `new` hands back a result if `old` did, and replaces the calls it drops.
 
     A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
     """
     new = _without_idle_functions(new, old)
-    skips_calls = len(_callees(new)) < len(_callees(old)) and any(map(_BANDITS.fullmatch, codes))
+    is_insecure = any(finding.factor == Factor.SECURITY for finding in findings)
+    skips_calls = is_insecure and len(_callees(new)) < len(_callees(old))
     return not skips_calls and (_hands_back(new) or not _hands_back(old))
 
 

@@ -1,14 +1,12 @@
-"""What a file imports from its own project, told briefly. Other files are read, never imported."""
+"""The signatures of what a file imports from its own project, for the model's prompt."""
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wellform.core.errors import WellformError
-from wellform.core.roots import project_root
-from wellform.python.files.source_file import SourceFile
+from wellform.python.semantics.import_resolver import ImportResolver
+from wellform.python.semantics.project import Project
 from wellform.python.syntax.grammar import parse, parses
 from wellform.python.syntax.lines import Line
 
@@ -16,16 +14,15 @@ _LONGEST = 200
 _PUBLIC = re.compile("[^_]|__init__")
 
 
-def imported(lines: Iterable[Line], path: Path, excludes: Callable[[Path], bool]) -> dict[str, str]:
+def imported(lines: Iterable[Line], path: Path, project: Project) -> dict[str, str]:
     """The signatures, by the names that they have in the file at `path`."""
     found: dict[str, str] = {}
-    path = path.absolute()
-    root = project_root(path) or path.parent
+    resolver = ImportResolver(project.files)
     codes = (line.code for line in lines if line.code.startswith("from "))
     for node in (parse(code).body[0] for code in codes if parses(code)):
         assert isinstance(node, ast.ImportFrom)
-        if (source := _source_of(node, path, root)) and not excludes(source):
-            known = _signatures_in(source)
+        source = resolver.module(path.absolute(), "." * node.level + (node.module or ""))
+        if known := source and project.fact(_signatures, source):
             found |= {a.asname or a.name: known[a.name] for a in node.names if a.name in known}
     return found
 
@@ -39,28 +36,8 @@ def as_comments(signatures: Mapping[str, str], code: str, size: int) -> str:
     return text
 
 
-def _source_of(node: ast.ImportFrom, path: Path, root: Path) -> Path | None:
-    above = path.parents[: len(path.parts) - len(root.parts)]
-    for folder in path.parents[node.level - 1 : node.level] or (*above, root / "src"):
-        stem = folder.joinpath(*(node.module or "").split("."))
-        for source in (stem / "__init__.py", Path(f"{stem}.py")):
-            if source.is_file():
-                return source
-    return None
-
-
-def _signatures_in(source: Path) -> Mapping[str, str]:
-    try:
-        return _read(source, source.stat().st_mtime_ns)
-    except (OSError, WellformError):
-        return {}
-
-
-@lru_cache(maxsize=256)
-def _read(source: Path, _modified: int) -> Mapping[str, str]:
-    text = SourceFile.read(source).snapshot.text
-    nodes = parse(text).body if parses(text) else []
-    return {node.name: _signature(node) for node in nodes if hasattr(node, "name")}
+def _signatures(module: ast.Module) -> Mapping[str, str]:
+    return {node.name: _signature(node) for node in module.body if hasattr(node, "name")}
 
 
 def _signature(node: ast.stmt) -> str:

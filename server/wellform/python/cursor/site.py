@@ -1,14 +1,13 @@
 """A place in a Python file, as the engine sees it."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
-from wellform.core.findings import Program
+from wellform.core.findings import Finding, Program
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
 from wellform.python.cursor import signatures
 from wellform.python.cursor.cleaning import clean
@@ -20,7 +19,8 @@ from wellform.python.cursor.preserves_behavior import (
     preserves_behavior,
     swaps_in_a_wrong_call,
 )
-from wellform.python.syntax.imports import added_imports, import_offset, is_used, missing_imports
+from wellform.python.semantics.missing_imports import missing_imports
+from wellform.python.syntax.imports import added_imports, import_offset, is_used
 
 
 class PythonSite(Place):
@@ -31,9 +31,9 @@ class PythonSite(Place):
     def context(self, size: int) -> str:
         return excerpt(self.before, self.around, size)
 
-    def imported_signatures(self, size: int, excludes: Callable[[Path], bool]) -> str:
+    def imported_signatures(self, size: int) -> str:
         path = self.snapshot.path
-        known = signatures.imported(self.around.above, path, excludes) if path else {}
+        known = signatures.imported(self.around.above, path, self.project) if path else {}
         return signatures.as_comments(known, self.before[: settled(self.start, size)], size // 4)
 
     def opening_to_define(self, use: Span) -> str | None:
@@ -127,11 +127,11 @@ class PythonSite(Place):
         kept = (statement for statement in candidate.imports if is_used(statement, code))
         return replace(candidate, text=text, imports=(*kept, *imports))
 
-    def preserves_behavior(self, old: str, new: str, codes: Collection[str]) -> bool:
+    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         is_users_own = old == self.snapshot.text[self.start : self.end]
         keeps = preserves_behavior if is_users_own else keeps_outcome
         function = self._function_name(self.around.typed if is_users_own else self.statement_indent)
-        return keeps(old, new, codes) and not swaps_in_a_wrong_call(old, new, function)
+        return keeps(old, new, findings) and not swaps_in_a_wrong_call(old, new, function)
 
     def _function_name(self, indent: str) -> str:
         """Of the innermost function that holds a statement with this indentation."""

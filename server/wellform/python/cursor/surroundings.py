@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 from wellform.core.text import indent_of, line_end, line_start
@@ -38,7 +38,6 @@ class Surroundings:
     below: Line | None
 
     @classmethod
-    @lru_cache(maxsize=1)  # reading ahead asks again about the place of the last request
     def of(cls, text: str, start: int, end: int) -> Self:
         """For a cursor that selects `start:end`."""
         above = logical_lines(text[:start], cut_off=True)

@@ -7,13 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from wellform.core.findings import Finding
 from wellform.core.fixes import Fix, Safety
-from wellform.core.text import Span
-from wellform.python.analyzers.bandit.config import is_test_file
+from wellform.core.text import Snapshot
+from wellform.python.files.conventions import is_test_file
 from wellform.python.repairs import rules
 from wellform.python.repairs.rule import Rule
 from wellform.python.semantics.origins import imported
-from wellform.python.semantics.source import Source, UnsureError, read
+from wellform.python.semantics.project import Project
+from wellform.python.semantics.source import Source, UnsureError
 
 RULES = sorted(
     {
@@ -27,17 +29,17 @@ RULES = sorted(
 _BY_CODE = {code: rule for rule in RULES for code in rule.codes}
 
 
-def propose(text: str, code: str, span: Span, path: Path | None) -> list[Fix]:
-    """The fixes for the finding `code` at `span` of a text that compiles, best first."""
+def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]:
+    """The rules' fixes for a finding in a text that compiles, best first."""
     fixes: list[Fix] = []
-    if rule := _BY_CODE.get(code):
-        source = read(text)
-        if node := source.flagged(span, rule.on):
+    if (rule := _BY_CODE.get(finding.code)) and finding.span:
+        source = project.source(snapshot.text)
+        if node := source.flagged(finding.span, rule.on):
             with suppress(UnsureError, RecursionError):
                 for fix in rule.propose(source, node):
                     # Tests do insecure things on purpose.
-                    is_doubtful = fix.safety == Safety.UNSAFE and _in_test(source, node, path)
-                    fixes.append(replace(fix, safety=Safety.MANUAL) if is_doubtful else fix)
+                    doubt = fix.safety == Safety.UNSAFE and _in_test(source, node, snapshot.path)
+                    fixes.append(replace(fix, safety=Safety.MANUAL) if doubt else fix)
     return fixes
 
 

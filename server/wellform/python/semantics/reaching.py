@@ -4,7 +4,6 @@ import ast
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from functools import lru_cache
 
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.scopes import Comprehension, Variable
@@ -100,7 +99,7 @@ def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
     updates = (b for b in variable.bindings if isinstance(source.parent(b), ast.AugAssign))
     if isinstance(variable.scope, ast.ClassDef) or any(updates):
         return None
-    reached = _reads_by_binding(source, variable)
+    reached = source.once(_reads_by_binding, variable)
     loops = {outer for outer in source.ancestors(name) if isinstance(outer, _LOOPS)}
     are_unclear_reads_earlier = all(
         source.start(read) < source.start(name)
@@ -111,7 +110,6 @@ def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
     return [*reached.get(name, ())] if are_unclear_reads_earlier else None
 
 
-@lru_cache(maxsize=1)
 def _reads_by_binding(source: Source, variable: Variable) -> dict[ast.AST | None, list[ast.Name]]:
     reads = defaultdict(list)
     for read in variable.reads:

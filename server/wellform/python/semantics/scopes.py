@@ -1,13 +1,19 @@
 """Which variable a name stands for, by Python's rules of scope."""
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
+from wellform.python.syntax.grammar import parse, statements
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Definition = Function | ast.ClassDef
+_HAS_SPECIAL_PARTS = _Definition | Comprehension | ast.Lambda | ast.arg | ast.NamedExpr
+_PREDEFINED = frozenset({*dir(builtins), "__class__"})
 
 
 @dataclass(eq=False)
@@ -21,19 +27,29 @@ class Variable:
 
 
 class Scopes:
-    def __init__(self, module: ast.Module, parents: Mapping[ast.AST, ast.AST]) -> None:
-        self._module, self._parents = module, parents
+    def __init__(self, module: ast.Module) -> None:
+        self._module = module
+        self._scopes: dict[ast.AST, ast.AST] = {module: module}
         self._bindings: dict[str, list[ast.AST]] = defaultdict(list)
         self._reads: dict[str, list[ast.Name]] = defaultdict(list)
         self._declared: dict[tuple[str, ast.AST], ast.Global | ast.Nonlocal] = {}
         self._variables: dict[str, dict[ast.AST, Variable]] = {}
-        for node in parents:
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                self._reads[node.id].append(node)
-            elif isinstance(node, ast.Global | ast.Nonlocal):
-                self._declared |= {(name, self.scope(node)): node for name in node.names}
+        nodes: list[ast.AST] = [module]
+        for node in nodes:
+            scope = self._scopes[node]
+            if isinstance(node, ast.Name):
+                named = self._reads if isinstance(node.ctx, ast.Load) else self._bindings
+                named[node.id].append(node)
+                continue
+            if isinstance(node, ast.Global | ast.Nonlocal):
+                self._declared |= {(name, scope): node for name in node.names}
             elif name := _bound_name(node):
                 self._bindings[name].append(node)
+            if isinstance(node, _HAS_SPECIAL_PARTS):
+                self._scopes.update(self._special_parts(node, scope))
+            for child in ast.iter_child_nodes(node):
+                self._scopes.setdefault(child, scope)
+                nodes.append(child)
 
     def variable(self, name: str, at: ast.AST) -> Variable:
         """What `name` means at a node. A name that is never bound belongs to the module."""
@@ -51,7 +67,69 @@ class Scopes:
         return bool(variable.bindings or variable.reads)
 
     def scope(self, node: ast.AST) -> ast.AST:
-        return next(self._visible(node))
+        """The module, definition, lambda or comprehension in which `node` is evaluated or bound."""
+        return self._scopes[node]
+
+    def globals(self) -> set[str]:
+        """The names that are bound at the top level, or through `global`."""
+        return {name for name in self._bindings if self.variable(name, self._module).bindings} - {
+            "*"
+        }
+
+    def undefined(self) -> set[str]:
+        """The names that are read at run time, but are neither bound nor built in."""
+        postponed = self._postponed_annotations()
+        return {
+            name
+            for name in self._reads.keys() - _PREDEFINED
+            if not (variable := self.variable(name, self._module)).bindings
+            and not postponed.issuperset(variable.reads)
+        }
+
+    def variables_around(self, line: int, depth: int) -> set[str]:
+        """The names, imports aside, of the scopes around a new statement at this indentation."""
+        # The line may be past the last statement of its block, so the tree's spans do not tell.
+        above = (n for n in statements(self._module) if isinstance(n, ast.stmt) and n.lineno < line)
+        last = max((n for n in above if n.col_offset < depth), key=position, default=self._module)
+        around = [last if isinstance(last, _Definition) else self.scope(last)]
+        while around[-1] is not self._module:
+            around.append(self.scope(around[-1]))
+        return {
+            name
+            for name, bindings in self._bindings.items()
+            if any(
+                self.scope(each) in around and not isinstance(each, ast.alias) for each in bindings
+            )
+        }
+
+    def _special_parts(self, node: ast.AST, scope: ast.AST) -> dict[ast.AST, ast.AST]:
+        """The parts of `node` that do not share its scope, each with the scope that it has."""
+        match node:
+            case ast.arg(annotation=annotation):
+                return {annotation: self.scope(scope)} if annotation else {}
+            case ast.NamedExpr(target):
+                while isinstance(scope, Comprehension):
+                    scope = self.scope(scope)
+                return {target: scope}
+            case ast.ClassDef(body=body):
+                return dict.fromkeys(body, node)
+        if isinstance(node, Comprehension):
+            return dict.fromkeys(ast.iter_child_nodes(node), node) | {
+                node.generators[0].iter: scope
+            }
+        assert isinstance(node, Function | ast.Lambda)
+        parameters = (each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg))
+        inside = [node.body] if isinstance(node, ast.Lambda) else node.body
+        return dict.fromkeys([*parameters, *inside], node)
+
+    def _postponed_annotations(self) -> set[ast.AST]:
+        imports = (n for n in self._module.body if getattr(n, "module", "") == "__future__")
+        if not any(each in self.bindings("annotations") for n in imports for each in ast.walk(n)):
+            return set()
+        hints = (
+            getattr(n, "annotation", None) or getattr(n, "returns", None) for n in self._scopes
+        )
+        return {node for hint in hints if hint for node in ast.walk(hint)}
 
     def _resolve(self, name: str) -> dict[ast.AST, Variable]:
         scopes = {self.scope(binding) for binding in self.bindings(name)}
@@ -74,17 +152,16 @@ class Scopes:
         return self._module
 
     def _visible(self, node: ast.AST) -> Iterator[ast.AST]:
-        """The scopes that `node` can see, innermost first."""
-        parent = self._parents.get(node)
-        is_walrus = isinstance(parent, ast.NamedExpr) and parent.target is node
-        path, is_innermost = [node], True
-        while parent := self._parents.get(path[-1]):
-            if _holds(parent, path) and not (is_walrus and isinstance(parent, Comprehension)):
-                if is_innermost or not isinstance(parent, ast.ClassDef):
-                    yield parent
-                is_innermost = False
-            path.append(parent)
-        yield self._module
+        """The scopes that `node` can see, innermost first. A class's is hidden from those in it."""
+        yield (scope := self.scope(node))
+        while scope is not self._module:
+            if not isinstance(scope := self.scope(scope), ast.ClassDef):
+                yield scope
+
+
+def undefined_names(text: str) -> set[str]:
+    """Of a text that parses."""
+    return Scopes(parse(text)).undefined()
 
 
 def position(node: ast.AST) -> tuple[int, int]:
@@ -97,20 +174,9 @@ def first_free(stem: str, is_taken: Callable[[str], bool]) -> str:
     return next(name for name in names if not is_taken(name))
 
 
-def _holds(scope: ast.AST, path: list[ast.AST]) -> bool:
-    """Whether `scope` is one, and the node that `path` climbs from is evaluated inside it."""
-    if isinstance(scope, Comprehension):
-        return scope.generators[0].iter not in path[-2:]
-    if isinstance(scope, Function | ast.Lambda | ast.ClassDef):
-        is_parameter = isinstance(path[0], ast.arg) and len(path) == 2
-        is_body = path[-1] is scope.body or isinstance(path[-1], ast.stmt)
-        return is_parameter or is_body
-    return False
-
-
 def _bound_name(node: ast.AST) -> str | None:
     match node:
-        case ast.Name(name) | ast.arg(name) | ast.MatchMapping(rest=name):
+        case ast.arg(name) | ast.MatchMapping(rest=name):
             return name
         case ast.alias(name, asname):
             return asname or name.partition(".")[0]

@@ -3,9 +3,9 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar, TypeVarTuple
 
 from wellform.core.text import Point, Snapshot, Span, indent_of, line_start
 from wellform.python.semantics.scopes import Function, Scopes
@@ -13,6 +13,8 @@ from wellform.python.syntax.grammar import parse, parses
 from wellform.python.syntax.lexer import LEXEME
 
 _Node = TypeVar("_Node", bound=ast.AST)
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 
 class UnsureError(Exception):
@@ -20,9 +22,10 @@ class UnsureError(Exception):
 
 
 class Source:
-    def __init__(self, text: str, module: ast.Module) -> None:
+    def __init__(self, text: str, module: ast.Module | None = None) -> None:
         self.text = text
-        self.module = module
+        self.module = module or parse(text)
+        self._derived: dict[object, Any] = {}
         self._snapshot = Snapshot(text)
         self._parents: dict[ast.AST, ast.AST] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
@@ -37,7 +40,7 @@ class Source:
 
     @cached_property
     def scopes(self) -> Scopes:
-        return Scopes(self.module, self._parents)
+        return Scopes(self.module)
 
     @cached_property
     def quote(self) -> str:
@@ -53,6 +56,13 @@ class Source:
             for node in self.every(ast.Constant)
             if isinstance(node.value, str) and not isinstance(self.parent(node), ast.Expr)
         }
+
+    def once(self, derive: Callable[["Source", *Ts], T], *inputs: *Ts) -> T:
+        """`derive(self, *inputs)`, which all the findings in the file then share."""
+        if (key := (derive, *inputs)) not in self._derived:
+            self._derived[key] = derive(self, *inputs)
+        fact: T = self._derived[key]
+        return fact
 
     def every(self, kind: type[_Node]) -> list[_Node]:
         return self._by_type.get(kind, [])
@@ -125,9 +135,3 @@ class Source:
 
 
 _LINE_ENDING = re.compile(r"[ \t\f]*(?:#|\n|\Z)")
-
-
-@lru_cache(maxsize=2)
-def read(text: str) -> Source:
-    """All the findings in a text share one reading of it."""
-    return Source(text, parse(text))

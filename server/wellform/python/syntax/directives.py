@@ -7,7 +7,6 @@ from wellform.core.text import Edit, Snapshot, Span, apply_edits
 from wellform.python.syntax.lexer import LEXEME, comments
 
 _DIRECTIVE = re.compile(r"#\s*(?:nosec\b|noqa\b|(?:ruff|flake8)\s*:)[^#]*", re.IGNORECASE)
-_NOQA_CODES = re.compile(r"#\s*noqa:\s*((?:[A-Z]+\d+[\s,]*)+)", re.IGNORECASE)
 
 
 def without_directives(text: str, start: int = 0) -> str:
@@ -34,17 +33,8 @@ def directives(snapshot: Snapshot, span: Span, word: str, code: str) -> Iterator
 
 
 def _directive(comment: re.Match[str] | None, line_end: int, word: str, code: str) -> Edit:
-    listed = comment and re.search(rf"#\s*{word}:?(?:[\s,]*[A-Z]+\d+\b)+", comment[0])
+    listed = comment and re.search(rf"#\s*{word.rstrip(':')}:?(?:[\s,]*[A-Z]+\d+\b)+", comment[0])
     if comment and listed:
         at = comment.start() + listed.end()
         return Edit(at, at, f", {code}")
-    return Edit(line_end, line_end, f"  # {word}{':' * (word == 'noqa')} {code}")
-
-
-def noqa_for_bandit(comment: str) -> set[str]:
-    """The Bandit codes that a `# noqa: S307` names in Ruff's spelling.
-
-    A bare `# noqa` names none: it is usually there for a long line, and Bandit ignores it.
-    """
-    listed = _NOQA_CODES.search(comment)
-    return {f"B{number}" for number in re.findall(r"\bS(\d+)", listed[1])} if listed else set()
+    return Edit(line_end, line_end, f"  # {word} {code}")

@@ -3,15 +3,15 @@
 Every line keeps its number, and every healthy line its columns. The result is only ever analysed.
 """
 
+import ast
 import keyword
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
 from wellform.core.text import Edit, Snapshot, apply_edits
-from wellform.python.syntax.grammar import syntax_error
+from wellform.python.syntax.grammar import parse, statements, syntax_error
 from wellform.python.syntax.lexer import LEXEME
 from wellform.python.syntax.lines import (
     BARE_HEADERS,
@@ -49,9 +49,8 @@ class Recovered:
 _Fixes = Iterator[tuple[Line, str]]
 
 
-@lru_cache(maxsize=4)
 def recover(text: str) -> Recovered | None:
-    """None if the text is too far from Python to be mended."""
+    """None if the text is too far from Python to be recovered."""
     if syntax_error(text) is None:
         return Recovered(text, frozenset())
     patches: set[Patch] = set()
@@ -78,6 +77,21 @@ def recover(text: str) -> Recovered | None:
             break
         run(_line_at(snapshot, error.lineno or 1), Fault.BROKEN)
     return None
+
+
+def parse_healthy(text: str) -> ast.Module:
+    """The tree of `text`, less any broken top-level statements and members of classes."""
+    try:
+        return parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        recovered = recover(text) or Recovered("", frozenset())
+    module = parse(recovered.text)
+    for node in statements(module):
+        if isinstance(node, ast.Module | ast.ClassDef):
+            node.body = [
+                n for n in node.body if Patch(n.lineno, Fault.BROKEN) not in recovered.patches
+            ]
+    return module
 
 
 def _replace(line: Line, new: str) -> Edit:

@@ -1,18 +1,15 @@
-"""A file without the bodies of its far-off functions, so that its length slows no request."""
+"""Find a file's functions without parsing it, and replace their bodies with stubs."""
 
 import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit, apply_edits
-from wellform.python.cursor.outline import definition_after, definition_before, outline
+from wellform.python.facts import Facts
 from wellform.python.syntax.grammar import parse, syntax_error
 
-_HORIZON = 4
-"""This many reaches further out, only the outline is kept."""
 _FUNCTION = re.compile(
     r"""
     \n (?P<function>
@@ -49,32 +46,14 @@ def functions(text: str) -> Iterator[Function]:
         yield Function(match.start("function"), match["function"], match["header"])
 
 
-def without_bodies(text: str, of: Iterable[Function]) -> str:
+def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
     """Every line keeps its number."""
-    stubs = (Edit(each.start, each.end, _stub(each.text, each.header)) for each in of)
+    stubs = (
+        Edit(each.start, each.end, facts.lasting(_stub, each.text, each.header)) for each in of
+    )
     return apply_edits(text, stubs)
 
 
-def abridged(text: str, offset: int, reach: int) -> str:
-    """Code within `reach` characters of `offset` stays as it is."""
-    # In steps, so that the text above the cursor, and the model's cache, seldom change.
-    first, last = (offset // reach - 1) * reach, offset + reach
-    # The top of the file says where an import goes, and often sets up what the rest uses.
-    top = definition_after(text, definition_after(text, 0))
-    start = definition_before(text, first - _HORIZON * reach)
-    end = definition_after(text, max(last + _HORIZON * reach, top - 1))
-
-    def stubbed(begin: int, until: int) -> str:
-        part = text[begin:until]
-        far = (f for f in functions(part) if begin + f.end < first or last < begin + f.start)
-        return without_bodies(part, far)
-
-    if start <= top:
-        return stubbed(0, end) + outline(text[end:])
-    return stubbed(0, top) + outline(text[top:start]) + stubbed(start, end) + outline(text[end:])
-
-
-@lru_cache(maxsize=8192)
 def _stub(function: str, header: str) -> str:
     """One line that defines the same name and the same attributes, if that is all that shows."""
     program = "if 1:\n" * function[0].isspace() + function

@@ -1,1 +1,23 @@
-"""Bandit."""
+"""Bandit's security checks."""
+
+from collections.abc import Sequence
+
+from wellform.core.findings import Program, Report
+from wellform.core.text import Snapshot
+from wellform.python.analyzers.analyzer import Analyzer
+from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.python.analyzers.bandit.incremental import rescan
+from wellform.python.analyzers.bandit.visitor import FACTORS, scan
+
+
+class Bandit(Analyzer):
+    name = "Bandit"
+    factors = FACTORS
+    directive = "nosec"
+
+    def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
+        configs = {path: BanditConfig.of(path) for path in {each.path for each in programs}}
+        return [scan(each, configs[each.path], as_user=as_user) for each in programs]
+
+    def rescan(self, snapshot: Snapshot) -> Report | None:
+        return rescan(snapshot, BanditConfig.of(snapshot.path), self.project.facts)

@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from wellform.core.errors import WellformError
-from wellform.core.roots import within_project
-
-_TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
 
 
 @dataclass(frozen=True)
@@ -47,14 +44,6 @@ class BanditConfig:
             or fnmatch(relative, pattern)
             for pattern in self.options.get("exclude_dirs", [])
         )
-
-
-def is_test_file(path: Path | None) -> bool:
-    """Where `assert` is the way to write a test."""
-    if path is None:
-        return False
-    folders = within_project(path).parent.parts
-    return bool(_TEST_FILE.fullmatch(path.stem)) or not {"test", "tests"}.isdisjoint(folders)
 
 
 def _from_pyproject(path: Path) -> dict[str, Any]:

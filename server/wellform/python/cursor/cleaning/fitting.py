@@ -6,8 +6,8 @@ from dataclasses import replace
 from wellform.core.candidates import Candidate
 from wellform.core.text import LINE_END
 from wellform.python.cursor.place import Place
+from wellform.python.semantics.missing_imports import missing_imports
 from wellform.python.syntax.directives import without_directives
-from wellform.python.syntax.imports import missing_imports
 from wellform.python.syntax.indentation import in_units, moved
 from wellform.python.syntax.lexer import without_comments
 from wellform.python.syntax.lines import DEFINITIONS, line_from, logical_lines

@@ -51,7 +51,7 @@ def repair_arguments(source: Source, call: ast.Call) -> Iterator[Fix]:
 
 @rule("B107", on=ast.FunctionDef)
 def repair_defaults(source: Source, function: ast.FunctionDef) -> Iterator[Fix]:
-    variables, lines, names = secrets.variables(source), [], []
+    variables, lines, names = source.once(secrets.variables), [], []
     body = function.body[ast.get_docstring(function) is not None :]
     if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
         return
@@ -71,7 +71,7 @@ def repair_defaults(source: Source, function: ast.FunctionDef) -> Iterator[Fix]:
 
 
 def _from_environment(source: Source, values: list[ast.expr]) -> Iterator[Fix]:
-    variables = secrets.variables(source)
+    variables = source.once(secrets.variables)
     if found := {value: variables[value] for value in values if value in variables}:
         rewrite = Rewrite(source, values[0])
         for value, name in found.items():

@@ -40,7 +40,6 @@ from wellform.python.semantics.calls import (
     method_call,
     passed_to,
 )
-from wellform.python.semantics.libraries import shell
 from wellform.python.semantics.libraries.shell import CommandLine
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.reaching import is_only_reported, uses
@@ -52,7 +51,7 @@ _SUBPROCESS = re.compile(r"subprocess\.(?:Popen|run|call|check_call|check_output
 _ALWAYS_SHELL = re.compile(r"os\.(?:system|popen)|subprocess\.get(?:status)?output")
 
 
-@rule(*shell.CODES, on=ast.Call)
+@rule("B602", "B604", "B605", on=ast.Call)
 def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
     if not call.args or not _runs_in_shell(source, call.args[0]):
         return

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.scopes import first_free, position
@@ -29,7 +28,6 @@ _NO_SECRET = re.compile(
 )
 
 
-@lru_cache(maxsize=1)
 def variables(source: Source) -> dict[ast.expr, str]:
     """Different secrets never share a variable, with each other or with one that the file reads."""
     taken = _read_already(source)

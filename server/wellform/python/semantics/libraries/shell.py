@@ -13,8 +13,6 @@ from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.string_templates import MARK, Hole, Template, template
 from wellform.python.semantics.value_types import is_number
 
-CODES = ("B602", "B604", "B605")
-
 _TOKEN = re.compile(
     r"""
       (?P<space> [ \t]+ )

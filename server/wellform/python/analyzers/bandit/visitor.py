@@ -1,4 +1,4 @@
-"""Bandit, in process. Every use of its private interface is in this file."""
+"""Run Bandit's visitor in process. That is not a public interface of Bandit's."""
 
 import ast
 import io
@@ -6,27 +6,28 @@ import json
 import logging
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache, update_wrapper
 from pathlib import Path
 from typing import Any
 
-from bandit.core import config, docs_utils, manager, meta_ast, metrics, node_visitor, test_set
+from bandit.core import manager, meta_ast, metrics, node_visitor, test_set
+from bandit.core.config import BanditConfig as BanditsOwnConfig
 
-from wellform.core.errors import WellformError
-from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report, in_order
-from wellform.core.text import Point, Snapshot, Span
-from wellform.python.analyzers.bandit.advice import ADVICE
-from wellform.python.analyzers.bandit.config import BanditConfig, is_test_file
+from wellform.core.findings import Factor, Gap, Program, Report, in_order
+from wellform.core.text import Snapshot
+from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.python.analyzers.bandit.issues import finding, span_of
+from wellform.python.files.conventions import is_test_file
 from wellform.python.semantics.libraries import shell
-from wellform.python.syntax.directives import noqa_for_bandit
 from wellform.python.syntax.grammar import parse, statements
 from wellform.python.syntax.lexer import comments
 
 logging.getLogger("bandit").setLevel(logging.CRITICAL)
 
 FACTORS = frozenset({Factor.SECURITY})
-_BIDI_CHECK = "B613"
+_NOQA_CODES = re.compile(r"#\s*noqa:\s*((?:[A-Z]+\d+[\s,]*)+)", re.IGNORECASE)
+_SHELL_CHECKS = ("B602", "B604", "B605")
 _DIRECTIVE = re.compile(r"#\s*no(?:sec|qa)", re.IGNORECASE)
 _building = threading.Lock()
 
@@ -38,28 +39,9 @@ _SHARED_NODES = {node for node in ast.walk(parse(_EVERY_OPERATOR)) if not node._
 """The parser has one object for each operator, which all trees share."""
 
 
-class Bandit:
-    factors = FACTORS
-
-    def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
-        """`as_user` honours suppression comments and the project's excluded paths."""
-        try:
-            projects = {path: BanditConfig.of(path) for path in {p.path for p in programs}}
-        except WellformError as error:
-            return [_failure(str(error))] * len(programs)
-        return [
-            Report()
-            if as_user and projects[program.path].excludes(program.path)
-            else _scan(program, projects[program.path], as_user)
-            for program in programs
-        ]
-
-
-def _failure(cause: str, span: Span | None = None) -> Report:
-    return Report(gaps=(Gap(f"Bandit failed: {cause}", FACTORS, span),))
-
-
-def _scan(program: Program, project: BanditConfig, as_user: bool) -> Report:
+def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
+    if as_user and config.excludes(program.path):
+        return Report()
     snapshot = Snapshot(program.text)
     try:
         visitor = node_visitor.BanditNodeVisitor(
@@ -67,7 +49,7 @@ def _scan(program: Program, project: BanditConfig, as_user: bool) -> Report:
             # The first two lines are where a `coding` comment would have UTF-8 misread.
             io.BytesIO(b"\n\n" + program.text.encode()),
             meta_ast.BanditMetaAst(),
-            _test_set(project.key),
+            _test_set(config.key),
             False,
             _suppressions(snapshot) if as_user else {},
             metrics.Metrics(),
@@ -75,7 +57,7 @@ def _scan(program: Program, project: BanditConfig, as_user: bool) -> Report:
         visitor.metrics.begin(visitor.fname)
         gaps: list[Gap] = []
         visitor.tester.report_error = lambda name, context, error: gaps.append(
-            Gap(f"Bandit failed: {name}: {error!r}", FACTORS, _span(context.node, snapshot))
+            Gap(f"Bandit failed: {name}: {error!r}", FACTORS, span_of(context.node, snapshot))
         )
         tree = parse(program.text)
         if program.focused:
@@ -87,15 +69,15 @@ def _scan(program: Program, project: BanditConfig, as_user: bool) -> Report:
             whole_file = {"file_data": visitor.fdata, "filename": visitor.fname, "col_offset": 0}
             visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
     except Exception as error:  # whatever went wrong, the code must not pass for clean
-        return _failure(repr(error))
+        return Report(gaps=(Gap(f"Bandit failed: {error!r}", FACTORS),))
     finally:
         for node in _SHARED_NODES:  # the links that Bandit puts on them would keep the tree alive
             vars(node).update(_bandit_parent=None, _bandit_sibling=None)
-    commands = [issue.node for issue in visitor.tester.results if issue.test_id in shell.CODES]
+    commands = [issue.node for issue in visitor.tester.results if issue.test_id in _SHELL_CHECKS]
     quoted = shell.quoted_calls(program.text, tree, commands)
     may_assert = is_test_file(program.path)
     findings = [
-        _finding(issue, snapshot, is_quoted=issue.test_id in shell.CODES and issue.node in quoted)
+        finding(issue, snapshot, is_quoted=issue.test_id in _SHELL_CHECKS and issue.node in quoted)
         for issue in visitor.tester.results
         if not (issue.test_id == "B101" and may_assert)
     ]
@@ -105,7 +87,7 @@ def _scan(program: Program, project: BanditConfig, as_user: bool) -> Report:
 @lru_cache(maxsize=16)
 def _test_set(options_json: str) -> Any:
     options = json.loads(options_json)
-    settings = config.BanditConfig()
+    settings = BanditsOwnConfig()
     settings.config.update(options)
     profile = {"include": options.get("tests", []), "exclude": options.get("skips", [])}
     # Bandit stores each check's settings on the function itself, so copy them while they are ours.
@@ -129,12 +111,21 @@ def _suppressions(snapshot: Snapshot) -> dict[int, set[str]]:
     """By line, the codes to hide. An empty set hides all."""
     hidden = {}
     for comment in comments(snapshot.text) if _DIRECTIVE.search(snapshot.text) else ():
-        nosec, noqa = manager._parse_nosec_comment(comment[0]), noqa_for_bandit(comment[0])
+        nosec, noqa = manager._parse_nosec_comment(comment[0]), _noqa_codes(comment[0])
         if nosec is not None or noqa:
             hidden[snapshot.point(comment.start()).line] = (
                 nosec if nosec == set() else noqa | (nosec or set())
             )
     return hidden
+
+
+def _noqa_codes(comment: str) -> set[str]:
+    """The Bandit codes that a `# noqa: S307` names in Ruff's spelling.
+
+    A bare `# noqa` names none: it is usually there for a long line, and Bandit ignores it.
+    """
+    listed = _NOQA_CODES.search(comment)
+    return {f"B{number}" for number in re.findall(r"\bS(\d+)", listed[1])} if listed else set()
 
 
 def _drop_functions_outside(lines: range, scope: ast.Module | ast.ClassDef) -> None:
@@ -164,47 +155,3 @@ def _keep_only(lines: frozenset[int], scope: ast.Module | ast.ClassDef) -> None:
         if isinstance(node, ast.ClassDef):
             _keep_only(lines, node)
     scope.body = body
-
-
-def _finding(issue: Any, snapshot: Snapshot, *, is_quoted: bool) -> Finding:
-    code = issue.test_id
-    return Finding(
-        code,
-        issue.text,
-        Factor.SECURITY,
-        Level[issue.severity],
-        Level[issue.confidence],
-        _bidi_span(issue, snapshot) if code == _BIDI_CHECK else _span(_culprit(issue), snapshot),
-        docs_utils.get_url(code),
-        notice=code.startswith("B4") or code in ("B603", "B607") or is_quoted,
-        advice=ADVICE.get(code),
-    )
-
-
-def _culprit(issue: Any) -> ast.AST | None:
-    """The node to underline. For a call over several lines, Bandit names the argument's line."""
-    node = issue.node
-    if isinstance(node, ast.Call) and issue.lineno != node.lineno:
-        arguments: list[ast.keyword | ast.expr] = [*node.keywords, *node.args]
-        return next((a for a in arguments if a.lineno <= issue.lineno <= (a.end_lineno or 0)), node)
-    return node if isinstance(node, ast.AST) else None
-
-
-def _span(node: Any, snapshot: Snapshot) -> Span | None:
-    if not hasattr(node, "lineno"):
-        return None
-
-    def point(line: int, utf8_offset: int) -> Point:
-        return Point(line, len(snapshot.line(line).encode()[:utf8_offset].decode()) + 1)
-
-    start = point(node.lineno, node.col_offset)
-    if isinstance(getattr(node, "body", None), list):  # underline the header, not the block
-        return Span(start, Point(start.line, len(snapshot.line(start.line)) + 1))
-    return Span(start, point(node.end_lineno, node.end_col_offset))
-
-
-def _bidi_span(issue: Any, snapshot: Snapshot) -> Span:
-    """This check counts lines as `str.splitlines` does, in the text as it was handed over."""
-    offset = sum(map(len, snapshot.text.splitlines(keepends=True)[: issue.lineno - 3]))
-    offset += issue.col_offset - 1
-    return Span(snapshot.point(offset), snapshot.point(offset + 1))

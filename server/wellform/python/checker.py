@@ -1,0 +1,135 @@
+"""Python's analyzers and repair rules, behind the engine's `Checker` protocol."""
+
+import platform
+import subprocess
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from dataclasses import replace
+from functools import partial
+
+from wellform.core.errors import WellformError
+from wellform.core.findings import Factor, Finding, Gap, Program, Report
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Snapshot, apply_edits
+from wellform.python.analyzers.analyzer import Analyzer
+from wellform.python.analyzers.bandit import Bandit
+from wellform.python.analyzers.names import Names
+from wellform.python.analyzers.ruff import Ruff, newer_syntax
+from wellform.python.semantics.project import Project
+from wellform.python.semantics.scopes import undefined_names
+from wellform.python.syntax.directives import directives
+from wellform.python.syntax.grammar import syntax_error
+from wellform.settings import Settings
+
+ANALYZERS: list[type[Analyzer]] = [
+    Bandit,
+    Ruff,
+    Names,
+]
+
+
+class PythonChecker:
+    def __init__(self, project: Project, settings: Settings) -> None:
+        self._project = project
+        self._analyzers = {each.name: each(project, settings) for each in ANALYZERS}
+
+    def analyze(
+        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool = False
+    ) -> list[Report]:
+        reports = [Report()] * len(programs)
+        for analyzer in self._for(factors):
+            try:
+                found = [_signed(analyzer, r) for r in analyzer.analyze(programs, as_user=as_user)]
+            except Exception as error:  # whatever went wrong, the code must not pass for clean
+                found = [_failure(analyzer, error)] * len(programs)
+            reports = [old + new for old, new in zip(reports, found, strict=True)]
+        return reports
+
+    def diagnose(
+        self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
+    ) -> Report:
+        def scan(whole: Snapshot) -> Report:
+            program = Program(whole.text, whole.path, only_lines=lines)
+            return self.analyze([program], factors, as_user=True)[0]
+
+        return self._after_recovery(snapshot, scan)
+
+    def rediagnose(self, snapshot: Snapshot, factors: Collection[Factor]) -> Report:
+        # Error recovery starts by compiling all of the file, which takes as long as a rescan.
+        rescan = partial(self._rescan, factors)
+        return rescan(snapshot) or self._after_recovery(snapshot, rescan)
+
+    def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
+        recovered = self._project.recovered(snapshot.text)
+        if finding.span is None or recovered is None or recovered.patches:
+            return []
+        # Imported here, so that a plain diagnosis never pays for the rules.
+        from wellform.python.repairs.catalog import propose
+
+        own = self._analyzers[finding.analyzer].fixes(snapshot, finding)
+        return [*own, *propose(self._project, snapshot, finding)]
+
+    def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
+        word = self._analyzers[finding.analyzer].directive
+        if finding.span is None or not word:
+            return None
+        lines = frozenset({finding.span.start.line})
+        for edit in directives(snapshot, finding.span, word, finding.code):
+            silenced = replace(snapshot, text=apply_edits(snapshot.text, [edit]))
+            left = self.diagnose(silenced, [finding.factor], lines).findings
+            starts = (f.span.start for f in left if f.span and f.code == finding.code)
+            if finding.span.start not in starts:
+                title = f"Suppress {finding.code} with `# {word.rstrip(':')}`"
+                return Fix(title, (edit,), Safety.MANUAL)
+        return None
+
+    def undefined_names(self, text: str) -> Set[str]:
+        return self._project.facts.recent(undefined_names, text)
+
+    def _for(self, factors: Collection[Factor]) -> Iterable[Analyzer]:
+        return (each for each in self._analyzers.values() if not each.factors.isdisjoint(factors))
+
+    def _rescan(self, factors: Collection[Factor], snapshot: Snapshot) -> Report | None:
+        report = Report()
+        for analyzer in self._for(factors):
+            try:
+                found = analyzer.rescan(snapshot)
+            except Exception:  # a full scan tells the analyzer's failure from the file's
+                return self.diagnose(snapshot, factors)
+            if found is None:
+                return None
+            report += _signed(analyzer, found)
+        return report
+
+    def _after_recovery(
+        self, snapshot: Snapshot, scan: Callable[[Snapshot], Report | None]
+    ) -> Report:
+        """The findings in the healthy lines, and a gap if any line is broken."""
+        recovered = self._project.recovered(snapshot.text)
+        report = recovered and scan(replace(snapshot, text=recovered.text))
+        if not (recovered and report):
+            return Report(gaps=(_syntax_gap(snapshot),))
+        patched = {patch.line for patch in recovered.patches}
+        real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
+        broken = (_syntax_gap(snapshot),) if patched else ()
+        return Report(tuple(real), broken + report.gaps)
+
+
+def _signed(analyzer: Analyzer, report: Report) -> Report:
+    return Report(tuple(replace(f, analyzer=analyzer.name) for f in report.findings), report.gaps)
+
+
+def _failure(analyzer: Analyzer, error: Exception) -> Report:
+    is_readable = isinstance(error, WellformError | OSError | subprocess.SubprocessError)
+    reason = f"{analyzer.name} failed: {error if is_readable else repr(error)}"
+    return Report(gaps=(Gap(reason, analyzer.factors),))
+
+
+def _syntax_gap(snapshot: Snapshot) -> Gap:
+    if newer := newer_syntax(snapshot.text):
+        advice = f"Wellform runs on Python {platform.python_version()}; install it on a newer one"
+        return Gap(f"{newer.reason}. {advice}", span=newer.span)
+    error = syntax_error(snapshot.text)
+    assert error
+    line = min(error.lineno or 1, snapshot.line_count)
+    cause = error.msg.partition(" (detected at")[0]
+    return Gap(f"syntax error on line {line}: {cause}", span=snapshot.line_span(line))

@@ -1,0 +1,118 @@
+"""A notebook's cell as Python: IPython's own syntax is masked, and nothing moves."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wellform.core.errors import SourceError
+from wellform.core.findings import Gap
+from wellform.core.text import Edit, Point, Snapshot, apply_edits, line_end
+from wellform.python.syntax.error_recovery import recover
+from wellform.python.syntax.grammar import parses, syntax_error
+from wellform.python.syntax.lexer import LEXEME, ending
+from wellform.python.syntax.lines import DEFINITIONS, Line, line_from, next_code
+
+_REST = r"(?:\\\n|.)*"
+_MAGIC = re.compile(rf"[%!?]{_REST}|[\w.*]+(?:\[.*\][\w.*]*)?\?\??[ \t]*$", re.MULTILINE)
+_ASSIGNED_MAGIC = re.compile(
+    rf"""(?:[\w.,:*()\[\] \t]|"[^"\\\n]*"|'[^'\\\n]*')+=[ \t]*(?P<magic>(?:!|%[^\W\d]){_REST})"""
+)
+_FOREIGN_CELL = re.compile(r"%%(?!(?:capture|debug|prun|pypy|python3?|time|timeit)\b)")
+_BARE_MAGIC = re.compile(r"\s*(?:cat|cd|conda|env|ls|matplotlib|mkdir|pip|rm|run|uv) +[^=(\s].*\s*")
+_ASYNC = re.compile(rf"\bawait\b|\basync\s+(?:for|with)\b|{LEXEME.pattern}", LEXEME.flags)
+_AWAIT_IN_FIELD = re.compile(r"(?<=\{)await\b")
+_FUTURE = re.compile(r"from\s+__future__\b")
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: Snapshot
+    masks: tuple[Edit, ...]
+    text: str
+    problem: Gap | None
+    lead: str = ""
+    """What must come before `text` if it is to compile."""
+    seal: str = ""
+    """What keeps an open string or bracket from running on into the next cell."""
+
+    def is_masked(self, offset: int) -> bool:
+        return any(mask.start <= offset < mask.end for mask in self.masks)
+
+    def takes(self, edit: Edit) -> bool:
+        """Whether `edit` keeps clear of masked text. Whole lines may go right beside it."""
+        start = edit.start - (edit.text[:1] not in ("", "\n"))
+        end = edit.end + (edit.text[-1:] not in ("", "\n"))
+        return not any(
+            # A cell magic has to stay first.
+            start < mask.end and (mask.start < end or self.source.text.startswith("%%", mask.start))
+            for mask in self.masks
+        )
+
+
+def read_cell(source: str, follows_code: bool) -> Cell:
+    snapshot, masks = Snapshot(source), tuple(_masks(source, follows_code))
+    text = apply_edits(source, masks)
+    first = next_code(text, 0)
+    lead = "if 1:\n" if first and first[1] else ""  # IPython dedents a cell
+    try:
+        error = syntax_error(lead + text)
+        if error is None:
+            return Cell(snapshot, masks, text, None, lead)
+        line = min(max((error.lineno or 1) - bool(lead), 1), snapshot.line_count)
+        start = snapshot.offset(Point(line, 1))
+        span = snapshot.span(start, line_end(source, start))
+        problem = Gap(f"syntax error on line {line}: {error.msg}", span=span)
+        if recover(lead + text):
+            left_open = ending(text)
+            quote = f" {left_open.quote}" * (len(left_open.quote) == 3)
+            closers = f"\n{left_open.closers}" * bool(left_open.closers)
+            return Cell(snapshot, masks, text, problem, lead, quote + closers)
+    except SourceError as refusal:
+        problem = Gap(str(refusal), span=snapshot.span(0, line_end(source, 0)))
+    whole = _mask(source, 0, len(source))
+    return Cell(snapshot, (whole,), whole.text, problem)
+
+
+def _masks(source: str, follows_code: bool) -> Iterator[Edit]:
+    if _BARE_MAGIC.fullmatch(source) and not parses(source.strip()):
+        yield _mask(source, 0, len(source))
+        return
+    offset, definition = 0, None
+    while line := line_from(source, offset, cut_off=True):
+        start, end = line.code_start, line.end
+        if definition and line.depth <= definition.depth:
+            definition = None
+        if _FOREIGN_CELL.match(source, start):
+            yield _mask(source, start, len(source))
+            return
+        if magic := _MAGIC.match(source, start):
+            end = magic.end()
+            yield _mask(source, start, end, "_" if line.indent else "")
+        elif magic := _ASSIGNED_MAGIC.match(source, start):
+            end = magic.end()
+            yield _mask(source, magic.start("magic"), end, "_")
+        elif not line.indent and (
+            line.keyword == "global" or (follows_code and _FUTURE.match(line.code))
+        ):  # these two compile in any cell, but not just anywhere in a module
+            yield _mask(source, start, end)
+        elif definition is None and line.keyword in DEFINITIONS:
+            definition = line
+        elif definition is None:
+            yield from _async_masks(source, line)
+        offset = line_end(source, end) + 1
+
+
+def _async_masks(source: str, line: Line) -> Iterator[Edit]:
+    """`await x` becomes `+x`, which may stand wherever it does and leaves the indentation alone."""
+    for match in _ASYNC.finditer(source, line.code_start, line.end):
+        if match[0] == "await":
+            yield _mask(source, *match.span(), "+")
+        elif match[0].startswith("async"):
+            yield _mask(source, *match.span(), match[0].split()[1])
+        elif match["string"] and source.endswith(("f", "F", "fr"), 0, match.start()):
+            for field in _AWAIT_IN_FIELD.finditer(source, *match.span()):
+                yield _mask(source, *field.span(), "+")
+
+
+def _mask(source: str, start: int, end: int, stand_in: str = "") -> Edit:
+    return Edit(start, end, stand_in + re.sub(".", " ", source[start + len(stand_in) : end]))

@@ -1,0 +1,53 @@
+"""The files as the user sees them: the editor's open buffers over what is on disk."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from wellform.core.roots import project_root
+from wellform.core.text import refuse_oversized
+from wellform.python.files.walk import MODULE_SUFFIXES, walk
+
+
+class FileTree:
+    """Paths are absolute. One thread may change the tree while others read it."""
+
+    def __init__(self) -> None:
+        self.folders: tuple[Path, ...] = ()
+        """The editor's workspace folders."""
+        self.buffers: Mapping[Path, str] = {}
+        self.revision = 0
+        """Grows when a file may have come or gone, or a saved one changed. Typing leaves it."""
+
+    def set_buffer(self, path: Path, source: str) -> None:
+        is_new = path not in self.buffers
+        self.buffers = {**self.buffers, path: source}
+        self.revision += is_new
+
+    def close_buffer(self, path: Path) -> None:
+        self.buffers = {other: source for other, source in self.buffers.items() if other != path}
+        self.revision += 1
+
+    def disk_changed(self) -> None:
+        self.revision += 1
+
+    def is_file(self, path: Path) -> bool:
+        try:
+            return path in self.buffers or path.is_file()
+        except OSError:  # such as a name that is too long, or a folder that may not be searched
+            return False
+
+    def content(self, path: Path) -> str | bytes:
+        """An open buffer's text, or else the saved bytes. These are read each time."""
+        if (source := self.buffers.get(path)) is not None:
+            return source
+        refuse_oversized(path.stat().st_size)
+        return path.read_bytes()
+
+    def root(self, path: Path) -> Path | None:
+        """The outermost of the workspace folders and the marked root that hold `path`."""
+        roots = {*self.folders, project_root(path)}
+        return next((folder for folder in reversed(path.parents) if folder in roots), None)
+
+    def saved_modules(self, root: Path) -> list[Path]:
+        paths = (path for path in walk(root) if isinstance(path, Path))
+        return [path for path in paths if path.suffix in MODULE_SUFFIXES]

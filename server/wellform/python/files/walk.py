@@ -1,0 +1,44 @@
+"""The source files in a folder, less those that are ignored or are not the project's own."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from wellform.python.files.gitignore import Ignores
+
+MODULE_SUFFIXES = (".py", ".pyw")
+_SUFFIXES = (*MODULE_SUFFIXES, ".ipynb")
+_FOREIGN_FOLDERS = frozenset(
+    {".bzr", ".git", ".hg", ".svn"}
+    | {".eggs", ".nox", ".tox", "__pypackages__", "node_modules", "site-packages"}
+    | {".ipynb_checkpoints", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__"}
+)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_SIDE_FILES = (".#", "._")  # Emacs's locks and macOS's resource forks
+
+
+def walk(folder: Path, inherited: Ignores | None = None) -> Iterator[Path | OSError]:
+    """In a stable order, with an error in place of each folder that cannot be read."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+        if inherited and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+            return
+        ignores = (inherited or Ignores.above(folder)).with_own(folder)
+    except OSError as error:
+        yield OSError(error.errno, error.strerror, error.filename or folder)
+        return
+    for name, entry in sorted(entries.items()):
+        if entry.is_dir(follow_symlinks=False):
+            if name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True):
+                yield from walk(folder / name, ignores.inside(name))
+        elif _is_source(entry) and not ignores.match(name, is_folder=False):
+            yield folder / name
+
+
+def _is_source(entry: os.DirEntry[str]) -> bool:
+    """A broken link counts, so that it is reported. A pipe does not, since reading it may hang."""
+    name = entry.name.lower()
+    if not name.endswith(_SUFFIXES) or name.startswith(_SIDE_FILES):
+        return False
+    return not os.path.exists(entry) or entry.is_file()  # noqa: PTH110
