@@ -91,6 +91,8 @@ class Editor:
             capabilities.text_document.diagnostic = types.DiagnosticClientCapabilities()
         if not options.pop("resolves", True):
             capabilities.text_document.code_action.resolve_support = None
+        watching = types.DidChangeWatchedFilesClientCapabilities(options.pop("watches", True))
+        capabilities.workspace.did_change_watched_files = watching
         for scope, values in options.pop("configuration", {}).items():
             self.client.set_configuration(values, section="wellform", scope_uri=scope)
         params = types.InitializeParams(capabilities, initialization_options=settings, **options)

@@ -70,6 +70,8 @@ class Script:
     seconds_to_prefill: float = 0
     journal: str | None = None
     """A file that gets a line for each request that is carried out to its end."""
+    prompt: str | None = None
+    """A file that holds the prompt of the last request."""
     description: str = "scripted"
 
     def __post_init__(self):
@@ -79,6 +81,8 @@ class Script:
 
     def generate(self, request):
         self.requests.append(request)
+        if self.prompt:
+            Path(self.prompt).write_text(request.prefix)
         texts = self.repairs if " Fixed Code:" in request.prefix else self.says
         if self.raw:
             return [Candidate(text, index) for index, text in enumerate(texts)][: request.count]
@@ -116,7 +120,7 @@ class Script:
         return model.generate(replace(request, suffix="", context_tokens=10**6, max_tokens=budget))
 
 
-def _load(settings, progress):
+def load(settings, progress):
     print("A stray print must not reach the client.")
     return Script(**json.loads(settings.model))
 
@@ -124,4 +128,4 @@ def _load(settings, progress):
 if __name__ == "__main__":
     from wellform.lsp.server import serve
 
-    serve(("flags", {}), _load)
+    serve(("flags", {}), load)

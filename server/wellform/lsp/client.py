@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -53,6 +54,7 @@ class Client:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self.trouble: str | None = None
+        self.handshake_seconds = 0.0
         self._connection = LanguageClient("wellform", __version__)
         self._connection.feature(STATUS)(partial(self._status_changed))
         self._connection.feature(types.WINDOW_SHOW_MESSAGE)(lambda _: None)
@@ -60,7 +62,9 @@ class Client:
         self._opened = 0
 
     @asynccontextmanager
-    async def serving(self, settings: Mapping[str, object]) -> AsyncIterator[int]:
+    async def serving(
+        self, settings: Mapping[str, object], folder: Path | None = None
+    ) -> AsyncIterator[int]:
         """Yields the server's process id once its model is ready."""
         connection = self._connection
         await connection.start_io(sys.executable, "-P", "-m", "wellform", "serve")
@@ -68,9 +72,13 @@ class Client:
         assert process and process.stderr
         log = asyncio.create_task(process.stderr.read())
         try:
+            started, root = time.perf_counter(), folder.as_uri() if folder else None
             await connection.initialize_async(
-                types.InitializeParams(_CAPABILITIES, os.getpid(), initialization_options=settings)
+                types.InitializeParams(
+                    _CAPABILITIES, os.getpid(), root_uri=root, initialization_options=settings
+                )
             )
+            self.handshake_seconds = time.perf_counter() - started
             connection.initialized(types.InitializedParams())
             await asyncio.wait((self._settled, log), return_when=asyncio.FIRST_COMPLETED)
             if log.done():

@@ -1,4 +1,4 @@
-"""What a long file and a long sitting cost."""
+"""What a large project, a long file and a long sitting cost."""
 
 import asyncio
 import random
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -26,6 +27,7 @@ from wellform.settings import Settings
 _TYPED_IN = "sched"
 _OF_2000_LINES = "mailbox"
 _OF_18000_LINES = "argparse difflib doctest inspect pydoc tarfile zipimport pickle"
+_PROJECT_FILES = 10_000
 _FILES = 50
 _FILES_TO_FILL_THE_CACHE = 6
 _EDITS = 5000
@@ -34,6 +36,7 @@ _EDITS_A_VISIT = 50
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     yield _rescan(settings)
+    yield asyncio.run(_large_project(settings, progress))
     yield asyncio.run(_long_file(settings, progress))
     yield asyncio.run(_long_sitting(settings, progress))
 
@@ -60,6 +63,25 @@ def _rescan(settings: Settings) -> Figure:
     return Figure(
         "Rescan after an edit, times faster than a full scan", slow / fast, "x", detail, 5
     )
+
+
+async def _large_project(settings: Settings, progress: Progress) -> Figure:
+    """Start a server in a workspace folder, and open a file that imports from it."""
+    text, waits = "from m0 import f\n" + _library(_TYPED_IN), {1: [], _PROJECT_FILES: list[float]()}
+    with TemporaryDirectory(prefix="wellform-") as scratch:
+        for size in waits:
+            (folder := Path(scratch, str(size))).mkdir()
+            for number in range(size):
+                (folder / f"m{number}.py").write_text(text)
+        for size in (1, _PROJECT_FILES, _PROJECT_FILES, 1) * 2:
+            client, folder = Client(progress), Path(scratch, str(size))
+            async with client.serving(settings.model_dump(by_alias=True), folder):
+                started = time.perf_counter()
+                await client.underlines(client.open(text, folder / "m0.py"))
+                waits[size].append(client.handshake_seconds + time.perf_counter() - started)
+    small, large = map(median, waits.values())
+    name = f"Handshake and first diagnostics among {_PROJECT_FILES:,} files, over those for one"
+    return Figure(name, large / small, "x", f"{large:.2f} s and {small:.2f} s", at_most=1.2)
 
 
 async def _long_file(settings: Settings, progress: Progress) -> Figure:

@@ -1,4 +1,4 @@
-"""Which variable a name stands for, by Python's rules of scope."""
+"""The one scope resolver: which variable a name stands for, by Python's rules of scope."""
 
 import ast
 import builtins
@@ -59,7 +59,7 @@ class Scopes:
         return variables[self._owner(name, at, variables)]
 
     def bindings(self, name: str) -> list[ast.AST]:
-        """In any scope."""
+        """The bindings of `name` in any scope."""
         return self._bindings.get(name, [])
 
     def is_used(self, name: str, at: ast.AST) -> bool:
@@ -72,9 +72,8 @@ class Scopes:
 
     def globals(self) -> set[str]:
         """The names that are bound at the top level, or through `global`."""
-        return {name for name in self._bindings if self.variable(name, self._module).bindings} - {
-            "*"
-        }
+        names = self._bindings.keys() - {"*"}
+        return {name for name in names if self.variable(name, self._module).bindings}
 
     def undefined(self) -> set[str]:
         """The names that are read at run time, but are neither bound nor built in."""
@@ -94,13 +93,9 @@ class Scopes:
         around = [last if isinstance(last, _Definition) else self.scope(last)]
         while around[-1] is not self._module:
             around.append(self.scope(around[-1]))
-        return {
-            name
-            for name, bindings in self._bindings.items()
-            if any(
-                self.scope(each) in around and not isinstance(each, ast.alias) for each in bindings
-            )
-        }
+        bindings = (node for nodes in self._bindings.values() for node in nodes)
+        own = (n for n in bindings if self.scope(n) in around and not isinstance(n, ast.alias))
+        return set(filter(None, map(_bound_name, own)))
 
     def _special_parts(self, node: ast.AST, scope: ast.AST) -> dict[ast.AST, ast.AST]:
         """The parts of `node` that do not share its scope, each with the scope that it has."""
@@ -114,9 +109,8 @@ class Scopes:
             case ast.ClassDef(body=body):
                 return dict.fromkeys(body, node)
         if isinstance(node, Comprehension):
-            return dict.fromkeys(ast.iter_child_nodes(node), node) | {
-                node.generators[0].iter: scope
-            }
+            first = node.generators[0].iter
+            return {**dict.fromkeys(ast.iter_child_nodes(node), node), first: scope}
         assert isinstance(node, Function | ast.Lambda)
         parameters = (each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg))
         inside = [node.body] if isinstance(node, ast.Lambda) else node.body
@@ -126,9 +120,7 @@ class Scopes:
         imports = (n for n in self._module.body if getattr(n, "module", "") == "__future__")
         if not any(each in self.bindings("annotations") for n in imports for each in ast.walk(n)):
             return set()
-        hints = (
-            getattr(n, "annotation", None) or getattr(n, "returns", None) for n in self._scopes
-        )
+        hints = (getattr(n, part, None) for n in self._scopes for part in ("annotation", "returns"))
         return {node for hint in hints if hint for node in ast.walk(hint)}
 
     def _resolve(self, name: str) -> dict[ast.AST, Variable]:
@@ -160,7 +152,6 @@ class Scopes:
 
 
 def undefined_names(text: str) -> set[str]:
-    """Of a text that parses."""
     return Scopes(parse(text)).undefined()
 
 
@@ -176,7 +167,7 @@ def first_free(stem: str, is_taken: Callable[[str], bool]) -> str:
 
 def _bound_name(node: ast.AST) -> str | None:
     match node:
-        case ast.arg(name) | ast.MatchMapping(rest=name):
+        case ast.Name(name) | ast.arg(name) | ast.MatchMapping(rest=name):
             return name
         case ast.alias(name, asname):
             return asname or name.partition(".")[0]

@@ -1,4 +1,4 @@
-"""After an edit, Bandit reads only the functions that it has not read as they stand.
+"""An incremental scan: Bandit reads only the functions that are new to it.
 
 What Bandit finds in a function depends on that function's text and on the imports above it.
 """
@@ -27,10 +27,8 @@ def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | N
         return None if syntax_error(text) else scan(Program(text, path), config, as_user=True)
     lines = {function: _lines(snapshot, function) for function in functions(text)}
     skipped = [function for function in lines if facts.recall((rescan, path, function.text))]
-    short, seed = (
-        without_bodies(text, skipped, facts),
-        hash((path, config.key, config.excludes(path))),
-    )
+    short = without_bodies(text, skipped, facts)
+    seed = hash((path, config.key, config.excludes(path)))
     keys = _keys(short, lines, seed)
     known = {function: facts.recall(keys.get(function)) for function in skipped} if keys else {}
     if skipped and (not known or None in known.values()):
@@ -40,9 +38,8 @@ def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | N
     wanted = frozenset(range(1, snapshot.line_count + 1)).difference(*map(lines.__getitem__, known))
     report = scan(Program(short, path, only_lines=wanted), config, as_user=True)
     findings = [each for each in report.findings if not each.span or each.span.start.line in wanted]
-    findings += (
-        _moved(each, lines[function].start) for function in known for each in known[function]
-    )
+    for function, relative in known.items():
+        findings += (_moved(each, lines[function].start) for each in relative)
     for function in () if report.gaps else keys.keys() - known:
         own = (f for f in report.findings if f.span and f.span.start.line in lines[function])
         moved = tuple(_moved(each, -lines[function].start) for each in own)

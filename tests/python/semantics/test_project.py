@@ -1,0 +1,234 @@
+"""The project: buffers over files on disk, the import graph, and facts that never go stale."""
+
+import ast
+import random
+import shutil
+
+import pytest
+
+from wellform.python.facts import Facts
+from wellform.python.semantics.namespace import Namespace
+from wellform.python.semantics.project import Project
+from wellform.python.semantics.reexports import Symbol, definitions
+
+TREE = {
+    "pyproject.toml": "",
+    ".gitignore": "build/\n",
+    "src/shop/__init__.py": "from .cart import Cart as Basket, cart\nfrom . import tax\n"
+    "from .prices import *\n",
+    "src/shop/cart.py": "from shop.prices import price\nclass Cart: ...\ndef cart(): ...\n",
+    "src/shop/prices.py": "__all__ = ['price']\ndef price(): ...\ndef unlisted(): ...\n",
+    "src/shop/tax.py": "import json\nfrom cart import nothing\ndef f():\n    from . import cart\n",
+    "src/shop/json.py": "",
+    "src/shop/pay/card.py": "from ..tax import f\nfrom ...... import beyond\n",
+    "src/plugins/a.py": "from plugins import b\n",
+    "plugins/b.py": "try:\n    from shop import price\nexcept ImportError:\n    price = None\n",
+    "scripts/run.py": "import helper, shop.pay.card\nfrom loop import ring\n",
+    "scripts/helper.py": "",
+    "scripts/loop.py": "from run import ring\n",
+    "build/copy.py": "import shop.tax\n",
+    ".venv/pyvenv.cfg": "",
+    ".venv/other.py": "import shop.tax\n",
+}
+
+
+def save(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+@pytest.fixture
+def root(tmp_path):
+    for name, text in TREE.items():
+        save(tmp_path / name, text)
+    return tmp_path
+
+
+def names(root, paths):
+    return {path.relative_to(root).as_posix().removeprefix("src/") for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("importer", "imported"),
+    [
+        ("src/shop/cart.py", {"shop/prices.py"}),
+        ("src/shop/tax.py", {"shop/__init__.py", "shop/cart.py"}),
+        ("src/shop/pay/card.py", {"shop/tax.py"}),
+        ("src/plugins/a.py", {"plugins/b.py"}),
+        (
+            "scripts/run.py",
+            {"scripts/helper.py", "scripts/loop.py", "shop/__init__.py", "shop/pay/card.py"},
+        ),
+    ],
+)
+def test_imports_are_resolved_as_python_would(root, importer, imported):
+    assert names(root, Project().imports(root / importer)) == imported
+
+
+def test_importers_leave_out_what_is_ignored_or_excluded(root):
+    project, tax = Project(), root / "src/shop/tax.py"
+    assert names(root, project.importers(tax)) == {"shop/__init__.py", "shop/pay/card.py"}
+    view = project.excluding(lambda path: "pay" in path.parts)
+    assert names(root, view.importers(tax)) == {"shop/__init__.py"}
+    assert "shop/pay/card.py" not in names(root, view.imports(root / "scripts/run.py"))
+    assert names(root, project.modules(tax)) - names(root, view.modules(tax)) == {
+        "shop/pay/card.py"
+    }
+    assert view.fact(Namespace.of, root / "src/shop/pay/card.py") is None
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "found"),
+    [
+        ("src/shop/__init__.py", "Basket", {("src/shop/cart.py", "Cart")}),
+        ("src/shop/__init__.py", "cart", {("src/shop/cart.py", "cart")}),
+        ("src/shop/__init__.py", "tax", {("src/shop/tax.py", "")}),
+        ("src/shop/__init__.py", "json", {("src/shop/json.py", "")}),
+        ("src/shop/__init__.py", "unlisted", set()),
+        ("src/shop/tax.py", "cart", set()),
+        ("src/plugins/a.py", "b", {("plugins/b.py", "")}),
+        ("plugins/b.py", "price", {("src/shop/prices.py", "price"), ("plugins/b.py", "price")}),
+        ("scripts/run.py", "shop", {("src/shop/__init__.py", "")}),
+        ("scripts/run.py", "ring", set()),
+    ],
+)
+def test_a_name_is_followed_through_reexports(root, module, name, found):
+    expected = {Symbol(root / path, own) for path, own in found}
+    assert definitions(Project(), Symbol(root / module, name)) == expected
+
+
+def test_a_buffer_stands_over_the_saved_file_until_it_is_closed(root):
+    project, helper, tax = Project(), root / "scripts/helper.py", root / "src/shop/tax.py"
+    assert helper not in project.importers(tax)
+    project.files.set_buffer(helper, "from shop.tax import f\ndef half(:\ndef whole(): ...\n")
+    assert helper in project.importers(tax)
+    assert project.fact(Namespace.of, helper).defined == {"whole"}
+    project.files.close_buffer(helper)
+    assert helper not in project.importers(tax)
+
+
+def test_a_file_outside_any_root_is_a_project_of_one_unless_a_folder_is_open(tmp_path):
+    save(lone := tmp_path / "a.py", "")
+    save(other := tmp_path / "b.py", "import a\n")
+    project = Project()
+    assert (project.modules(lone), project.importers(lone)) == ([lone], set())
+    project.files.folders = (tmp_path,)
+    assert (project.modules(lone), project.importers(lone)) == ([lone, other], {other})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "import a\r\nprix_é = 1\r\n".encode("utf-8-sig"),
+        "# coding: latin-1\rimport a\rprix_é = 1".encode("latin-1"),
+    ],
+)
+def test_a_file_is_read_however_it_was_saved(tmp_path, data):
+    save(tmp_path / "plain.py", "import a\nprix_é = 1\n")
+    save(tmp_path / "odd.py", data)
+    odd, plain = (Project().fact(Namespace.of, tmp_path / n) for n in ("odd.py", "plain.py"))
+    assert odd == plain and odd.defined == {"prix_é"}
+
+
+@pytest.mark.parametrize(
+    "data", [b"\xff\xfe\0", b"a = '\0'", b"#" * 5_000_001, b"(" * 999], ids=len
+)
+def test_a_file_that_cannot_be_read_defines_nothing(tmp_path, data):
+    save(tmp_path / "a.py", data)
+    assert not (Project().fact(Namespace.of, tmp_path / "a.py") or Namespace()).defined
+
+
+def test_a_fact_is_derived_once_for_each_content_and_only_when_asked(root):
+    project, derived = Project(), []
+
+    def text(module):
+        derived.append(ast.unparse(module))
+        return derived[-1]
+
+    for name, content in [("a.py", "x"), ("b.py", "x"), ("a.py", "y"), ("a.py", "x")]:
+        save(root / name, content)
+        assert project.fact(text, root / name) == content
+    assert derived == ["x", "y"]
+
+
+def test_facts_past_the_budget_push_out_the_least_recently_used():
+    facts = Facts(budget=10_000)
+    for number in range(100):
+        facts.keep(number, "fact", 1000)
+        assert facts.recall(0)
+    facts.keep("huge", "fact", 10_001)
+    kept = [key for key in [*range(100), "huge"] if facts.recall(key)]
+    assert kept[0] == 0 and kept[-1] == 99 and len(kept) <= 10
+
+
+FOLDERS = ["", "src/", "p/", "src/p/", "p/q/"]
+FILES = [f"{folder}{stem}.py" for folder in FOLDERS for stem in ("__init__", "a", "b")]
+LINES = [
+    *(f"import {module}" for module in ("a", "p.a", "p.q.b as x", "b as a")),
+    *(f"from {m} import {n}" for m in (".", "..", ".a", "b", "p", "p.q") for n in "abx*"),
+    *("x = 1", "def a(): ...", "__all__ = ['x']", "def x(:", "    ("),
+]
+
+
+def answers(project, paths):
+    return [
+        (
+            project.modules(path),
+            project.fact(Namespace.of, path),
+            project.imports(path),
+            project.importers(path),
+            [definitions(project, Symbol(path, name)) for name in "ax"],
+        )
+        for path in paths
+    ]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_after_any_edits_and_file_events_it_answers_as_a_new_one_would(tmp_path, seed):
+    chance = random.Random(seed)
+    project, buffers = Project(facts=Facts(chance.choice([3000, 10**7]))), {}
+    project.files.folders = (tmp_path,)
+
+    def text():
+        return "\n".join(chance.sample(LINES, 3))
+
+    def edit(path):
+        path = chance.choice([path, *buffers])
+        project.files.set_buffer(path, new := text())
+        buffers[path] = new
+
+    def close(path):
+        project.files.close_buffer(path := chance.choice([path, *buffers]))
+        buffers.pop(path, None)
+
+    def write(path):
+        save(path, buffers.get(path) or text())
+
+    def delete(path):
+        path.unlink(missing_ok=True)
+
+    def delete_folder(_):
+        shutil.rmtree(tmp_path / chance.choice(FOLDERS[1:]), ignore_errors=True)
+
+    def configure(path):
+        save(path.with_name(chance.choice([".gitignore", "pyproject.toml"])), chance.choice("qp"))
+
+    def change_branch(_):
+        for name in FILES:
+            chance.choice([write, write, delete])(tmp_path / name)
+
+    for event in [
+        change_branch,
+        *chance.choices(
+            [edit, edit, close, write, delete, delete_folder, configure, change_branch], k=20
+        ),
+    ]:
+        event(tmp_path / chance.choice(FILES))
+        if event not in (edit, close):
+            project.files.disk_changed()
+        new = Project()
+        new.files.folders = (tmp_path,)
+        for path, source in buffers.items():
+            new.files.set_buffer(path, source)
+        asked = [tmp_path / name for name in chance.sample(FILES, 4)]
+        assert answers(project, asked) == answers(new, asked), event.__name__
