@@ -38,14 +38,14 @@ def test_a_repair_goes_through_the_same_filter_and_rank(method, answer):
     assert len(model.requests) == 2
 
 
-def test_rewinding_keeps_what_came_before_and_bars_the_choice():
+def test_rewinding_keeps_what_came_before_and_bans_the_choice():
     model = Script([FLAWED, "y = x.strip()\n    return eval(x)", SOUND])
     found = completed(HEADER + "|\n", model, repair_methods=["rewind"], candidates=1)
     assert found == [f"{HEADER}{SOUND}\n"]
     assert model.requests[1].lead == "y = x.strip()\n    return "
 
 
-def test_barring_a_name_leaves_the_longer_names():
+def test_banning_a_name_leaves_the_longer_names():
     model = Script(["item", "items"])
     found = completed("items = []\nx = |\n", model, repair_methods=["rewind"], candidates=1)
     assert found == ["items = []\nx = items\n"]
@@ -90,7 +90,7 @@ def test_an_automatic_request_never_asks_the_model_for_a_repair():
     assert [request.lead or "Fix" in request.prefix for request in model.requests] == [False] * 2
 
 
-def test_barring_a_callee_bars_its_longer_spellings_too():
+def test_banning_a_callee_bans_its_longer_spellings_too():
     model = Script(["yaml.load(f)", "yaml.load_all(f)", "yaml.safe_load(f)"])
     marked = "import yaml\nf = open('a')\nx = |\n"
     [best] = completed(marked, model, repair_methods=["rewind"], candidates=1)

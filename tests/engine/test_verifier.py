@@ -40,3 +40,16 @@ def test_every_way_to_repair_agrees(monkeypatch, new, is_repair):
         ranked = engine.configured(repair_methods=[method]).rank(prompt, [FLAWED], repair=True)
         verdicts.append(any(each.candidate.repaired for each in ranked))
     assert verdicts == [is_repair] * 3
+
+
+def test_only_the_users_own_file_may_keep_a_finding_as_a_notice():
+    engine, prompt, flawed = (
+        engine_with(),
+        "import os\n\n\ndef f(a):\n    ",
+        "os.system(f'ls {a} | wc')",
+    )
+    assert engine.fixer.fix_all(Snapshot(prompt + flawed), unsafe=True).repaired
+    ranked = engine.configured(repair_methods=["rules"]).rank(
+        Snapshot(prompt), [flawed], repair=True
+    )
+    assert [each.candidate.repaired for each in ranked] == [False]

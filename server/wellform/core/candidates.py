@@ -10,7 +10,7 @@ from wellform.core.text import Edit
 class Candidate:
     text: str
     index: int = 0
-    """Its place in the model's order."""
+    """The candidate's place in the model's order."""
     log_odds: float = 0.0
     """How much less likely its choices were than the model's first ones; 0 if unknown."""
     imports: tuple[str, ...] = ()
@@ -18,9 +18,9 @@ class Candidate:
     """Top-level code that `text` relies on."""
     repaired: bool = False
     is_model_repair: bool = False
-    """It is a model's repair. Kept from what it wanted to write, a model is apt to invent names."""
+    """A model that is denied its first choice tends to invent names, so these get more checks."""
     restates: bool = False
-    """`text` tells the surrounding code again, instead of continuing it."""
+    """`text` repeats the surrounding code instead of continuing it."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Suggestion:
     gaps: tuple[Gap, ...]
     quality: float
     score_without_style: float
-    """The quality that it would have with faultless style."""
+    """The quality score with style findings left out."""
 
     @property
     def edits(self) -> tuple[Edit, ...]:
@@ -63,7 +63,7 @@ class Suggestion:
 
     @property
     def notes(self) -> list[str]:
-        """What there is to know beside the code, a line each."""
+        """The imports, findings and gaps, a line each."""
         return [
             *(f"Adds {statement}" for statement in self.candidate.imports),
             *map(str, self.findings),

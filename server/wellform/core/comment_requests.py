@@ -10,7 +10,7 @@ from wellform.core.candidates import Candidate
 @dataclass(frozen=True)
 class Intent:
     sentence: str
-    """With backticks around what is code."""
+    """The request, with backticks around the words that are code."""
     blocks: tuple[str, ...] = ()
     """The keywords of the blocks that the code will stand in, outermost first."""
 
@@ -27,4 +27,4 @@ class CommentRequest(Protocol):
     def intent(self) -> Intent: ...
 
     def fitted(self, candidate: Candidate) -> Candidate | None:
-        """A translator's statements as text for the site. None if they contradict what is typed."""
+        """Adapt a translator's statements to the site; None if they contradict what is typed."""

@@ -1,4 +1,4 @@
-"""What analyzers are given, and what they say of it."""
+"""The input and output of analyzers: programs, findings and gaps."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ class Finding:
 
 
 def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """From the top of the file."""
+    """Sort findings by line."""
     return tuple(sorted(findings, key=lambda each: each.span.start.line if each.span else 0))
 
 

@@ -1,4 +1,4 @@
-"""Exact repairs, and the arithmetic of their edits."""
+"""Exact repairs, and how their edits are trimmed and combined."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class Safety(StrEnum):
     UNSAFE = "unsafe"
     """The title says what changes."""
     MANUAL = "manual"
-    """Only ever picked by a person."""
+    """Never applied automatically."""
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Fix:
 
 @dataclass(frozen=True)
 class Fixed:
-    """The outcome of fixing all that can be fixed."""
+    """The result of applying every fix that can be applied."""
 
     edits: tuple[Edit, ...]
-    """Against the original text, like those of a `Fix`."""
+    """The edits to the original text, ordered as in a `Fix`."""
     repaired: tuple[Finding, ...]
     """The original text's findings that are gone."""
     report: Report
-    """On the text that results."""
+    """The report on the fixed text."""
 
 
 def minimal(text: str, edits: Iterable[Edit]) -> tuple[Edit, ...]:

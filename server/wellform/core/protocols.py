@@ -1,4 +1,4 @@
-"""How the engine sees languages and generators."""
+"""The interfaces between the engine and the languages, analyzers and models."""
 
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Constraint(Protocol):
         """Whether `text` cannot go on, can go on, or holds a finished suggestion."""
 
     def finish(self, text: str) -> Verdict | Done:
-        """The same, when the model wants to stop after `text`."""
+        """Like `judge`, for a model that wants to stop after `text`."""
 
     def cut_back(self, text: str) -> str:
         """`text` up to its last complete statement, for when the budget has run out."""
@@ -48,25 +48,25 @@ class Request:
     lead: str = ""
     """The end of `prefix` that is already part of every candidate."""
     confidence: float = 0.0
-    """A text goes back to its last complete statement once it is less probable than this."""
+    """A candidate is cut back to its last complete statement once its probability is below this."""
 
 
 class Generator(Protocol):
     @property
     def description(self) -> str:
-        """How it runs, in a few words."""
+        """The runtime or the endpoint, in a few words."""
 
     def generate(self, request: Request) -> list[Candidate]:
         """Up to `request.count` candidates, likeliest first. Raises `StoppedError` on request."""
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
-        """Of each text, and then the end of its line, after `request.prefix`."""
+        """The log-likelihood of each text and a line end, given `request.prefix`."""
 
     def unread(self, request: Request) -> int:
-        """How many tokens it would have to read before it could write."""
+        """How many of the prompt's tokens are not in the KV cache."""
 
     def prefill(self, request: Request) -> None:
-        """Reads them now. What it has read when it is stopped stays read."""
+        """Fill the KV cache with the prompt. If stopped, it keeps what it has done."""
 
 
 @runtime_checkable
@@ -96,7 +96,7 @@ class Site(Protocol):
 
     @property
     def in_prose(self) -> bool:
-        """Inside a string or a comment."""
+        """Whether the site is inside a string or a comment."""
 
     @property
     def comment_request(self) -> CommentRequest | None:
@@ -109,16 +109,16 @@ class Site(Protocol):
         """Comments that describe what the file imports, to go before a context of that size."""
 
     def opening_to_define(self, use: Span) -> str | None:
-        """How a statement here would start that sets the name at `use`, if one could."""
+        """The start of an assignment here to the name at `use`; None if none fits."""
 
     def header_openings(self) -> Sequence[str]:
-        """How a statement here could start that has the lines below for its body."""
+        """The keywords that could open a header here, if the lines below lack one."""
 
     def dead_ends(self) -> tuple[str, Sequence[str]]:
-        """The indentation that an empty line lacks, and the openings there that lead nowhere."""
+        """The indentation that an empty line lacks, and the prefixes to ban there on a retry."""
 
     def constraint(self, *, insist: bool) -> Constraint:
-        """With `insist`, writing nothing is not an answer."""
+        """The grammar constraint here. With `insist`, it does not allow an empty suggestion."""
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
         """Apply the cleaning rules. None if the result is useless or breaks the file."""
@@ -145,19 +145,19 @@ class Language(Protocol):
         """What starts a line comment."""
 
     def cursor_site(self, snapshot: Snapshot, offset: int, reach: int | None = None) -> Site:
-        """For completing a file that is being edited.
+        """The site at a cursor in a file that is being edited.
 
         Code over `reach` characters away may be elided. What is left keeps its lines and columns.
         """
 
     def prompt_site(self, snapshot: Snapshot) -> Site:
-        """For finishing the program that `snapshot` begins."""
+        """The site at the end of a prompt, where the program is to be finished."""
 
     def statement_site(self, snapshot: Snapshot, offset: int) -> Site:
-        """For rewriting the statement at `offset`."""
+        """The site that covers the statement at `offset`, for rewriting it."""
 
     def line_under_comment(self, snapshot: Snapshot, offset: int) -> Edit | None:
-        """Opens a line for the code that the comment at `offset` describes, if it does."""
+        """The edit that opens a line under the comment at `offset`; None if it asks for no code."""
 
     def line_after(self, snapshot: Snapshot, offset: int) -> Edit:
         """What Enter types at the end of the line that `offset` is in."""
@@ -184,7 +184,7 @@ class Checker(Protocol):
         """The same findings as `diagnose`, reusing those in code that was seen before."""
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
-        """What the rules propose, best first and not yet verified. None in a broken file."""
+        """The proposed fixes, best first and not yet verified. A broken file has none."""
 
     def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
         """The comment that silences `finding`, if there is a place where it would be honoured."""

@@ -35,6 +35,10 @@ class Span:
     start: Point
     end: Point
 
+    @property
+    def lines(self) -> range:
+        return range(self.start.line, self.end.line + 1)
+
     def shares_lines(self, other: "Span") -> bool:
         return self.start.line <= other.end.line and other.start.line <= self.end.line
 

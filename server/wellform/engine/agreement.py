@@ -1,4 +1,4 @@
-"""How much of one piece of code another has too."""
+"""The n-gram overlap between pieces of code."""
 
 import re
 from collections import Counter
@@ -13,10 +13,10 @@ Grams = Counter[tuple[str, ...]]
 
 
 def agreements(
-    codes: Sequence[str], witnesses: Sequence[str], weights: Sequence[float]
+    codes: Sequence[str], references: Sequence[str], weights: Sequence[float]
 ) -> list[float]:
-    """For each code, the weighted mean of its F-score against each witness, from 0 to 1."""
-    others = list(zip(map(_grams, witnesses), weights, strict=True))
+    """For each code, the weighted mean of its F-score against each reference, from 0 to 1."""
+    others = list(zip(map(_grams, references), weights, strict=True))
     return [
         sum(weight * _f_score(own, other) for other, weight in others) / sum(weights)
         for own in map(_grams, codes)

@@ -8,26 +8,21 @@ from itertools import accumulate
 
 from wellform.core.findings import Finding
 from wellform.core.fixes import growth
-from wellform.core.text import Edit, Snapshot, Span, apply_edits
+from wellform.core.text import Edit, Snapshot, apply_edits
 
 
 class Change:
     def __init__(self, before: Snapshot, edits: Sequence[Edit]) -> None:
         self.before, self._edits = before, edits
         self.after = replace(before, text=apply_edits(before.text, edits))
-        self._edited = {line for e in edits for line in _lines(before, e.start, e.end)}
         self._shifts = [0, *accumulate(map(growth, edits))]
 
-    def touches(self, span: Span) -> bool:
-        """Whether an edit is on the lines of a span in the old text."""
-        return not self._edited.isdisjoint(range(span.start.line, span.end.line + 1))
-
-    def lines_after(self, targets: Iterable[Finding]) -> frozenset[int]:
+    def lines_after(self, targets: Iterable[Finding] = ()) -> frozenset[int]:
         """The lines that changed, and those where `targets` would now stand."""
         lines: set[int] = set()
         for edit, shift in zip(self._edits, self._shifts, strict=False):
             start = edit.start + shift
-            lines.update(_lines(self.after, start, start + len(edit.text)))
+            lines.update(self.after.span(start, start + len(edit.text)).lines)
         places = filter(None, map(self._place, targets))
         return frozenset({*lines, *(self.after.point(place).line for place in places)})
 
@@ -47,9 +42,10 @@ class Change:
                 del unpaired[pairs[finding]]
             else:
                 strays.append(finding)
+        edited = {line for e in self._edits for line in self.before.span(e.start, e.end).lines}
         touched = defaultdict(list)
         for finding in sorted(unpaired, key=targets.__contains__):
-            if finding in targets or (finding.span and self.touches(finding.span)):
+            if finding in targets or (finding.span and not edited.isdisjoint(finding.span.lines)):
                 touched[_kind(finding)].append(finding)
         for finding in strays:
             if alike := touched.get(_kind(finding)):
@@ -68,7 +64,3 @@ class Change:
 
 def _kind(finding: Finding) -> tuple[str, bool]:
     return finding.code, finding.notice
-
-
-def _lines(snapshot: Snapshot, start: int, end: int) -> range:
-    return range(snapshot.point(start).line, snapshot.point(end).line + 1)

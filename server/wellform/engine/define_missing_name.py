@@ -1,4 +1,4 @@
-"""A name that the code just below the cursor uses, and that nothing defines yet."""
+"""Prefer the candidate that defines a name which the code just below the cursor lacks."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ _REACH_IN_LINES = 12
 
 
 def definitions_first(found: list[Candidate], writer: Writer, baseline: Report) -> list[Candidate]:
-    """Whoever asks on an empty line above such a name has most likely come to define it."""
+    """Reorder `found`. A request on an empty line above such a name is most likely for it."""
     site = writer.site
     line = site.snapshot.point(site.start).line
     undefined = sorted(each.span for each in baseline.findings if each.invented and each.span)

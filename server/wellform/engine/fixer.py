@@ -94,7 +94,7 @@ class Fixer:
     def _round(
         self, snapshot: Snapshot, report: Report, proposals: Sequence[_Proposal]
     ) -> _Step | None:
-        """Apply as many as go together, in one scan unless one of them is at fault."""
+        """Apply as many proposals as fit together. That takes one scan, unless one fails."""
         while batch := _compatible(proposals):
             if step := self._tried(snapshot, report, *_merged(batch), whole=True):
                 return step
@@ -107,7 +107,7 @@ class Fixer:
     def _sound(
         self, snapshot: Snapshot, report: Report, kept: list[_Proposal], batch: list[_Proposal]
     ) -> list[_Proposal]:
-        """`kept` and what can be added to it of `batch`, which cannot be added whole."""
+        """Bisect a `batch` that fails as a whole, adding to `kept` the fixes that verify."""
         middle = len(batch) // 2
         for half in (batch[:middle], batch[middle:]) if middle else ():
             if self._tried(snapshot, report, *_merged(kept + half), whole=False):
@@ -135,7 +135,7 @@ class Fixer:
             found = self.checker.diagnose(change.after, self.factors, lines)
         except SourceError:
             return None
-        kept = verify(self.checker, change, report, found, targets)
+        kept = verify(self.checker, change, report, found, targets, leftovers=True)
         return None if kept is None else _Step(edits, change.after, found, kept)
 
 

@@ -1,4 +1,4 @@
-"""Under a comment: the language model's candidates and the tree model's, under one score."""
+"""Under a comment, rank the language model's and the tree model's candidates together."""
 
 import math
 from collections.abc import Sequence

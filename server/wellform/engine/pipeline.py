@@ -52,7 +52,7 @@ class Engine:
     def complete(
         self, snapshot: Snapshot, offset: int, stop: Event, wanted: int | None = None
     ) -> list[Suggestion]:
-        """What someone who asked for suggestions gets: several, best first, repaired if need be."""
+        """Answer an invoked request: several suggestions, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
         site = self.language.cursor_site(snapshot, offset, context_size(self.settings))
         writer, ranker, repairer = self.stages(site, stop)
@@ -110,7 +110,7 @@ class Engine:
         return Silence.PROSE if site.in_prose else self.complete(snapshot, offset, stop)
 
     def prefill(self, snapshot: Snapshot, offset: int, stop: Event) -> None:
-        """Has the model read what a request at `offset` would need."""
+        """Fill the model's KV cache with the prompt for a request at `offset`."""
         site = self.language.cursor_site(snapshot, offset, context_size(self.settings))
         self.stages(site, stop).writer.prefill()
 
@@ -159,7 +159,7 @@ class Engine:
 
 
 def _in_whole(whole: Snapshot, site: Site, suggestion: Suggestion) -> Suggestion:
-    """With its edits moved from the site's elided text."""
+    """Move a suggestion's edits from the site's elided text to the whole file."""
     moved = partial(whole.offset_like, site.snapshot)
     *additions, edit = (Edit(moved(e.start), moved(e.end), e.text) for e in suggestion.edits)
     return replace(suggestion, edit=edit, additions=tuple(additions))

@@ -39,7 +39,7 @@ def without_style(report: Report) -> Report:
 
 
 def introduced(report: Report, baseline: Report, lines: Collection[int]) -> Report:
-    """What `report` has beyond `baseline`. Of two alike, the one on `lines` is the new one."""
+    """The findings that `baseline` lacks. Of two equal ones, that on `lines` counts as new."""
 
     def is_own(item: Finding | Gap) -> bool:
         return item.span is None or item.span.start.line in lines

@@ -21,7 +21,7 @@ class Ranker:
         self._reports: dict[Program, Report] = {}
 
     def rank(self, candidates: Iterable[Candidate]) -> list[Suggestion]:
-        """Those that survive, best first."""
+        """The candidates that survive cleaning, as suggestions, best first."""
         cleaned = self._cleaned(candidates)
         programs = [self.site.program(candidate) for candidate in cleaned]
         self._analyze(programs)

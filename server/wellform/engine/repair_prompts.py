@@ -20,7 +20,7 @@ class Flawed:
     text: str
     rest: str
     messages: Sequence[tuple[int | None, str]]
-    """Each with its line in the code shown, if it has one."""
+    """The findings' messages, each with its line in the code shown if it has one."""
     first_flaw: int
     """Where in `context + text` the first flagged statement's line starts."""
     flawed_part: range
@@ -81,7 +81,7 @@ class RepairPrompt:
     """The start of the old text, which the repair keeps and `text` ends with."""
     restates: bool = False
     """The answer starts the code over, instead of going on from the cursor."""
-    barred: str = ""
+    banned: str = ""
     """What the answer must not go on with after `lead`."""
 
 
@@ -105,11 +105,11 @@ def p3(flawed: Flawed) -> RepairPrompt:
 
 
 def rewind(flawed: Flawed) -> RepairPrompt:
-    """The code up to the first finding, and no message. The callee or name there is barred."""
+    """The code up to the first finding, and no message. The callee or name there is banned."""
     part = flawed.flawed_part
     start = min(max(part.start, 0), len(flawed.text))
     choice = re.split(r"(?<=\()", flawed.text[start : max(part.stop, 0)] or flawed.text[start:])[0]
-    return RepairPrompt(flawed.context + flawed.text[:start], flawed.text[:start], barred=choice)
+    return RepairPrompt(flawed.context + flawed.text[:start], flawed.text[:start], banned=choice)
 
 
 PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt]] = {

@@ -8,7 +8,7 @@ from wellform.core.findings import Factor, Finding
 from wellform.core.fixes import Safety, minimal
 from wellform.core.protocols import Language
 from wellform.core.text import Edit, Snapshot
-from wellform.engine.banned_prefixes import BannedPrefixes, choice
+from wellform.engine.banned_prefixes import BannedPrefixes, pattern_for
 from wellform.engine.change import Change
 from wellform.engine.quality import ranked
 from wellform.engine.ranker import Ranker
@@ -69,8 +69,8 @@ class SuggestionRepairer:
         prompt = PROMPTS[method](flawed)
         place = self.language.prompt_site(Snapshot("")) if prompt.restates else site
         constraint = place.constraint(insist=True)
-        if prompt.barred:
-            constraint = BannedPrefixes(constraint, choice(prompt.lead + prompt.barred))
+        if prompt.banned:
+            constraint = BannedPrefixes(constraint, pattern_for(prompt.lead + prompt.banned))
         index = old.candidate.index if old else 0
         repairs = self.ranker.rank(
             replace(
@@ -96,10 +96,8 @@ class SuggestionRepairer:
         ranker = self.ranker
         before, after = ranker.program(old).text, ranker.program(new).text
         change = Change(Snapshot(before), minimal(before, [Edit(0, len(before), after)]))
-        return (
-            verify(ranker.checker, change, ranker.report(old), ranker.report(new), targets)
-            is not None
-        )
+        reports = ranker.report(old), ranker.report(new)
+        return verify(ranker.checker, change, *reports, targets, leftovers=False) is not None
 
     def _flaws(self, suggestion: Suggestion) -> list[Finding]:
         """What is worth a repair: not style, and a notice only if the paper's score counts."""

@@ -11,7 +11,7 @@ _INDENT = re.compile(rf"^(?:{_SPACES})+", re.MULTILINE)
 
 
 def in_spaces(request: Request) -> Request:
-    """The same request, for a file that is indented with tabs. Its candidates have tabs again."""
+    """Show a tab-indented file to the model in spaces. The candidates come back with tabs."""
     if len(_TABS.findall(request.prefix)) <= len(_INDENT.findall(request.prefix)):
         return request
     context = request.prefix.removesuffix(request.lead)

@@ -1,4 +1,4 @@
-"""Suggestions that are remembered, so that typing along one costs no model."""
+"""Remember recent suggestions, so that typing along one needs no model."""
 
 import re
 from collections import deque
@@ -45,6 +45,6 @@ class RecentSuggestions:
             self._offers.appendleft(_Offer(context, goal, suggestion))
 
     def rest(self, context: object, text: str, offset: int) -> Suggestion | None:
-        """Of the latest suggestion that the user is typing along, or has deleted back into."""
+        """The rest of the latest suggestion that the user is typing along, or deleting from."""
         rests = (offer.rest(text, offset) for offer in self._offers if offer.context == context)
         return next(filter(None, rests), None)

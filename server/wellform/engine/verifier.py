@@ -2,37 +2,50 @@
 
 from collections.abc import Collection, Mapping
 
-from wellform.core.findings import Factor, Finding, Report
+from wellform.core.findings import Factor, Finding, Gap, Report
 from wellform.core.protocols import Checker
 from wellform.engine.change import Change
 
 
 def verify(
-    checker: Checker, change: Change, old: Report, new: Report, targets: Collection[Finding]
+    checker: Checker,
+    change: Change,
+    old: Report,
+    new: Report,
+    targets: Collection[Finding],
+    *,
+    leftovers: bool,
 ) -> Mapping[Finding, Finding] | None:
     """Check that a change removes `targets` and brings nothing as bad; None if it does not.
 
     `old` and `new` are the reports before and after. The result maps each finding that is still
-    there to what it was before.
+    there to what it was before. With `leftovers`, the change may leave something unused, or a
+    target as a notice: the user's file is worth repairing in part, while a suggestion has rivals.
     """
     kept = change.predecessors(old.findings, new.findings, targets)
     worse = (f for f in new.findings if f not in kept or f.severity > kept[f].severity)
-    # What could not be checked before may stay so, as long as the change is clear of it.
-    excused = {gap.reason for gap in old.gaps if gap.span}
-    excused -= {gap.reason for gap in old.gaps if gap.span and change.touches(gap.span)}
+    repaired_codes = {target.code for target in targets}
+
+    def is_as_bad(finding: Finding) -> bool:
+        if finding.notice:
+            return not leftovers and finding.code in repaired_codes
+        if finding.factor == Factor.STYLE or (finding.provisional and leftovers):
+            return False
+        # One hole or bug for another is no repair, however small the new one is.
+        is_milder = all(finding.severity < target.severity for target in targets)
+        return finding.factor != Factor.SMELLS or not is_milder
+
+    def is_excused(gap: Gap) -> bool:
+        """Code that could not be checked before may stay so, if the change is clear of it."""
+        is_old = any(gap.reason == other.reason for other in old.gaps)
+        return bool(is_old and gap.span and change.lines_after().isdisjoint(gap.span.lines))
+
     # An analyzer may pass over an undefined name, as Ruff does under `except NameError`.
     undefined = checker.undefined_names
     is_verified = (
-        all(gap.reason in excused for gap in new.gaps)
+        all(map(is_excused, new.gaps))
         and not any(finding in targets for finding in kept.values())
-        and not any(_is_as_bad(finding, targets) for finding in worse)
+        and not any(map(is_as_bad, worse))
         and all(name in undefined(change.before.text) for name in undefined(change.after.text))
     )
     return kept if is_verified else None
-
-
-def _is_as_bad(new: Finding, targets: Collection[Finding]) -> bool:
-    """One hole or bug for another is no repair, however small the new one is."""
-    if new.notice or new.provisional or new.factor == Factor.STYLE:
-        return False
-    return new.factor != Factor.SMELLS or any(new.severity >= old.severity for old in targets)

@@ -17,13 +17,13 @@ from wellform.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 3
 _REPAIR_CANDIDATES = 6
-_PATIENCE = 128
-"""The most tokens that are read while someone waits for a suggestion that they did not ask for."""
-_SHORT_CONTEXT = _PATIENCE * _CHARACTERS_PER_TOKEN
+_AUTOMATIC_PREFILL_TOKENS = 128
+"""With more uncached tokens than this, an automatic request uses a short context."""
+_SHORT_CONTEXT = _AUTOMATIC_PREFILL_TOKENS * _CHARACTERS_PER_TOKEN
 
 
 def context_size(settings: Settings) -> int:
-    """In characters."""
+    """The size of the context in characters."""
     return settings.context_tokens * _CHARACTERS_PER_TOKEN
 
 
@@ -40,17 +40,17 @@ class Writer:
         return context_size(self.settings)
 
     def continuations(self, count: int, *, insist: bool, confidence: float = 0) -> list[Candidate]:
-        """Without `insist`, nobody has asked, so a quick answer is worth more than context."""
+        """Generate at the cursor. Without `insist`, speed counts for more than context."""
         request = self._at_cursor(self._context, count, insist=insist)
         if self._translations and self.settings.generator == "tree":
             return self._translations
         generator = self.generator()
-        if not insist and (unread := generator.unread(request)) > _PATIENCE:
+        if not insist and (unread := generator.unread(request)) > _AUTOMATIC_PREFILL_TOKENS:
             short = self._at_cursor(self.site.context(_SHORT_CONTEXT), count, insist=insist)
             request = short if generator.unread(short) < unread else request
         if self._translations:
             return merging.merged(generator, request, self._translations)
-        # Whoever describes the next line in a comment has as good as asked for it.
+        # A comment that describes the next line counts as a request for it.
         confidence = 0 if self.site.comment_request else confidence
         return generator.generate(replace(request, confidence=confidence))
 
@@ -60,19 +60,19 @@ class Writer:
         return self.generator().generate(in_spaces(replace(request, lead=opening)))
 
     def headers(self) -> list[Candidate]:
-        """For a block below that lacks one, which a model that cannot see it may never write."""
+        """Write a header for a block below that lacks one. The model cannot see that block."""
         found = [
             each for opening in self.site.header_openings() for each in self.starting_with(opening)
         ]
         return [replace(each, index=index) for index, each in enumerate(found)]
 
     def retry_with_banned_prefixes(self) -> list[Candidate]:
-        """For when all of the likeliest texts have come to nothing."""
+        """Generate again after every candidate was dropped, banning the usual useless openings."""
         indent, openings = self.site.dead_ends()
         if not openings:
             return []
-        barred = "|".join(re.escape(indent + opening) for opening in openings)
-        constraint = BannedPrefixes(self.site.constraint(insist=True), barred)
+        banned = "|".join(re.escape(indent + opening) for opening in openings)
+        constraint = BannedPrefixes(self.site.constraint(insist=True), banned)
         request = self._request(self._context + indent, constraint, self.settings.candidates)
         return self.generator().generate(in_spaces(replace(request, lead=indent)))
 

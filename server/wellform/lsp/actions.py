@@ -69,7 +69,7 @@ class Actions:
         return action
 
     async def repair(self, target: Any) -> None:
-        """For clients that cannot resolve an action."""
+        """Run a model's action as a command, for clients that cannot resolve one."""
         try:
             edit = await self._written(target)
         except WellformError as error:
@@ -196,7 +196,7 @@ def _version(document: Document) -> dict[str, object]:
 
 
 def _address(finding: Finding) -> dict[str, object]:
-    """Tells a finding from the others in the same version of its file."""
+    """Identify a finding within one version of its file."""
     return {"code": finding.code, "at": finding.span and list(astuple(finding.span.start))}
 
 

@@ -76,7 +76,7 @@ class Completion:
     async def _suggest(
         self, file: File, document: Document, chosen: types.TextEdit, kind: Kind, suggest: _Suggest
     ) -> list[Suggestion]:
-        """For the place in `document` after `chosen`, made with the whole file in view."""
+        """The suggestions for the place after `chosen`, with edits to `document` alone."""
         session = self._session
         session.model.worker.withdraw(file.key, COMPLETIONS)
         settings = session.configuration.for_file(file.path)

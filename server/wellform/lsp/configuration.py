@@ -31,7 +31,7 @@ class Configuration:
 
     @property
     def from_editor(self) -> object:
-        """Compares equal for as long as nothing changes."""
+        """A value that changes whenever the editor's settings do."""
         return self._pushed or None, {scope: own for scope, own in self._pulled.items() if own}
 
     def for_file(self, path: Path | None) -> Settings:

@@ -71,7 +71,7 @@ class Diagnostics:
         self._publish(types.PublishDiagnosticsParams(document.uri, []))
 
     def refresh(self) -> None:
-        """For when the rules have changed, rather than the text."""
+        """Scan every open file again, because the settings have changed."""
         self._scans.clear()
         for file in self._session.files.all():
             self.changed(file, typing=False)

@@ -1,4 +1,4 @@
-"""An open document. pygls's own lose step at a form feed, so these stand in for them."""
+"""An open document. pygls's own class miscounts lines at a form feed, so this replaces it."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _DRIVE = re.compile(r"\Afile:/+[A-Za-z]:")
 
 
 def identity(uri: str) -> str:
-    """The same for every spelling of one URI."""
+    """A key that is the same for every spelling of one URI."""
     return _DRIVE.sub(lambda drive: drive[0].lower(), unquote(uri))
 
 

@@ -17,7 +17,7 @@ from wellform.python.files.notebook import Notebook
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """A script at one moment. The methods lead from its text to its documents, and back."""
+    """One version of a script. Its methods map between the analysed text and the documents."""
 
     uri: str
     documents: Sequence[Document]
@@ -43,11 +43,11 @@ class File:
         return replace(self, documents=[new if d is document else d for d in self.documents]), new
 
     def offset(self, document: Document, offset: int) -> int | None:
-        """None if there is no Python at that place."""
+        """A document's offset in the analysed text; None if there is no Python there."""
         return offset
 
     def edits(self, edits: Iterable[Edit]) -> list[tuple[Document, list[Edit]]] | None:
-        """None if they cannot be made."""
+        """Share out edits among the documents; None if they cannot be made."""
         return [(self.documents[0], list(edits))]
 
     def finding(self, finding: Finding) -> tuple[Document, Finding] | None:
@@ -57,11 +57,11 @@ class File:
         return self.finding(finding) is not None
 
     def reports(self, report: Report) -> list[Report]:
-        """One for each document."""
+        """Share out a report among the documents."""
         return [report]
 
     def suggestion(self, document: Document, suggestion: Suggestion) -> Suggestion | None:
-        """The same, with edits to `document` alone."""
+        """Map a suggestion to `document`; None if it needs an edit elsewhere."""
         return suggestion
 
 
@@ -112,7 +112,7 @@ class Cells(File):
 
 
 class Files:
-    """Those that are open."""
+    """The open files."""
 
     def __init__(self) -> None:
         self._by_key: dict[str, File] = {}

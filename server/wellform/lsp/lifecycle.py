@@ -1,4 +1,4 @@
-"""The handshake, and the client's news of settings, folders and files on disk."""
+"""The handshake, and changes to settings, folders and files on disk."""
 
 import os
 import threading

@@ -13,7 +13,7 @@ class Messages:
         self._server.window_show_message(types.ShowMessageParams(level, f"Wellform: {text}"))
 
     def once(self, text: str, level: types.MessageType = types.MessageType.Info) -> None:
-        """For a cause that every keystroke would meet again."""
+        """Show a message only the first time, since every keystroke may raise it again."""
         if text not in self._shown:
             self._shown.add(text)
             self.show(text, level)

@@ -22,7 +22,7 @@ def _code_points(line: str, units: int, encoding: str) -> int:
 
 
 def source_offset(source: str, position: types.Position, encoding: str) -> int:
-    """In the client's own text, whatever its line ends are."""
+    """The offset of a position in the client's own text, whatever its line ends are."""
     # Of the same length, with one LF for each line end. A regex would take ten times as long.
     lines = source.replace("\r\n", " \n").replace("\r", "\n").split("\n", position.line)
     if len(lines) <= position.line:
@@ -35,7 +35,7 @@ def source_offset(source: str, position: types.Position, encoding: str) -> int:
 
 @dataclass(frozen=True)
 class Positions:
-    """For a snapshot, which lacks the byte order mark that the client may count."""
+    """Converts for one snapshot, which lacks the byte order mark that the client may count."""
 
     snapshot: Snapshot
     encoding: str

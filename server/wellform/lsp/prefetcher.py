@@ -1,4 +1,4 @@
-"""What the model does while nobody waits for it, so that the next request finds the work done."""
+"""Use the model's idle time: prefill the prompt, and write the line after a suggestion."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -45,7 +45,7 @@ class Prefetcher:
             self._read(file, lambda: at, 0)
 
     def shown(self, file: File, settings: Settings, suggestion: Suggestion) -> None:
-        """Writes the line after a suggestion, once however much of it has been typed."""
+        """Write the line after a suggestion, unless that was begun at an earlier key."""
         accepted = replace(file.snapshot, text=apply_edits(file.snapshot.text, [suggestion.edit]))
         if self._writing_after != (after := (accepted, settings)):
             self._writing_after, end = after, suggestion.edit.start + len(suggestion.edit.text)
@@ -91,7 +91,7 @@ def _is_welcome(file: File, settings: Settings) -> bool:
 
 
 def _likely_cursor(file: File, earlier: File | None) -> int:
-    """Where the edit ends, or else the file."""
+    """The end of the last edit, or of a file that was just opened."""
     text = file.snapshot.text
     if earlier is None:
         return len(text)

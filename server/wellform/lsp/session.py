@@ -37,14 +37,14 @@ class Session:
         return client_can(self.server, capability)
 
     def analyse(self, file: File, work: Callable[[Engine], T]) -> asyncio.Future[T]:
-        """For work that needs no model, and so must not queue behind it."""
+        """Run work that needs no model on a thread of its own, so that it never waits for one."""
         settings = self.configuration.for_file(file.path)
         return asyncio.wrap_future(
             self._analysis.submit(work, engine(settings, project=self.workspace.current()))
         )
 
     def workspace_edit(self, file: File, edits: Iterable[Edit]) -> types.WorkspaceEdit | None:
-        """Carries the documents' versions, so that the client refuses it if the text moves on."""
+        """Build an edit with the documents' versions, so that the client refuses a stale one."""
         placed = file.edits(edits)
         if placed is None:
             return None

@@ -1,4 +1,4 @@
-"""The client's news of its documents and notebooks."""
+"""Document and notebook synchronisation: open, change and close."""
 
 from dataclasses import dataclass, field
 

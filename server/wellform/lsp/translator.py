@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.05
 
 
 class LazyTranslator:
-    """Has no answers while the model cannot give any, which leaves them to the language model."""
+    """Loads the tree model in the background. If that fails, the language model answers alone."""
 
     def __init__(self, settings: Settings, complain: Callable[[str], object]) -> None:
         self.folder = settings.tree_model
@@ -30,7 +30,7 @@ class LazyTranslator:
         return self
 
     def if_ready(self) -> Translator | None:
-        """For an automatic request, which never waits for a load."""
+        """The translator if it has loaded. An automatic request never waits for that."""
         translator = self.waited_for()
         return translator if self._model.done() else None
 

@@ -19,7 +19,7 @@ class Kind(Enum):
     INVOKED = auto()
     REPAIR = auto()
     IDLE = auto()
-    """Nobody waits for it, so any other job stops it."""
+    """Prefetching, which any other job stops."""
 
 
 COMPLETIONS = (Kind.AUTOMATIC, Kind.INVOKED)

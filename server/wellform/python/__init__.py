@@ -1,1 +1,4 @@
-"""Python as a target language: its grammar, cleaning rules and analyzers."""
+"""Python as a target language: each folder imports only those listed before it.
+
+`facts`, `syntax`, `files`, `semantics`, then `cursor` and `analyzers`, then `repairs`.
+"""

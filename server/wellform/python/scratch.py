@@ -78,7 +78,7 @@ class _ScratchSite(PythonSite):
         return SnippetConstraint(self.around, self.fit, insist=insist)
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-        """Nobody is going to type on, so a header that is left bare gets a body."""
+        """Also give a bare header a body, since nobody is going to type one."""
         cleaned = super().clean(candidate, {*disabled, "empty-bodies"})
         if cleaned and not parses(cleaned.text):
             cleaned = replace(cleaned, text=f"{cleaned.text}\n    pass")

@@ -1,1 +1,1 @@
-"""Adapters that turn an analyzer's output into findings."""
+"""One analyzer a file or folder. `checker.py` lists them."""

@@ -58,7 +58,7 @@ def _invented(program: Program) -> Iterator[Finding]:
 
 
 def _doubtful(snapshot: Snapshot, written: Span) -> Iterator[tuple[str, Span]]:
-    """The attributes that were written, less those that the user's code has too: Jedi is slow."""
+    """The attributes that only the suggestion uses. The rest are skipped, as Jedi is slow."""
     text, start, end = snapshot.text, snapshot.offset(written.start), snapshot.offset(written.end)
     if "." not in text[line_start(text, start) : end]:
         return
@@ -82,7 +82,7 @@ def _owner_without(script: Any, text: str, name: str, point: Point) -> str | Non
 
 
 def _would_show(owner: Any, name: str, text: str) -> bool:
-    """Whether its source would show the attribute `name`, if it had one."""
+    """Whether the owner's source would show the attribute `name` if it had one."""
     if owner.module_name.partition(".")[0] in sys.stdlib_module_names:
         is_known = owner.type == "module" or _SELDOM_SUBCLASSED.fullmatch(owner.name)
         return bool(is_known) and not name.startswith("_")  # the stubs leave private names out

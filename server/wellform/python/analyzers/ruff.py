@@ -121,7 +121,7 @@ def _report(program: Program, messages: list[dict[str, Any]]) -> Report:
         if factor is None:
             gaps.append(Gap(text, Ruff.factors, span))
             continue
-        # Mending puts `pass` after a header whose body is still to come.
+        # Error recovery puts `pass` after a header whose body is still to come.
         awaits_body = code == "E701" and ": pass" in snapshot.line(span.start.line)
         findings.append(
             Finding(
@@ -155,6 +155,6 @@ def _fix(message: dict[str, Any], snapshot: Snapshot) -> Fix:
 
 
 def _hides_import(message: dict[str, Any], snapshot: Snapshot) -> bool:
-    """Ruff minds only if the import is unused so far, and far-off uses are abridged away."""
+    """Ruff minds only if the import is unused so far, and far-off uses are elided."""
     cited = re.search(r"from line (\d+)", message["message"]) if message["code"] == "F811" else None
     return bool(cited and not re.match(r"\s*(?:async|def|class)\b", snapshot.line(int(cited[1]))))

@@ -20,7 +20,7 @@ class BanditConfig:
 
     @classmethod
     def of(cls, path: Path | None) -> Self:
-        """From the nearest folder above `path` that has `.bandit` or `[tool.bandit]`."""
+        """Read the nearest folder above `path` with `.bandit` or `[tool.bandit]`."""
         for folder in path.absolute().parents if path else ():
             options = _from_pyproject(folder / "pyproject.toml")
             for key, values in _from_ini(folder / ".bandit").items():
@@ -34,7 +34,7 @@ class BanditConfig:
         return json.dumps(self.options, sort_keys=True, default=str)
 
     def excludes(self, path: Path | None) -> bool:
-        """As `bandit -r .` in the project's root would: by glob, or by part of the path."""
+        """Match as `bandit -r .` does in the project's root: by glob, or by part of the path."""
         if self.root is None or path is None:
             return False
         relative = path.absolute().relative_to(self.root).as_posix()
