@@ -88,9 +88,8 @@ def quoted(sentence: str, names: Set[str]) -> str:
         is_verb = match.start() == 0 and match[0] == name
         is_article = name == "a" and not _AFTER_A_VARIABLE.match(sentence, match.end())
         is_variable = name in names and not (is_verb or is_article)
-        return (
-            f"`{match[0]}`" if name and (is_variable or _NOT_ENGLISH.fullmatch(name)) else match[0]
-        )
+        is_code = name and (is_variable or _NOT_ENGLISH.fullmatch(name))
+        return f"`{match[0]}`" if is_code else match[0]
 
     return _QUOTED_OR_NAME.sub(marked, sentence)
 

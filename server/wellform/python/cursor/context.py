@@ -22,7 +22,8 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     starts = (line.start for line in around.above if line.start >= anchor)
     start = next(starts, max(around.start, anchor))
     headers = [line for line in around.chain if line.start < start]
-    imports = [line for line in around.above if line.start < start and _is_top_import(line)]
+    top_level = (line for line in around.above if line.start < start and line.depth == 0)
+    imports = [line for line in top_level if line.is_import]
     return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
 
 
@@ -33,10 +34,6 @@ def settled(offset: int, size: int) -> int:
 
 def _step(size: int) -> int:
     return max(size * 3 // 8, 1)
-
-
-def _is_top_import(line: Line) -> bool:
-    return line.depth == 0 and line.keyword in ("import", "from")
 
 
 def _joined(lines: Sequence[Line], size: int) -> str:

@@ -43,8 +43,8 @@ class Fit:
         """Whether `text` brings in a jump, such as `return`, that the next line would follow."""
         around = self._around
         jump = _JUMP.match(around.typed + text)
-        is_models = jump and around.blank and not around.tail.strip()
-        return bool(jump and is_models and around.below and around.below.indent == jump[1])
+        is_line_empty = around.blank and not around.tail.strip()
+        return bool(jump and is_line_empty and around.below and around.below.indent == jump[1])
 
     def complete(self, text: str) -> bool:
         """Whether `text` can end here, with the code after the cursor still in its place."""
@@ -126,9 +126,8 @@ class Fit:
         elif below.keyword in (*CLAUSES, "case"):
             line = f"{below.indent}{BARE_HEADERS[below.keyword]}\n"
         else:
-            line = (
-                f"{below.indent}{'def _():' if below.keyword in (*DEFINITIONS, '@') else 'pass'}\n"
-            )
+            stand_in = "def _():" if below.keyword in (*DEFINITIONS, "@") else "pass"
+            line = f"{below.indent}{stand_in}\n"
         possible = (viable_prefix(around.skeleton + own + line) for own in self._stand_ins())
         return line if any(possible) else ""
 

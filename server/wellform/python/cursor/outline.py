@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from wellform.core.errors import SourceError
 from wellform.python.facts import Facts
-from wellform.python.semantics.scopes import Scopes
-from wellform.python.syntax.grammar import parse, statements, syntax_error
+from wellform.python.semantics.scopes import Function, Scopes
+from wellform.python.syntax.grammar import compiles, parse, statements
 from wellform.python.syntax.lexer import comments
 
 _DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
@@ -20,7 +19,6 @@ _UNKNOWN = "[][0]"
 """A value that Jedi can infer nothing from."""
 _MADE_AT_RUN_TIME = "globals()[0]"
 """The same, and the sign by which the check of attributes knows that any may exist."""
-_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 @dataclass(frozen=True)
@@ -65,10 +63,7 @@ def _written(run: list[str | _Summary]) -> str:
 
 def _pieces(part: str) -> tuple[str | _Summary, ...]:
     may_end_a_string = any(_LONG_QUOTE.search(comment[0]) for comment in comments(part))
-    try:
-        if may_end_a_string or syntax_error(part):
-            return (part,)
-    except SourceError:  # the check of the whole file reports it, with the right line
+    if may_end_a_string or not compiles(part):
         return (part,)
     return tuple(_summarized(re.split(r"(?<=\n)", part), parse(part).body))
 
@@ -86,7 +81,7 @@ def _summarized(lines: list[str], body: list[ast.stmt]) -> Iterator[str | _Summa
 
 
 def _is_kept(node: ast.stmt) -> bool:
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, Function | ast.ClassDef):
         return False
     imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in statements(node))
     # Such as `db = sqlite3.connect(path)`, which tells a rule the driver and Jedi the class.

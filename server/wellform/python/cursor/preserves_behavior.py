@@ -34,7 +34,7 @@ class _Traits:
     def of(cls, statement: ast.AST) -> Self:
         nodes = list(ast.walk(statement))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
-        called = {id(part) for call in calls for part in _dotted(call.func)}
+        called = {id(_root(call.func)) for call in calls}
         names = [node for node in nodes if isinstance(node, ast.Name)]
         texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         return cls(
@@ -127,10 +127,10 @@ def _traits(code: str) -> _Traits | None:
     return _Traits.of(loop.body[0]) if len(loop.body) == 1 else None
 
 
-def _dotted(node: ast.expr) -> Iterator[ast.expr]:
+def _root(node: ast.expr) -> ast.expr:
     while isinstance(node, ast.Attribute):
         node = node.value
-    yield node
+    return node
 
 
 def _targets(nodes: list[ast.AST]) -> Iterator[str]:

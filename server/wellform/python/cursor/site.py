@@ -52,9 +52,8 @@ class PythonSite(Place):
         if not (around.blank and below and below.depth > len(around.typed)):
             return ()
         step = next(line.indent for line in (*around.above, below) if line.indent)
-        if any(
-            below.depth <= last.depth + len(step) * last.is_header for last in around.above[-1:]
-        ):
+        last = around.above[-1] if around.above else None
+        if last and below.depth <= last.depth + len(step) * last.is_header:
             return ()
         indent = "" if around.typed else below.indent.removesuffix(step)
         return [indent + keyword for keyword in ("if", "for", "def")]

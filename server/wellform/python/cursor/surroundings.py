@@ -45,7 +45,7 @@ class Surroundings:
         if above and above[-1].start >= first:
             above.pop()
         typed = text[first:start]
-        rest = text[first:start] + ("0" if end > start else "") + text[end:]
+        rest = typed + ("0" if end > start else "") + text[end:]
         cursor = len(rest) - (len(text) - end)
         stop = _tail_end(rest, cursor)
         return cls(above, first, typed, rest[cursor:stop], line_from(rest, stop + 1))
@@ -137,19 +137,15 @@ def _opens_block(line: Line) -> bool:
 
 def _lineage(lines: Sequence[Line]) -> list[tuple[Line, bool]]:
     """The last line and its ancestors (true), each after the clauses that it continues (false)."""
-    found: list[tuple[Line, bool]] = []
-    for line in reversed(lines):
-        if not found:
-            found.append((line, True))
-            continue
+    found = [(lines[-1], True)] if lines else []
+    for line in reversed(lines[:-1]):
         inner = found[-1][0]
-        if inner.depth == 0 and inner.keyword not in CLAUSES:
+        is_clause = inner.keyword in CLAUSES
+        if inner.depth == 0 and not is_clause:
             break
         if line.depth < inner.depth and _opens_block(line):
             found.append((line, True))
-        elif (
-            line.depth == inner.depth and inner.keyword in CLAUSES and line.keyword != inner.keyword
-        ):
+        elif line.depth == inner.depth and is_clause and line.keyword != inner.keyword:
             found.append((line, False))
     return found[::-1]
 

@@ -123,9 +123,8 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
     if first is second:
         return True
     names = [node for node in ast.walk(value) if isinstance(node, ast.Name)]
-    if source.function(first) is not source.function(second) or not always_before(
-        source, first, to
-    ):
+    in_same_function = source.function(first) is source.function(second)
+    if not in_same_function or not always_before(source, first, to):
         return False
     if any(is_rebound(source, name.id, first, to) for name in names):
         return False

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.syntax.grammar import parse, statements, syntax_error
@@ -75,7 +76,7 @@ def recover(text: str) -> Recovered | None:
         offending = snapshot.line(min(error.lineno or 1, snapshot.line_count))
         if not offending.strip():
             break
-        run(_line_at(snapshot, error.lineno or 1), Fault.BROKEN)
+        run(partial(_line_at, snapshot, error.lineno or 1), Fault.BROKEN)
     return None
 
 
@@ -173,13 +174,9 @@ def _missing_bodies(lines: Sequence[Line]) -> _Fixes:
             yield line, f"{line.indent}{code} pass"
 
 
-def _line_at(snapshot: Snapshot, number: int) -> Callable[[Sequence[Line]], _Fixes]:
-    """For what only the compiler sees, such as an orphaned `else` or a stray `return`."""
-
-    def fixer(lines: Sequence[Line]) -> _Fixes:
-        for line in reversed(lines):
-            if snapshot.point(line.start).line <= number:
-                yield line, line.indent + _stand_in(line, header=line.is_header)
-                return
-
-    return fixer
+def _line_at(snapshot: Snapshot, number: int, lines: Sequence[Line]) -> _Fixes:
+    """Replace a line that only the compiler rejects: an orphaned `else` or a stray `return`."""
+    for line in reversed(lines):
+        if snapshot.point(line.start).line <= number:
+            yield line, line.indent + _stand_in(line, header=line.is_header)
+            return

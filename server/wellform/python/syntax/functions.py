@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from wellform.core.errors import SourceError
 from wellform.core.text import Edit, apply_edits
 from wellform.python.facts import Facts
-from wellform.python.syntax.grammar import parse, syntax_error
+from wellform.python.syntax.grammar import compiles, parse
 
 _FUNCTION = re.compile(
     r"""
@@ -57,10 +56,7 @@ def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
 def _stub(function: str, header: str) -> str:
     """One line that defines the same name and the same attributes, if that is all that shows."""
     program = "if 1:\n" * function[0].isspace() + function
-    try:
-        if _REACHES_OUT.search(function) or syntax_error(program):
-            return function
-    except SourceError:  # the check of the whole file reports it, with the right line
+    if _REACHES_OUT.search(function) or not compiles(program):
         return function
     targets = dict.fromkeys(
         f"self.{node.attr} = "

@@ -76,6 +76,13 @@ def syntax_error(text: str) -> SyntaxError | None:
     return None
 
 
+def compiles(text: str) -> bool:
+    try:
+        return syntax_error(text) is None
+    except SourceError:  # the check of the whole file reports it, with the right line
+        return False
+
+
 def parses(text: str) -> bool:
     try:
         parse(text)

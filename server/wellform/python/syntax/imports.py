@@ -10,12 +10,10 @@ from wellform.python.syntax.lines import Line, logical_lines
 def added_imports(text: str, edits: Iterable[Edit]) -> list[str] | None:
     """The import statements that `edits` bring in. None if they change anything but imports."""
     old, new = logical_lines(text), logical_lines(apply_edits(text, edits))
-    others = [
-        [(line.indent, line.code) for line in lines if line.keyword not in ("import", "from")]
-        for lines in (old, new)
-    ]
+    before = [(line.indent, line.code) for line in old if not line.is_import]
+    after = [(line.indent, line.code) for line in new if not line.is_import]
     known = {line.code for line in old}
-    return [line.code for line in new if line.code not in known] if others[0] == others[1] else None
+    return [line.code for line in new if line.code not in known] if before == after else None
 
 
 def is_used(statement: str, code: str) -> bool:
@@ -29,7 +27,7 @@ def import_offset(text: str, lines: Iterable[Line], limit: int) -> int:
     offset = 0
     for index, line in enumerate(lines):
         if not (index == 0 and line.is_string) and not line.code.startswith("from __future__ "):
-            if line.keyword in ("import", "from"):
+            if line.is_import:
                 return line.start
             limit = line.start
             break

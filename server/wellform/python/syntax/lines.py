@@ -78,6 +78,10 @@ class Line:
         return self.code.endswith(":") and self.keyword in BARE_HEADERS
 
     @property
+    def is_import(self) -> bool:
+        return self.keyword in ("import", "from")
+
+    @property
     def function_name(self) -> str:
         """Empty unless this defines a function."""
         return match[1] if (match := _FUNCTION_NAME.match(self.code)) else ""

@@ -1,6 +1,6 @@
 """The rules that turn any model's output into text that fits its place."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 
 from wellform.core.candidates import Candidate
 from wellform.python.cursor.cleaning import fitting, franc
@@ -25,13 +25,10 @@ RULES: dict[str, Rule] = {
 """In the order in which they run."""
 
 
-def _enabled(disabled: Collection[str]) -> Iterable[Rule]:
-    return (rule for name, rule in RULES.items() if name not in disabled)
-
-
 def clean(place: Place, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
     """The filter at the end is no rule: nothing that breaks the file gets past it."""
-    for rule in _enabled(disabled):
+    enabled = (rule for name, rule in RULES.items() if name not in disabled)
+    for rule in enabled:
         cleaned = rule(place, candidate)
         if cleaned is None:
             return None

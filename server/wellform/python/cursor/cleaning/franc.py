@@ -151,9 +151,8 @@ def _new_part(place: Place, candidate: Candidate) -> Candidate | None:
     if skip == len(lines):
         return None
     start = text.index("\n", lines[skip - 1].end) + 1 if skip else 0
-    indent = (
-        place.statement_indent if around.blank or around.awaiting_body else around.current.indent
-    )
+    is_new_statement = around.blank or around.awaiting_body
+    indent = place.statement_indent if is_new_statement else around.current.indent
     addition = place.continuation(moved(text[start:].lstrip("\n"), indent))
     if addition is None:
         return None
@@ -166,7 +165,7 @@ def _new_part(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def _is_import(line: Line) -> bool:
-    is_plain = line.keyword in ("import", "from") and "__future__" not in line.code
+    is_plain = line.is_import and "__future__" not in line.code
     return line.depth == 0 and is_plain and parses_alone(line.code)
 
 

@@ -16,7 +16,6 @@ __debug__`, or is a constant.
 import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit, line_end
@@ -52,9 +51,8 @@ def repair(source: Source, node: ast.Assert) -> Iterator[Fix]:
     # A comment at the end of the line is about the condition.
     end = line_end(source.text, source.end(node))
     rewrite = Rewrite(source, node).replace(node, f"if {_negation(source, node)}:")
-    rewrite.edit(
-        Edit(end, end, "\n" + moved(raising, indent + (indent_unit(source.text) or "    ")))
-    )
+    body_indent = indent + (indent_unit(source.text) or "    ")
+    rewrite.edit(Edit(end, end, "\n" + moved(raising, body_indent)))
     safety = Safety.MANUAL if _is_for_a_type_checker(node) else Safety.UNSAFE
     yield rewrite.fix("Raise `AssertionError` explicitly (runs under `-O` too)", safety)
 
@@ -79,12 +77,9 @@ def _negation(source: Source, node: ast.Assert) -> str:
         case ast.UnaryOp(ast.Not()):
             code = source.code(test).removeprefix("not").lstrip(" ")
         case ast.Compare(left, [operator], [right]) if type(operator) in _OPPOSITES:
-            before, between, after = (
-                source.text[start:end]
-                for start, end in pairwise(
-                    (source.start(test), source.end(left), source.start(right), source.end(test))
-                )
-            )
+            before = source.text[source.start(test) : source.end(left)]
+            between = source.text[source.end(left) : source.start(right)]
+            after = source.text[source.start(right) : source.end(test)]
             opposite = _OPPOSITES[type(operator)]
             code = before + _OPERATOR.sub(lambda old: old[1] or opposite, between) + after
         case _:

@@ -38,9 +38,8 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
         for member in source.every(ast.Attribute)
         if source.function(member) is source.function(call)
     ):
-        if not isinstance(client, ast.Name | ast.Attribute) or not isinstance(
-            source.parent(call), ast.Expr
-        ):
+        is_statement = isinstance(source.parent(call), ast.Expr)
+        if not is_statement or not isinstance(client, ast.Name | ast.Attribute):
             return
         rewrite.above(source.statement(call), f"{source.code(client)}.load_system_host_keys()")
     yield rewrite.fix("Reject unknown hosts (each must be in `known_hosts`)", Safety.UNSAFE)

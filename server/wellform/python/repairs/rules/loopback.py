@@ -35,9 +35,8 @@ _ADDRESS = re.compile(
 @rule("B104", on=ast.Constant)
 def repair(source: Source, node: ast.Constant) -> Iterator[Fix]:
     if _is_listened_on(source, node):
-        rewrite = Rewrite(source, node).replace(
-            node, source.code(node).replace("0.0.0.0", "127.0.0.1")
-        )
+        address = source.code(node).replace("0.0.0.0", "127.0.0.1")
+        rewrite = Rewrite(source, node).replace(node, address)
         yield rewrite.fix("Listen on 127.0.0.1 (other machines cannot connect)", Safety.UNSAFE)
 
 

@@ -58,9 +58,8 @@ def _made_first(source: Source, call: ast.Call, name: ast.Name, places: list[ast
     statement, rewrite = source.statement(call), Rewrite(source, call)
     # A file made on a path that never writes it would be left behind.
     detours = set(source.ancestors(places[0])) - set(source.ancestors(statement))
-    if isinstance(statement, ast.AnnAssign) or any(
-        isinstance(n, ast.If | Function) for n in detours
-    ):
+    may_not_write = any(isinstance(outer, ast.If | Function) for outer in detours)
+    if isinstance(statement, ast.AnnAssign) or may_not_write:
         raise UnsureError
     descriptor = rewrite.fresh_name("fd")
     rewrite.replace(name, f"{descriptor}, {name.id}").redirect(call.func, "tempfile", "mkstemp")
@@ -73,16 +72,11 @@ def _made_first(source: Source, call: ast.Call, name: ast.Name, places: list[ast
 
 def _opened_at_once(source: Source, call: ast.Call, opening: ast.Call) -> Fix:
     shared = ("mode", "buffering", "encoding", "errors", "newline")
-    if (
-        len(opening.args) > 4
-        or unpacks(opening)
-        or any(k.arg not in shared for k in opening.keywords)
-    ):
+    has_other_keywords = any(named.arg not in shared for named in opening.keywords)
+    if len(opening.args) > 4 or unpacks(opening) or has_other_keywords:
         raise UnsureError
-    naming = [
-        f"{k}={source.code(v)}"
-        for k, v in zip(("suffix", "prefix", "dir"), call.args, strict=False)
-    ]
+    positional = zip(("suffix", "prefix", "dir"), call.args, strict=False)
+    naming = [f"{name}={source.code(value)}" for name, value in positional]
     naming += [source.code(named) for named in call.keywords]
     rewrite = Rewrite(source, call).redirect(opening.func, "tempfile", "NamedTemporaryFile")
     rewrite.remove(opening, call)

@@ -46,6 +46,7 @@ _SQL_ITSELF = re.compile(
     r"|lhs|rhs|cond|condition|qn)(?:_?name)?(?:\W*$|\()",
     re.IGNORECASE,
 )
+_AROUND_NAME = re.compile(r"^%\(|\)s$|^:")
 _PARAMETER_KEYWORDS = ("params", "parameters", "vars", "args")
 
 
@@ -90,7 +91,7 @@ class _Binder:
         # Django's `raw` always passes parameters, even if there are none.
         is_formatted = self._given is not None or last_name(call.func) == "raw"
         self._has_doubled_percent = is_formatted and self._driver.doubles_percent
-        self._names = {re.sub(r"^%\(|\)s$|^:", "", old[0]) for old in self._old}
+        self._names = {_AROUND_NAME.sub("", old[0]) for old in self._old}
         self.parameters = [self._parameter(value) for value in statement.values()]
         is_consistent = self._driver is SQLALCHEMY or bool(self._old) == bool(self._given)
         if not is_consistent or any(old[0] != self._placeholder(old[0]) for old in self._old):
@@ -121,11 +122,8 @@ class _Binder:
 
     def _pass_to_sqlalchemy(self, rewrite: Rewrite) -> None:
         outer = passed_to(self._source, self._call)
-        if (
-            outer
-            and last_name(outer.func) == "execute"
-            and len([*outer.args, *outer.keywords]) == 1
-        ):
+        is_only_argument = outer and len([*outer.args, *outer.keywords]) == 1
+        if outer and is_only_argument and last_name(outer.func) == "execute":
             rewrite.insert(outer, 1, f"{{{self._entries()}}}")
         else:
             end = self._source.end(self._call)
@@ -167,7 +165,7 @@ class _Binder:
 
     def _placeholder(self, like: str) -> str | None:
         """How the driver would write the placeholder `like`, in the style of this query."""
-        name = re.sub(r"^%\(|\)s$|^:", "", like)
+        name = _AROUND_NAME.sub("", like)
         return self._driver.named.format(name) if self._by_name else self._driver.positional
 
     def _new_mark(self, parameter: _Parameter) -> str:
@@ -218,10 +216,8 @@ def _is_data(source: Source, value: Value, holes: tuple[Hole, ...], driver: Driv
     [hole] = holes
     if hole.conversion == "int" or is_number(source, hole.node):
         return True
-    is_written_here = any(
-        template(source, node).quote and not template(source, node).text.isdecimal()
-        for node in behind
-    )
+    texts = (template(source, node) for node in behind)
+    is_written_here = any(text.quote and not text.text.isdecimal() for text in texts)
     is_container = any(
         isinstance(n, ast.Tuple | ast.List) or kind(source, n) is bytes for n in behind
     )

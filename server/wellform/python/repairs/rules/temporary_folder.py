@@ -72,10 +72,9 @@ def _is_scratch(source: Source, node: ast.expr, name: Template) -> bool:
     # A folder between the new one and the file would not exist.
     if not places or "/" in name.text.rstrip("/"):
         return False
-    is_created = (write_mode(source, places[0]) or "a")[0] != "a" or is_made_folder(
-        source, places[0]
-    )
-    return is_created and source.function(places[0]) is source.function(node)
+    first = places[0]
+    is_created = (write_mode(source, first) or "a")[0] != "a" or is_made_folder(source, first)
+    return is_created and source.function(first) is source.function(node)
 
 
 def _is_named_again(source: Source, piece: ast.Constant) -> bool:

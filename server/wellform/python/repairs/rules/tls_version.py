@@ -81,9 +81,8 @@ def _host(source: Source, call: ast.Call) -> ast.expr | None:
     """The host that the socket is connected to, before or after it is wrapped."""
     plain = definition(source, call.args[0])
     ends = [*(uses(source, plain) or ()), *(uses(source, call) or ())]
-    calls = [
-        c for end in ends if (c := method_call(source, end)) and last_name(c.func) == "connect"
-    ]
+    methods = (method_call(source, end) for end in ends)
+    calls = [method for method in methods if method and last_name(method.func) == "connect"]
     if origin(source, plain) == "socket.create_connection()" and isinstance(plain, ast.Call):
         calls.append(plain)
     match calls:
@@ -91,20 +90,16 @@ def _host(source: Source, call: ast.Call) -> ast.expr | None:
             return host
         case [ast.Call(args=[ast.Tuple([ast.Name() as host, _]), *_])]:
             variable = source.scopes.variable(host.id, host)
-            is_settled = len(variable.bindings) == 1 and position(variable.bindings[0]) < position(
-                call
-            )
-            return (
-                host if is_settled and source.scopes.variable(host.id, call) is variable else None
-            )
+            bindings = variable.bindings
+            is_settled = len(bindings) == 1 and position(bindings[0]) < position(call)
+            if is_settled and source.scopes.variable(host.id, call) is variable:
+                return host
     return None
 
 
 def _pinned(source: Source, call: ast.Call, wraps: bool) -> Iterator[Fix]:
-    rewrite, version = (
-        Rewrite(source, call),
-        argument(call, "ssl_version") or argument(call, "method"),
-    )
+    rewrite = Rewrite(source, call)
+    version = argument(call, "ssl_version") or argument(call, "method")
     if version and _OLD_VERSION.fullmatch(origin(source, version)):
         rewrite.redirect(version, "ssl", "PROTOCOL_TLSv1_2")
     elif version and _OLD_METHOD.fullmatch(origin(source, version)):

@@ -35,9 +35,8 @@ def splice(source: Source, hole: Hole) -> Splice:
     if isinstance(node, _NEEDS_PARENTHESES) or (isinstance(node, ast.Tuple) and code[0] != "("):
         code = f"({code})"
     if hole.conversion == "repr" or (hole.conversion == "int" and kind(source, node) is not int):
-        return Splice(
-            f"{builtin(source, hole.conversion, node)}({code})", hole.conversion == "repr"
-        )
+        convert = builtin(source, hole.conversion, node)
+        return Splice(f"{convert}({code})", is_text=hole.conversion == "repr")
     is_text = hole.conversion == "none" or kind(source, node) is str
     return Splice(code, is_text, isinstance(node, _TIGHT))
 

@@ -71,9 +71,8 @@ def _labels(source: Source, value: ast.Constant) -> Iterator[str]:
 
 def defaults(signature: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr | None]]:
     positional = [*signature.posonlyargs, *signature.args]
-    yield from zip(
-        positional[len(positional) - len(signature.defaults) :], signature.defaults, strict=True
-    )
+    required = len(positional) - len(signature.defaults)
+    yield from zip(positional[required:], signature.defaults, strict=True)
     yield from zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
 
 
@@ -93,9 +92,8 @@ def _is_a_name(source: Source, node: ast.Constant, label: str) -> bool:
     """Whether the string is what a secret is called: an enum's member, a key or a caption."""
     statement, value = source.statement(node), source.strings[node]
     owner = source.parent(statement)
-    if isinstance(owner, ast.ClassDef) and any(
-        re.search("Enum|Choices", ast.unparse(b)) for b in owner.bases
-    ):
+    bases = owner.bases if isinstance(owner, ast.ClassDef) else []
+    if any(re.search("Enum|Choices", ast.unparse(base)) for base in bases):
         return True
     repeats_label = re.sub(r"[\W_]", "", value.lower()) == label.lower().replace("_", "")
     is_constant = source.parent(node) is statement and (

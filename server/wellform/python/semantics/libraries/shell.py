@@ -124,10 +124,8 @@ class CommandLine:
         for value in values:
             if isinstance(value, ast.Call) and origin(self.source, value.func) == "os.path.join":
                 values += value.args
-            text = template(self.source, value).text
-            if not re.fullmatch(r"[^\s*?~$'\"]+", text) or _SEVERAL_WORDS.search(
-                ast.unparse(value)
-            ):
+            is_one_word = re.fullmatch(r"[^\s*?~$'\"]+", template(self.source, value).text)
+            if not is_one_word or _SEVERAL_WORDS.search(ast.unparse(value)):
                 return True
         return False
 
