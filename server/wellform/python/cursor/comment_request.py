@@ -39,7 +39,7 @@ class Comment:
 
     @classmethod
     def at(cls, place: Place) -> Self | None:
-        """The comment that ends on the line above, if it is a sentence and the line is free."""
+        """Read the comment just above as a request, if it is a sentence and the line is free."""
         around = place.around
         if around.tail.strip() or "\n" in around.typed or place.in_prose:
             return None
@@ -70,7 +70,7 @@ class Comment:
         return library in self.intent.sentence.lower()
 
     def _imports(self, code: str) -> tuple[str, ...]:
-        """The models know these libraries by their usual aliases."""
+        """Import the libraries that `code` uses by their usual aliases, as the models do."""
         return tuple(
             f"import {module} as {alias}"
             for alias, module in _LIBRARIES.items()
@@ -81,7 +81,7 @@ class Comment:
 
 
 def quoted(sentence: str, names: Set[str]) -> str:
-    """People don't type backticks: adds them to `names`, and to words that can only be names."""
+    """Put backticks around `names`, and words that can only be names: people don't type them."""
 
     def marked(match: re.Match[str]) -> str:
         name = match["name"]
@@ -107,13 +107,13 @@ def _is_comment(line: str) -> bool:
 
 
 def _is_sentence(text: str) -> bool:
-    """Neither a rule of dashes, nor a heading of one word, nor code that was commented out."""
+    """Whether `text` is prose: not a row of dashes, a one-word heading or commented-out code."""
     is_code = re.search(r"[=(]|\A(?:import|from|return) ", text) and parses(text.removesuffix(":"))
     return len(re.findall(r"\w+", text)) > 1 and not is_code
 
 
 def _value(code: str) -> str | None:
-    """What a statement computes, without the name or the `print` that it hands that to."""
+    """Extract a statement's value from its assignment, `return` or `print`."""
     match parses(code) and parse(code).body:
         case [ast.Expr(ast.Call(ast.Name("print"), [value], []))]:
             return ast.unparse(value)

@@ -17,7 +17,7 @@ _UNWANTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ufeff
 _OPENING_TRY = re.compile(r"(?:\s|#.*\n)*(?P<try>try):[ \t]*\n")
 _TOP_LEVEL_DEFINITION = re.compile(r"^(?:def|class|async) ", re.MULTILINE)
 _BACK_AT_THE_MARGIN = re.compile(r"\n(?!(?:elif|else|except|finally)\b|\w*\Z)\S")
-"""A word that is still being written may yet be a clause's."""
+"""Matches a new top-level statement. An unfinished word may still become `else` or the like."""
 
 
 class _Constraint(ABC):
@@ -30,9 +30,9 @@ class _Constraint(ABC):
         # The token that ends a suggestion may go on past the end; that part need not be viable.
         verdict = self._stopping_point(text)
         kept = verdict.text if isinstance(verdict, Done) else text
-        if _UNWANTED.search(kept) or self._abandons_line(text) or self._fit.cuts_off_below(text):
+        if _UNWANTED.search(kept) or self._abandons_line(text) or self._fit.makes_dead_code(text):
             return Verdict.DEAD
-        if verdict is Verdict.OPEN and (self._fit.strands_body(text) or not self._fit.viable(text)):
+        if verdict is Verdict.OPEN and (self._fit.lacks_header(text) or not self._fit.viable(text)):
             return Verdict.DEAD
         return verdict
 
@@ -56,7 +56,7 @@ class _Constraint(ABC):
         return self._says_something(last) and not without_comments(last).rstrip().endswith(":")
 
     def _abandons_line(self, text: str) -> bool:
-        """Someone who has indented a line wants it filled. So does an empty line in a block."""
+        """Whether `text` skips or dedents a line that the user indented, or a gap in a block."""
         indent = self._around.typed
         if not self._around.blank:
             return False
@@ -110,7 +110,7 @@ class StatementConstraint(_Constraint):
 
 
 class SnippetConstraint(StatementConstraint):
-    """One statement at the margin, with its block and its clauses if it has any."""
+    """Writes one top-level statement, with its block and its clauses if it has any."""
 
     def _stopping_point(self, text: str) -> Verdict | Done:
         first = super()._stopping_point(text)
@@ -129,7 +129,7 @@ class BlockConstraint(_Constraint):
         self._floor = floor
 
     def cut_back(self, text: str) -> str:
-        """A `try` that has yet to reach its handler leaves nothing whole, unless it is left out."""
+        """Also unwrap a `try` that has no handler yet, if nothing else would be left."""
         if (whole := super().cut_back(text)) or not (opening := _OPENING_TRY.match(text)):
             return whole
         typed = self._around.typed

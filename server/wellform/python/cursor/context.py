@@ -18,7 +18,7 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     if len(before) <= size:
         # With no code above the statement, nothing else tells a model which language this is.
         return before if around.above else _SHEBANG + before
-    anchor = settled(len(before), size) - _step(size)
+    anchor = last_step(len(before), size) - _step(size)
     starts = (line.start for line in around.above if line.start >= anchor)
     start = next(starts, max(around.start, anchor))
     headers = [line for line in around.chain if line.start < start]
@@ -27,8 +27,8 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
 
 
-def settled(offset: int, size: int) -> int:
-    """The last multiple of the window's step before `offset`."""
+def last_step(offset: int, size: int) -> int:
+    """Round `offset` down to the last multiple of the window's step before it."""
     return max(offset - 1, 0) // _step(size) * _step(size)
 
 
@@ -37,7 +37,7 @@ def _step(size: int) -> int:
 
 
 def _joined(lines: Sequence[Line], size: int) -> str:
-    """As many of `lines` as fit, each on one line."""
+    """Join as many of `lines` as fit in `size` characters, each on one line."""
     text = ""
     for line in lines:
         piece = line.indent + (line.code if "#" in line.code else re.sub(r"\n\s*", " ", line.code))

@@ -5,11 +5,11 @@ from wellform.python.facts import Facts
 from wellform.python.syntax.functions import functions, without_bodies
 
 _HORIZON = 4
-"""This many reaches further out, only the outline is kept."""
+"""Beyond this many times `reach`, only the outline is kept."""
 
 
 def elided(text: str, offset: int, reach: int, facts: Facts) -> str:
-    """Code within `reach` characters of `offset` stays as it is."""
+    """Stub or outline the code that is more than `reach` characters from `offset`."""
     # In steps, so that the text above the cursor, and the model's cache, seldom change.
     first, last = (offset // reach - 1) * reach, offset + reach
     # The top of the file says where an import goes, and often sets up what the rest uses.

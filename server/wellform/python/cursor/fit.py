@@ -29,7 +29,7 @@ class Fit:
         """Whether `text` can be continued."""
         return viable_prefix(self._around.skeleton + self._around.typed + text)
 
-    def strands_body(self, text: str) -> bool:
+    def lacks_header(self, text: str) -> bool:
         """Whether the lines below need a header here, and `text` can no longer become one."""
         around = self._around
         line = around.typed + text
@@ -39,7 +39,7 @@ class Fit:
         may_open = any(word.startswith(code) or code.startswith(word) for word in _OPENINGS)
         return not may_open and bool(self._next_line)
 
-    def cuts_off_below(self, text: str) -> bool:
+    def makes_dead_code(self, text: str) -> bool:
         """Whether `text` brings in a jump, such as `return`, that the next line would follow."""
         around = self._around
         jump = _JUMP.match(around.typed + text)
@@ -53,14 +53,14 @@ class Fit:
         return self._known[text]
 
     def statement_ends(self, text: str) -> Iterator[str]:
-        """`text` cut at each of its line ends where it is `complete`, longest first."""
+        """Yield the `complete` prefixes of `text` that stop at a line end, longest first."""
         cuts = [newline.start() for newline in re.finditer("\n", text)]
         first_dead = bisect_left(cuts, True, key=lambda cut: not self.viable(text[:cut]))
         heads = dict.fromkeys(text[:cut].rstrip() for cut in reversed(cuts[:first_dead]))
         return filter(self.complete, heads)
 
     def before_tail(self, text: str) -> str | None:
-        """`text` up to where it starts to write the part of the statement that is there."""
+        """Cut `text` where it starts to repeat the code after the cursor; None if it never does."""
         opening = _FIRST_LEXEME.search(self._around.tail)
         if opening is None:
             return None
@@ -74,7 +74,7 @@ class Fit:
         return None
 
     def after_echo(self, text: str) -> str | None:
-        """`text` without an opening that repeats what was typed, if the rest is `complete`."""
+        """Strip a repeat of the typed code from `text`; None unless the rest is `complete`."""
         typed = self._around.typed.lstrip()
         starts = [0] if self.complete(text) else [w.start() for w in re.finditer(r"\b\w", typed)]
         for echo in (typed[start:] for start in starts):
@@ -98,7 +98,7 @@ class Fit:
         return error is None or bool(_NEEDS_WHOLE_FILE.search(error.msg))
 
     def _closed(self, statements: str) -> str | None:
-        """`statements` with a body for a last header. None if they break off elsewhere."""
+        """Give a last header a stub body; None if `statements` are unfinished in another way."""
         code = without_comments(statements).rstrip()
         state = ending(code)
         if state.closers or state.quote or code.endswith("\\"):
@@ -118,7 +118,7 @@ class Fit:
 
     @cached_property
     def _next_line(self) -> str:
-        """Stands for the line below; empty if that is an error whatever is written here."""
+        """A stub for the line below; empty if that line is an error whatever is written here."""
         around = self._around
         below = around.below
         if below is None:
@@ -132,7 +132,7 @@ class Fit:
         return line if any(possible) else ""
 
     def _stand_ins(self) -> Iterator[str]:
-        """The shapes that the cursor's statement can take."""
+        """Yield a minimal example of each form that the cursor's statement can take."""
         around = self._around
         code, indent = around.current.code, around.current.indent
         if around.blank:

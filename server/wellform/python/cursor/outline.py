@@ -12,13 +12,13 @@ from wellform.python.syntax.grammar import compiles, parse, statements
 from wellform.python.syntax.lexer import comments
 
 _DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
-"""Before a blank line and a definition, where no statement goes on, unless it is in a string."""
+"""Matches before a blank line and a definition. Only a string can span such a place."""
 _LONG_QUOTE = re.compile(r"""\"{3}|'{3}""")
 _SETS_ANYTHING = re.compile(r"setattr\(|globals\(\)")
 _UNKNOWN = "[][0]"
 """A value that Jedi can infer nothing from."""
 _MADE_AT_RUN_TIME = "globals()[0]"
-"""The same, and the sign by which the check of attributes knows that any may exist."""
+"""Another such value, which also tells the attribute check that any attribute may exist."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def definition_after(text: str, offset: int) -> int:
 
 
 def outline(text: str, facts: Facts) -> str:
-    """Every line keeps its number. A part that does not compile alone stays as it is."""
+    """Outline `text`, keeping line numbers. A part that does not compile alone stays as it is."""
     cuts = [0, *(found.end() for found in _DEFINITION.finditer(text)), len(text)]
     parts = (text[start:end] for start, end in pairwise(cuts))
     pieces = (piece for part in parts for piece in facts.lasting(_pieces, part))
@@ -52,7 +52,7 @@ def outline(text: str, facts: Facts) -> str:
 
 
 def _written(run: list[str | _Summary]) -> str:
-    """Summaries that follow one another share one assignment."""
+    """Write `run` out as code. Consecutive summaries share one assignment."""
     summaries = [piece for piece in run if isinstance(piece, _Summary)]
     targets = sorted(target for each in summaries for target in each.targets)
     value = _MADE_AT_RUN_TIME if any(each.sets_anything for each in summaries) else _UNKNOWN
@@ -89,7 +89,7 @@ def _is_kept(node: ast.stmt) -> bool:
 
 
 def _summary(node: ast.stmt, code: str) -> _Summary:
-    """An attribute that is set from outside its class is taken to exist, so it is a target too."""
+    """Collect the names that `node` binds, and the attributes it sets from outside their class."""
     attributes = {
         f"{_UNKNOWN}.{each.attr}"
         for each in ast.walk(node)

@@ -63,7 +63,7 @@ class Place:
 
     @cached_property
     def filler(self) -> str:
-        """The least that can stand here. With it, the findings in what was typed show."""
+        """The shortest text that completes the statement, so that what was typed can be checked."""
         if self.start < self.end:
             return self.snapshot.text[self.start : self.end]
         state = ending(self.around.typed)

@@ -1,4 +1,4 @@
-"""Telling a rewritten statement from one that only makes the analyzer go quiet."""
+"""Tell a real repair from one that only silences the analyzer."""
 
 import ast
 import re
@@ -73,10 +73,10 @@ def keeps_outcome(old: str, new: str, findings: Sequence[Finding]) -> bool:
 
     A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
     """
-    new = _without_idle_functions(new, old)
+    new = _without_unused_functions(new, old)
     is_insecure = any(finding.factor == Factor.SECURITY for finding in findings)
     skips_calls = is_insecure and len(_callees(new)) < len(_callees(old))
-    return not skips_calls and (_hands_back(new) or not _hands_back(old))
+    return not skips_calls and (_returns_value(new) or not _returns_value(old))
 
 
 def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
@@ -87,8 +87,8 @@ def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
     return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
 
 
-def _without_idle_functions(new: str, old: str) -> str:
-    """Leaves out the functions that `new` brings and never uses: their bodies do not run."""
+def _without_unused_functions(new: str, old: str) -> str:
+    """Remove the functions that `new` adds and never uses: their bodies do not run."""
     lines, known = logical_lines(new), {line.function_name for line in logical_lines(old)}
     for at, header in enumerate(lines[:-1]):
         if header.is_header and (name := header.function_name) and name not in known:
@@ -96,7 +96,7 @@ def _without_idle_functions(new: str, old: str) -> str:
             after = (line for line in lines[at + 1 :] if line.depth < lines[at + 1].depth)
             rest = new[: header.start] + new[next((line.start for line in after), len(new)) :]
             if not re.search(rf"\b{name}\b", _bare(rest)):
-                return _without_idle_functions(rest, old)
+                return _without_unused_functions(rest, old)
     return new
 
 
@@ -106,7 +106,7 @@ def _calls(code: str) -> list[str]:
 
 
 def _bare(code: str) -> str:
-    """Without strings and comments, and with no bracket but `(`."""
+    """Blank out strings, comments and every bracket but `(`."""
     return LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
 
 
@@ -114,12 +114,12 @@ def _callees(code: str) -> set[str]:
     return {call.rpartition(".")[2] for call in _calls(code)} - _INERT_CALLS
 
 
-def _hands_back(code: str) -> bool:
+def _returns_value(code: str) -> bool:
     return any(_RESULT.match(line.code) for line in logical_lines(code))
 
 
 def _traits(code: str) -> _Traits | None:
-    # Inside a loop in a coroutine every statement compiles. Mending gives a header its body.
+    # Inside a loop in a coroutine every statement compiles. Error recovery gives a header its body.
     recovered = recover(f"async def _():\n while 0:\n  {code}")
     if recovered is None:
         return None
@@ -144,7 +144,7 @@ def _targets(nodes: list[ast.AST]) -> Iterator[str]:
 
 
 def _disguised(old: ast.expr, new: ast.expr | None) -> bool:
-    """`verify=False` may go or become `True`; as `verify=off` or `verify=0` it is only hidden."""
+    """Whether a flag is only hidden, as when `verify=False` becomes `verify=off` or `verify=0`."""
     was_flag = isinstance(old, ast.Constant) and isinstance(old.value, bool)
     is_flag = isinstance(new, ast.Constant) and isinstance(new.value, bool)
     return was_flag and new is not None and not is_flag

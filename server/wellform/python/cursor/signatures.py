@@ -15,7 +15,7 @@ _PUBLIC = re.compile("[^_]|__init__")
 
 
 def imported(lines: Iterable[Line], path: Path, project: Project) -> dict[str, str]:
-    """The signatures, by the names that they have in the file at `path`."""
+    """Map each name that the file at `path` imports from its project to its signature."""
     found: dict[str, str] = {}
     resolver = ImportResolver(project.files)
     codes = (line.code for line in lines if line.code.startswith("from "))
@@ -28,7 +28,7 @@ def imported(lines: Iterable[Line], path: Path, project: Project) -> dict[str, s
 
 
 def as_comments(signatures: Mapping[str, str], code: str, size: int) -> str:
-    """As many as fit in `size` characters. The later that `code` uses one, the better."""
+    """Write as many as fit in `size` characters, preferring those that `code` used last."""
     text = ""
     for name in sorted(signatures, key=code.rfind, reverse=True):
         if len(text) + len(comment := f"# {signatures[name][:_LONGEST]}\n") <= size:

@@ -12,7 +12,7 @@ from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
 from wellform.python.cursor import signatures
 from wellform.python.cursor.cleaning import clean
 from wellform.python.cursor.comment_request import Comment
-from wellform.python.cursor.context import excerpt, settled
+from wellform.python.cursor.context import excerpt, last_step
 from wellform.python.cursor.place import Place
 from wellform.python.cursor.preserves_behavior import (
     keeps_outcome,
@@ -34,7 +34,7 @@ class PythonSite(Place):
     def imported_signatures(self, size: int) -> str:
         path = self.snapshot.path
         known = signatures.imported(self.around.above, path, self.project) if path else {}
-        return signatures.as_comments(known, self.before[: settled(self.start, size)], size // 4)
+        return signatures.as_comments(known, self.before[: last_step(self.start, size)], size // 4)
 
     def opening_to_define(self, use: Span) -> str | None:
         around, text = self.around, self.snapshot.text
@@ -59,7 +59,7 @@ class PythonSite(Place):
         return [indent + keyword for keyword in ("if", "for", "def")]
 
     def dead_ends(self) -> tuple[str, Sequence[str]]:
-        """A model that cannot see the next line tends to write it, or to put the work off."""
+        """List openings to ban: a model tends to repeat the unseen next line, or write a stub."""
         around = self.around
         if not around.blank or around.tail.strip() or self.in_prose:
             return "", ()
@@ -115,7 +115,7 @@ class PythonSite(Place):
         added = sum(edit.text.count("\n") for edit in self.additions(candidate))
         start = program.offset(replace(cursor, line=cursor.line + added))
         if not program.text.startswith(candidate.text, start):
-            return None  # mending has changed it
+            return None  # error recovery has changed it
         own = [e for e in edits if start <= e.start and e.end <= start + len(candidate.text)]
         imports = added_imports(program.text, [edit for edit in edits if edit not in own])
         if imports is None:
@@ -133,7 +133,7 @@ class PythonSite(Place):
         return keeps(old, new, findings) and not swaps_in_a_wrong_call(old, new, function)
 
     def _function_name(self, indent: str) -> str:
-        """Of the innermost function that holds a statement with this indentation."""
+        """Name the innermost function that holds a statement with this indentation."""
         outer = (line for line in self.around.chain if line.depth < len(indent))
         names = [line.function_name for line in outer if line.function_name]
         return names[-1] if names else ""

@@ -32,14 +32,14 @@ class Surroundings:
     start: int
     """Where the first line of the cursor's statement starts."""
     typed: str
-    """From there to the cursor."""
+    """The text from `start` to the cursor."""
     tail: str
     """The part of the statement after the cursor."""
     below: Line | None
 
     @classmethod
     def of(cls, text: str, start: int, end: int) -> Self:
-        """For a cursor that selects `start:end`."""
+        """Read the surroundings of a cursor that selects `start:end`."""
         above = logical_lines(text[:start], cut_off=True)
         first = _statement_start(text[:start], above)
         if above and above[-1].start >= first:
@@ -131,12 +131,12 @@ def _scope_keyword(line: Line) -> str:
 
 
 def _opens_block(line: Line) -> bool:
-    """A header, even one that is malformed."""
+    """Whether `line` is a header, even a malformed one."""
     return line.is_header or (line.keyword in BARE_HEADERS and not parses_alone(line.code))
 
 
 def _lineage(lines: Sequence[Line]) -> list[tuple[Line, bool]]:
-    """The last line and its ancestors (true), each after the clauses that it continues (false)."""
+    """List the last line and its ancestors (True), each after its earlier clauses (False)."""
     found = [(lines[-1], True)] if lines else []
     for line in reversed(lines[:-1]):
         inner = found[-1][0]
@@ -175,7 +175,7 @@ def _tail_end(text: str, cursor: int) -> int:
 
 
 def _past_stray_closers(text: str, end: int, depth: int) -> int:
-    """Lines below that close a bracket are part of the statement, which has yet to open it."""
+    """Extend `end` over lines that close a bracket which the statement has yet to open."""
     nesting, closed_stray = 0, False
     for lexeme in LEXEME.finditer(text, end):
         match lexeme.lastgroup:

@@ -32,13 +32,13 @@ class Cell:
     problem: Gap | None
     lead: str = ""
     """What must come before `text` if it is to compile."""
-    seal: str = ""
+    closing: str = ""
     """What keeps an open string or bracket from running on into the next cell."""
 
     def is_masked(self, offset: int) -> bool:
         return any(mask.start <= offset < mask.end for mask in self.masks)
 
-    def takes(self, edit: Edit) -> bool:
+    def allows(self, edit: Edit) -> bool:
         """Whether `edit` keeps clear of masked text. Whole lines may go right beside it."""
         start = edit.start - (edit.text[:1] not in ("", "\n"))
         end = edit.end + (edit.text[-1:] not in ("", "\n"))
@@ -103,7 +103,7 @@ def _masks(source: str, follows_code: bool) -> Iterator[Edit]:
 
 
 def _async_masks(source: str, line: Line) -> Iterator[Edit]:
-    """`await x` becomes `+x`, which may stand wherever it does and leaves the indentation alone."""
+    """Mask top-level async syntax. `await x` becomes `+x`, which keeps the indentation valid."""
     for match in _ASYNC.finditer(source, line.code_start, line.end):
         if match[0] == "await":
             yield _mask(source, *match.span(), "+")

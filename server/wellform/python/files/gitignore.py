@@ -15,11 +15,11 @@ class _Rule:
     regex: re.Pattern[str]
     ignores: bool
     folders_only: bool
-    way: str = ""
-    """From the folder that sets the rule to the one being read."""
+    path: str = ""
+    """The path from the folder that sets the rule to the one being read."""
 
     def covers(self, name: str, is_folder: bool) -> bool:
-        match = self.regex.search(self.way + name)
+        match = self.regex.search(self.path + name)
         # A group marks a match on a folder above, which Git has judged on the way down.
         return bool(match and not match.lastgroup and (is_folder or not self.folders_only))
 
@@ -32,7 +32,7 @@ class Ignores:
 
     @classmethod
     def above(cls, folder: Path) -> Self:
-        """From the repository's root down. They lapse if they ignore `folder`: it was asked for."""
+        """Collect the rules above `folder`. If they ignore it, drop them: it was asked for."""
         folder, here = folder.resolve(), Path.cwd()
         roots = (parent for parent in (folder, *folder.parents) if (parent / ".git").exists())
         step = next(roots, here if folder.is_relative_to(here) else folder)
@@ -44,13 +44,13 @@ class Ignores:
         return ignores
 
     def with_own(self, folder: Path) -> Self:
-        """With the rules that `folder` sets. A repository inherits none."""
+        """Add the rules that `folder` sets. A repository's root inherits none."""
         is_root = (folder / ".git").exists()
         weaker = _read(folder / ".git/info/exclude") if is_root else self.rules
         return type(self)((*_read(folder / ".gitignore"), *weaker))
 
     def inside(self, name: str) -> Self:
-        return type(self)(tuple(replace(rule, way=f"{rule.way}{name}/") for rule in self.rules))
+        return type(self)(tuple(replace(rule, path=f"{rule.path}{name}/") for rule in self.rules))
 
     def match(self, name: str, *, is_folder: bool) -> bool:
         return next((rule.ignores for rule in self.rules if rule.covers(name, is_folder)), False)

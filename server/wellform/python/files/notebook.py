@@ -30,10 +30,10 @@ class Notebook:
         pieces, size, has_code = [], 0, False
         for index, source in enumerate(sources):
             cell = facts.lasting(read_cell, source, has_code)
-            seal = f"{cell.seal}\n\n" if index < len(sources) - 1 else ""
+            closing = f"{cell.closing}\n\n" if index < len(sources) - 1 else ""
             self._cells.append(cell)
             self._starts.append(size + len(cell.lead))
-            pieces.append(cell.lead + cell.text + seal)
+            pieces.append(cell.lead + cell.text + closing)
             size += len(pieces[-1])
             has_code = has_code or next_code(cell.text, 0) is not None
             for mask in cell.masks:
@@ -42,15 +42,15 @@ class Notebook:
 
     @property
     def is_broken(self) -> bool:
-        """Some cell has a syntax error. The joined text may compile all the same."""
+        """Whether a cell has a syntax error. The joined text may compile all the same."""
         return any(cell.problem for cell in self._cells)
 
     def offset(self, cell: int, offset: int) -> int:
-        """Where a place in a cell is in the joined text."""
+        """Convert an offset in a cell to one in the joined text."""
         return self._starts[cell] + offset
 
     def locate(self, offset: int) -> tuple[int, int]:
-        """The cell, and the offset in it. What lies between two cells goes to the first's end."""
+        """Convert a joined offset to (cell, offset). One between cells maps to the first's end."""
         index = max(bisect_right(self._starts, offset) - 1, 0)
         return index, min(max(offset - self._starts[index], 0), len(self._cells[index].text))
 
@@ -59,7 +59,7 @@ class Notebook:
         return any(mask.start < offset <= mask.end for mask in self._cells[cell].masks)
 
     def edit(self, edit: Edit) -> tuple[int, Edit] | None:
-        """The same edit in its cell. None if it touches masked text or leaves the cell."""
+        """Map an edit to its cell; None if it touches masked text or leaves the cell."""
         index, start = self.locate(edit.start)
         cell, end, text = self._cells[index], edit.end - self._starts[index], edit.text
         size = len(cell.text)
@@ -68,10 +68,10 @@ class Notebook:
             end, text = size, "\n" * below + (text.rstrip("\n") if below else text[:-1])
         inside = Edit(start, end, text)
         is_inside = self._starts[index] <= edit.start and end <= size
-        return (index, inside) if is_inside and cell.takes(inside) else None
+        return (index, inside) if is_inside and cell.allows(inside) else None
 
     def edits(self, edits: Iterable[Edit]) -> dict[int, list[Edit]] | None:
-        """By cell. None if any one of them is refused."""
+        """Group edits by cell; None if any of them is refused."""
         by_cell: dict[int, list[Edit]] = {}
         for placed in map(self.edit, edits):
             if placed is None:
@@ -80,10 +80,10 @@ class Notebook:
         return by_cell
 
     def finding(self, finding: Finding) -> tuple[int, Finding] | None:
-        """The same finding in its cell. None if it only comes of reading IPython as Python."""
+        """Map a finding to its cell; None if it only comes of reading IPython as Python."""
         if finding.span is None:
             return 0, finding
-        index, start, end = self._stretch(finding.span)
+        index, start, end = self._cell_range(finding.span)
         cell = self._cells[index]
         is_about_a_name = finding.provisional or Subject.UNDEFINED_NAME in finding.subject
         if (
@@ -95,7 +95,7 @@ class Notebook:
         return index, replace(finding, span=cell.source.span(start, end))
 
     def reports(self, report: Report) -> list[Report]:
-        """A report on the joined text, shared out among the cells."""
+        """Split a report on the joined text into one for each cell."""
         findings: list[list[Finding]] = [[] for _ in self._cells]
         gaps = [[cell.problem] if cell.problem else [] for cell in self._cells]
         for index, finding in filter(None, map(self.finding, report.findings)):
@@ -104,13 +104,13 @@ class Notebook:
             if gap.span is None:
                 gaps[0].append(gap)
             elif not (self.is_broken and gap.reason.startswith("syntax error")):
-                index, start, end = self._stretch(gap.span)
+                index, start, end = self._cell_range(gap.span)
                 span = self._cells[index].source.span(start, end)
                 reason = re.sub(r"(?<=^syntax error on line )\d+", str(span.start.line), gap.reason)
                 gaps[index].append(replace(gap, reason=reason, span=span))
         return [Report(tuple(f), tuple(g)) for f, g in zip(findings, gaps, strict=True)]
 
-    def _stretch(self, span: Span) -> tuple[int, int, int]:
+    def _cell_range(self, span: Span) -> tuple[int, int, int]:
         index, start = self.locate(self.snapshot.offset(span.start))
         end = self.snapshot.offset(span.end) - self._starts[index]
         return index, start, max(start, min(end, len(self._cells[index].text)))

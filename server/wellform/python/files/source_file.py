@@ -18,7 +18,7 @@ class SourceFile:
     path: Path | None
     data: bytes
     text: str
-    """With the line ends that it has on disk."""
+    """The decoded text, with the line ends that it has on disk."""
     encoding: str
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Every rule in `rules/`, and the way from a finding to its fixes."""
+"""Collect the rules in `rules/`, and run the one that matches a finding."""
 
 import ast
 import importlib
@@ -44,7 +44,7 @@ def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]
 
 
 def _in_test(source: Source, node: ast.AST, path: Path | None) -> bool:
-    """One sign is not enough: programs carry their own tests, and have a `test_connection`."""
+    """Whether `node` is test code. A name is not enough: programs have a `test_connection` too."""
     packages = {imported(source, alias).partition(".")[0] for alias in source.every(ast.alias)}
     has_framework = not packages.isdisjoint({"pytest", "unittest"})
     may_be_test_file = path is None or is_test_file(path)

@@ -1,4 +1,4 @@
-"""What a rule is."""
+"""The `Rule` record, and the decorator that makes one from a function."""
 
 import ast
 import inspect

@@ -6,7 +6,7 @@ from wellform.python.semantics.source import Source
 
 
 def last_name(node: ast.AST) -> str:
-    """`c` for both `c` and `a.b.c`."""
+    """Return the last part of a name: `c` for both `c` and `a.b.c`."""
     match node:
         case ast.Name(name) | ast.Attribute(attr=name):
             return name

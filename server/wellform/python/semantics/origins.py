@@ -25,8 +25,8 @@ def origin(source: Source, node: ast.expr) -> str:
 
 
 def origins(source: Source, node: ast.expr) -> set[str]:
-    """Several where the file has several bindings, as with an import and its fallback."""
-    return _Trail(source).of(node) or {UNKNOWN}
+    """Trace every origin of `node`. An import with a fallback, for example, gives two."""
+    return _Tracer(source).of(node) or {UNKNOWN}
 
 
 def imported(source: Source, alias: ast.alias) -> str:
@@ -43,13 +43,13 @@ def bound(source: Source, alias: ast.alias) -> str:
     return alias.name.partition(".")[0] if is_plain else imported(source, alias)
 
 
-class _Trail:
+class _Tracer:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._known: dict[ast.AST, set[str]] = {}
 
     def of(self, node: ast.expr) -> set[str]:
-        """Empty for `None`, which stands in for a value that is still to come, and for a cycle."""
+        """Trace `node`. A cycle has no origin, nor has `None`, which only holds a place."""
         if node not in self._known:
             self._known[node] = set()
             found = set() if is_constant(node, None) else self._trace(node)

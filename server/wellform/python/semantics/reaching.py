@@ -1,4 +1,4 @@
-"""Where a variable's value comes from and where it goes, when that is certain."""
+"""Reaching definitions: where a variable's value comes from and goes, when that is certain."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ _REPORTS = re.compile(r"print|log|debug|info|warn|warning|error|exception|critic
 
 
 def reaching(source: Source, read: ast.Name) -> ast.AST | None:
-    """The one binding that `read` can see."""
+    """Find the reaching definition of `read`; None unless exactly one binding reaches it."""
     variable = source.scopes.variable(read.id, read)
     bindings = variable.bindings
     if len(bindings) == 1:
@@ -28,9 +28,9 @@ def reaching(source: Source, read: ast.Name) -> ast.AST | None:
 
 
 def always_before(source: Source, earlier: ast.AST, later: ast.AST) -> bool:
-    """Whether the only way to `later` leads past `earlier`."""
+    """Whether `earlier` dominates `later`: every path to `later` passes through it."""
     statement, around = source.statement(earlier), {later, *source.ancestors(later)}
-    if _effective(source, earlier) > source.start(later):
+    if _bound_at(source, earlier) > source.start(later):
         return False
     while statement not in around and around.isdisjoint(source.block(statement)):
         outer = source.parent(statement)
@@ -48,7 +48,7 @@ def is_rebound(source: Source, name: str, first: ast.AST, second: ast.AST) -> bo
     variable = source.scopes.variable(name, second)
     if variable.is_set_elsewhere or variable is not source.scopes.variable(name, first):
         return True
-    return _bound_by(source, variable, _effective(source, first)) < _bound_by(source, variable, end)
+    return _bound_by(source, variable, _bound_at(source, first)) < _bound_by(source, variable, end)
 
 
 def assigned(source: Source, target: ast.AST | None) -> ast.expr | None:
@@ -62,7 +62,7 @@ def assigned(source: Source, target: ast.AST | None) -> ast.expr | None:
 
 
 def definition(source: Source, node: ast.expr) -> ast.expr:
-    """`node`, or if it is a variable, the expression that is known to have set it."""
+    """Follow a variable to the expression that is known to have set it; else return `node`."""
     seen = set()
     while isinstance(node, ast.Name) and node not in seen:
         seen.add(node)
@@ -71,7 +71,7 @@ def definition(source: Source, node: ast.expr) -> ast.expr:
 
 
 def candidates(source: Source, node: ast.expr) -> list[ast.expr]:
-    """The expressions that the file shows may stand behind `node`."""
+    """List the expressions in the file that `node` may take its value from."""
     values = [definition(source, node)]
     if isinstance(name := values[0], ast.Name):
         bindings = source.scopes.variable(name.id, name).bindings
@@ -83,7 +83,7 @@ def candidates(source: Source, node: ast.expr) -> list[ast.expr]:
 
 
 def holder(source: Source, value: ast.expr) -> ast.Name | None:
-    """The variable in `name = value`."""
+    """Return `name` if `value` is the right side of `name = value`."""
     match source.parent(value):
         case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name):
             return name
@@ -91,7 +91,7 @@ def holder(source: Source, value: ast.expr) -> ast.Name | None:
 
 
 def uses(source: Source, value: ast.expr) -> list[ast.expr] | None:
-    """`value` itself, or the reads of the variable that it is put in. None if that is unclear."""
+    """List the reads of the variable that holds `value`, or `value` itself; None if unclear."""
     name = holder(source, value)
     if name is None:
         return [value]
@@ -145,7 +145,7 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
 
 
 def _reads_another_member(source: Source, read: ast.Name, name: ast.Name) -> bool:
-    """As `self.connection` does beside `self.name`. A method could touch any member."""
+    """Whether they read different fields, such as `self.a` and `self.b`. Method calls do not."""
     members = [source.parent(read), source.parent(name)]
     are_fields = all(
         isinstance(member, ast.Attribute)
@@ -165,11 +165,11 @@ def is_only_reported(source: Source, use: ast.expr) -> bool:
 
 
 def _bound_by(source: Source, variable: Variable, offset: int) -> int:
-    """How many of its bindings stand before `offset`."""
-    return bisect_right(variable.bindings, offset, key=lambda node: _effective(source, node))
+    """Count the variable's bindings that take effect by `offset`."""
+    return bisect_right(variable.bindings, offset, key=lambda node: _bound_at(source, node))
 
 
-def _effective(source: Source, binding: ast.AST) -> int:
+def _bound_at(source: Source, binding: ast.AST) -> int:
     """Where a binding takes effect: an assignment's, only after its value."""
     statement = source.statement(binding)
     is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)

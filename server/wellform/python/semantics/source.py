@@ -58,7 +58,7 @@ class Source:
         }
 
     def once(self, derive: Callable[["Source", *Ts], T], *inputs: *Ts) -> T:
-        """`derive(self, *inputs)`, which all the findings in the file then share."""
+        """Compute `derive(self, *inputs)` once, for all the findings in the file to share."""
         if (key := (derive, *inputs)) not in self._derived:
             self._derived[key] = derive(self, *inputs)
         fact: T = self._derived[key]
@@ -104,11 +104,11 @@ class Source:
         return self._offset(node.end_lineno, node.end_col_offset)
 
     def code(self, node: ast.AST) -> str:
-        """As it is written, without any parentheses around it."""
+        """Return the source of `node`, without any parentheses around it."""
         return self._slice(node) if self.is_located(node) else ast.unparse(node)
 
     def indent(self, statement: ast.stmt) -> str:
-        """The indentation of a statement that has its lines to itself."""
+        """Return a statement's indentation. Raises `UnsureError` if it shares a line."""
         start = self.start(statement)
         before = self.text[line_start(self.text, start) : start]
         is_continued = self.text.endswith("\\\n", 0, start - len(before))
@@ -118,7 +118,7 @@ class Source:
         return before
 
     def is_located(self, node: ast.AST) -> bool:
-        """Before Python 3.12, the positions inside an f-string can be wrong."""
+        """Whether `node` has its true position. Before Python 3.12, one in an f-string may not."""
         if not any(isinstance(outer, ast.FormattedValue) for outer in self.ancestors(node)):
             return True
         if isinstance(node, ast.keyword):

@@ -65,7 +65,7 @@ class Template:
         return self.holes[self.text.count(MARK, 0, start) : self.text.count(MARK, 0, end)]
 
     def part(self, start: int, end: int, text: str) -> "Template":
-        """The holes from `start` to `end`, in a new text."""
+        """Make a template of `text` with the holes between `start` and `end`."""
         return Template(text, self.holes_in(start, end), quote=self.quote[:1])
 
     def edited(self, edits: Sequence[Edit], holes: Sequence[Hole]) -> Self:
@@ -90,7 +90,7 @@ def whole_string(source: Source, piece: ast.expr) -> ast.expr:
 
 
 def template(source: Source, node: ast.expr) -> Template:
-    """Raises `UnsureError` for formatting that does more than put values in."""
+    """Read `node` as a template. Raises `UnsureError` if it does more than insert values."""
     match node:
         case ast.Constant(str()) | ast.JoinedStr():
             return _literal(source, node)
@@ -175,7 +175,7 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
 
 
 def _may_be_tuple(source: Source, operand: ast.expr) -> bool:
-    """`%` unpacks a tuple, so its one item would be the value, and not the tuple itself."""
+    """Whether `operand` may be a tuple, which `%` would unpack rather than format."""
     if isinstance(operand, ast.Name):
         for binding in source.scopes.variable(operand.id, operand).bindings:
             match source.parent(binding), binding:

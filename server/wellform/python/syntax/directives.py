@@ -10,7 +10,7 @@ _DIRECTIVE = re.compile(r"#\s*(?:nosec\b|noqa\b|(?:ruff|flake8)\s*:)[^#]*", re.I
 
 
 def without_directives(text: str, start: int = 0) -> str:
-    """`text` less the suppression comments from `start` on."""
+    """Remove the suppression comments in `text` from `start` on."""
     edits = []
     for comment in comments(text):
         kept = _DIRECTIVE.sub("", comment[0]).rstrip()
@@ -21,7 +21,7 @@ def without_directives(text: str, start: int = 0) -> str:
 
 
 def directives(snapshot: Snapshot, span: Span, word: str, code: str) -> Iterator[Edit]:
-    """A way to write `# word code` for each line of `span`, or the next that can take a comment."""
+    """Yield an edit that adds `# word code` to each line of `span`, or the next that allows one."""
     text, start, end = snapshot.text, snapshot.offset(span.start), snapshot.offset(span.end)
     comment = None
     for lexeme in LEXEME.finditer(text + "\n"):

@@ -51,7 +51,7 @@ _Fixes = Iterator[tuple[Line, str]]
 
 
 def recover(text: str) -> Recovered | None:
-    """None if the text is too far from Python to be recovered."""
+    """Patch `text` until it compiles; None if it is too far from Python."""
     if syntax_error(text) is None:
         return Recovered(text, frozenset())
     patches: set[Patch] = set()
@@ -81,7 +81,7 @@ def recover(text: str) -> Recovered | None:
 
 
 def parse_healthy(text: str) -> ast.Module:
-    """The tree of `text`, less any broken top-level statements and members of classes."""
+    """Parse `text`, leaving out broken top-level statements and broken class members."""
     try:
         return parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -104,7 +104,7 @@ def _with_next(lines: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
 
 
 def _stand_in(line: Line, *, header: bool) -> str:
-    """Code that binds the names that `line` may have bound, so that they do not look undefined."""
+    """Make code that binds the names that `line` may have bound, so they do not look undefined."""
     code = LEXEME.sub(lambda lexeme: lexeme[0] if lexeme["opener"] else " ", line.code)
     names = [name for name in dict.fromkeys(_BINDABLE.findall(code)) if _is_name(name)]
     bindings = f"[{', '.join(f'{name} := 0' for name in names)}]"
@@ -137,7 +137,7 @@ def _malformed_lines(lines: Sequence[Line]) -> _Fixes:
 
 
 def _misplaced_lines(lines: Sequence[Line]) -> _Fixes:
-    """Lines whose indentation belongs to no open block."""
+    """Blank the lines whose indentation belongs to no open block."""
     blocks, after_header = [""], False
     for line, following in _with_next(lines):
         strayed_left = (

@@ -22,7 +22,7 @@ _FUNCTION = re.compile(
     )""",
     re.VERBOSE,
 )
-_REACHES_OUT = re.compile(
+_HAS_OUTSIDE_EFFECTS = re.compile(
     r"\bimport\s|(?:^|[:;])[ \t]*global\s|__getattr|setattr\(|__dict__", re.MULTILINE
 )
 
@@ -46,7 +46,7 @@ def functions(text: str) -> Iterator[Function]:
 
 
 def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
-    """Every line keeps its number."""
+    """Replace the functions `of` with stubs. Every line keeps its number."""
     stubs = (
         Edit(each.start, each.end, facts.lasting(_stub, each.text, each.header)) for each in of
     )
@@ -54,9 +54,9 @@ def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
 
 
 def _stub(function: str, header: str) -> str:
-    """One line that defines the same name and the same attributes, if that is all that shows."""
+    """Shrink `function` to one line that sets the same attributes, unless it has other effects."""
     program = "if 1:\n" * function[0].isspace() + function
-    if _REACHES_OUT.search(function) or not compiles(program):
+    if _HAS_OUTSIDE_EFFECTS.search(function) or not compiles(program):
         return function
     targets = dict.fromkeys(
         f"self.{node.attr} = "

@@ -45,7 +45,7 @@ def parse(text: str, flags: int = 0) -> ast.Module:
 
 
 def statements(node: ast.AST) -> Iterator[ast.AST]:
-    """`node` and the statements in it, in order. Far quicker than a walk of every node."""
+    """Yield `node` and the statements in it, in order. Far quicker than `ast.walk`."""
     agenda = [node]  # not recursive: a long chain of `elif` is deeper than Python's own stack
     while agenda:
         yield (node := agenda.pop())
@@ -125,7 +125,7 @@ def _in_nested_string(text: str) -> bool:
 
 
 def _lexeme_endings(text: str) -> Iterator[str]:
-    """Ways to finish the last lexeme, each standing for one thing that it could become."""
+    """Yield one completion of the last lexeme for each kind of token that it could become."""
     yield ""
     tail = text[-80:]
     if word := re.split(r"\W", tail)[-1]:

@@ -8,7 +8,7 @@ from wellform.python.syntax.lines import Line, logical_lines
 
 
 def added_imports(text: str, edits: Iterable[Edit]) -> list[str] | None:
-    """The import statements that `edits` bring in. None if they change anything but imports."""
+    """List the import statements that `edits` add; None if they change anything but imports."""
     old, new = logical_lines(text), logical_lines(apply_edits(text, edits))
     before = [(line.indent, line.code) for line in old if not line.is_import]
     after = [(line.indent, line.code) for line in new if not line.is_import]

@@ -1,4 +1,4 @@
-"""Moving code between indentation styles without touching the inside of strings."""
+"""Reindent code without touching the inside of strings."""
 
 import re
 from collections import Counter
@@ -16,38 +16,38 @@ _LINE_OPENING = re.compile(r"(?<=\n)[ \t]*(?=\S)|\A[ \t]*(?=\S)")
 
 
 def indent_unit(text: str) -> str | None:
-    """What one level of indentation is in `text`, if it shows."""
+    """Detect one level of indentation in `text`; None if it has no indented block."""
     units = Counter(match[2] for match in islice(_BLOCK_OPENING.finditer(text), 50))
     return units.most_common(1)[0][0] if units else None
 
 
 def moved(block: str, indent: str) -> str:
-    """`block` with its first statement at `indent`, and the deeper ones moved along."""
+    """Shift `block` so that its first statement is at `indent`."""
     lines = logical_lines(block)
     if not lines:
         return block
     old = lines[0].indent
-    news = [
+    indents = [
         indent + line.indent[len(old) :] if line.depth >= len(old) else line.indent
         for line in lines
     ]
-    return _reindented(block, lines, news)
+    return _reindented(block, lines, indents)
 
 
-def in_units(code: str, outer: Sequence[str], unit: str) -> str:
-    """`code` with each block that it opens one `unit` deep. The `outer` indents are open."""
+def with_indent_unit(code: str, outer: Sequence[str], unit: str) -> str:
+    """Indent each block that `code` opens by one `unit`. `outer` has the indents already open."""
     levels = [(indent, indent) for indent in outer]
-    lines, news = logical_lines(code), []
+    lines, indents = logical_lines(code), []
     for line in lines:
         while len(levels) > 1 and len(levels[-1][0]) > line.depth:
             levels.pop()
         if len(levels[-1][0]) < line.depth:
             levels.append((line.indent, levels[-1][1] + unit))
-        news.append(levels[-1][1])
-    return _reindented(code, lines, news)
+        indents.append(levels[-1][1])
+    return _reindented(code, lines, indents)
 
 
-def _reindented(text: str, lines: Sequence[Line], news: Sequence[str]) -> str:
+def _reindented(text: str, lines: Sequence[Line], indents: Sequence[str]) -> str:
     """Continuation lines move with their statement, and comments with the next one."""
     edits, index = [], 0
     for opening in outside_strings(_LINE_OPENING, text) if lines else ():
@@ -55,5 +55,5 @@ def _reindented(text: str, lines: Sequence[Line], news: Sequence[str]) -> str:
             index += 1
         old = lines[index].indent
         if opening[0].startswith(old):
-            edits.append(Edit(opening.start(), opening.start() + len(old), news[index]))
+            edits.append(Edit(opening.start(), opening.start() + len(old), indents[index]))
     return apply_edits(text, edits)

@@ -27,7 +27,7 @@ LEXEME = re.compile(
 
 
 def open_quote(lexeme: re.Match[str]) -> str:
-    """The quote that a string lexeme still lacks, if any."""
+    """Return the closing quote that a string lexeme lacks, or an empty string."""
     if lexeme.lastgroup != "string" or lexeme["long_end"] or lexeme["short_end"]:
         return ""
     return lexeme["long"] or lexeme["short"]
@@ -40,7 +40,7 @@ class Ending:
     line_start: int
     """Where the last logical line starts."""
     closers: str
-    """The brackets that are still owed, innermost first."""
+    """The closing brackets that are still missing, innermost first."""
     quote: str
     in_comment: bool
     prose_start: int

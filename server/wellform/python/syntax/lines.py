@@ -74,7 +74,7 @@ class Line:
 
     @property
     def is_header(self) -> bool:
-        """Its body follows on other lines."""
+        """Whether this opens a block whose body is on the following lines."""
         return self.code.endswith(":") and self.keyword in BARE_HEADERS
 
     @property
@@ -83,7 +83,7 @@ class Line:
 
     @property
     def function_name(self) -> str:
-        """Empty unless this defines a function."""
+        """The name of the function that this line defines, or an empty string."""
         return match[1] if (match := _FUNCTION_NAME.match(self.code)) else ""
 
     @property
@@ -93,7 +93,7 @@ class Line:
 
 
 def keyword_of(code: str) -> str:
-    """The key in `BARE_HEADERS`, `@` for a decorator, or else the first word."""
+    """Classify a line: its key in `BARE_HEADERS`, `@` for a decorator, or else its first word."""
     word = " ".join(_KEYWORD.findall(code[:40])[0].split()).replace(" *", "*")
     if word in ("match", "case") and (not _SOFT_HEADER.match(code) or parses(code)):
         return ""
@@ -101,7 +101,7 @@ def keyword_of(code: str) -> str:
 
 
 def next_code(text: str, offset: int) -> re.Match[str] | None:
-    """The indentation, as group 1, of the first line from `offset` on that holds code."""
+    """Find the first line of code from `offset` on. Group 1 is its indentation."""
     return _NEXT_CODE.search(text, offset)
 
 
@@ -163,7 +163,7 @@ def _statement_end(text: str, start: int, depth: int, cut_off: bool) -> int:
                 nesting = max(nesting - 1, 0)
             case "comment":
                 comment = lexeme
-            case "string" if _runs_away(lexeme, cut_off):
+            case "string" if _is_unterminated(lexeme, cut_off):
                 return line_end(text, lexeme.start())
             case "newline":
                 here = lexeme.start()
@@ -193,7 +193,7 @@ def _statement_end(text: str, start: int, depth: int, cut_off: bool) -> int:
     return outdent or end
 
 
-def _runs_away(string: re.Match[str], cut_off: bool) -> bool:
+def _is_unterminated(string: re.Match[str], cut_off: bool) -> bool:
     """Whether a long string lacks its closing quotes, and so ends at the next one's opening."""
     if not string["long"] or "\n" not in string[0]:
         return False

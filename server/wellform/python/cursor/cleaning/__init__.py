@@ -26,7 +26,7 @@ RULES: dict[str, Rule] = {
 
 
 def clean(place: Place, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-    """The filter at the end is no rule: nothing that breaks the file gets past it."""
+    """Run the enabled rules. A result that is blank or breaks the file is always rejected."""
     enabled = (rule for name, rule in RULES.items() if name not in disabled)
     for rule in enabled:
         cleaned = rule(place, candidate)

@@ -8,7 +8,7 @@ from wellform.core.text import LINE_END
 from wellform.python.cursor.place import Place
 from wellform.python.semantics.missing_imports import missing_imports
 from wellform.python.syntax.directives import without_directives
-from wellform.python.syntax.indentation import in_units, moved
+from wellform.python.syntax.indentation import moved, with_indent_unit
 from wellform.python.syntax.lexer import without_comments
 from wellform.python.syntax.lines import DEFINITIONS, line_from, logical_lines
 
@@ -17,7 +17,7 @@ _ONE_WORD_STATEMENTS = ("break", "continue", "raise", "return", "yield")
 
 
 def match_line_ends(_: Place, candidate: Candidate) -> Candidate:
-    """Bring line ends to LF, like the snapshot's, so that they leave as the file's own."""
+    """Convert line ends to LF, like the snapshot's. The file's own are restored on output."""
     return replace(candidate, text=LINE_END.sub("\n", candidate.text.removeprefix("\ufeff")))
 
 
@@ -32,7 +32,7 @@ def match_indentation(place: Place, candidate: Candidate) -> Candidate:
         outer = {"", *(line.indent for line in around.chain)}
         if around.typed:
             outer.add(around.current.indent)
-        code = in_units(around.typed + text, sorted(outer, key=len), place.indent_unit)
+        code = with_indent_unit(around.typed + text, sorted(outer, key=len), place.indent_unit)
         restyled = code.removeprefix(around.typed)
         if restyled != text and (place.fit.complete(restyled) or not place.fit.complete(text)):
             text = restyled
@@ -40,7 +40,7 @@ def match_indentation(place: Place, candidate: Candidate) -> Candidate:
 
 
 def _readings(place: Place, text: str) -> list[str]:
-    """What `text` may mean as a body: itself, or the same after losing some indentation."""
+    """List the ways to read `text` as a body: as it is, or with lost indentation restored."""
     first = line_from(text, 0)
     if first is None or (
         first.depth == 0
@@ -66,7 +66,7 @@ def _lines_in_body(place: Place, text: str) -> int:
 
 
 def drop_suppressions(place: Place, candidate: Candidate) -> Candidate:
-    """A `# nosec` of the model's would hide the finding from the user once it is accepted."""
+    """Drop the model's `# nosec` and the like, which would hide a finding from the user."""
     typed = place.around.typed
     text = without_directives(typed + candidate.text, len(typed))[len(typed) :]
     return replace(candidate, text=text)
@@ -105,7 +105,7 @@ def cut_back(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def _without_last_comments(place: Place, text: str) -> str:
-    """Comment lines at the end introduce code that is not there."""
+    """Drop trailing comment lines, which introduce code that is not there."""
     typed = place.around.typed
     code_lines = without_comments(typed + text).rstrip().count("\n") + 1
     return "\n".join((typed + text).split("\n")[:code_lines])[len(typed) :]
@@ -128,7 +128,7 @@ def drop_empty_body(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def add_imports(place: Place, candidate: Candidate) -> Candidate:
-    """Give a name that only lacks its standard-library import that import."""
+    """Add the standard-library imports that the suggestion lacks."""
     recovered = place.recovered(place.before + candidate.text + place.after)
     if recovered is None:
         return candidate

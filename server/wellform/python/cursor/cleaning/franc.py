@@ -74,7 +74,7 @@ def restore_prompt(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def replace_old_code(place: Place, candidate: Candidate) -> Candidate | None:
-    """R7: of a reply that may tell the code again, keep what stands at the cursor."""
+    """R7: of a reply that may repeat the existing code, keep what belongs at the cursor."""
     if not candidate.restates:
         return candidate
     readings = [_new_part(place, candidate)]
@@ -83,7 +83,7 @@ def replace_old_code(place: Place, candidate: Candidate) -> Candidate | None:
     ended = [_up_to_its_end(place, reading) for reading in readings if reading]
 
     def fit(reading: Candidate) -> tuple[int, bool]:
-        """How many of its lines fit, and whether it goes on with the cursor's own."""
+        """Rank by how many lines fit, then by whether the text continues the cursor's line."""
         lines = next(place.fit.statement_ends(reading.text + "\n"), "").strip().splitlines()
         return len(lines), not reading.text.startswith("\n")
 
@@ -91,7 +91,7 @@ def replace_old_code(place: Place, candidate: Candidate) -> Candidate | None:
 
 
 def _fragment(place: Place, candidate: Candidate) -> Candidate | None:
-    """The reply as the rest of the cursor's line, less the part of that line which it repeats."""
+    """Read the reply as the rest of the cursor's line, dropping any part that it repeats."""
     typed, text = place.around.typed.lstrip(), candidate.text.lstrip()
     repeated = (typed[word.start() :] for word in re.finditer(r"\b\w", typed))
     echo = next(filter(text.startswith, repeated), "")
@@ -125,14 +125,14 @@ def drop_extra_code(place: Place, candidate: Candidate) -> Candidate:
 
 
 def _restated_header(place: Place, lines: Sequence[Line]) -> Line | None:
-    """The line that defines again the function that the cursor is in."""
+    """Find the line that redefines the function that the cursor is in."""
     function = place.around.function
     name = function and function.function_name
     return next((line for line in lines if name and line.function_name == name), None)
 
 
 def _new_part(place: Place, candidate: Candidate) -> Candidate | None:
-    """What a retelling of the code adds at the cursor, and what it needs above."""
+    """Extract the new code from a reply that repeats the old, with its imports and definitions."""
     around, text = place.around, candidate.text
     lines = logical_lines(text)
     header = _restated_header(place, lines)
@@ -158,9 +158,9 @@ def _new_part(place: Place, candidate: Candidate) -> Candidate | None:
         return None
     above = lines[: lines.index(header)] if header else lines[:skip]
     imports = [line.code for line in above if _is_import(line) and line.code not in known]
-    helpers = _helpers(text, lines[: len(above) + 1], place.snapshot.text) if header else ()
+    defined = _new_definitions(text, lines[: len(above) + 1], place.snapshot.text) if header else ()
     return replace(
-        candidate, text=addition, imports=tuple(imports), definitions=tuple(helpers), restates=False
+        candidate, text=addition, imports=tuple(imports), definitions=tuple(defined), restates=False
     )
 
 
@@ -169,7 +169,7 @@ def _is_import(line: Line) -> bool:
     return line.depth == 0 and is_plain and parses_alone(line.code)
 
 
-def _helpers(text: str, lines: Sequence[Line], source: str) -> Iterator[str]:
+def _new_definitions(text: str, lines: Sequence[Line], source: str) -> Iterator[str]:
     """The top-level definitions before the last of `lines` whose names `source` lacks."""
     tops = [line for line in lines if line.depth == 0]
     start = None

@@ -91,7 +91,7 @@ def _negation(source: Source, node: ast.Assert) -> str:
 def _laid_out(
     source: Source, opening: str, part: ast.expr, code: str, needs_parentheses: bool
 ) -> str:
-    """`code` for a part of the assertion. If that stood on lines of its own, it still does."""
+    """Lay out `code` like the `part` that it replaces: on lines of its own if that was."""
     closing = _CLOSING.match(source.text, source.end(part))
     if closing and _OPENING.fullmatch(opening):
         return opening.lstrip(" ") + code + closing[0]

@@ -56,7 +56,7 @@ def _is_code(source: Source, node: ast.expr) -> bool:
 
 
 def _expression(text: str) -> ast.expr:
-    """As `eval` reads it, but without the warnings that parsing may print."""
+    """Parse `text` as `eval` does, but without the warnings that parsing may print."""
     match parse(text.lstrip(" \t")).body:
         case [ast.Expr(value)]:
             return value

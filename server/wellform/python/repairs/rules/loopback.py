@@ -72,7 +72,7 @@ def _target(source: Source, value: ast.expr) -> ast.expr | ast.arg | None:
 
 
 def _variable(source: Source, target: ast.expr | ast.arg) -> tuple[str, int, list[ast.expr]]:
-    """Its name, how often it is set, and where it is read."""
+    """Return the name of `target`, how often it is set, and where it is read."""
     name = target.arg if isinstance(target, ast.arg) else last_name(target)
     if isinstance(target, ast.Name | ast.arg):
         variable = source.scopes.variable(name, target)

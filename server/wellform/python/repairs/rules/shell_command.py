@@ -114,7 +114,7 @@ def _read_of(source: Source, stream: ast.Call) -> ast.Call | None:
 
 
 def _unquoted(line: CommandLine, word: Template) -> Template:
-    """With no shell to take it off again, `shlex.quote` must go."""
+    """Unwrap `shlex.quote` calls, since no shell will remove their quotes."""
 
     def bare(hole: Hole) -> Hole:
         match hole.node:
@@ -148,6 +148,6 @@ def _with_quotes(source: Source, line: CommandLine) -> Fix:
 
 
 def _outside_quotes(quoted: str) -> str:
-    """`'*x*'` as `'*'x'*'`, where `x` is a hole."""
+    """Move holes out of quotes: `'*x*'` becomes `'*'x'*'`, where `x` is a hole."""
     quote, inner = quoted[0], quoted[1:-1]
     return MARK.join(part and quote + part + quote for part in inner.split(MARK))

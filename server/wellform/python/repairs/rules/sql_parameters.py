@@ -79,7 +79,7 @@ def repair(source: Source, piece: ast.Constant) -> Iterator[Fix]:
 
 
 class _Binder:
-    """One query, the call that takes it, and the parameters that it has and is to get."""
+    """Turns one query's holes into placeholders, and adds their values to the call."""
 
     def __init__(self, source: Source, call: ast.Call, query: Template) -> None:
         self._source, self._call, self._query = source, call, query

@@ -18,7 +18,7 @@ _Import = ast.Import | ast.ImportFrom
 def reference(
     source: Source, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
 ) -> tuple[str, str | None]:
-    """Code that means `module.member` at a node, and the import statement it needs, if any."""
+    """Spell `module.member` for use at a node. Also returns the import that it needs, if any."""
     dotted = f"{module}.{member}"
     if code := _through_an_import(source, at, module, dotted):
         return code, None
@@ -91,7 +91,7 @@ def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
 
 
 def _guarded_sibling(source: Source, at: ast.AST, new: _Import) -> _Import | None:
-    """The import, in a function or a `try`, that keeps the same package optional."""
+    """Find an import of the same package that is kept optional, in a function or a `try`."""
     if _is_standard(new):
         return None
     olds: list[_Import] = [*source.every(ast.Import), *source.every(ast.ImportFrom)]

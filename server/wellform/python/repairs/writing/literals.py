@@ -46,14 +46,14 @@ def as_text(source: Source, value: Splice, at: ast.AST) -> str:
 
 
 def quoted(source: Source, text: str) -> str:
-    """A literal in the file's own quotes."""
+    """Write `text` as a literal in the file's preferred quotes."""
     return literal(source, Template(text, quote=source.quote), source.module)
 
 
 def literal(
     source: Source, template: Template, at: ast.AST, splices: Sequence[Splice] | None = None
 ) -> str:
-    """An expression for `template`. Unless given, `splices` are the holes as they are."""
+    """Write `template` as an expression. `splices` default to the holes' own code."""
     if splices is None:
         splices = [splice(source, hole) for hole in template.holes]
     if template.text == MARK:
@@ -75,7 +75,7 @@ def literal(
 
 
 def _quotes(template: Template) -> list[str]:
-    """The template's own quotes first, unless the others would save an escape."""
+    """Order the quotes to try: the template's own first, unless the others save an escape."""
     own = template.quote or '"'
     other = ("'" if own[0] == '"' else '"') * len(own)
     return sorted([own, other], key=lambda quote: quote in template.text)

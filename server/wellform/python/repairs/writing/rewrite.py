@@ -25,13 +25,13 @@ class Rewrite:
         self._overwritten: list[tuple[ast.stmt, str]] = []
 
     def name(self, module: str, member: str, *, prefer_from: bool = False) -> str:
-        """Code for a module's member. It is imported if need be."""
+        """Spell a module's member, and import it if need be."""
         code, statement = reference(self._source, self._at, module, member, prefer_from=prefer_from)
         self._imports.update(filter(None, [statement]))
         return code
 
     def fresh_name(self, stem: str) -> str:
-        """For a new variable."""
+        """Choose an unused name for a new variable."""
         return first_free(stem, lambda name: self._source.scopes.is_used(name, self._at))
 
     def replace(self, node: ast.AST, code: str) -> Self:

@@ -41,7 +41,7 @@ _TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchem
 
 
 def driver(source: Source, call: ast.Call) -> Driver:
-    """For a call that is given a query. Raises `UnsureError` if it takes no parameters."""
+    """Identify the driver that runs a query. Raises `UnsureError` if the call cannot bind."""
     names = origins(source, call.func)
     if all(map(_TEXT.fullmatch, names)):
         return SQLALCHEMY

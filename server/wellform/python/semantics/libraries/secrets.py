@@ -29,7 +29,7 @@ _NO_SECRET = re.compile(
 
 
 def variables(source: Source) -> dict[ast.expr, str]:
-    """Different secrets never share a variable, with each other or with one that the file reads."""
+    """Name an environment variable for each secret, unique and not yet read by the file."""
     taken = _read_already(source)
     names: dict[tuple[str, str], str] = {}
     found: dict[ast.expr, str] = {}

@@ -83,7 +83,7 @@ class CommandLine:
         return not is_program or bool(_ASSIGNMENT.match(program)) or any(map(_acts, self.tokens))
 
     def words(self) -> Iterator[Template]:
-        """Without their quotes."""
+        """Yield the words of every command, without their quotes."""
         return (word for command in self._commands() for word in command)
 
     def is_quoted(self, hole: Hole) -> bool:
@@ -173,7 +173,7 @@ def _precedes_program(word: Template) -> bool:
 
 
 def quoted_calls(text: str, module: ast.Module, calls: Sequence[ast.Call]) -> set[ast.Call]:
-    """Those whose command is quoted with `shlex`, which Bandit cannot tell."""
+    """Select the calls whose command is quoted with `shlex`, which Bandit cannot tell."""
     if not calls or "shlex" not in text:
         return set()
     source = Source(text, module)

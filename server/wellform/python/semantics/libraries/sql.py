@@ -59,7 +59,7 @@ class Statement:
             raise UnsureError
 
     def placeholders(self) -> Sequence[re.Match[str]]:
-        """Those that are there already. Each has the group `positional` or `named`."""
+        """List the existing placeholders. Each has the group `positional` or `named`."""
         return [token for token in self._tokens if token["positional"] or token["named"]]
 
     def values(self) -> list[Value]:
@@ -103,7 +103,7 @@ class Statement:
         return -1
 
     def _lists_values(self, opener: int) -> bool:
-        """After VALUES, IN or a function's name, as opposed to a list of columns."""
+        """Whether the parenthesis holds values (after VALUES, IN or a function), not columns."""
         before = self._word(opener - 1)
         if self._word(opener + 1) in _BINDS_PARAMETERS:
             return False
