@@ -18,16 +18,17 @@ def excerpt(before: str, around: Surroundings, size: int) -> str:
     if len(before) <= size:
         # With no code above the statement, nothing else tells a model which language this is.
         return before if around.above else _SHEBANG + before
-    anchor = settled(len(before), size) - _step(size)
+    anchor = last_step(len(before), size) - _step(size)
     starts = (line.start for line in around.above if line.start >= anchor)
     start = next(starts, max(around.start, anchor))
     headers = [line for line in around.chain if line.start < start]
-    imports = [line for line in around.above if line.start < start and _is_top_import(line)]
+    top_level = (line for line in around.above if line.start < start and line.depth == 0)
+    imports = [line for line in top_level if line.is_import]
     return _joined(imports, size // 8) + _joined(headers, size // 4) + before[start:]
 
 
-def settled(offset: int, size: int) -> int:
-    """The last multiple of the window's step before `offset`."""
+def last_step(offset: int, size: int) -> int:
+    """Round `offset` down to the last multiple of the window's step before it."""
     return max(offset - 1, 0) // _step(size) * _step(size)
 
 
@@ -35,12 +36,8 @@ def _step(size: int) -> int:
     return max(size * 3 // 8, 1)
 
 
-def _is_top_import(line: Line) -> bool:
-    return line.depth == 0 and line.keyword in ("import", "from")
-
-
 def _joined(lines: Sequence[Line], size: int) -> str:
-    """As many of `lines` as fit, each on one line."""
+    """Join as many of `lines` as fit in `size` characters, each on one line."""
     text = ""
     for line in lines:
         piece = line.indent + (line.code if "#" in line.code else re.sub(r"\n\s*", " ", line.code))

@@ -32,20 +32,20 @@ class Surroundings:
     start: int
     """Where the first line of the cursor's statement starts."""
     typed: str
-    """From there to the cursor."""
+    """The text from `start` to the cursor."""
     tail: str
     """The part of the statement after the cursor."""
     below: Line | None
 
     @classmethod
     def of(cls, text: str, start: int, end: int) -> Self:
-        """For a cursor that selects `start:end`."""
+        """Read the surroundings of a cursor that selects `start:end`."""
         above = logical_lines(text[:start], cut_off=True)
         first = _statement_start(text[:start], above)
         if above and above[-1].start >= first:
             above.pop()
         typed = text[first:start]
-        rest = text[first:start] + ("0" if end > start else "") + text[end:]
+        rest = typed + ("0" if end > start else "") + text[end:]
         cursor = len(rest) - (len(text) - end)
         stop = _tail_end(rest, cursor)
         return cls(above, first, typed, rest[cursor:stop], line_from(rest, stop + 1))
@@ -131,25 +131,21 @@ def _scope_keyword(line: Line) -> str:
 
 
 def _opens_block(line: Line) -> bool:
-    """A header, even one that is malformed."""
+    """Whether `line` is a header, even a malformed one."""
     return line.is_header or (line.keyword in BARE_HEADERS and not parses_alone(line.code))
 
 
 def _lineage(lines: Sequence[Line]) -> list[tuple[Line, bool]]:
-    """The last line and its ancestors (true), each after the clauses that it continues (false)."""
-    found: list[tuple[Line, bool]] = []
-    for line in reversed(lines):
-        if not found:
-            found.append((line, True))
-            continue
+    """List the last line and its ancestors (True), each after its earlier clauses (False)."""
+    found = [(lines[-1], True)] if lines else []
+    for line in reversed(lines[:-1]):
         inner = found[-1][0]
-        if inner.depth == 0 and inner.keyword not in CLAUSES:
+        is_clause = inner.keyword in CLAUSES
+        if inner.depth == 0 and not is_clause:
             break
         if line.depth < inner.depth and _opens_block(line):
             found.append((line, True))
-        elif (
-            line.depth == inner.depth and inner.keyword in CLAUSES and line.keyword != inner.keyword
-        ):
+        elif line.depth == inner.depth and is_clause and line.keyword != inner.keyword:
             found.append((line, False))
     return found[::-1]
 
@@ -179,7 +175,7 @@ def _tail_end(text: str, cursor: int) -> int:
 
 
 def _past_stray_closers(text: str, end: int, depth: int) -> int:
-    """Lines below that close a bracket are part of the statement, which has yet to open it."""
+    """Extend `end` over lines that close a bracket which the statement has yet to open."""
     nesting, closed_stray = 0, False
     for lexeme in LEXEME.finditer(text, end):
         match lexeme.lastgroup:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.syntax.grammar import parse, statements, syntax_error
@@ -50,7 +51,7 @@ _Fixes = Iterator[tuple[Line, str]]
 
 
 def recover(text: str) -> Recovered | None:
-    """None if the text is too far from Python to be recovered."""
+    """Patch `text` until it compiles; None if it is too far from Python."""
     if syntax_error(text) is None:
         return Recovered(text, frozenset())
     patches: set[Patch] = set()
@@ -75,12 +76,12 @@ def recover(text: str) -> Recovered | None:
         offending = snapshot.line(min(error.lineno or 1, snapshot.line_count))
         if not offending.strip():
             break
-        run(_line_at(snapshot, error.lineno or 1), Fault.BROKEN)
+        run(partial(_line_at, snapshot, error.lineno or 1), Fault.BROKEN)
     return None
 
 
 def parse_healthy(text: str) -> ast.Module:
-    """The tree of `text`, less any broken top-level statements and members of classes."""
+    """Parse `text`, leaving out broken top-level statements and broken class members."""
     try:
         return parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -103,7 +104,7 @@ def _with_next(lines: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
 
 
 def _stand_in(line: Line, *, header: bool) -> str:
-    """Code that binds the names that `line` may have bound, so that they do not look undefined."""
+    """Make code that binds the names that `line` may have bound, so they do not look undefined."""
     code = LEXEME.sub(lambda lexeme: lexeme[0] if lexeme["opener"] else " ", line.code)
     names = [name for name in dict.fromkeys(_BINDABLE.findall(code)) if _is_name(name)]
     bindings = f"[{', '.join(f'{name} := 0' for name in names)}]"
@@ -136,7 +137,7 @@ def _malformed_lines(lines: Sequence[Line]) -> _Fixes:
 
 
 def _misplaced_lines(lines: Sequence[Line]) -> _Fixes:
-    """Lines whose indentation belongs to no open block."""
+    """Blank the lines whose indentation belongs to no open block."""
     blocks, after_header = [""], False
     for line, following in _with_next(lines):
         strayed_left = (
@@ -173,13 +174,9 @@ def _missing_bodies(lines: Sequence[Line]) -> _Fixes:
             yield line, f"{line.indent}{code} pass"
 
 
-def _line_at(snapshot: Snapshot, number: int) -> Callable[[Sequence[Line]], _Fixes]:
-    """For what only the compiler sees, such as an orphaned `else` or a stray `return`."""
-
-    def fixer(lines: Sequence[Line]) -> _Fixes:
-        for line in reversed(lines):
-            if snapshot.point(line.start).line <= number:
-                yield line, line.indent + _stand_in(line, header=line.is_header)
-                return
-
-    return fixer
+def _line_at(snapshot: Snapshot, number: int, lines: Sequence[Line]) -> _Fixes:
+    """Replace a line that only the compiler rejects: an orphaned `else` or a stray `return`."""
+    for line in reversed(lines):
+        if snapshot.point(line.start).line <= number:
+            yield line, line.indent + _stand_in(line, header=line.is_header)
+            return

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from wellform.core.errors import SourceError
 from wellform.core.text import Edit, apply_edits
 from wellform.python.facts import Facts
-from wellform.python.syntax.grammar import parse, syntax_error
+from wellform.python.syntax.grammar import compiles, parse
 
 _FUNCTION = re.compile(
     r"""
@@ -23,7 +22,7 @@ _FUNCTION = re.compile(
     )""",
     re.VERBOSE,
 )
-_REACHES_OUT = re.compile(
+_HAS_OUTSIDE_EFFECTS = re.compile(
     r"\bimport\s|(?:^|[:;])[ \t]*global\s|__getattr|setattr\(|__dict__", re.MULTILINE
 )
 
@@ -47,7 +46,7 @@ def functions(text: str) -> Iterator[Function]:
 
 
 def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
-    """Every line keeps its number."""
+    """Replace the functions `of` with stubs. Every line keeps its number."""
     stubs = (
         Edit(each.start, each.end, facts.lasting(_stub, each.text, each.header)) for each in of
     )
@@ -55,12 +54,9 @@ def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
 
 
 def _stub(function: str, header: str) -> str:
-    """One line that defines the same name and the same attributes, if that is all that shows."""
+    """Shrink `function` to one line that sets the same attributes, unless it has other effects."""
     program = "if 1:\n" * function[0].isspace() + function
-    try:
-        if _REACHES_OUT.search(function) or syntax_error(program):
-            return function
-    except SourceError:  # the check of the whole file reports it, with the right line
+    if _HAS_OUTSIDE_EFFECTS.search(function) or not compiles(program):
         return function
     targets = dict.fromkeys(
         f"self.{node.attr} = "

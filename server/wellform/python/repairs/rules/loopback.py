@@ -35,9 +35,8 @@ _ADDRESS = re.compile(
 @rule("B104", on=ast.Constant)
 def repair(source: Source, node: ast.Constant) -> Iterator[Fix]:
     if _is_listened_on(source, node):
-        rewrite = Rewrite(source, node).replace(
-            node, source.code(node).replace("0.0.0.0", "127.0.0.1")
-        )
+        address = source.code(node).replace("0.0.0.0", "127.0.0.1")
+        rewrite = Rewrite(source, node).replace(node, address)
         yield rewrite.fix("Listen on 127.0.0.1 (other machines cannot connect)", Safety.UNSAFE)
 
 
@@ -73,7 +72,7 @@ def _target(source: Source, value: ast.expr) -> ast.expr | ast.arg | None:
 
 
 def _variable(source: Source, target: ast.expr | ast.arg) -> tuple[str, int, list[ast.expr]]:
-    """Its name, how often it is set, and where it is read."""
+    """Return the name of `target`, how often it is set, and where it is read."""
     name = target.arg if isinstance(target, ast.arg) else last_name(target)
     if isinstance(target, ast.Name | ast.arg):
         variable = source.scopes.variable(name, target)
