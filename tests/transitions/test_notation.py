@@ -1,16 +1,15 @@
 import ast
 
 import pytest
+from test_transitions import build
 
 from wellform.transitions.actions import Close, Generate, Predict
-from wellform.transitions.grammar import GRAMMAR
+from wellform.transitions.grammar import SIGNATURES
 from wellform.transitions.positions import Permit, permits_within
-from wellform.transitions.stack import build
 from wellform.transitions.substitution import Sentence
 from wellform.transitions.token_notation import TokenNotation
 from wellform.transitions.tree_notation import TreeNotation
 
-SIGNATURES = [rule.signature for rule in GRAMMAR.values()]
 TREES = TreeNotation(SIGNATURES)
 
 

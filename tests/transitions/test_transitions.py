@@ -10,7 +10,7 @@ from pathlib import Path
 from wellform.transitions.actions import Close, Generate, Predict, derive
 from wellform.transitions.grammar import GRAMMAR
 from wellform.transitions.positions import Permit
-from wellform.transitions.stack import DottedRule, build
+from wellform.transitions.stack import DottedRule, is_well_typed, transition
 from wellform.transitions.walk import Walk
 
 NAMES = ["a", "b", "é", "match", "_", "class", "None", "__debug__", "__future__", "a.b", "*", "ª"]
@@ -23,6 +23,18 @@ PLACES = {
     Permit.COROUTINE: "async def f():\n",
     Permit.FUNCTION | Permit.BREAK: "def f():\n while x:\n",
 }
+
+
+def build(actions, constructor="Module"):
+    """Replay a derivation with no mask, and return its tree."""
+    state = DottedRule(GRAMMAR[constructor])
+    for action in actions:
+        if isinstance(state, ast.AST) or not is_well_typed(state.field, action):
+            raise ValueError(f"the grammar does not allow {action} here")
+        state = transition(state, action)
+    if isinstance(state, DottedRule):
+        raise ValueError(f"the derivation ends before {state.field.path}")
+    return state
 
 
 def library():

@@ -1,7 +1,5 @@
 """The end of a Java prompt, with what is known about the code that it leaves open."""
 
-from functools import cached_property
-
 from tree_sitter import Node
 
 from wellform.core.text import Snapshot
@@ -15,6 +13,8 @@ class Place:
         self.before = snapshot.text
         self.start = self.end = len(snapshot.text)
         self.blocks = unclosed(snapshot.text)
+        self.method, self.body_start = _unfinished_method(snapshot.text, self.blocks)
+        self._size = len(syntax.encoded(snapshot.text))
 
     def closed(self, text: str) -> str:
         """`text`, and a line that closes each block that is open after it."""
@@ -31,16 +31,6 @@ class Place:
         return _method_around(self._size, root)
 
     @property
-    def method(self) -> Node | None:
-        """The same with an empty body, since the prompt may break off in a statement."""
-        return self._opening[0]
-
-    @property
-    def body_start(self) -> int:
-        """Just past that method's opening brace. Without a method, the start of the prompt."""
-        return self._opening[1]
-
-    @property
     def depth_in_method(self) -> int:
         return sum(brace + 1 >= self.body_start for brace in self.blocks)
 
@@ -52,19 +42,14 @@ class Place:
             syntax.name(n) for n in nodes if n.type in ("formal_parameter", "variable_declarator")
         ]
 
-    @cached_property
-    def _opening(self) -> tuple[Node | None, int]:
-        for brace in self.blocks:
-            head = self.before[: brace + 1]
-            if method := _method_around(
-                len(syntax.encoded(head)), syntax.parse(head + closers(head))
-            ):
-                return method, brace + 1
-        return None, 0
 
-    @cached_property
-    def _size(self) -> int:
-        return len(syntax.encoded(self.before))
+def _unfinished_method(prompt: str, blocks: list[int]) -> tuple[Node | None, int]:
+    """Return the outermost open method and the offset just past its `{`, or `(None, 0)`."""
+    for brace in blocks:
+        head = prompt[: brace + 1]  # without the body, which may break off in a statement
+        if method := _method_around(len(syntax.encoded(head)), syntax.parse(head + closers(head))):
+            return method, brace + 1
+    return None, 0
 
 
 def _method_around(byte: int, root: Node) -> Node | None:

@@ -53,10 +53,8 @@ def read(path: Path, skipped: Skipped) -> list[Pair]:
     pairs = []
     for origin, row in _rows(path):
         fields = row if isinstance(row, dict) else {}
-        intent, snippet = (
-            fields.get("rewritten_intent") or fields.get("intent"),
-            fields.get("snippet"),
-        )
+        intent = fields.get("rewritten_intent") or fields.get("intent")
+        snippet = fields.get("snippet")
         if isinstance(intent, str) and isinstance(snippet, str):
             pairs.append(Pair(intent, snippet, origin, str(fields.get("question_id") or intent)))
         elif isinstance(row, ValueError):
@@ -70,9 +68,8 @@ def read(path: Path, skipped: Skipped) -> list[Pair]:
 
 def read_django(folder: Path, part: str) -> list[Pair]:
     """The `train`, `dev` or `test` lines, made whole and with the names in them quoted."""
-    comments, codes = (
-        _text(folder / f"all.{kind}").rstrip().split("\n") for kind in ("anno", "code")
-    )
+    comments = _text(folder / "all.anno").rstrip().split("\n")
+    codes = _text(folder / "all.code").rstrip().split("\n")
     if len(comments) != len(codes):
         raise WellformError(
             f"{folder}: all.anno has {len(comments):,} lines, but all.code has {len(codes):,}"

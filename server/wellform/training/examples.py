@@ -31,10 +31,8 @@ def examples(
     pairs: Iterable[Pair], notation: Notation, skipped: Skipped, *, substitute: bool
 ) -> Iterator[Example]:
     for pair in pairs:
-        sentence, tree = (
-            Sentence.of(pair.intent, substitute=substitute),
-            parse(dedent(pair.snippet)),
-        )
+        sentence = Sentence.of(pair.intent, substitute=substitute)
+        tree = parse(dedent(pair.snippet))
         if tree is None:
             skipped.add("the snippet does not parse", pair.origin)
         elif not (sentence.words and tree.body):

@@ -47,10 +47,9 @@ class Recipe(Architecture):
 
 def recipe(preset: str, changes: Mapping[str, object]) -> Recipe:
     sizes = _PAPER_BILSTM if changes.get("encoder") == BILSTM else _PAPER_BERT
+    defaults = {**_PAPER, **sizes} if preset == "paper" else {}
     try:
-        return Recipe.model_validate(
-            {**({**_PAPER, **sizes} if preset == "paper" else {}), **changes}
-        )
+        return Recipe.model_validate({**defaults, **changes})
     except ValidationError as error:
         first = error.errors()[0]
         problem = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]

@@ -10,7 +10,7 @@ from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.tree import storage
 from wellform.models.tree.architecture import Blueprint
 from wellform.models.tree.encoders import BiLstm
-from wellform.models.tree.lexicon import Lexicon, frequent
+from wellform.models.tree.lexicon import choose_symbols, frequent
 from wellform.models.tree.network import Network, notation_for
 from wellform.settings import Settings
 from wellform.training import resuming
@@ -18,7 +18,7 @@ from wellform.training.corpus import Data, Skipped
 from wellform.training.examples import Encoded, Example, examples
 from wellform.training.recipe import Recipe
 from wellform.training.trainer import Console, Trainer
-from wellform.transitions.grammar import GRAMMAR
+from wellform.transitions.grammar import SIGNATURES
 
 _API_PLACES = frozenset({"Attribute.attr", "Attribute.value", "Call.func", "keyword.arg"})
 
@@ -53,7 +53,7 @@ def _device(settings: Settings) -> str:
 
 
 def _examples(recipe: Recipe, data: Data, console: Console) -> dict[str, list[Example]]:
-    notation, skipped = notation_for(recipe, _signatures()), Skipped()
+    notation, skipped = notation_for(recipe, SIGNATURES), Skipped()
     parts = {
         name: list(examples(pairs, notation, skipped, substitute=recipe.substitution))
         for name, pairs in vars(data).items()
@@ -67,15 +67,11 @@ def _examples(recipe: Recipe, data: Data, console: Console) -> dict[str, list[Ex
     return parts
 
 
-def _signatures() -> list[str]:
-    return [rule.signature for rule in GRAMMAR.values()]
-
-
 def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | None) -> Blueprint:
-    seen, grammar = parts["train"] + parts["pretraining"], _signatures()
-    symbols = (step.symbol for example in seen for step in example.steps)
+    seen = parts["train"] + parts["pretraining"]
+    used = (step.symbol for example in seen for step in example.steps)
     apis = (s.symbol for example in parts["train"] for s in example.steps if s.place in _API_PLACES)
-    lexicon = Lexicon.of(notation_for(recipe, grammar), symbols, filter(str.isidentifier, apis))
+    symbols = choose_symbols(notation_for(recipe, SIGNATURES), used, filter(str.isidentifier, apis))
     texts = (
         " ".join([*e.sentence.words, *(q.source for q in e.sentence.quotations.values())])
         for e in seen
@@ -85,4 +81,4 @@ def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | 
     architecture = recipe.architecture
     if encoder and Checkpoint.of(recipe.encoder).folder:  # it must be found from anywhere
         architecture = architecture.model_copy(update={"encoder": str(encoder)})
-    return Blueprint(architecture, base, grammar, lexicon.symbols, words)
+    return Blueprint(architecture, base, SIGNATURES, symbols, words)

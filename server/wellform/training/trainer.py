@@ -52,13 +52,11 @@ class Trainer:
         self._steps = sum(math.ceil(len(epoch) / recipe.batch_size) for epoch in self._epochs)
         self._weights, self._device = network.learned(), network.fitting.device.type
         is_pretrained = recipe.encoder != BILSTM
-        rates = {
-            network.encoder: recipe.encoder_learning_rate
-            if is_pretrained
-            else recipe.learning_rate,
-            network.decoder: recipe.learning_rate,
-        }
-        groups = [{"params": part.parameters(), "peak": rate} for part, rate in rates.items()]
+        encoder_rate = recipe.encoder_learning_rate if is_pretrained else recipe.learning_rate
+        groups = [
+            {"params": network.encoder.parameters(), "peak": encoder_rate},
+            {"params": network.decoder.parameters(), "peak": recipe.learning_rate},
+        ]
         self._adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
         self._saved_at = time.monotonic()
         self._in_bfloat16 = _has_bfloat16(self._device)
@@ -81,7 +79,8 @@ class Trainer:
                 continue
             losses = []
             for batch in left:
-                self._save_now_and_then()
+                if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+                    self._save()
                 losses.append(self._step(batch))
                 console.progress("Training", standing.step / self._steps)
             if epoch > 0:
@@ -132,10 +131,6 @@ class Trainer:
                 self._folder / storage.WEIGHTS, lambda path: save_file(halves, path)
             )
         return accuracy
-
-    def _save_now_and_then(self) -> None:
-        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
-            self._save()
 
     def _save(self) -> None:
         resuming.save(self._folder, self._standing, self._weights, self._adam)

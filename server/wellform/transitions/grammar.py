@@ -53,3 +53,4 @@ def _signatures() -> Iterator[str]:
 
 
 GRAMMAR = {rule.name: rule for rule in map(Constructor.parse, _signatures())}
+SIGNATURES = [rule.signature for rule in GRAMMAR.values()]

@@ -50,10 +50,6 @@ class Notation(Protocol):
     def draft(self, sentence: Sentence, permits: Permit) -> Draft: ...
 
 
-def literal(value: object) -> str:
-    return ast.unparse(ast.Constant(value))  # type: ignore[arg-type]
-
-
 def readings(word: str) -> tuple[str, str]:
     """The symbols that copying a word of the sentence can give: as code, and as a string."""
     return word, repr(word)

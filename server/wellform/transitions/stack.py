@@ -5,7 +5,7 @@ is the starred form follows from the field at the dot, and `complete` is never a
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wellform.transitions.actions import Action, Close, Generate, Predict
@@ -50,10 +50,6 @@ class DottedRule:
         return DottedRule(self.constructor, self.below, (*self.done, value))
 
 
-def start(constructor: str = "Module") -> DottedRule:
-    return DottedRule(GRAMMAR[constructor])
-
-
 def is_well_typed(field: Field, action: Action) -> bool:
     """Whether the ASDL grammar alone allows `action` with `field` at the dot."""
     match action:
@@ -73,18 +69,6 @@ def transition(rule: DottedRule, action: Action) -> DottedRule | ast.AST:
             return _completed(rule.holding(value))
         case Close():
             return _completed(rule.closed())
-
-
-def build(actions: Iterable[Action], constructor: str = "Module") -> ast.AST:
-    """The tree that a derivation spells."""
-    state: DottedRule | ast.AST = start(constructor)
-    for action in actions:
-        if isinstance(state, ast.AST) or not is_well_typed(state.field, action):
-            raise ValueError(f"the grammar does not allow {action} here")
-        state = transition(state, action)
-    if isinstance(state, DottedRule):
-        raise ValueError(f"the derivation ends before {state.field.path}")
-    return state
 
 
 def _completed(rule: DottedRule) -> DottedRule | ast.AST:

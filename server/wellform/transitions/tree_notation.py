@@ -14,7 +14,7 @@ from wellform.transitions.actions import Action, Close, Generate, Predict, deriv
 from wellform.transitions.grammar import GRAMMAR, PRIMITIVES, Constructor, Field
 from wellform.transitions.lengths import IMPLIED
 from wellform.transitions.mask import is_name
-from wellform.transitions.notation import CLOSE, Step, literal
+from wellform.transitions.notation import CLOSE, Step
 from wellform.transitions.positions import Permit
 from wellform.transitions.stack import DottedRule, is_well_typed
 from wellform.transitions.substitution import Sentence, parse
@@ -119,8 +119,10 @@ def _symbol(field: Field, action: Action) -> str:
     match action:
         case Predict(name):
             return f"<{name}>"
+        case Generate(value) if field.type == "identifier":
+            return str(value)
         case Generate(value) if field.type in PRIMITIVES:
-            return str(value) if field.type == "identifier" else literal(value)
+            return ast.unparse(ast.Constant(value))  # type: ignore[arg-type]
         case Generate():
             return _HOLE
     return CLOSE

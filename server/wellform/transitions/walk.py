@@ -4,14 +4,15 @@ import ast
 from dataclasses import dataclass
 
 from wellform.transitions.actions import Action
+from wellform.transitions.grammar import GRAMMAR
 from wellform.transitions.lengths import IMPLIED, actions_needed
 from wellform.transitions.mask import allows, implied
 from wellform.transitions.positions import Permit
-from wellform.transitions.stack import DottedRule, start, transition
+from wellform.transitions.stack import DottedRule, transition
 
 BUDGET = 256
 
-_START = start()
+_START = DottedRule(GRAMMAR["Module"])
 
 
 @dataclass(frozen=True)

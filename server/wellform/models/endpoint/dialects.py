@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import count
-from typing import Protocol
 
 from wellform.core.candidates import Candidate
 from wellform.core.protocols import Request
@@ -14,43 +13,6 @@ _LAST_WORD = re.compile(r" ?[^\W\d_]*\Z")
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\n*|\Z)", re.DOTALL)
 _FENCED = re.compile(r"^(```+)[\w+-]*[ \t]*\n(?P<code>.*?)(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _QUOTED = re.compile(r"\s*`(?P<code>[^`]+)`\s*")
-
-
-class Reading(Protocol):
-    """One choice of a reply, as it arrives."""
-
-    @property
-    def has_ended(self) -> bool: ...
-
-    def extend(self, choice: Choice) -> None: ...
-
-    def candidate(self) -> Candidate:
-        """What has come so far, as cut off if it has not ended."""
-
-
-class Dialect(Protocol):
-    @property
-    def path(self) -> str: ...
-
-    def body(self) -> dict[str, object]: ...
-
-    def reading(self) -> Reading: ...
-
-
-def completions(request: Request) -> list[Dialect]:
-    """In the order in which they are tried.
-
-    A model that is given `os.pa` never gets to `path`, which is one token to it. So it is first
-    given `os.`, in the hope that it picks the word that the user has begun.
-    """
-    word = _LAST_WORD.findall(request.prefix[-80:])[0]
-    space = " " if word == " " else ""
-    return [_Completions(request, taken_back) for taken_back in dict.fromkeys([word, space])]
-
-
-def chat(request: Request) -> list[Dialect]:
-    code = request.prefix + request.suffix
-    return [_Chat(request, next(m for n in count() if (m := f"<CURSOR{n or ''}>") not in code))]
 
 
 @dataclass(frozen=True)
@@ -69,7 +31,7 @@ class _Completions:
             body["logprobs"] = 1
         return body
 
-    def reading(self) -> Reading:
+    def reading(self) -> Draft:
         return Draft(self.request, self.taken_back)
 
 
@@ -93,7 +55,7 @@ class _Chat:
         # The reply may well say some of the code again.
         return {"messages": messages, "max_tokens": 2 * self.request.max_tokens}
 
-    def reading(self) -> Reading:
+    def reading(self) -> "_Message":
         return _Message(self.request, self.mark)
 
 
@@ -122,3 +84,24 @@ class _Message:
         typed = self.request.prefix.rpartition("\n")[2].lstrip()
         echo = re.search(rf"^[ \t]*{re.escape(typed)}", code, re.MULTILINE)
         return Candidate(self.request.lead + code[echo.end() if echo else 0 :])
+
+
+Dialect = _Completions | _Chat
+Reading = Draft | _Message
+"""Collects one choice of a reply as it streams in."""
+
+
+def completions(request: Request) -> list[Dialect]:
+    """In the order in which they are tried.
+
+    A model that is given `os.pa` never gets to `path`, which is one token to it. So it is first
+    given `os.`, in the hope that it picks the word that the user has begun.
+    """
+    word = _LAST_WORD.findall(request.prefix[-80:])[0]
+    space = " " if word == " " else ""
+    return [_Completions(request, taken_back) for taken_back in dict.fromkeys([word, space])]
+
+
+def chat(request: Request) -> list[Dialect]:
+    code = request.prefix + request.suffix
+    return [_Chat(request, next(m for n in count() if (m := f"<CURSOR{n or ''}>") not in code))]

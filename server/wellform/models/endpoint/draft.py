@@ -64,10 +64,9 @@ class Draft:
 
     def _cut_back(self) -> str:
         """A line that was cut off may parse, as `return to` does, and still be only half."""
-        text = self._text
-        return (
-            text.rpartition("\n")[0] if self._strayed else self._request.constraint.cut_back(text)
-        )
+        if self._strayed:
+            return self._text.rpartition("\n")[0]
+        return self._request.constraint.cut_back(self._text)
 
     def _end(self, text: str) -> None:
         self._text, self.has_ended = text, True

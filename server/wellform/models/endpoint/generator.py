@@ -107,9 +107,8 @@ class RemoteModel:
             likeliest, samples = await asyncio.gather(
                 self._asked(dialect, {"temperature": 0}), self._samples(dialect, request.count - 1)
             )
-            if found := [
-                c for c in (*likeliest, *samples) if c.text.strip() and c.text != request.lead
-            ]:
+            found = [c for c in likeliest + samples if c.text.strip() and c.text != request.lead]
+            if found:
                 return found
         return []
 

@@ -53,7 +53,8 @@ class PromptCache:
         held = _shared(self._tokens, tokens)
         best = max(self._shelf, key=lambda each: _shared(each.tokens, tokens), default=None)
         if len(self._tokens) - held >= _WORTH_A_COPY:
-            self._shelve()
+            self._forget_all_like(self._tokens)
+            self._shelf.append(_Shelved(self._tokens, self._runtime.save(len(self._tokens))))
         if best and _shared(best.tokens, tokens) > held:
             self._runtime.restore(best.tokens, best.layers)
             self._tokens, self._logits = best.tokens, None
@@ -62,10 +63,6 @@ class PromptCache:
             sum(layer.nbytes for each in self._shelf for layer in each.layers) > self._shelf_bytes
         ):
             del self._shelf[0]
-
-    def _shelve(self) -> None:
-        self._forget_all_like(self._tokens)
-        self._shelf.append(_Shelved(self._tokens, self._runtime.save(len(self._tokens))))
 
     def _forget_all_like(self, tokens: list[int]) -> None:
         self._shelf = [

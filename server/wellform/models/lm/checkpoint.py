@@ -93,9 +93,8 @@ class Checkpoint:
         raise ModelError(f"the hub has no revision {self._revisions[-1]} of it")
 
     def _snapshot(self, revision: str, **options: Any) -> Path:
-        return Path(
-            snapshot_download(self.name, revision=revision, allow_patterns=_FILES, **options)
-        )
+        folder = snapshot_download(self.name, revision=revision, allow_patterns=_FILES, **options)
+        return Path(folder)
 
 
 def architecture(folder: Path) -> str:

@@ -83,9 +83,8 @@ class Decoder(nn.Module):
         """
         sentences, steps, _ = attentional.shape
         if self.pointer is None:
-            never = memory.padding.new_full(
-                (sentences, steps, 2 * memory.padding.shape[1]), IMPOSSIBLE
-            )
+            copies = 2 * memory.padding.shape[1]
+            never = memory.padding.new_full((sentences, steps, copies), IMPOSSIBLE)
             return torch.zeros_like(never[..., :1]), never
         projected = self.pointer(attentional)
         gate, queries = projected[..., :1].float(), projected[..., 1:] * self._scale

@@ -1,8 +1,6 @@
 """The tree model, as the engine sees it."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from threading import Event
 
 import torch
@@ -26,12 +24,18 @@ class TreeModel:
         self.network = network
         self._threads = threads
 
+    @torch.inference_mode()
     def translate(self, intent: Intent, stop: Event) -> list[Candidate]:
         """First comes the code that the beam agrees with most: the one of least Bayes risk."""
         sentence = Sentence.of(intent.sentence, substitute=self.network.architecture.substitution)
-        with torch.inference_mode(), _using(self._threads):
+        # The language model may run on torch too, with a thread count of its own.
+        threads_before = torch.get_num_threads()
+        torch.set_num_threads(self._threads)
+        try:
             search = Search(self.network, sentence)
             beam = search.run(BEAM_WIDTH, permits_within(intent.blocks), stop)
+        finally:
+            torch.set_num_threads(threads_before)
         odds: dict[str, float] = {}
         for hypothesis in beam:
             odds.setdefault(hypothesis.draft.code, _SHARPNESS * (hypothesis.score - beam[0].score))
@@ -39,14 +43,3 @@ class TreeModel:
         support = agreements(codes, codes, list(map(math.exp, odds.values())))
         ranked = sorted(zip(support, codes, strict=True), key=lambda pair: -pair[0])
         return [Candidate(code, index, odds[code]) for index, (_, code) in enumerate(ranked)]
-
-
-@contextmanager
-def _using(threads: int) -> Iterator[None]:
-    """The language model may run on torch too, with a count of its own."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Self
 
 from wellform.transitions.notation import Notation, readings
 from wellform.transitions.substitution import PLACEHOLDERS
@@ -20,16 +19,16 @@ def frequent(items: Iterable[str]) -> list[str]:
     return [item for item, count in Counter(items).most_common() if count >= _MIN_COUNT]
 
 
+def choose_symbols(notation: Notation, corpus: Iterable[str], apis: Iterable[str]) -> list[str]:
+    """Return the output vocabulary: the frequent symbols of `corpus`, and all of `apis`."""
+    symbols = [*_SPECIAL, *notation.reserved, *PLACEHOLDER_SYMBOLS, *frequent(corpus), *apis]
+    return list(dict.fromkeys(symbols))
+
+
 class Lexicon:
     def __init__(self, symbols: Sequence[str]) -> None:
         self.symbols = list(symbols)
         self.numbers = {symbol: number for number, symbol in enumerate(symbols)}
-
-    @classmethod
-    def of(cls, notation: Notation, corpus: Iterable[str], apis: Iterable[str]) -> Self:
-        """`corpus` has the symbols to learn. `apis` are kept even if they are seen only once."""
-        symbols = [*_SPECIAL, *notation.reserved, *PLACEHOLDER_SYMBOLS, *frequent(corpus), *apis]
-        return cls(list(dict.fromkeys(symbols)))
 
     def __len__(self) -> int:
         return len(self.symbols)
