@@ -1,4 +1,4 @@
-"""Braces in Java that may be cut off anywhere, which a parser's recovery can only guess at."""
+"""Matches braces in truncated Java, where a parser's error recovery could only guess."""
 
 import re
 from collections.abc import Iterator
@@ -16,17 +16,17 @@ _LEXEME = re.compile(
 
 
 def braces(text: str) -> Iterator[re.Match[str]]:
-    """Those outside strings and comments."""
+    """Yield the braces outside strings and comments."""
     return (lexeme for lexeme in _LEXEME.finditer(text) if lexeme["brace"])
 
 
 def code_only(text: str) -> str:
-    """With blanks for strings and comments."""
+    """Replace strings and comments with spaces."""
     return _LEXEME.sub(lambda each: each["brace"] or re.sub(".", " ", each[0]), text)
 
 
 def unclosed(text: str) -> list[int]:
-    """Where the blocks that are still open begin, outermost first."""
+    """Return the offsets of the braces that are still open, outermost first."""
     starts = []
     for brace in braces(text):
         if brace[0] == "{":
@@ -37,13 +37,13 @@ def unclosed(text: str) -> list[int]:
 
 
 def closers(text: str) -> str:
-    """A line for each open block, as deep as the line that opened it."""
+    """Return a `}` line for each open block, indented like the line that opened it."""
     indents = [indent_of(text[line_start(text, at) : at]) for at in unclosed(text)]
     return "".join(f"\n{indent}}}" for indent in reversed(indents))
 
 
 def block_end(text: str, depth: int) -> int | None:
-    """Just past the brace that closes the last of the `depth` blocks that `text` starts in."""
+    """Return the offset past the `}` that closes all `depth` blocks that `text` starts in."""
     for brace in braces(text):
         depth += 1 if brace[0] == "{" else -1
         if depth <= 0:

@@ -36,14 +36,14 @@ class Javac:
             raise ToolError(f"{found} does not compile Java: {failure}")
 
     def errors(self, programs: Collection[str]) -> dict[str, str]:
-        """The first error in each program that has one."""
+        """Return the first error in each program that has one."""
         with TemporaryDirectory(prefix="wellform-") as folder:
             return self.compile(programs, Path(folder))
 
     def compile(
         self, programs: Collection[str], folder: Path, options: Sequence[str] = ()
     ) -> dict[str, str]:
-        """The same, leaving the classes of the others in `folder / CLASSES`.
+        """Like `errors`, but leave the classes of the programs that compile in `folder / CLASSES`.
 
         The compiler skips its later phases once an earlier one has failed anywhere. So it runs
         again without the programs that it has blamed, until it succeeds: three times, as a rule.
@@ -61,16 +61,16 @@ class Javac:
     def _after_crash(
         self, programs: list[str], folder: Path, options: Sequence[str], output: str
     ) -> dict[str, str]:
-        """One program that is nested too deeply must not take the others with it."""
+        """Bisect the batch, so that a program that crashes the compiler fails alone."""
         if not (half := len(programs) // 2):
             return {programs[0]: output.partition("\n")[0]}
         first = self.compile(programs[:half], folder, options)
         return first | self.compile(programs[half:], folder, options)
 
     def _run(self, folder: Path, programs: Collection[str], options: Sequence[str]) -> str | None:
-        """What it has to say if it fails."""
+        """Run the compiler. Return its output if it fails, and None if it succeeds."""
         (folder / CLASSES).mkdir(exist_ok=True)
-        sources = "\n".join(_written(program, folder) for program in programs)
+        sources = "\n".join(_write_source(program, folder) for program in programs)
         (folder / "sources").write_bytes(os.fsencode(sources))
         status, output = tools.run([self._command, *_OPTIONS, *options, "@sources"], folder)
         return output if status else None
@@ -81,8 +81,8 @@ def package_of(program: str) -> str:
     return f"wellform_{sha256(syntax.encoded(program)).hexdigest()[:20]}"
 
 
-def _written(program: str, folder: Path) -> str:
-    """Saves it in its package, with every line where it was. Returns its path from `folder`."""
+def _write_source(program: str, folder: Path) -> str:
+    """Write `program` into its package, keeping line numbers. Return its path from `folder`."""
     package, tops = package_of(program), syntax.parse(program).named_children
     own = [syntax.span(program, node) for node in tops if node.type == "package_declaration"][:1]
     blanks = (Edit(start, end, "\n" * program.count("\n", start, end)) for start, end in own)

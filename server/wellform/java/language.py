@@ -27,7 +27,7 @@ class Java:
     def expect(
         self, batch: Iterable[tuple[Snapshot, Sequence[str]]], disabled: Collection[str]
     ) -> None:
-        """Told which prompts and suggestions come next, it starts each tool once for them all."""
+        """Announce the next prompts and suggestions, so that each tool runs once for them all."""
         programs, baselines = set(), set()
         for prompt, texts in batch:
             site = self.prompt_site(prompt)
@@ -43,7 +43,7 @@ class Java:
         return JavaSite(snapshot, self._does_compile)
 
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
-        """Of every factor, always: for Java, FRANC's own score counts smells too."""
+        """Report every factor, whichever are asked for: FRANC's Java score counts smells too."""
         texts = [program.text for program in programs]
         if new := {*texts, *self._expected} - self._reports.keys():
             self._reports |= self._spotbugs.reports(new)
@@ -56,7 +56,7 @@ class Java:
         return ()
 
     def undefined_names(self, text: str) -> frozenset[str]:
-        """With one, it would not compile."""
+        """Java that compiles has no undefined names."""
         return frozenset()
 
     def _does_compile(self, program: str) -> bool:

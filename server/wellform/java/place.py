@@ -17,7 +17,7 @@ class Place:
         self._size = len(syntax.encoded(snapshot.text))
 
     def closed(self, text: str) -> str:
-        """`text`, and a line that closes each block that is open after it."""
+        """Return `text` with a closing line for each block that is still open after it."""
         return text.rstrip() + closers(self.before + text)
 
     def tree(self, text: str) -> Node:
@@ -27,7 +27,7 @@ class Place:
         return node.start_byte >= self._size
 
     def open_method(self, root: Node) -> Node | None:
-        """In the tree of the prompt and more, the outermost method that the prompt began."""
+        """Find the outermost method that the prompt began, in a tree of prompt and suggestion."""
         return _method_around(self._size, root)
 
     @property

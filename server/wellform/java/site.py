@@ -44,7 +44,7 @@ class JavaSite(Place):
         return _UntilClosed(self.depth_in_method)
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-        """Repairs meet the compiler together, in analysis: with a gap, none is verified."""
+        """Repairs are compiled later, as a batch, by analysis, which verifies none that fails."""
         cleaned = clean(self, candidate, disabled)
         fits = cleaned and (cleaned.repaired or self._compiles(self.program(cleaned).text))
         return cleaned if fits else None
@@ -68,13 +68,13 @@ class JavaSite(Place):
         """No rule repairs Java."""
 
     def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
-        """The compiler insists on a result. This insists on the inputs and the strings' words."""
-        (inputs, words), (new_inputs, new_words) = map(self._ingredients, (old, new))
+        """Check that the parameters and the words in strings survive. javac checks the return."""
+        (inputs, words), (new_inputs, new_words) = map(self._inputs_and_words, (old, new))
         return inputs <= new_inputs and (
             words <= new_words or any(Subject.LITERAL in f.subject for f in findings)
         )
 
-    def _ingredients(self, text: str) -> tuple[set[str], set[str]]:
+    def _inputs_and_words(self, text: str) -> tuple[set[str], set[str]]:
         method = self.open_method(root := self.tree(text))
         body = (method and method.child_by_field_name("body")) or root
         strings = (n for n in syntax.descendants(body) if n.type.endswith("string_fragment"))
@@ -84,7 +84,7 @@ class JavaSite(Place):
 
 @dataclass(frozen=True)
 class _UntilClosed:
-    """Ends the text with its method. It steers nothing: the compiler has the last word."""
+    """Ends the text when its method closes. It rejects no tokens: the compiler checks later."""
 
     depth: int
 

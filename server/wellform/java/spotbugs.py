@@ -22,10 +22,10 @@ _OPTIONS = (
     "-low",
 )
 # Since Java 9, `+` on strings compiles to a call that older analyzers cannot see into.
-_OPEN_CONCATENATION = ("-XDstringConcat=inline",)
+_INLINE_CONCATENATION = ("-XDstringConcat=inline",)
 _ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_STRING")
 _NOT_XML = re.compile(r"&#\d+;|[\ufffe\uffff]")
-"""How the report quotes a string such as "\\0", which one suggestion could spoil it with."""
+"""How the report quotes a string such as "\\0". It is illegal XML, and would spoil the batch."""
 _FACTORS = {"SECURITY": Factor.SECURITY, "CORRECTNESS": Factor.BUGS, "MT_CORRECTNESS": Factor.BUGS}
 _CONFIDENCE_BY_PRIORITY = {"1": Level.HIGH, "2": Level.MEDIUM}
 _SEVERITY_UP_TO_RANK = {9: Level.HIGH, 14: Level.MEDIUM}
@@ -40,7 +40,7 @@ class SpotBugs:
             raise ToolError(f"`spotbugs` is set to {command}, which is not a program")
 
     def reports(self, programs: Collection[str]) -> dict[str, Report]:
-        """A program that it has not been through has a gap, and no report is ever left out."""
+        """Return a report for every program, with a `Gap` if it could not be analysed."""
         with TemporaryDirectory(prefix="wellform-") as name:
             errors = self._compile(programs, folder := Path(name))
             reports = {each: _gap(f"it does not compile: {errors[each]}") for each in errors}
@@ -53,10 +53,10 @@ class SpotBugs:
         return reports | _read(root, compiled)
 
     def _compile(self, programs: Collection[str], folder: Path) -> dict[str, str]:
-        """FindBugs cannot read a nested class of Java 11, so it gets Java 8's wherever they do."""
+        """FindBugs cannot read Java 11's nested classes, so try Java 8 first for it."""
         if self._command and Path(self._command).stem == "findbugs":
             programs = self._javac.compile(programs, folder, ("-source", "8", "-target", "8"))
-        return self._javac.compile(programs, folder, _OPEN_CONCATENATION)
+        return self._javac.compile(programs, folder, _INLINE_CONCATENATION)
 
     def _run(self, folder: Path) -> ElementTree.Element:
         if not self._command:
@@ -75,7 +75,7 @@ class SpotBugs:
 
 
 def _read(root: ElementTree.Element, programs: Collection[str]) -> dict[str, Report]:
-    """It goes on past a class that it cannot analyse, and says so only in the report."""
+    """Parse the XML report, which alone tells of the classes that SpotBugs had to skip."""
     by_package = {package_of(program): program for program in programs}
     reports = dict.fromkeys(by_package, _gap("the analyzer could not read its classes"))
     for stats in root.iter("ClassStats"):
@@ -86,12 +86,12 @@ def _read(root: ElementTree.Element, programs: Collection[str]) -> dict[str, Rep
             reports[package] += Report((_finding(bug, Snapshot(by_package[package])),))
     for error in root.iter("ErrorMessage"):
         for package in set(PACKAGE.findall(error.text or "")) or by_package:
-            reports[package] += _gap(f"the analyzer failed: {_plain(error.text)}")
+            reports[package] += _gap(f"the analyzer failed: {_without_package(error.text)}")
     return {program: reports[package] for package, program in by_package.items()}
 
 
 def _is_wanted(bug: ElementTree.Element) -> bool:
-    """What SpotBugs reports by default, and security at any priority: spliced SQL is often low."""
+    """Keep SpotBugs's default findings and all security ones: SQL injection often ranks low."""
     return bug.get("priority") in _CONFIDENCE_BY_PRIORITY or bug.get("category") == "SECURITY"
 
 
@@ -99,7 +99,7 @@ def _finding(bug: ElementTree.Element, program: Snapshot) -> Finding:
     code, rank = bug.get("type", ""), int(bug.get("rank", 20))
     return Finding(
         code,
-        _plain(bug.findtext("LongMessage")),
+        _without_package(bug.findtext("LongMessage")),
         _FACTORS.get(bug.get("category", ""), Factor.SMELLS),
         next((level for last, level in _SEVERITY_UP_TO_RANK.items() if rank <= last), Level.LOW),
         _CONFIDENCE_BY_PRIORITY.get(bug.get("priority", ""), Level.LOW),
@@ -123,8 +123,8 @@ def _package(class_name: str | None) -> str:
     return (class_name or "").partition(".")[0]
 
 
-def _plain(message: str | None) -> str:
-    """Without the package, which is not the user's."""
+def _without_package(message: str | None) -> str:
+    """Remove the generated package name, which is not the user's."""
     return re.sub(rf"{PACKAGE.pattern}[./]", "", message or "").strip()
 
 

@@ -26,13 +26,13 @@ def source(node: Node) -> str:
 
 
 def span(text: str, node: Node) -> tuple[int, int]:
-    """In the code points of `text`, which `node` was parsed from."""
+    """Return the start and end of `node` in code points of `text`, which it was parsed from."""
     start = len(encoded(text)[: node.start_byte].decode())
     return start, start + len(source(node))
 
 
 def descendants(root: Node) -> Iterator[Node]:
-    """In the order of the text, `root` first."""
+    """Yield `root` and its named descendants in source order."""
     agenda = [root]
     while agenda:
         yield (node := agenda.pop())
@@ -45,12 +45,12 @@ def name(declaration: Node) -> str:
 
 
 def declared(member: Node) -> set[str]:
-    """A field's declaration may have several names."""
+    """Return the names that `member` declares. A field declaration may have several."""
     return set(map(name, [member, *member.children_by_field_name("declarator")])) - {""}
 
 
 def signature(member: Node) -> tuple[str, ...]:
-    """What two members of one class cannot share."""
+    """Return the names and parameter types, which no two members of a class can share."""
     parameters = member.child_by_field_name("parameters")
     types = (
         n.child_by_field_name("type") for n in (parameters.named_children if parameters else ())

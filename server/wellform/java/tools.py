@@ -11,13 +11,13 @@ _SECONDS = 600
 
 
 def find(*commands: str) -> str | None:
-    """The first that is a program, on PATH or at its own path."""
+    """Return the absolute path of the first command that exists, on PATH or at its own path."""
     found = (shutil.which(Path(each).expanduser() if "~" in each else each) for each in commands)
     return next((str(Path(each).absolute()) for each in found if each), None)
 
 
 def run(command: Sequence[str], folder: Path) -> tuple[int, str]:
-    """Its exit status, and all that it printed."""
+    """Run `command`, and return its exit status and all of its output."""
     try:
         done = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS

@@ -19,9 +19,9 @@ class Pair:
     intent: str
     snippet: str
     origin: str = ""
-    """The file, and the place in it."""
+    """The file and the line or item that the pair came from."""
     question: str = ""
-    """Pairs with the same one are kept on the same side of a split."""
+    """Pairs with the same question stay on the same side of a split."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Skipped:
 
 
 def read(path: Path, skipped: Skipped) -> list[Pair]:
-    """A JSON list or JSON Lines of objects with an `intent` and a `snippet`."""
+    """Read a JSON list, or JSON Lines, of objects with an `intent` and a `snippet`."""
     pairs = []
     for origin, row in _rows(path):
         fields = row if isinstance(row, dict) else {}
@@ -67,7 +67,7 @@ def read(path: Path, skipped: Skipped) -> list[Pair]:
 
 
 def read_django(folder: Path, part: str) -> list[Pair]:
-    """The `train`, `dev` or `test` lines, made whole and with the names in them quoted."""
+    """Read the `train`, `dev` or `test` lines, completing the code and quoting its names."""
     comments = _text(folder / "all.anno").rstrip().split("\n")
     codes = _text(folder / "all.code").rstrip().split("\n")
     if len(comments) != len(codes):
@@ -84,18 +84,18 @@ def read_django(folder: Path, part: str) -> list[Pair]:
 
 
 def train_and_dev(path: Path, skipped: Skipped) -> tuple[list[Pair], list[Pair]]:
-    """From a file of pairs, or from the folder of Django's corpus."""
+    """Split a file of pairs, or the folder of the Django corpus, into train and dev sets."""
     if path.is_dir():
         return read_django(path, "train"), read_django(path, "dev")
-    pairs = sorted(read(path, skipped), key=_lot)
+    pairs = sorted(read(path, skipped), key=_split_key)
     size = min(_DEV_SIZE, max(len(pairs) // 10, 1))
     held = {pair.question for pair in pairs[:size]}
     train = [pair for pair in pairs if pair.question not in held]
     return train, pairs[: len(pairs) - len(train)]
 
 
-def _lot(pair: Pair) -> bytes:
-    """The same dev set for every seed, and nearly the same when the corpus grows."""
+def _split_key(pair: Pair) -> bytes:
+    """A hash keeps the dev set the same for every seed, and nearly so when the corpus grows."""
     return hashlib.sha256(pair.question.encode(errors="replace")).digest()
 
 

@@ -18,7 +18,7 @@ _QUOTED_OR_NAME = re.compile(
 
 
 def whole(fragment: str) -> str:
-    """`fragment` with what it needs to parse, as in TranX (Yin and Neubig, 2018)."""
+    """Add what `fragment` needs in order to parse, as TranX does (Yin and Neubig, 2018)."""
     code = fragment.strip()
     first = re.split(r"\W", code, maxsplit=1)[0]
     if code.startswith("@"):
@@ -28,11 +28,11 @@ def whole(fragment: str) -> str:
 
 
 def aligned(comment: str, code: str) -> str:
-    """`comment` with backticks around the names that `code` has too."""
+    """Put backticks around the names in `comment` that also occur in `code`."""
     names = _names(code)
 
     def quoted(dotted: str) -> str:
-        """The longest start of a dotted name that is known, and then each later part."""
+        """Quote the longest known prefix of a dotted name, and then each later known part."""
         if dotted in names:
             return f"`{dotted}`"
         head, dot, last = dotted.rpartition(".")

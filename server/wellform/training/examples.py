@@ -18,7 +18,7 @@ from wellform.transitions.substitution import Sentence, parse
 
 _Item = TypeVar("_Item")
 _POOL = 16
-_SHELF = 4
+_BUCKET = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def examples(
 
 
 class Encoded(NamedTuple):
-    """One example, or with a further axis in front, a batch."""
+    """One example as tensors, or a batch of them with an extra first axis."""
 
     pieces: Tensor
     present: Tensor
@@ -88,13 +88,13 @@ class Encoded(NamedTuple):
 
 
 def batches(items: Sequence[Encoded], size: int, seed: str) -> list[list[Encoded]]:
-    """Shuffled, yet alike within a batch in both lengths, since padding costs as much as data."""
+    """Shuffle into batches of similar input and output lengths, as padding costs time too."""
     shuffler = random.Random(seed)
     groups = [
         batch
-        for pool in _chunks(shuffler.sample(items, len(items)), size * _SHELF * _POOL)
-        for shelf in _chunks(sorted(pool, key=lambda item: len(item.pieces)), size * _SHELF)
-        for batch in _chunks(sorted(shelf, key=lambda item: len(item.symbols)), size)
+        for pool in _chunks(shuffler.sample(items, len(items)), size * _BUCKET * _POOL)
+        for bucket in _chunks(sorted(pool, key=lambda item: len(item.pieces)), size * _BUCKET)
+        for batch in _chunks(sorted(bucket, key=lambda item: len(item.symbols)), size)
     ]
     return shuffler.sample(groups, len(groups))
 

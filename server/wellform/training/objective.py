@@ -11,8 +11,8 @@ from wellform.models.tree.network import Network
 from wellform.training.examples import Encoded
 
 
-class Outcome(NamedTuple):
-    """By step, with the padding left out."""
+class StepScores(NamedTuple):
+    """The scores of each decoding step in a batch, without the padding."""
 
     log_probability: Tensor
     spread: Tensor
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
         return -self.log_probability.lerp(self.spread, smoothing).sum()
 
 
-def teacher_forced(network: Network, batch: Encoded) -> Outcome:
+def teacher_forced(network: Network, batch: Encoded) -> StepScores:
     decoder, real = network.decoder, batch.symbols != START
     memory, state = network.begin(batch.pieces, batch.present)
     vectors = []
@@ -35,7 +35,7 @@ def teacher_forced(network: Network, batch: Encoded) -> Outcome:
     generating = decoder.generating(attentional[real], fitting)
     ways = torch.cat([gate + generating.gather(1, batch.symbols[real][:, None]), copying], 1)
     right = torch.cat([batch.generated[real][:, None], batch.copied[real].flatten(1)], 1)
-    return Outcome(
+    return StepScores(
         ways.masked_fill(~right, IMPOSSIBLE).logsumexp(1),
         generating.where(fitting, 0).sum(1) / fitting.sum(1),
     )

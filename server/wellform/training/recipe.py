@@ -35,7 +35,7 @@ class Recipe(Architecture):
     batch_size: int = Field(default=24, ge=1)
     learning_rate: float = Field(default=2e-3, gt=0)
     encoder_learning_rate: float = Field(default=1e-3, gt=0)
-    """For a pretrained encoder."""
+    """The learning rate of a pretrained encoder."""
     dropout: float = Field(default=0.3, ge=0, lt=1)
     smoothing: float = Field(default=0.1, ge=0, lt=1)
 

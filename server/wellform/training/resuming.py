@@ -1,4 +1,4 @@
-"""What a run keeps in its folder so that it can go on after a kill."""
+"""Saves and restores a training run's state, so that a killed run can resume."""
 
 import json
 from collections.abc import Mapping
@@ -16,28 +16,28 @@ _STATE = "training.safetensors"
 
 
 @dataclass
-class Standing:
+class RunState:
     identity: str
-    """Of the recipe and the data."""
+    """A hash of the recipe and the data."""
     step: int = 0
     best_accuracy: float = -1.0
     best_epoch: int = 0
     kept_epoch: int = 0
-    """The last that was as good as the best."""
+    """The last epoch that was as good as the best."""
     finished: bool = False
 
 
-def standing(folder: Path, identity: str) -> Standing:
-    """Where the run in `folder` stands. Refuses a folder that holds another's work."""
+def read_state(folder: Path, identity: str) -> RunState:
+    """Read the state of the run in `folder`. Refuse a folder that holds a different run."""
     path, found = folder / _STATE, None
     if path.exists():
         try:
             with safe_open(path, "pt") as file:
-                found = Standing(**json.loads(file.metadata()["standing"]))
+                found = RunState(**json.loads(file.metadata()["standing"]))
         except (SafetensorError, LookupError, TypeError, ValueError) as error:
             raise WellformError(f"{path} is damaged ({error}); remove {folder}") from None
     elif not (folder / storage.WEIGHTS).exists():
-        return Standing(identity)
+        return RunState(identity)
     if found is None or found.identity != identity:
         raise WellformError(
             f"{folder} holds a model of other data or settings; choose a new folder"
@@ -46,13 +46,13 @@ def standing(folder: Path, identity: str) -> Standing:
 
 
 def save(
-    folder: Path, now: Standing, weights: Mapping[str, torch.Tensor], adam: torch.optim.Optimizer
+    folder: Path, state: RunState, weights: Mapping[str, torch.Tensor], adam: torch.optim.Optimizer
 ) -> None:
     tensors: dict[str, torch.Tensor] = {}
-    for name, weight in {} if now.finished else weights.items():
+    for name, weight in {} if state.finished else weights.items():
         parts = {"weight": weight, **adam.state[weight]}
         tensors |= {f"{name}/{part}": tensor.detach() for part, tensor in parts.items()}
-    metadata = {"standing": json.dumps(asdict(now))}
+    metadata = {"standing": json.dumps(asdict(state))}
     storage.replace_file(folder / _STATE, lambda path: save_file(tensors, path, metadata))
 
 

@@ -24,11 +24,11 @@ _API_PLACES = frozenset({"Attribute.attr", "Attribute.value", "Call.func", "keyw
 
 
 def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console: Console) -> None:
-    """Leaves in `folder` the weights that did best on the dev set. Resumes a broken run."""
+    """Train, and leave in `folder` the weights that did best on dev. Resume a killed run."""
     texts = [[(pair.intent, pair.snippet) for pair in part] for part in vars(data).values()]
     identity = hashlib.sha256(ascii((recipe, texts)).encode()).hexdigest()
-    standing = resuming.standing(folder, identity)
-    if standing.finished:
+    state = resuming.read_state(folder, identity)
+    if state.finished:
         console.say(f"{folder} holds this run already")
         return
     device = _device(settings)
@@ -37,9 +37,9 @@ def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console:
     encoder = storage.encoder_folder(recipe, console.progress)
     torch.manual_seed(recipe.seed)
     network = Network(_blueprint(recipe, parts, encoder), encoder, recipe.dropout).to(device)
-    network.prime()
+    network.init_symbol_embeddings()
     encoded = {name: [Encoded.of(each, network) for each in part] for name, part in parts.items()}
-    Trainer(recipe, network, encoded, folder, standing).finish(console)
+    Trainer(recipe, network, encoded, folder, state).run(console)
 
 
 def _device(settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""The loop. Each step has a seed of its own, so a resumed run ends as an unbroken one does."""
+"""The training loop. Each step has its own seed, so resuming does not change the result."""
 
 import math
 import os
@@ -19,7 +19,7 @@ from wellform.models.tree.encoders import LowRank
 from wellform.models.tree.network import Network
 from wellform.training import resuming
 from wellform.training.examples import Encoded, batches
-from wellform.training.objective import Outcome, teacher_forced
+from wellform.training.objective import StepScores, teacher_forced
 from wellform.training.recipe import Recipe
 
 # Each shape of batch has kernels compiled for it, and by default too few of them are kept.
@@ -43,10 +43,10 @@ class Trainer:
         network: Network,
         parts: Mapping[str, Sequence[Encoded]],
         folder: Path,
-        standing: resuming.Standing,
+        state: resuming.RunState,
     ) -> None:
         self._recipe, self._network, self._folder = recipe, network, folder
-        self._standing, self._dev = standing, parts["dev"]
+        self._state, self._dev = state, parts["dev"]
         self._pretraining = recipe.pretraining_epochs if parts["pretraining"] else 0
         self._epochs = [parts["pretraining"]] * self._pretraining + [parts["train"]] * recipe.epochs
         self._steps = sum(math.ceil(len(epoch) / recipe.batch_size) for epoch in self._epochs)
@@ -64,17 +64,17 @@ class Trainer:
             if isinstance(layer, LowRank):
                 layer.base.bfloat16()  # or autocast would convert it again at every step
 
-    def finish(self, console: Console) -> None:
-        standing, recipe, planned = self._standing, self._recipe, 0
-        if standing.step:
+    def run(self, console: Console) -> None:
+        state, recipe, planned = self._state, self._recipe, 0
+        if state.step:
             resuming.restore(self._folder, self._weights, self._adam)
-            console.say(f"Resuming at step {standing.step:,} of {self._steps:,}")
+            console.say(f"Resuming at step {state.step:,} of {self._steps:,}")
         self._folder.mkdir(parents=True, exist_ok=True)
         storage.write_blueprint(self._folder, self._network.blueprint)
         self._save()
         for epoch, items in enumerate(self._epochs, 1 - self._pretraining):
             plan = batches(items, recipe.batch_size, f"{recipe.seed} {epoch}")
-            left, planned = plan[standing.step - planned :], planned + len(plan)
+            left, planned = plan[state.step - planned :], planned + len(plan)
             if not left:
                 continue
             losses = []
@@ -82,19 +82,19 @@ class Trainer:
                 if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
                     self._save()
                 losses.append(self._step(batch))
-                console.progress("Training", standing.step / self._steps)
+                console.progress("Training", state.step / self._steps)
             if epoch > 0:
-                accuracy = self._examine(epoch)
+                accuracy = self._validate(epoch)
                 loss = sum(losses) / len(losses)
                 console.say(f"Epoch {epoch}: loss {loss:.2f}, {accuracy:.1%} of dev steps right")
-            if epoch - standing.best_epoch >= recipe.patience:
+            if epoch - state.best_epoch >= recipe.patience:
                 break
-        standing.finished = True
+        state.finished = True
         self._save()
-        console.say(f"Kept epoch {standing.kept_epoch} in {self._folder}")
+        console.say(f"Kept epoch {state.kept_epoch} in {self._folder}")
 
     def _step(self, batch: Sequence[Encoded]) -> float:
-        step = self._standing.step
+        step = self._state.step
         torch.manual_seed(zlib.crc32(f"{self._recipe.seed} {step}".encode()))
         share = (step + 0.5) / self._steps
         for group in self._adam.param_groups:
@@ -107,25 +107,25 @@ class Trainer:
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self._weights.values(), _MAX_GRADIENT, foreach=True)
         self._adam.step()
-        self._standing.step += 1
+        self._state.step += 1
         return loss.item()
 
-    def _forward(self, batch: Sequence[Encoded]) -> Outcome:
+    def _forward(self, batch: Sequence[Encoded]) -> StepScores:
         with torch.autocast(self._device, torch.bfloat16, enabled=self._in_bfloat16):
             return teacher_forced(self._network, Encoded.stacked(batch, self._device))
 
     @torch.no_grad()
-    def _examine(self, epoch: int) -> float:
-        """Accuracy rather than loss, which turns for the worse long before the code does."""
+    def _validate(self, epoch: int) -> float:
+        """Keep the weights if dev accuracy is at its best. Loss worsens long before code does."""
         self._network.eval()
         plan = batches(self._dev, self._recipe.batch_size, "dev")
         chances = torch.cat([self._forward(batch).log_probability for batch in plan]).exp()
         accuracy = (chances > 0.5).float().mean().item()
-        if accuracy > self._standing.best_accuracy:
-            self._standing.best_accuracy, self._standing.best_epoch = accuracy, epoch
+        if accuracy > self._state.best_accuracy:
+            self._state.best_accuracy, self._state.best_epoch = accuracy, epoch
         # A small dev set is all right long before the model has learned the rest.
-        if accuracy == self._standing.best_accuracy:
-            self._standing.kept_epoch = epoch
+        if accuracy == self._state.best_accuracy:
+            self._state.kept_epoch = epoch
             halves = {name: weight.detach().half() for name, weight in self._weights.items()}
             storage.replace_file(
                 self._folder / storage.WEIGHTS, lambda path: save_file(halves, path)
@@ -133,7 +133,7 @@ class Trainer:
         return accuracy
 
     def _save(self) -> None:
-        resuming.save(self._folder, self._standing, self._weights, self._adam)
+        resuming.save(self._folder, self._state, self._weights, self._adam)
         self._saved_at = time.monotonic()
 
 

@@ -30,7 +30,7 @@ Action = Predict | Generate | Close
 
 
 def derivation(field: Field, value: object) -> Iterator[tuple[Field, Action]]:
-    """The actions that put one `value` into `field`, each with the field at the dot."""
+    """Yield the actions that put `value` into `field`, each with the field that it fills."""
     # Not recursive: a long chain of `+` or `elif` is deeper than Python's own stack.
     agenda = [(field, value)]
     while agenda:
@@ -43,7 +43,7 @@ def derivation(field: Field, value: object) -> Iterator[tuple[Field, Action]]:
 
 
 def derive(tree: ast.AST) -> Iterator[tuple[Field, Action]]:
-    """The actions that follow the start of `tree`'s constructor."""
+    """Yield the actions that fill the fields of `tree`."""
     for field, value in _children(tree):
         yield from derivation(field, value)
 

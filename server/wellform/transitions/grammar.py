@@ -17,7 +17,7 @@ _FIELD = re.compile(r"(\w+)([?*]*) (\w+)")
 class Field:
     name: str
     path: str
-    """With its constructor, as in `Call.args`."""
+    """The name with its constructor, as in `Call.args`."""
     type: str
     starred: bool
     optional: bool
@@ -33,7 +33,7 @@ class Constructor:
 
     @classmethod
     def parse(cls, signature: str) -> Self:
-        """From a rule such as `expr = List(expr* elts, expr_context ctx)`."""
+        """Parse a rule such as `expr = List(expr* elts, expr_context ctx)`."""
         kind, _, rule = signature.partition(" = ")
         name, _, listed = rule.partition("(")
         fields = []

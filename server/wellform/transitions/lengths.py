@@ -82,6 +82,6 @@ def _own_need(rule: DottedRule) -> int:
 
 @cache
 def _size(kind: str) -> int:
-    """The actions in the smallest tree of a type."""
+    """Count the actions in the smallest tree of a type."""
     smallest = GRAMMAR.get(_SMALLEST.get(kind, kind))
     return 1 if kind in PRIMITIVES or not smallest else 1 + _own_need(DottedRule(smallest))

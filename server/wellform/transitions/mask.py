@@ -11,7 +11,7 @@ import unicodedata
 
 from wellform.transitions.actions import Action, Close, Generate, Predict
 from wellform.transitions.lengths import bounds
-from wellform.transitions.positions import Permit, context, in_f_string, is_sealed, permits
+from wellform.transitions.positions import Permit, context, in_f_string, is_restricted, permits
 from wellform.transitions.stack import DottedRule, is_well_typed
 
 _MAX_BLOCKS = 5
@@ -82,7 +82,7 @@ def _may_predict(rule: DottedRule, name: str, outermost: Permit) -> bool:
         return False
     if field.type == "expr" and name not in _TARGETS and context(rule) != "Load":
         return False
-    if name in _NEEDS and (_NEEDS[name] not in permits(rule, outermost) or is_sealed(rule)):
+    if name in _NEEDS and (_NEEDS[name] not in permits(rule, outermost) or is_restricted(rule)):
         return False
     if name in _BLOCKS:
         return sum(each.constructor.name in _BLOCKS for each in rule.downwards()) < _MAX_BLOCKS
@@ -93,7 +93,7 @@ def _may_predict(rule: DottedRule, name: str, outermost: Permit) -> bool:
             subscript = rule.below if field.path == "Tuple.elts" else rule
             return subscript is not None and subscript.field.path == "Subscript.slice"
         case "NamedExpr":
-            return not is_sealed(rule)
+            return not is_restricted(rule)
         case "Global":  # it must come before any use of its names
             return rule.below is None and not rule.items
         case "JoinedStr":

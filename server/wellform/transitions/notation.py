@@ -20,7 +20,7 @@ class Step(NamedTuple):
 
 
 class Draft(Protocol):
-    """Code that is being written."""
+    """Partly decoded code."""
 
     @property
     def place(self) -> str | None:
@@ -30,7 +30,7 @@ class Draft(Protocol):
     def code(self) -> str: ...
 
     def after(self, symbol: str) -> "Draft | None":
-        """None if the symbol may not come next."""
+        """Return the draft with `symbol` added, or None if it may not come next."""
 
 
 class Notation(Protocol):
@@ -42,10 +42,10 @@ class Notation(Protocol):
         """The symbols that every vocabulary needs, whatever its corpus."""
 
     def fitting(self, symbols: Sequence[str]) -> list[list[bool]]:
-        """For each place, which of `symbols` can ever stand there. A draft has the last word."""
+        """For each place, mark the `symbols` that can ever go there. A draft may still refuse."""
 
     def steps(self, tree: ast.Module) -> list[Step] | None:
-        """How to write `tree`. None if it cannot be written."""
+        """Return the steps that write `tree`, or None if it cannot be written."""
 
     def draft(self, sentence: Sentence, permits: Permit) -> Draft: ...
 

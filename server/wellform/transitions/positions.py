@@ -19,7 +19,7 @@ class Permit(Flag):
     FUNCTION = RETURN | YIELD
     COROUTINE = RETURN | AWAIT
     FRAGMENT = RETURN | YIELD | AWAIT | BREAK | IMPORT_STAR
-    """For a line of a corpus, whose place is not known."""
+    """Allows everything, for a corpus snippet whose surroundings are not known."""
 
 
 _BODIES = {
@@ -36,7 +36,7 @@ _UNPACKINGS = frozenset({"Tuple.elts", "List.elts", "Starred.value"})
 
 
 def permits_within(blocks: Iterable[str]) -> Permit:
-    """Inside blocks that open with these keywords, outermost first."""
+    """Return what is permitted inside blocks that open with these keywords, outermost first."""
     found = Permit.MODULE
     for keyword in blocks:
         found = _DEFINITIONS.get(keyword, found)
@@ -55,8 +55,8 @@ def permits(rule: DottedRule, outermost: Permit) -> Permit:
     return outermost | loop
 
 
-def is_sealed(rule: DottedRule) -> bool:
-    """Inside a comprehension or an annotation, where `yield`, `await` and `:=` are restricted."""
+def is_restricted(rule: DottedRule) -> bool:
+    """Comprehensions and annotations restrict `yield`, `await` and `:=`."""
     return any(
         each.constructor.name in _COMPREHENSIONS or each.field.name in ("annotation", "returns")
         for each in rule.downwards()
@@ -64,7 +64,7 @@ def is_sealed(rule: DottedRule) -> bool:
 
 
 def in_f_string(rule: DottedRule) -> bool:
-    """Between the braces of one."""
+    """Whether the dot is between the braces of an f-string."""
     return any(each.constructor.name == "FormattedValue" for each in rule.downwards())
 
 

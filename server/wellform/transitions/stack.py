@@ -14,7 +14,7 @@ from wellform.transitions.grammar import GRAMMAR, PRIMITIVES, Constructor, Field
 
 @dataclass(frozen=True, slots=True)
 class DottedRule:
-    """The top of a stack."""
+    """A constructor with a dot before the field to fill next. It links to the stack below it."""
 
     constructor: Constructor
     below: "DottedRule | None" = None
@@ -28,7 +28,7 @@ class DottedRule:
         return self.constructor.fields[len(self.done)]
 
     def __getitem__(self, name: str) -> list[object]:
-        """What a field holds so far, as a list whatever its arity."""
+        """Return what a field holds so far, as a list whatever its arity."""
         for field, value in zip(self.constructor.fields, self.done, strict=False):
             if field.name == name:
                 return value if isinstance(value, list) else [] if value is None else [value]

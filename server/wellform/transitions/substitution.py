@@ -39,11 +39,11 @@ def parse(code: str) -> ast.Module | None:
 @dataclass(frozen=True)
 class Quotation:
     source: str
-    """As it was written, with its quote marks."""
+    """The text as it was written, with its quote marks."""
 
     @cached_property
     def text(self) -> str:
-        """What it means as a name or as a string."""
+        """The quotation read as a name or a string."""
         inner = self.source.strip("`").strip() or self.source.strip("`")
         if not (match := re.fullmatch(r"""[bru]?(['"])(.*)\1""", inner)):
             return inner
@@ -54,7 +54,7 @@ class Quotation:
 
     @cached_property
     def expression(self) -> ast.expr | None:
-        """What it means as code."""
+        """The quotation read as an expression, or None if it is not one."""
         is_bytes = self.source.lstrip("`").startswith(("b'", 'b"'))
         return _expression(self.source.strip("`") if is_bytes else self.text.strip())
 
@@ -63,7 +63,7 @@ class Quotation:
 class Sentence:
     words: tuple[str, ...]
     quotations: Mapping[str, Quotation]
-    """By placeholder."""
+    """The quotation that each placeholder stands for."""
 
     @classmethod
     def of(cls, intent: str, *, substitute: bool = True) -> Self:
@@ -78,7 +78,7 @@ class Sentence:
         return cls((*words, *_WORD.findall(intent[done:])), quotations)
 
     def abstracted(self, tree: ast.Module) -> ast.Module:
-        """`tree` with placeholders for what the sentence quotes."""
+        """Return a copy of `tree` with placeholders in place of what the sentence quotes."""
         abstract = deepcopy(tree)
         _Abstraction(self.quotations).visit(abstract)
         return abstract
@@ -105,7 +105,7 @@ class _Abstraction(ast.NodeTransformer):
 
 
 def _placeholder(quotation: Quotation, known: Mapping[str, Quotation]) -> str | None:
-    """The one that the same text has already, or else the next that is free."""
+    """Return the placeholder that this text has already, or else the next free one."""
     is_list = isinstance(quotation.expression, _COLLECTIONS) and quotation.text[0] in "[({"
     for name in PLACEHOLDERS:
         if name.startswith("lst") == is_list and known.get(name, quotation).text == quotation.text:

@@ -54,7 +54,7 @@ class TokenDraft:
 
     @property
     def code(self) -> str:
-        """It may well not parse."""
+        """The tokens joined into source text, which may not parse."""
         text, depth = "", 0
         for symbol in self.symbols:
             depth += (symbol == _INDENT) - (symbol == _DEDENT)

@@ -19,11 +19,11 @@ _START = DottedRule(GRAMMAR["Module"])
 class Walk:
     permits: Permit = Permit.MODULE
     budget: int = BUDGET
-    """The actions that it may still take."""
+    """How many more actions it may take."""
     state: DottedRule | ast.AST = _START
 
     def after(self, action: Action) -> "Walk | None":
-        """None if the mask rules the action out."""
+        """Take `action`. Return None if the mask or the budget rules it out."""
         state = self.state
         if isinstance(state, ast.AST) or not allows(state, action, self.permits):
             return None

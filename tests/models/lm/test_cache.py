@@ -1,4 +1,4 @@
-"""No prompt is read twice, and guessing tokens changes nothing but the time."""
+"""No prompt is read twice, and drafting tokens changes nothing but the time."""
 
 import random
 import zlib
@@ -31,15 +31,15 @@ def test_each_of_several_files_is_read_once():
     assert runtime.tokens_read == 3 * (200 + 4)
 
 
-def test_the_shelf_stays_within_its_budget_and_drops_the_oldest():
-    cache = PromptCache(checksummer(), shelf_bytes=2 * 200 * 8)
+def test_the_cache_stays_within_its_budget_and_drops_the_oldest():
+    cache = PromptCache(checksummer(), max_bytes=2 * 200 * 8)
     for file in range(5):
         cache.read([file] * 200, Event())
     assert [cache.unread([file] * 200) for file in range(5)] == [200, 200, 0, 0, 0]
 
 
 def test_any_order_of_prompts_gives_the_logits_of_a_fresh_reading():
-    chance, cache = random.Random(0), PromptCache(checksummer(), shelf_bytes=5000)
+    chance, cache = random.Random(0), PromptCache(checksummer(), max_bytes=5000)
     for _ in range(300):
         parts = [
             [chance.randrange(3)] * chance.choice([1, 60]) for _ in range(chance.randint(1, 4))
@@ -48,7 +48,7 @@ def test_any_order_of_prompts_gives_the_logits_of_a_fresh_reading():
         assert cache.read(tokens, Event()) == checksummer().predict(tokens)
 
 
-def test_a_real_cache_comes_back_from_the_shelf(small_model):
+def test_a_real_cache_is_saved_and_restored(small_model):
     boxes = request(f"{FIELDS * 2}        self.top_edge = |\n")
     first = small_model.generate(boxes)
     small_model.generate(request("import sys\n" * 30 + "x = |\n", count=3))
@@ -79,19 +79,19 @@ def copier(seed):
     return LanguageModel(FakeRuntime(predict), vocabulary)
 
 
-def test_guessing_takes_fewer_passes_to_the_same_text(monkeypatch):
+def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch):
     wanted = replace(request(f"{FIELDS}        self.le|\n"), max_tokens=60)
-    guessing, plain = ([copier(seed) for seed in range(12)] for _ in range(2))
-    texts = [model.generate(wanted) for model in guessing]
+    drafting, plain = ([copier(seed) for seed in range(12)] for _ in range(2))
+    texts = [model.generate(wanted) for model in drafting]
     monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
     assert texts == [model.generate(wanted) for model in plain]
     assert any(texts)
-    assert sum(m.runtime.passes for m in guessing) < sum(m.runtime.passes for m in plain)
+    assert sum(m.runtime.passes for m in drafting) < sum(m.runtime.passes for m in plain)
 
 
 @pytest.mark.parametrize("line", ["|", "self.left_edge = |", "self.area = |"])
-def test_guessing_leaves_the_real_models_text_alone(small_model, monkeypatch, line):
+def test_drafting_leaves_the_real_models_text_alone(small_model, monkeypatch, line):
     wanted = replace(request(f"{FIELDS}        {line}\n"), max_tokens=24)
-    guessed = small_model.generate(wanted)
+    drafted = small_model.generate(wanted)
     monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
-    assert guessed == small_model.generate(wanted) != []
+    assert drafted == small_model.generate(wanted) != []

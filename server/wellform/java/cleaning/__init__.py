@@ -18,11 +18,11 @@ RULES: dict[str, Callable[[Place, Candidate], Candidate | None]] = {
     "empty-bodies": trimming.drop_empty_body,
     "imports": imports.add_imports,
 }
-"""In the order in which they run."""
+"""The rules run in this order."""
 
 
 def clean(place: Place, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-    """What comes out has yet to meet the compiler."""
+    """Apply the rules that are not disabled. The result has not been compiled yet."""
     for rule in (rule for name, rule in RULES.items() if name not in disabled):
         if (cleaned := rule(place, candidate)) is None:
             return None

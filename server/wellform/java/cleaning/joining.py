@@ -1,4 +1,4 @@
-"""From a reply to the text that follows the prompt: R1, R2 and R7."""
+"""Turns a reply into the text that follows the prompt: FRANC's rules R1, R2 and R7."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def restore_prompt(place: Place, candidate: Candidate) -> Candidate:
 
 
 def _restated_header(place: Place, text: str) -> re.Match[str] | None:
-    """Where `text` starts the prompt's method again. Modifiers and annotations may differ."""
+    """Find the prompt's method header in `text`. Its modifiers and annotations may differ."""
     if place.method is None:
         return None
     parameters = ",".join(rf"[^;{{}}]*?\b{re.escape(name)}[\s\[\]]*" for name in place.parameters)
@@ -74,7 +74,7 @@ def _restated_header(place: Place, text: str) -> re.Match[str] | None:
 
 
 def _beyond_the_prompt(place: Place, body: str) -> str:
-    """A restated body, less the start of it that the prompt has."""
+    """Strip from a restated body the part that the prompt already has."""
     begun = code_only(place.before)[place.body_start :].split()
     if repeated := re.match("".join(rf"\s*{re.escape(word)}" for word in begun), code_only(body)):
         body = body[repeated.end() :]
@@ -84,7 +84,7 @@ def _beyond_the_prompt(place: Place, body: str) -> str:
 
 
 def _helpers(place: Place, above: str) -> Iterator[str]:
-    """The members and types in `above` that the prompt lacks. They go right below its method."""
+    """Yield the members and types in `above` that the prompt lacks, to go below its method."""
     known = set(map(syntax.signature, syntax.descendants(place.tree(place.closed("")))))
     for node in syntax.parse(above + "}" * len(unclosed(above))).named_children:
         is_around_method = node.end_byte > len(syntax.encoded(above))
@@ -96,7 +96,7 @@ def _helpers(place: Place, above: str) -> Iterator[str]:
 
 
 def match_indentation(place: Place, candidate: Candidate) -> Candidate:
-    """Chat models trim their replies, which takes the first line's place away."""
+    """Restore the first line's indentation, which chat models trim from their replies."""
     header = place.before.rstrip()
     gap = place.before[len(header) :]
     if not header.endswith("{") or gap.strip("\n") or candidate.text[:1].isspace():

@@ -63,7 +63,7 @@ def drop_extra_code(place: Place, candidate: Candidate) -> Candidate:
 
 
 def _neighbours(method: Node) -> Iterator[Node]:
-    """It, and what stands beside it and beside each class that it is in."""
+    """Yield `method`, its siblings, and the siblings of each class that encloses it."""
     yield method
     inner = method
     while outer := inner.parent:
@@ -73,7 +73,7 @@ def _neighbours(method: Node) -> Iterator[Node]:
 
 
 def _is_needed(member: Node, kept: Sequence[Node]) -> bool:
-    """It is called by name, or may set up a field, or may be what a supertype asks for."""
+    """Whether `member` is used by name, may initialise a field, or may override a method."""
     if syntax.declared(member) & syntax.mentioned(kept):
         return True
     if member.type in syntax.TYPES or member.is_extra or _is_static_method(member):
@@ -94,7 +94,7 @@ def _may_be_used(statement: str, names: set[str]) -> bool:
 
 
 def _without(place: Place, candidate: Candidate, nodes: Sequence[Node]) -> Candidate:
-    """Each goes with the white space before it."""
+    """Remove `nodes` from the candidate, each with the white space before it."""
     whole = place.before + candidate.text
     spans = (syntax.span(whole, node) for node in nodes)
     cuts = (Edit(max(len(whole[:start].rstrip()), place.end), end, "") for start, end in spans)

@@ -17,14 +17,14 @@ from wellform.models.endpoint.wire import Reply
 KEY_VARIABLE = "WELLFORM_API_KEY"
 
 _CONNECT_SECONDS = 5
-_PAUSES = (0.25, 1.0)
-"""Before each new try, unless the server names its own."""
-_LONGEST_PAUSE = 5
-_COMPLAINT_CHARACTERS = 300
+_RETRY_DELAYS = (0.25, 1.0)
+"""Seconds to wait before each retry, unless the server sends `Retry-After`."""
+_MAX_RETRY_DELAY = 5
+_MAX_ERROR_CHARACTERS = 300
 
 
 class RefusedError(EndpointError):
-    """The server is there, and will not take this request."""
+    """The server answered with an HTTP error status."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
@@ -38,7 +38,7 @@ class Connection:
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ModelError(f"{KEY_VARIABLE} may hold only visible ASCII characters")
         # Requests to this machine go through no proxy, whatever the environment says.
-        self._is_far = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
+        self._is_remote = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
         try:
             self._certificates = httpx2.create_ssl_context()
             self._client()
@@ -49,9 +49,9 @@ class Connection:
     async def replies(
         self, path: str, body: Mapping[str, object] | None = None
     ) -> AsyncGenerator[Reply]:
-        """Each event of a stream, or the one whole answer. Closing this closes the request."""
+        """Yield each streamed event, or the one whole reply. Closing this closes the request."""
         try:
-            async with self._answered(path, body) as response:
+            async with self._send(path, body) as response:
                 if "event-stream" not in response.headers.get("content-type", ""):
                     yield self._read(await response.aread())
                     return
@@ -63,11 +63,11 @@ class Connection:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise EndpointError(self.report("broke off its answer", str(error))) from None
 
-    def report(self, what: str, complaint: str = "") -> str:
-        """Some servers quote the key that they reject, and some escape its slashes."""
+    def report(self, what: str, error_text: str = "") -> str:
+        """Build an error message without the key, which servers may quote, slashes escaped."""
         if self._key:
-            complaint = complaint.replace("\\/", "/").replace(self._key, "***")
-        cause = " ".join(complaint.split())[:_COMPLAINT_CHARACTERS]
+            error_text = error_text.replace("\\/", "/").replace(self._key, "***")
+        cause = " ".join(error_text.split())[:_MAX_ERROR_CHARACTERS]
         return ": ".join(filter(None, (f"the endpoint {self.url} {what}", cause)))
 
     def _client(self) -> httpx2.AsyncClient:
@@ -75,23 +75,23 @@ class Connection:
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             verify=self._certificates,
-            trust_env=self._is_far,
+            trust_env=self._is_remote,
         )
 
     @asynccontextmanager
-    async def _answered(
+    async def _send(
         self, path: str, body: Mapping[str, object] | None
     ) -> AsyncIterator[httpx2.Response]:
-        """Tries again while the server is busy or failing. Redirects are not followed."""
+        """Send a request, retrying while the server is busy or failing. Follow no redirects."""
         method, url = "POST" if body else "GET", f"{self.url}/{path}"
         async with self._client() as client:
-            for pause in (*_PAUSES, None):
+            for pause in (*_RETRY_DELAYS, None):
                 async with client.stream(method, url, json=body) as response:
                     if response.is_success:
                         yield response
                         return
                     await response.aread()
-                if pause is None or (wait := _wait(response, pause)) is None:
+                if pause is None or (wait := _retry_delay(response, pause)) is None:
                     raise self._refusal(response)
                 await asyncio.sleep(wait)
 
@@ -100,26 +100,26 @@ class Connection:
             reply = Reply.model_validate_json(data)
         except ValidationError:
             raise EndpointError(self.report("does not answer in OpenAI's format")) from None
-        if reply.complaint and (reply.error or reply.choices is None):
-            raise EndpointError(self.report("failed", reply.complaint))
+        if reply.error_text and (reply.error or reply.choices is None):
+            raise EndpointError(self.report("failed", reply.error_text))
         return reply
 
     def _refusal(self, response: httpx2.Response) -> RefusedError:
-        status, complaint = response.status_code, response.text
+        status, error_text = response.status_code, response.text
         with suppress(ValidationError):
-            complaint = Reply.model_validate_json(complaint).complaint or complaint
+            error_text = Reply.model_validate_json(error_text).error_text or error_text
         what = f"answered {status}"
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             what += f" ({KEY_VARIABLE} is {'refused' if self._key else 'not set'})"
         elif status == HTTPStatus.NOT_FOUND:
             what += " (check `endpoint`, `endpoint-api` and `model`)"
-        return RefusedError(self.report(what, complaint), status)
+        return RefusedError(self.report(what, error_text), status)
 
 
-def _wait(response: httpx2.Response, default: float) -> float | None:
-    """How long until another try. None if there is no use in one."""
+def _retry_delay(response: httpx2.Response, default: float) -> float | None:
+    """Return the seconds to wait before a retry, or None if retrying is pointless."""
     if not (response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS):
         return None
     asked = response.headers.get("retry-after", "")
     seconds = float(asked) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked) else default
-    return seconds if seconds <= _LONGEST_PAUSE else None
+    return seconds if seconds <= _MAX_RETRY_DELAY else None

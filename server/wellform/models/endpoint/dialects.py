@@ -1,4 +1,4 @@
-"""How a request is put to a model that continues text, and to one that chats."""
+"""Builds the requests for the completions API and for the chat API."""
 
 import re
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class _Chat:
 
 @dataclass
 class _Message:
-    """Only the whole of it shows where its prose ends. Cleaning finds what is new in its code."""
+    """A chat reply, read to its end to tell prose from code. Cleaning finds the new code."""
 
     request: Request
     mark: str
@@ -92,7 +92,7 @@ Reading = Draft | _Message
 
 
 def completions(request: Request) -> list[Dialect]:
-    """In the order in which they are tried.
+    """Return the requests to try in order: with token healing, then without.
 
     A model that is given `os.pa` never gets to `path`, which is one token to it. So it is first
     given `os.`, in the hope that it picks the word that the user has begun.

@@ -1,4 +1,4 @@
-"""A continuation as it arrives. The constraint cannot steer it, but can tell where it ends."""
+"""A streamed completion. The constraint cannot steer it, but can tell where it ends."""
 
 import math
 import re
@@ -15,7 +15,7 @@ class Draft:
     def __init__(self, request: Request, taken_back: str) -> None:
         """`taken_back` is the end of the prefix, which the model is to write again."""
         self._request = request
-        self._owed = taken_back
+        self._pending = taken_back
         self._text = self._judged = request.lead
         self._log_probability = 0.0
         self._strayed = False
@@ -25,9 +25,9 @@ class Draft:
         if self.has_ended:
             return
         # The user has settled which word comes first, however unsure of it the model was.
-        self._log_probability += 0 if self._owed.strip() else choice.log_probability
+        self._log_probability += 0 if self._pending.strip() else choice.log_probability
         is_sure = math.exp(min(self._log_probability, 0)) >= self._request.confidence
-        new = self._beyond_the_debt(choice.written)
+        new = self._strip_taken_back(choice.written)
         if new is None or not is_sure:
             self._end("" if new is None else self._request.constraint.cut_back(self._judged))
             return
@@ -39,14 +39,16 @@ class Draft:
     def candidate(self) -> Candidate:
         return Candidate(self._text if self.has_ended else self._cut_back())
 
-    def _beyond_the_debt(self, written: str) -> str | None:
-        """None if the model has picked another word than the one that was taken back."""
-        owed = self._owed
-        if owed == " " and written:  # a space alone is not insisted on
-            self._owed = ""
+    def _strip_taken_back(self, written: str) -> str | None:
+        """Strip the text that was taken back. Return None if the model wrote another word."""
+        pending = self._pending
+        if pending == " " and written:  # a space alone is not insisted on
+            self._pending = ""
             return written.removeprefix(" ")
-        self._owed = owed[len(written) :]
-        return written[len(owed) :] if written[: len(owed)] == owed[: len(written)] else None
+        self._pending = pending[len(written) :]
+        return (
+            written[len(pending) :] if written[: len(pending)] == pending[: len(written)] else None
+        )
 
     def _judge(self) -> None:
         """A text that strays from the grammar is read to its end, as cleaning may yet save it."""

@@ -26,13 +26,13 @@ _OPTIONAL = ("suffix", "n", "logprobs", "seed")
 _BAD_REQUEST = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_IMPLEMENTED)
 _TOO_LONG = re.compile(r"context (?:length|size|window)")
 _POLL_SECONDS = 0.02
-_GREETING_SECONDS = 5
+_PROBE_SECONDS = 5
 _SHARE_FOR_SAMPLES = 0.8
-"""Of the time for a request, so that slow ones do not cost the likeliest text too."""
+"""The share of the timeout that samples get, so that slow ones do not lose the greedy text."""
 
 
 class RemoteModel:
-    """For one thread at a time. It learns from the server's answers what the server supports."""
+    """A generator that learns from the server's answers what it supports. Not thread-safe."""
 
     def __init__(self, settings: Settings) -> None:
         self._connection = Connection(settings.endpoint)
@@ -42,7 +42,7 @@ class RemoteModel:
         self._unsupported: set[str] = set()
         self.failure: str | None = None
         with suppress(EndpointError):  # it may be up by the time that it is needed
-            self._run(self._greet(), Event(), min(settings.endpoint_timeout, _GREETING_SECONDS))
+            self._run(self._probe(), Event(), min(settings.endpoint_timeout, _PROBE_SECONDS))
 
     @property
     def description(self) -> str:
@@ -64,7 +64,7 @@ class RemoteModel:
 
     def _run(self, work: Coroutine[None, None, T], stop: Event, seconds: float) -> T:
         try:
-            result = asyncio.run(self._watched(work, stop, seconds))
+            result = asyncio.run(self._watch(work, stop, seconds))
         except EndpointError as error:
             self.failure = str(error)
             self._name = self._settings.endpoint_model  # it may come back with another model
@@ -72,8 +72,8 @@ class RemoteModel:
         self.failure = None
         return result
 
-    async def _watched(self, work: Coroutine[None, None, T], stop: Event, seconds: float) -> T:
-        """Leaving early cancels the work, which closes its connections."""
+    async def _watch(self, work: Coroutine[None, None, T], stop: Event, seconds: float) -> T:
+        """Await `work` until a stop or the timeout, which cancels it and closes its connections."""
         task, clock = asyncio.create_task(work), asyncio.get_running_loop().time
         deadline = clock() + seconds
         while not task.done():
@@ -84,8 +84,8 @@ class RemoteModel:
             await asyncio.wait([task], timeout=_POLL_SECONDS)
         return task.result()
 
-    async def _greet(self) -> None:
-        """Sees that the server is there, and takes its first model if none was named."""
+    async def _probe(self) -> None:
+        """Check that the server is up, and take its first model if none was named."""
         try:
             replies = [reply async for reply in self._connection.replies("models")]
         except RefusedError as error:
@@ -102,10 +102,10 @@ class RemoteModel:
 
     async def _candidates(self, request: Request) -> list[Candidate]:
         if not self._name:
-            await self._greet()
+            await self._probe()
         for dialect in self._dialects(request):
             likeliest, samples = await asyncio.gather(
-                self._asked(dialect, {"temperature": 0}), self._samples(dialect, request.count - 1)
+                self._ask(dialect, {"temperature": 0}), self._samples(dialect, request.count - 1)
             )
             found = [c for c in likeliest + samples if c.text.strip() and c.text != request.lead]
             if found:
@@ -113,12 +113,12 @@ class RemoteModel:
         return []
 
     async def _samples(self, dialect: Dialect, count: int) -> list[Candidate]:
-        """In one request where `n` is honoured, else in one each. Any of them may fail."""
+        """Sample in one request if the server honours `n`, else in one each. Skip failures."""
         found: list[Candidate] = []
 
         async def sample(**options: int) -> None:
             with suppress(EndpointError):
-                found.extend(await self._asked(dialect, _SAMPLING | options))
+                found.extend(await self._ask(dialect, _SAMPLING | options))
 
         with suppress(TimeoutError):
             async with asyncio.timeout(self._settings.endpoint_timeout * _SHARE_FOR_SAMPLES):
@@ -130,14 +130,14 @@ class RemoteModel:
                     self._unsupported.add("n")
         return found
 
-    async def _asked(self, dialect: Dialect, options: dict[str, float]) -> list[Candidate]:
-        """Refused, it leaves out one optional field after another."""
+    async def _ask(self, dialect: Dialect, options: dict[str, float]) -> list[Candidate]:
+        """Send a request. While it is refused, drop one optional field after another and retry."""
         fields = {"model": self._name, "stream": True, **dialect.body(), **options}
         body = {key: value for key, value in fields.items() if key not in self._unsupported}
         at_fault: set[str] = set()
         while True:
             try:
-                found = await self._streamed(dialect, body)
+                found = await self._stream(dialect, body)
             except RefusedError as error:
                 field = next((key for key in _OPTIONAL if key in body), None)
                 if error.status not in _BAD_REQUEST or not field:
@@ -149,7 +149,7 @@ class RemoteModel:
                 self._unsupported |= at_fault
                 return found
 
-    async def _streamed(self, dialect: Dialect, body: dict[str, object]) -> list[Candidate]:
+    async def _stream(self, dialect: Dialect, body: dict[str, object]) -> list[Candidate]:
         """Hangs up once every candidate has ended, which frees the server for someone else."""
         readings: dict[int, Reading] = defaultdict(dialect.reading)
         async with aclosing(self._connection.replies(dialect.path, body)) as replies:

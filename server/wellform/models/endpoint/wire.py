@@ -1,4 +1,4 @@
-"""What servers send, as far as it is read. Completions and chat, whole or streamed, all fit."""
+"""The reply fields that Wellform reads, for completions and chat, whole or streamed."""
 
 from pydantic import BaseModel
 
@@ -35,7 +35,7 @@ class Choice(BaseModel):
 
     @property
     def log_probability(self) -> float:
-        """0 if the server does not say."""
+        """The total for this choice's tokens, or 0 if the server does not send it."""
         given = self.logprobs or _Logprobs()
         each = given.token_logprobs or [token.logprob for token in given.content or ()]
         return sum(filter(None, each))
@@ -57,5 +57,5 @@ class Reply(BaseModel):
     message: str | None = None
 
     @property
-    def complaint(self) -> str | None:
+    def error_text(self) -> str | None:
         return self.error.message if isinstance(self.error, _Error) else self.error or self.message

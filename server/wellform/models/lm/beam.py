@@ -15,7 +15,7 @@ import numpy as np
 
 from wellform.core.protocols import Done, Request, Verdict
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.runtime import Logits, normalized
+from wellform.models.lm.runtime import Logits, log_softmax
 
 _MAX_REGRET = 5.0
 _MAX_TRIES = 200
@@ -32,7 +32,7 @@ class Hypothesis:
     regret: float = 0.0
     probability: float = 1.0
     row: int = 0
-    """The row of the cache that holds all but its last token."""
+    """The row of the KV cache that holds all but its last token."""
     finished: bool = False
 
 
@@ -61,12 +61,12 @@ class Beam:
         self.finished = [hypothesis for hypothesis in best.values() if hypothesis.finished]
 
     def results(self) -> list[Hypothesis]:
-        """Best first. Those still open go back to their last complete statement."""
+        """Return the hypotheses, best first. Open ones are cut to their last whole statement."""
         shortened = [short for hypothesis in self.open for short in self._cut_back(hypothesis)]
         return sorted([*self.finished, *shortened], key=_by_regret)
 
     def _extensions(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[Hypothesis]:
-        """In the model's order, and lazily: only tokens that are wanted meet the constraint."""
+        """Yield extensions, likeliest first and lazily, so the constraint sees few tokens."""
         best = None
         for token, score in self._likeliest(hypothesis, logits):
             regret = hypothesis.regret + (0.0 if best is None else best - score)
@@ -81,12 +81,12 @@ class Beam:
             yield from self._cut_back(hypothesis)
 
     def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[tuple[int, float]]:
-        """Tokens with their log-probabilities, given what the user has typed of the word."""
+        """Yield the top tokens and their log-probabilities, restricted by token healing."""
         choices = self._prompt.choices(hypothesis.tokens)
         # Past the vocabulary's size, the logits are padding.
         tokens = np.array(choices) if choices else np.arange(self._prompt.vocabulary.size)
         if len(tokens := tokens[np.isfinite(logits[tokens])]):
-            scores = normalized(logits[tokens])
+            scores = log_softmax(logits[tokens])
             top = np.argpartition(-scores, min(_MAX_TRIES, len(scores)) - 1)[:_MAX_TRIES]
             top = top[np.argsort(-scores[top], kind="stable")]
             yield from zip(tokens[top].tolist(), scores[top].tolist(), strict=True)
@@ -117,7 +117,7 @@ class Beam:
 
 
 def _without_loop(tokens: tuple[int, ...]) -> tuple[int, ...] | None:
-    """If `tokens` end by saying one thing again and again: they, up to the start of the second."""
+    """Cut a repeating tail one token into its second round; None if there is none."""
     for period in range(1, len(tokens) // _LOOP_ROUNDS + 1):
         span = max(period * _LOOP_ROUNDS, _LOOP_TOKENS)
         if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:

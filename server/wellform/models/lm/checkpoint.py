@@ -49,7 +49,7 @@ class Checkpoint:
 
     @property
     def identity(self) -> str:
-        """Changes when the weights do."""
+        """A key that changes when the weights do."""
         if self.folder is None:
             return f"{self.name}@{self.revision or PINNED_REVISIONS.get(self.name, 'main')}"
         files = sorted(file for pattern in _FILES for file in self.folder.glob(pattern))
@@ -57,7 +57,7 @@ class Checkpoint:
         return " ".join([str(self.folder), *stamps])
 
     def fetch(self, progress: Progress) -> Path:
-        """The folder with its files. Goes online only if they are not on disk yet."""
+        """Return the folder with the model's files, downloading them only if they are missing."""
         folder = self.folder or self.on_disk() or self._download(progress)
         if missing := _missing_file(folder):
             raise ModelError(f"{folder} has no {missing}")

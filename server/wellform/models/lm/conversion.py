@@ -1,4 +1,4 @@
-"""From published weights to int8 ONNX. Runs as a process of its own, whose memory goes with it."""
+"""Converts published weights to int8 ONNX, in a subprocess so that the memory is freed."""
 
 import os
 import shutil

@@ -16,13 +16,13 @@ from wellform.models.lm.runtime import Runtime
 from wellform.models.lm.vocabulary import Vocabulary
 
 _GRACE_TOKENS = 12
-_SEQUEL = re.compile(r".*(?:\n\s*\S.*){1,2}")
+_SUFFIX_START = re.compile(r".*(?:\n\s*\S.*){1,2}")
 """The rest of the cursor's line, and the next two that are not blank."""
-_SEQUEL_CHARACTERS = 160
+_SUFFIX_CHARACTERS = 160
 
 
 class LanguageModel:
-    """Continues code. For one thread at a time: requests share the cache."""
+    """Continues code. It is not thread-safe, because requests share the KV cache."""
 
     def __init__(self, runtime: Runtime, vocabulary: Vocabulary) -> None:
         self.runtime = runtime
@@ -35,13 +35,13 @@ class LanguageModel:
         beam = Beam(prompt, request)
         beam.advance(self._cache.read(prompt.tokens, request.stop))
         drafter = PromptLookupDrafter(self.vocabulary.encode(request.suffix), prompt.tokens)
-        while beam.open and (room := budget - beam.length) > 0 and not _outstayed(beam):
+        while beam.open and (room := budget - beam.length) > 0 and not _should_stop_early(beam):
             if request.stop.is_set():
                 raise StoppedError
-            guess = drafter.after(beam.open[0].tokens) if len(beam.open) == 1 else []
-            self._step(beam, len(prompt.tokens), guess[: room - 1])
+            draft = drafter.after(beam.open[0].tokens) if len(beam.open) == 1 else []
+            self._step(beam, len(prompt.tokens), draft[: room - 1])
         candidates = [Candidate(each.text, log_odds=-each.regret) for each in beam.results()]
-        ordered = self._in_view_of_the_sequel(request, candidates)
+        ordered = self._rerank_by_suffix(request, candidates)
         return [replace(candidate, index=index) for index, candidate in enumerate(ordered)]
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
@@ -58,29 +58,29 @@ class LanguageModel:
             self._cache.read(tokens, request.stop)
 
     def _prompt(self, request: Request) -> tuple[Prompt, int]:
-        """With the most tokens that may follow it."""
+        """Return the prompt, and the most tokens that may follow it."""
         budget = min(request.max_tokens, self.runtime.context_length // 2)
         limit = min(request.context_tokens, self.runtime.context_length - budget - _GRACE_TOKENS)
         prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
         return prompt, budget + len(prompt.taken_back)
 
-    def _step(self, beam: Beam, prompt_length: int, guess: list[int]) -> None:
-        """One pass: a token for each hypothesis, and another for each guessed one that is right."""
+    def _step(self, beam: Beam, prompt_length: int, draft: list[int]) -> None:
+        """Run one forward pass: extend each hypothesis, and accept the draft while it matches."""
         self.runtime.select([hypothesis.row for hypothesis in beam.open])
-        rows = [[hypothesis.tokens[-1], *guess] for hypothesis in beam.open]
+        rows = [[hypothesis.tokens[-1], *draft] for hypothesis in beam.open]
         logits = self.runtime.forward(rows, prompt_length + beam.length - 1)
         beam.advance(logits[:, 0])
-        for position, guessed in enumerate(guess, 1):
-            if [each.tokens[-1] for each in beam.open] != [guessed] or _outstayed(beam):
+        for position, drafted in enumerate(draft, 1):
+            if [each.tokens[-1] for each in beam.open] != [drafted] or _should_stop_early(beam):
                 break
             beam.advance(logits[:, position])
 
-    def _in_view_of_the_sequel(self, request: Request, found: list[Candidate]) -> list[Candidate]:
-        """A model that cannot fill in the middle can still tell which text leads on to the rest."""
-        sequel = _SEQUEL.match(request.suffix)
-        if not sequel or len(found) < 2 or self.vocabulary.infill or request.lead:
+    def _rerank_by_suffix(self, request: Request, found: list[Candidate]) -> list[Candidate]:
+        """Without fill-in-the-middle, rank by how well each text leads into the code below."""
+        following = _SUFFIX_START.match(request.suffix)
+        if not following or len(found) < 2 or self.vocabulary.infill or request.lead:
             return found
-        texts = [each.text + sequel[0][:_SEQUEL_CHARACTERS] for each in found]
+        texts = [each.text + following[0][:_SUFFIX_CHARACTERS] for each in found]
         scores = self.log_likelihoods(request, texts)
         rescored = [
             replace(candidate, log_odds=score - max(scores))
@@ -89,8 +89,8 @@ class LanguageModel:
         return sorted(rescored, key=lambda candidate: -candidate.log_odds)
 
 
-def _outstayed(beam: Beam) -> bool:
-    """Once the best is finished, nobody wants to wait long for a runner-up that rambles."""
+def _should_stop_early(beam: Beam) -> bool:
+    """Whether the best hypothesis is finished and the others have run on for too long."""
     if not beam.finished or beam.finished[0].regret > beam.open[0].regret:
         return False
     return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS

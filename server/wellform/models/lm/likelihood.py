@@ -8,14 +8,14 @@ import numpy as np
 
 from wellform.core.errors import StoppedError
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.runtime import Logits, Runtime, normalized
+from wellform.models.lm.runtime import Logits, Runtime, log_softmax
 
 
 def line_likelihoods(
     runtime: Runtime, prompt: Prompt, first: Logits, texts: Sequence[str], stop: Event
 ) -> list[float]:
-    """The log-probability of each text and a line end. The cache and `first` are `prompt`'s."""
-    vocabulary, opening = prompt.vocabulary, normalized(first)[0]
+    """Score each text plus a line end. `prompt` is prefilled, and `first` is its next logits."""
+    vocabulary, opening = prompt.vocabulary, log_softmax(first)[0]
     line_ends = vocabulary.starting_with(vocabulary.piece(vocabulary.encode("\n")[-1]))
     room = runtime.context_length - len(prompt.tokens)
     found: dict[str, float] = {}
@@ -28,7 +28,7 @@ def line_likelihoods(
         spaced = text.replace("\t", "    ")  # as the prompt is
         tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + spaced)[:room]
         shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
-        scores = normalized(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
+        scores = log_softmax(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
         steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
         ending = np.logaddexp.reduce(scores[-1, line_ends])
         found[text], previous = float(opening[tokens[0]] + sum(steps) + ending), tokens

@@ -1,4 +1,4 @@
-"""From the user's settings to a model that is ready to write."""
+"""Loads the language model that the settings name."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def load(settings: Settings, progress: Progress) -> LanguageModel:
 
 
 def prepared_folder(settings: Settings) -> Path | None:
-    """Where the model is, if it can be loaded without a download or a conversion."""
+    """Return the model's folder, or None if loading it needs a download or a conversion."""
     checkpoint = Checkpoint.of(settings.model)
     source = checkpoint.folder or checkpoint.on_disk()
     if not _prefers_onnx(settings) or (source and architecture(source) not in CONVERTIBLE):
@@ -69,7 +69,7 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
 
 
 def _converted(checkpoint: Checkpoint, progress: Progress) -> Path | None:
-    """The model as int8 ONNX, if its architecture allows that."""
+    """Return the folder of the int8 ONNX copy, or None if the architecture does not convert."""
     entry = Entry(checkpoint)
     if entry.is_intact():
         return entry.folder

@@ -1,4 +1,4 @@
-"""The tuned path: int8 weights on ONNX Runtime, with a cache that is written in place."""
+"""The fast runtime: int8 weights on ONNX Runtime, with a KV cache that is written in place."""
 
 import json
 import os
@@ -47,8 +47,8 @@ class OnnxRuntime:
         ids = np.array(tokens, np.int64)
         if ids.shape != (1, 1):
             return self._run(ids, start)
-        # A lone token takes other kernels, which round differently. In company its logits are the
-        # same to the bit however the text is sliced, so no cache and no guess changes a result.
+        # A lone token takes other kernels, which round differently. Doubled, its logits are the
+        # same to the bit however the text is chunked, so no cache and no draft changes a result.
         logits = self._run(ids.repeat(2, axis=1), start)[:, :1]
         self._length -= 1
         self._tokens[0, self._length] = _NO_TOKEN

@@ -1,4 +1,4 @@
-"""The tokens that a model reads, with the last word taken back so that it can be healed.
+"""Tokenizes the prompt, with its last word taken back for token healing.
 
 A cursor may stand inside what the model knows as one token: `os.pa` is on its way to `os.path`,
 which `pa` followed by `th` never spells in training. So the model writes that word again, and
@@ -24,7 +24,7 @@ class Prompt:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, prefix: str, suffix: str, limit: int) -> Self:
-        """At most `limit` tokens."""
+        """Build a prompt of at most `limit` tokens."""
         before, words = vocabulary.encode_words(prefix)
         kept = len(before) - words[-_MAX_HEALED_TOKENS:].count(words[-1]) if before else 0
         while kept > 0 and vocabulary.decode(before[kept:]).startswith("\ufffd"):
@@ -57,5 +57,5 @@ class Prompt:
         return [*vocabulary.starting_with(word[done:]), *(t for t in shorter if t is not None)]
 
     def text_of(self, written: Sequence[int]) -> str:
-        """What `written` adds to the user's text."""
+        """Return the text that `written` adds to the user's."""
         return self.vocabulary.decode(written)[len(self.vocabulary.decode(self.taken_back)) :]

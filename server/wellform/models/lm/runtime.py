@@ -11,8 +11,7 @@ Layer = Any
 """Keys or values, in the runtime's own kind of array. It has `nbytes`."""
 
 
-def normalized(logits: Logits) -> Logits:
-    """As log-probabilities, along the last axis."""
+def log_softmax(logits: Logits) -> Logits:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     result: Logits = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
     return result

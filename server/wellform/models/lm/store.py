@@ -1,4 +1,4 @@
-"""The converted models on disk. Each is there whole and checked, or not at all."""
+"""Stores converted models on disk. Each is written atomically and verified by checksum."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 
 class Entry:
-    """The place of one model's converted copy."""
+    """The cache folder of one converted model."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._identity = checkpoint.identity

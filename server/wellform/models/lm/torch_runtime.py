@@ -1,4 +1,4 @@
-"""The reference path, which is also the one for GPUs and for architectures that do not convert."""
+"""The reference runtime, also used for GPUs and for architectures that do not convert."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -45,18 +45,18 @@ class Vocabulary:
         return self.encode_words(text)[0]
 
     def encode_words(self, text: str) -> tuple[list[int], list[int | None]]:
-        """The tokens, and for each the number of its word."""
+        """Return the tokens, and for each the index of its word."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         return encoding.ids, encoding.word_ids
 
     def decode(self, tokens: Sequence[int]) -> str:
-        """Ends in U+FFFD if the tokens stop inside a character."""
+        """Return the text, which ends in U+FFFD if the tokens stop inside a character."""
         # Some tokenizers drop a leading space, so the tokens must not come first.
         text: str = self._tokenizer.decode([*self._anchor, *tokens])
         return text[text.index("a") + 1 :]
 
     def piece(self, token: int) -> str:
-        """A token in the tokenizer's own spelling, in which part of a character is a character."""
+        """Return the tokenizer's own spelling of `token`, in which a byte may be a character."""
         return str(self._tokenizer.id_to_token(token))
 
     def token(self, piece: str) -> int | None:

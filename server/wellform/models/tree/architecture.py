@@ -28,14 +28,14 @@ class Architecture(BaseModel):
     hidden_size: int = Field(default=256, ge=2, le=4096)
     attention_size: int = Field(default=256, ge=2, le=4096)
     rank: int = Field(default=32, ge=0, le=1024)
-    """Of the updates to a pretrained encoder. With 0, all of its weights are trained and stored."""
+    """The LoRA rank for a pretrained encoder. With 0, all its weights are trained and stored."""
     glimpse: int = Field(default=4, ge=0)
     """How many pieces of a quotation the encoder reads after its placeholder."""
 
 
 @dataclass(frozen=True)
 class Blueprint:
-    """All that makes a network, but for its weights."""
+    """Everything that is needed to build a network, except its weights."""
 
     architecture: Architecture
     base: str

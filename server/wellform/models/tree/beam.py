@@ -17,10 +17,10 @@ from wellform.transitions.notation import Draft
 from wellform.transitions.positions import Permit
 from wellform.transitions.substitution import Sentence
 
-_LIKELY_ENOUGH = 64
+_TOP_K = 64
 _MAX_REGRET = 12.0
 _COST_OF_OMISSION = 6.0
-"""In nats, for each thing that the sentence quotes and the code lacks. Chosen on dev."""
+"""The penalty in nats for each quotation that the code leaves out. Tuned on the dev set."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Hypothesis:
 
     @property
     def score(self) -> float:
-        """By the symbol, since total probability always favours code that leaves things out."""
+        """The log-probability per symbol, since the total favours code that leaves things out."""
         omitted = 0 if self.draft.place else len(self.unused)
         return (self.log_probability - _COST_OF_OMISSION * omitted) / self.length
 
@@ -88,7 +88,7 @@ class Search:
         return state, scores + torch.tensor([[each.log_probability] for each in beam])
 
     def _best(self, beam: list[Hypothesis], scores: Tensor, count: int) -> list[Hypothesis]:
-        """Only the symbols that are wanted meet the mask."""
+        """Pick the best `count` extensions, checking the mask only for those that get a turn."""
         best: list[Hypothesis] = []
         for score, at in _descending(scores.flatten()):
             floor = best[0].log_probability - _MAX_REGRET if best else -torch.inf
@@ -111,8 +111,8 @@ def _is_settled(leader: Hypothesis, finished: list[Hypothesis], width: int) -> b
 
 
 def _descending(scores: Tensor) -> Iterator[tuple[float, int]]:
-    """Sorts them all only if the best few do not suffice."""
-    values, indices = scores.topk(min(_LIKELY_ENOUGH, len(scores)))
+    """Yield scores and indices, best first. Sort them all only if the top few do not suffice."""
+    values, indices = scores.topk(min(_TOP_K, len(scores)))
     yield from zip(values.tolist(), indices.tolist(), strict=True)
     values, indices = scores.index_fill(0, indices, -torch.inf).sort(descending=True)
     yield from zip(values.tolist(), indices.tolist(), strict=True)

@@ -56,16 +56,16 @@ class Decoder(nn.Module):
         return memory, State(cell.tanh(), cell, cell.new_zeros(len(cell), self.output.in_features))
 
     def inputs(self, previous: Tensor, places: Tensor) -> Tensor:
-        """The gates' share of the input. Training computes it for all steps at once."""
+        """Project the input onto the LSTM's gates. Training does so for all steps at once."""
         embedded = torch.cat([self.symbols(previous), self.places(places)], -1)
         gates: Tensor = self.from_input(self.dropout(embedded))
         return gates
 
     def step(self, inputs: Tensor, state: State, memory: Memory) -> State:
         gates = inputs + self.from_state(torch.cat([state.attentional, state.hidden], -1))
-        enter, forget, leave, news = gates.chunk(4, -1)
-        cell = forget.sigmoid() * state.cell + enter.sigmoid() * news.tanh()
-        hidden = leave.sigmoid() * cell.tanh()
+        input_gate, forget_gate, output_gate, update = gates.chunk(4, -1)
+        cell = forget_gate.sigmoid() * state.cell + input_gate.sigmoid() * update.tanh()
+        hidden = output_gate.sigmoid() * cell.tanh()
         weights = ((memory.keys * hidden[:, None]).sum(-1) + memory.padding).softmax(-1)
         context = (weights[..., None] * memory.values).sum(1)
         attentional = self.attentional(torch.cat([context, hidden], -1)).tanh()

@@ -61,9 +61,7 @@ class Pretrained(nn.Module):
         self.first_placeholder = self.bert.get_input_embeddings().num_embeddings
         self.size = self.bert.config.hidden_size
         texts = (name.replace("var_", "").replace("lst_", "list ") for name in PLACEHOLDERS)
-        self.placeholders = nn.Parameter(
-            torch.stack([self.meaning(f"variable {t}") for t in texts])
-        )
+        self.placeholders = nn.Parameter(torch.stack([self.embed(f"variable {t}") for t in texts]))
         if architecture.rank:
             self.bert.requires_grad_(False)
             for parent in list(self.bert.modules()):
@@ -75,8 +73,8 @@ class Pretrained(nn.Module):
         ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
         return ids
 
-    def meaning(self, text: str) -> Tensor:
-        """The mean of its pieces' embeddings."""
+    def embed(self, text: str) -> Tensor:
+        """Return the mean of the embeddings of the pieces of `text`."""
         known: Tensor = self.bert.get_input_embeddings().weight.detach()
         return known[self.pieces(text)].mean(0)
 
@@ -89,7 +87,7 @@ class Pretrained(nn.Module):
 
 
 class LowRank(nn.Module):
-    """A frozen linear layer with a trained update of low rank (Hu et al., 2021)."""
+    """LoRA: a frozen linear layer with a trained update of low rank (Hu et al., 2021)."""
 
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()

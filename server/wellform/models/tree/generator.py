@@ -16,7 +16,7 @@ from wellform.transitions.substitution import Sentence
 BEAM_WIDTH = 15
 
 _SHARPNESS = 40.0
-"""From a hypothesis's log-probability by the symbol to the log of its weight. Chosen on dev."""
+"""Scales a hypothesis's score to the log of its weight. Tuned on the dev set."""
 
 
 class TreeModel:
@@ -26,7 +26,7 @@ class TreeModel:
 
     @torch.inference_mode()
     def translate(self, intent: Intent, stop: Event) -> list[Candidate]:
-        """First comes the code that the beam agrees with most: the one of least Bayes risk."""
+        """Return candidates by minimum Bayes risk: first the one the beam agrees with most."""
         sentence = Sentence.of(intent.sentence, substitute=self.network.architecture.substitution)
         # The language model may run on torch too, with a thread count of its own.
         threads_before = torch.get_num_threads()

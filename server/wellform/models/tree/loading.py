@@ -1,4 +1,4 @@
-"""From a checkpoint's folder to a model that is ready to write."""
+"""Loads a tree model from its checkpoint folder."""
 
 import torch
 from safetensors.torch import load_file

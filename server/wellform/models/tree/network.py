@@ -18,8 +18,8 @@ from wellform.transitions.tree_notation import TreeNotation
 
 _MAX_PIECES = 96
 _MAX_WORD_PIECES = 6
-_SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-_PRIMING = 0.7
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_PRETRAINED_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ def notation_for(architecture: Architecture, grammar: list[str]) -> Notation:
 
 class Network(nn.Module):
     fitting: Tensor
-    """By place and symbol: whether the one can stand at the other."""
+    """`fitting[place, symbol]` is true if the symbol can go in that place."""
 
     def __init__(self, blueprint: Blueprint, encoder: Path | None, dropout: float = 0.0) -> None:
-        """`encoder` is the folder of the pretrained one, if the architecture has one."""
+        """`encoder` is the pretrained encoder's folder, or None for a BiLSTM."""
         super().__init__()
         self.blueprint = blueprint
         self.architecture = sizes = blueprint.architecture
@@ -58,15 +58,15 @@ class Network(nn.Module):
         self.register_buffer("fitting", fitting, persistent=False)
 
     @torch.no_grad()
-    def prime(self) -> None:
+    def init_symbol_embeddings(self) -> None:
         """Starts each symbol's embedding from what a pretrained encoder makes of its spelling."""
         if isinstance(self.encoder, Pretrained):
-            spellings = (" ".join(_SYLLABLE.findall(symbol)) for symbol in self.lexicon.symbols)
-            meanings = torch.stack([self.encoder.meaning(text or "symbol") for text in spellings])
-            meanings = nn.functional.normalize(meanings - meanings.mean(0)) * self.encoder.size**0.5
+            spellings = (" ".join(_NAME_PART.findall(symbol)) for symbol in self.lexicon.symbols)
+            vectors = torch.stack([self.encoder.embed(text or "symbol") for text in spellings])
+            vectors = nn.functional.normalize(vectors - vectors.mean(0)) * self.encoder.size**0.5
             table = self.decoder.symbols.weight
             size = min(table.shape[1], self.encoder.size)
-            table[:, :size].lerp_(meanings[:, :size].to(table) * table.std(), _PRIMING)
+            table[:, :size].lerp_(vectors[:, :size].to(table) * table.std(), _PRETRAINED_SHARE)
 
     def source(self, sentence: Sentence) -> Source:
         encoder = self.encoder

@@ -49,14 +49,14 @@ def write_blueprint(folder: Path, blueprint: Blueprint) -> None:
 
 
 def replace_file(path: Path, write: Callable[[Path], object]) -> None:
-    """A process that is killed leaves the old file or the new one, never a part."""
+    """Write `path` atomically, so that a killed process leaves the old file or the new one."""
     draft = path.with_name(f"{path.name}.partial")
     write(draft)
     draft.replace(path)
 
 
 def encoder_folder(architecture: Architecture, progress: Progress) -> Path | None:
-    """Where the pretrained encoder is, if there is one. Downloads it the first time."""
+    """Return the pretrained encoder's folder, if there is one. Download it the first time."""
     if architecture.encoder == BILSTM:
         return None
     try:
