@@ -35,7 +35,7 @@ class Recipe(Architecture):
     batch_size: int = Field(default=24, ge=1)
     learning_rate: float = Field(default=2e-3, gt=0)
     encoder_learning_rate: float = Field(default=1e-3, gt=0)
-    """For a pretrained encoder."""
+    """The learning rate of a pretrained encoder."""
     dropout: float = Field(default=0.3, ge=0, lt=1)
     smoothing: float = Field(default=0.1, ge=0, lt=1)
 
@@ -47,10 +47,9 @@ class Recipe(Architecture):
 
 def recipe(preset: str, changes: Mapping[str, object]) -> Recipe:
     sizes = _PAPER_BILSTM if changes.get("encoder") == BILSTM else _PAPER_BERT
+    defaults = {**_PAPER, **sizes} if preset == "paper" else {}
     try:
-        return Recipe.model_validate(
-            {**({**_PAPER, **sizes} if preset == "paper" else {}), **changes}
-        )
+        return Recipe.model_validate({**defaults, **changes})
     except ValidationError as error:
         first = error.errors()[0]
         problem = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]

@@ -10,7 +10,7 @@ from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.tree import storage
 from wellform.models.tree.architecture import Blueprint
 from wellform.models.tree.encoders import BiLstm
-from wellform.models.tree.lexicon import Lexicon, frequent
+from wellform.models.tree.lexicon import choose_symbols, frequent
 from wellform.models.tree.network import Network, notation_for
 from wellform.settings import Settings
 from wellform.training import resuming
@@ -18,17 +18,17 @@ from wellform.training.corpus import Data, Skipped
 from wellform.training.examples import Encoded, Example, examples
 from wellform.training.recipe import Recipe
 from wellform.training.trainer import Console, Trainer
-from wellform.transitions.grammar import GRAMMAR
+from wellform.transitions.grammar import SIGNATURES
 
 _API_PLACES = frozenset({"Attribute.attr", "Attribute.value", "Call.func", "keyword.arg"})
 
 
 def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console: Console) -> None:
-    """Leaves in `folder` the weights that did best on the dev set. Resumes a broken run."""
+    """Train, and leave in `folder` the weights that did best on dev. Resume a killed run."""
     texts = [[(pair.intent, pair.snippet) for pair in part] for part in vars(data).values()]
     identity = hashlib.sha256(ascii((recipe, texts)).encode()).hexdigest()
-    standing = resuming.standing(folder, identity)
-    if standing.finished:
+    state = resuming.read_state(folder, identity)
+    if state.finished:
         console.say(f"{folder} holds this run already")
         return
     device = _device(settings)
@@ -37,9 +37,9 @@ def train(recipe: Recipe, data: Data, folder: Path, settings: Settings, console:
     encoder = storage.encoder_folder(recipe, console.progress)
     torch.manual_seed(recipe.seed)
     network = Network(_blueprint(recipe, parts, encoder), encoder, recipe.dropout).to(device)
-    network.prime()
+    network.init_symbol_embeddings()
     encoded = {name: [Encoded.of(each, network) for each in part] for name, part in parts.items()}
-    Trainer(recipe, network, encoded, folder, standing).finish(console)
+    Trainer(recipe, network, encoded, folder, state).run(console)
 
 
 def _device(settings: Settings) -> str:
@@ -53,7 +53,7 @@ def _device(settings: Settings) -> str:
 
 
 def _examples(recipe: Recipe, data: Data, console: Console) -> dict[str, list[Example]]:
-    notation, skipped = notation_for(recipe, _signatures()), Skipped()
+    notation, skipped = notation_for(recipe, SIGNATURES), Skipped()
     parts = {
         name: list(examples(pairs, notation, skipped, substitute=recipe.substitution))
         for name, pairs in vars(data).items()
@@ -67,15 +67,11 @@ def _examples(recipe: Recipe, data: Data, console: Console) -> dict[str, list[Ex
     return parts
 
 
-def _signatures() -> list[str]:
-    return [rule.signature for rule in GRAMMAR.values()]
-
-
 def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | None) -> Blueprint:
-    seen, grammar = parts["train"] + parts["pretraining"], _signatures()
-    symbols = (step.symbol for example in seen for step in example.steps)
+    seen = parts["train"] + parts["pretraining"]
+    used = (step.symbol for example in seen for step in example.steps)
     apis = (s.symbol for example in parts["train"] for s in example.steps if s.place in _API_PLACES)
-    lexicon = Lexicon.of(notation_for(recipe, grammar), symbols, filter(str.isidentifier, apis))
+    symbols = choose_symbols(notation_for(recipe, SIGNATURES), used, filter(str.isidentifier, apis))
     texts = (
         " ".join([*e.sentence.words, *(q.source for q in e.sentence.quotations.values())])
         for e in seen
@@ -85,4 +81,4 @@ def _blueprint(recipe: Recipe, parts: dict[str, list[Example]], encoder: Path | 
     architecture = recipe.architecture
     if encoder and Checkpoint.of(recipe.encoder).folder:  # it must be found from anywhere
         architecture = architecture.model_copy(update={"encoder": str(encoder)})
-    return Blueprint(architecture, base, grammar, lexicon.symbols, words)
+    return Blueprint(architecture, base, SIGNATURES, symbols, words)

@@ -4,25 +4,26 @@ import ast
 from dataclasses import dataclass
 
 from wellform.transitions.actions import Action
+from wellform.transitions.grammar import GRAMMAR
 from wellform.transitions.lengths import IMPLIED, actions_needed
 from wellform.transitions.mask import allows, implied
 from wellform.transitions.positions import Permit
-from wellform.transitions.stack import DottedRule, start, transition
+from wellform.transitions.stack import DottedRule, transition
 
 BUDGET = 256
 
-_START = start()
+_START = DottedRule(GRAMMAR["Module"])
 
 
 @dataclass(frozen=True)
 class Walk:
     permits: Permit = Permit.MODULE
     budget: int = BUDGET
-    """The actions that it may still take."""
+    """How many more actions it may take."""
     state: DottedRule | ast.AST = _START
 
     def after(self, action: Action) -> "Walk | None":
-        """None if the mask rules the action out."""
+        """Take `action`. Return None if the mask or the budget rules it out."""
         state = self.state
         if isinstance(state, ast.AST) or not allows(state, action, self.permits):
             return None
