@@ -191,10 +191,8 @@ def for_file(path: Path | None, *user_layers: Layer) -> tuple[Settings, list[str
     return settings, problems + more
 
 
-@lru_cache(maxsize=16)
-def _toml(text: str) -> dict[str, Any]:
-    """The server reads the project's file at every keystroke."""
-    return tomllib.loads(text)
+_toml = lru_cache(maxsize=16)(tomllib.loads)
+"""Cached, because the server reads the project's file at every keystroke."""
 
 
 def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:

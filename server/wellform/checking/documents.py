@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol, Self
 
 from wellform.checking.outcome import Place
@@ -31,10 +30,6 @@ class Document(Protocol):
 @dataclass(frozen=True)
 class Module:
     file: SourceFile
-
-    @classmethod
-    def of(cls, data: bytes, path: Path) -> Self:
-        return cls(SourceFile.of(data, path))
 
     @property
     def data(self) -> bytes:

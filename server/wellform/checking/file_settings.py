@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from wellform.core.errors import WellformError
@@ -13,8 +13,8 @@ from wellform.settings import Layer, Settings, for_file
 
 class FileSettings:
     def __init__(self, flags: Layer, warn: Callable[[str], object]) -> None:
-        self._flags, self._warn = flags, warn
-        self._warned: set[str] = set()
+        self._flags = flags
+        self._warn_once = cache(warn)
         self._project = lru_cache(maxsize=64)(self._read_project)
 
     def settings(self, path: Path) -> Settings:
@@ -32,9 +32,7 @@ class FileSettings:
         with suppress(OSError, WellformError):
             settings, problems = for_file(inside, self._flags)
             for problem in problems:
-                if problem not in self._warned:
-                    self._warned.add(problem)
-                    self._warn(problem)
+                self._warn_once(problem)
             bandit = BanditConfig.of(inside)
         return settings, bandit
 

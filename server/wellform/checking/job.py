@@ -17,6 +17,7 @@ from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.pipeline import Engine
+from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
@@ -42,9 +43,7 @@ class Job:
     def run(self, project: Project) -> Outcome:
         try:
             work, document = _Work(self, engine(self.settings, project=project)), self._read()
-            return (
-                work.as_it_is(document) if self.mode is Mode.REPORT else work.with_fixes(document)
-            )
+            return work.report(document) if self.mode is Mode.REPORT else work.fix(document)
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)
         except (OSError, SourceError) as error:
@@ -58,7 +57,7 @@ class Job:
             refuse_oversized(self.path.stat().st_size)
         data = self.path.read_bytes() if self.piped is None else self.piped
         path = straightened(self.path)
-        return NotebookFile(data, path) if is_notebook else Module.of(data, path)
+        return NotebookFile(data, path) if is_notebook else Module(SourceFile.of(data, path))
 
     def deliver(self, old: bytes, new: bytes) -> bytes:
         """Save the fixed file, or return what is to be printed instead."""
@@ -75,10 +74,10 @@ class _Work:
     job: Job
     engine: Engine
 
-    def as_it_is(self, document: Document) -> Outcome:
+    def report(self, document: Document) -> Outcome:
         return self._outcome(document, self.engine.diagnose(document.snapshot), tried=False)
 
-    def with_fixes(self, original: Document) -> Outcome:
+    def fix(self, original: Document) -> Outcome:
         document, repaired = original, 0
         for _ in range(_MAX_PASSES):
             only = partial(self._is_wanted, document)
@@ -103,7 +102,7 @@ class _Work:
         return replace(outcome, repaired=repaired, output=output)
 
     def _unfixed(self, original: Document, cause: object) -> Outcome:
-        outcome = self.as_it_is(original)
+        outcome = self.report(original)
         failure = Failure(explain(cause), stage=Stage.UNFIXED)
         return replace(outcome, failures=(*outcome.failures, failure))
 

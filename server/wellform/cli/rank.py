@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from wellform.app import lazy_engine
@@ -50,9 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _if_readable(line: bytes) -> Recording | None:
-    with suppress(WellformError):
+    try:
         return Recording.of(json_lines.parse(line))
-    return None
+    except WellformError:
+        return None
 
 
 def _answer(

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
 from itertools import product
 from pathlib import Path
 from statistics import mean, stdev
@@ -62,6 +61,6 @@ def trial(
 
 def row(switches: Switches, scores: Sequence[Scores]) -> list[str]:
     """With the mean over the seeds, and their standard deviation if there are several."""
-    *columns, _ = zip(*map(astuple, scores), strict=True)
+    *columns, _ = zip(*scores, strict=True)
     figures = (f"{mean(c):.1f}" + (f" ± {stdev(c):.1f}" if len(c) > 1 else "") for c in columns)
     return [*("on" if on else "off" for on in switches), *figures]

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from wellform import __version__
 
@@ -19,7 +19,7 @@ class Journal(Generic[T]):
     def __init__(self, folder: Path | None, conditions: object) -> None:
         self._path = folder and folder / "journal.jsonl"
         self._conditions = conditions
-        self._results: dict[str, Any] = {}
+        self._results: dict[str, T] = {}
         if self._path:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch()
@@ -31,8 +31,7 @@ class Journal(Generic[T]):
         return self._key(task) in self._results
 
     def __getitem__(self, task: object) -> T:
-        result: T = self._results[self._key(task)]
-        return result
+        return self._results[self._key(task)]
 
     def record(self, task: object, result: T, *, lasting: bool) -> None:
         """A result that an analyzer failed on should not outlast the failure."""

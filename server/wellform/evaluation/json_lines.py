@@ -41,6 +41,17 @@ def read(path: Path, convert: Callable[[dict[str, Any]], T]) -> Iterator[T]:
             raise WellformError(f"{path}:{number}: {error}") from None
 
 
+def read_tasks(path: Path, convert: Callable[[Any], T], expected: str) -> list[T]:
+    """Like `read`, for a `convert` that takes the shape of a row on trust."""
+    tasks = []
+    for number, line in numbered_lines(path):
+        try:
+            tasks.append(convert(json.loads(line)))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise WellformError(f"{path}:{number}: not {expected}: {error!r}") from None
+    return tasks
+
+
 def title(path: Path) -> str:
     """The file's name without its format's suffixes."""
     return path.name.removesuffix(".gz").removesuffix(".jsonl")

@@ -1,15 +1,12 @@
 """ODEX (Wang et al., 2022): sentences with tests. Each is a comment in a function, as if typed."""
 
-import json
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Event
-from typing import Self
+from typing import Any, Self
 
-from wellform.core.errors import SourceError, WellformError
+from wellform.core.errors import SourceError
 from wellform.core.text import Edit, Snapshot, apply_edits, indent_of
 from wellform.engine.pipeline import Engine
-from wellform.evaluation.json_lines import numbered_lines
 
 
 @dataclass(frozen=True)
@@ -20,8 +17,7 @@ class Task:
     tests: str
 
     @classmethod
-    def parse(cls, line: bytes) -> Self:
-        row = json.loads(line)
+    def of(cls, row: dict[str, Any]) -> Self:
         head, _, typed = row["prompt"].rpartition("\n")
         before = f"{head}\n{indent_of(typed)}# {' '.join(row['intent'].split())}\n{typed}"
         tests = f"{row['test_start']}{''.join(row['test'])}\ncheck({row['entry_point']})\n"
@@ -37,15 +33,3 @@ class Task:
         except SourceError:
             best = []
         return apply_edits(self.text, best[0].edits) + self.tests if best else "raise SystemExit"
-
-
-def read(path: Path) -> list[Task]:
-    tasks = []
-    for number, line in numbered_lines(path):
-        try:
-            tasks.append(Task.parse(line))
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise WellformError(f"{path}:{number}: not an ODEX task: {error!r}") from None
-    if not tasks:
-        raise WellformError(f"{path} has no tasks")
-    return tasks

@@ -1,20 +1,19 @@
 """What the filter and the ranking make of suggestions that other models have recorded."""
 
 import math
-import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from typing import Any, TypedDict, cast
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Program, Report
 from wellform.core.protocols import Checker, Language
 from wellform.core.text import apply_edits
 from wellform.engine.pipeline import Engine
 from wellform.evaluation import recordings
 from wellform.evaluation.recordings import Recording
+from wellform.evaluation.stopwatch import Stopwatch
 from wellform.java.language import Java
 from wellform.python.syntax.grammar import syntax_error
 
@@ -85,39 +84,36 @@ def _timed_rankings(
     engine: Engine, batch: Sequence[Recording]
 ) -> tuple[list[list[Suggestion]], dict[str, float]]:
     """With the seconds that each phase took for the average prompt."""
-    stopwatch = _Stopwatch(engine.checker)
-    timed, started = replace(engine, checker=cast(Checker, stopwatch)), time.perf_counter()
-    recordings.announce(engine, batch)
-    rankings = [_ranked(timed, each, repair=False) for each in batch]
-    filtering = time.perf_counter() - started - stopwatch.seconds
-    return rankings, {"filter": filtering / len(batch), "rank": stopwatch.seconds / len(batch)}
+    analysis = Stopwatch()
+    timed = replace(engine, checker=cast(Checker, _TimedChecker(engine.checker, analysis)))
+    with Stopwatch() as whole:
+        recordings.announce(engine, batch)
+        rankings = [_ranked(timed, each, repair=False) for each in batch]
+    filtering = whole.seconds - analysis.seconds
+    return rankings, {"filter": filtering / len(batch), "rank": analysis.seconds / len(batch)}
 
 
 def _repair(engine: Engine, each: Recording, ranked: Sequence[Suggestion]) -> tuple[bool, float]:
     """Whether the best is clean afterwards, and what that took beyond ranking the texts again."""
     if not ranked or _is_clean(ranked[0]):
         return bool(ranked), 0
-    plain, _ = _seconds(engine, each, repair=False)
-    both, repaired = _seconds(engine, each, repair=True)
-    return _is_clean(repaired[0]), max(both - plain, 0)
+    with Stopwatch() as plain:
+        _ranked(engine, each, repair=False)
+    with Stopwatch() as both:
+        repaired = _ranked(engine, each, repair=True)
+    return _is_clean(repaired[0]), max(both.seconds - plain.seconds, 0)
 
 
 def _readings(recording: Recording) -> list[tuple[str, str]]:
     return [(text, recording.prompt.text + text) for text in recording.texts if text.strip()]
 
 
-class _Stopwatch:
+class _TimedChecker:
     """Stands in for a checker, and times its analyzers."""
 
-    def __init__(self, checker: Checker) -> None:
+    def __init__(self, checker: Checker, stopwatch: Stopwatch) -> None:
         self._checker = checker
-        self.seconds = 0.0
-
-    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
-        started = time.perf_counter()
-        reports = self._checker.analyze(programs, factors)
-        self.seconds += time.perf_counter() - started
-        return reports
+        self.analyze = stopwatch(checker.analyze)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._checker, name)
@@ -128,12 +124,6 @@ def _ranked(engine: Engine, recording: Recording, *, repair: bool) -> list[Sugge
         return engine.rank(recording.prompt, recording.texts, repair=repair)
     except SourceError:  # the prompt is beyond mending
         return []
-
-
-def _seconds(engine: Engine, each: Recording, *, repair: bool) -> tuple[float, list[Suggestion]]:
-    started = time.perf_counter()
-    ranked = _ranked(engine, each, repair=repair)
-    return time.perf_counter() - started, ranked
 
 
 def _is_clean(suggestion: Suggestion) -> bool:
@@ -167,10 +157,8 @@ def _relevance(
     def of(suggestion: Suggestion) -> Relevance:
         if not _is_clean(suggestion):
             return Relevance.FLAGGED
-        program, tests = (
-            apply_edits(recording.prompt.text, suggestion.edits),
-            recording.problem.tests,
-        )
+        program = apply_edits(recording.prompt.text, suggestion.edits)
+        tests = recording.problem.tests
         return Relevance.RIGHT if passes and tests and passes(program + tests) else Relevance.CLEAN
 
     kept = {suggestion.candidate.index: of(suggestion) for suggestion in ranked}

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Engine
-from wellform.evaluation import json_lines
 from wellform.evaluation.problems import Problem
 from wellform.java.language import Java
 
@@ -46,10 +44,6 @@ def _text(suggestion: object) -> str:
     raise WellformError(
         'a suggestion must be a string, or an object with a "generated_text" string'
     )
-
-
-def read(path: Path) -> Iterator[Recording]:
-    return json_lines.read(path, Recording.of)
 
 
 def batches(engine: Engine, items: Iterable[T]) -> Iterator[list[T]]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Self
 
 from wellform.core.errors import WellformError
-from wellform.evaluation.tables import share, table
 
 _FORMAT = 1
 
@@ -24,7 +23,7 @@ class Share:
         return cls(sum(counted), len(counted))
 
     def __str__(self) -> str:
-        return share(self.part, self.whole)
+        return f"{self.part / self.whole:.1%}" if self.whole else "-"
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,12 @@ class Table:
     def __str__(self) -> str:
         cells = (list(row.values()) for row in self.rows)
         return f"## {self.title}\n\n{table(list(self.rows[0]), cells)}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ((str(cell).replace("|", r"\|") for cell in line) for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
 def markdown(tables: Sequence[Table]) -> str:

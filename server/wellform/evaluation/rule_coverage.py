@@ -1,59 +1,46 @@
 """How many of the findings in recorded suggestions the rules repair. Nothing here is run."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wellform import app
 from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
-from wellform.evaluation import json_lines, recordings
-from wellform.evaluation.tables import share, table
+from wellform.evaluation import json_lines
+from wellform.evaluation.recordings import Recording
+from wellform.evaluation.report import Share, table
 from wellform.settings import Settings
-
-
-@dataclass
-class _Tally:
-    introduced: Counter[str] = field(default_factory=Counter)
-    repaired: Counter[str] = field(default_factory=Counter)
-
-    def cell(self, codes: Iterable[str]) -> str:
-        wanted = list(codes)
-        return (
-            f"{sum(self.repaired[c] for c in wanted)} / {sum(self.introduced[c] for c in wanted)}"
-        )
 
 
 def measure(paths: Sequence[Path]) -> str:
     """A Markdown table of repaired and introduced findings, by rule and by file."""
-    tallies = {json_lines.title(path): _tally(path) for path in paths}
-    if len(tallies) > 1:
-        tallies["All"] = _Tally(
-            sum((tally.introduced for tally in tallies.values()), Counter()),
-            sum((tally.repaired for tally in tallies.values()), Counter()),
-        )
-    columns = tallies.values()
-    codes = sorted({code for tally in columns for code in tally.introduced})
-    rows = [
-        *([code, *(tally.cell([code]) for tally in columns)] for code in codes),
-        ["**Repaired / introduced**", *(tally.cell(codes) for tally in columns)],
-        ["**Share**", *(share(t.repaired.total(), t.introduced.total()) for t in columns)],
-    ]
-    return table(["Finding", *tallies], rows)
+    files = {json_lines.title(path): list(_findings(path)) for path in paths}
+    if len(files) > 1:
+        files["All"] = [finding for findings in files.values() for finding in findings]
+    rows = []
+    for code in sorted({code for findings in files.values() for code, _ in findings}):
+        shares = (Share.of(fixed for c, fixed in each if c == code) for each in files.values())
+        rows.append([code, *map(_fraction, shares)])
+    totals = [Share.of(fixed for _, fixed in findings) for findings in files.values()]
+    rows.append(["**Repaired / introduced**", *map(_fraction, totals)])
+    rows.append(["**Share**", *map(str, totals)])
+    return table(["Finding", *files], rows)
 
 
-def _tally(path: Path) -> _Tally:
-    engine, tally = app.engine(Settings()), _Tally()
-    for recording in recordings.read(path):
+def _fraction(share: Share) -> str:
+    return f"{share.part} / {share.whole}"
+
+
+def _findings(path: Path) -> Iterator[tuple[str, bool]]:
+    """Yield the code of each finding that a suggestion introduces, and whether it was repaired."""
+    engine = app.engine(Settings())
+    for recording in json_lines.read(path, Recording.of):
         prompt = recording.prompt
         for suggestion in engine.rank(prompt, recording.texts, repair=False):
             if findings := list(filter(_counts, suggestion.findings)):
                 program = Snapshot(apply_edits(prompt.text, suggestion.edits))
                 fixed = engine.fixer.fix_all(program, unsafe=True, only=findings.__contains__)
-                tally.introduced.update(finding.code for finding in findings)
-                tally.repaired.update(f.code for f in findings if f in fixed.repaired)
-    return tally
+                yield from ((finding.code, finding in fixed.repaired) for finding in findings)
 
 
 def _counts(finding: Finding) -> bool:

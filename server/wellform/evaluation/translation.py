@@ -2,8 +2,8 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from threading import Event
+from typing import NamedTuple
 
 from wellform.app import describer
 from wellform.core.comment_requests import Intent, Translator
@@ -21,8 +21,7 @@ Answerer = Callable[[str], str]
 Renderer = Callable[[ast.Module], str]
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     bleu: float
     exact: float
     valid: float

@@ -8,7 +8,7 @@ from wellform.cli.terminal import complain, progress_bar
 from wellform.cli.train import add_recipe, chosen_recipe
 from wellform.core.errors import WellformError
 from wellform.evaluation import ablation
-from wellform.evaluation.tables import table
+from wellform.evaluation.report import table
 from wellform.models.tree.architecture import BILSTM
 from wellform.training import corpus
 

@@ -7,7 +7,7 @@ from wellform.app import load_translator
 from wellform.cli import flags
 from wellform.cli.terminal import complain, progress_bar
 from wellform.evaluation import translation
-from wellform.evaluation.tables import table
+from wellform.evaluation.report import table
 from wellform.training import corpus
 
 

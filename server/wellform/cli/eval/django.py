@@ -9,7 +9,7 @@ from wellform.cli import flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
 from wellform.evaluation import translation
-from wellform.evaluation.tables import table
+from wellform.evaluation.report import table
 from wellform.training import corpus
 
 

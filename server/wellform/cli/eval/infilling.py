@@ -9,10 +9,11 @@ from wellform.cli import flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
 from wellform.engine.pipeline import Silence
-from wellform.evaluation import infilling
-from wellform.evaluation.tables import share, table
+from wellform.evaluation import infilling, json_lines
+from wellform.evaluation.report import Share, table
 
 _FIFTHS = 5
+_HEADER = ("Request", "Tasks", "With a suggestion", "Exact, of those", "Exact, of all")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,27 +30,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    every = infilling.read(arguments.file)
+    every = json_lines.read_tasks(arguments.file, infilling.Task.of, "an infilling task")
     if not (tasks := [each for each in every if each.problem % _FIFTHS in arguments.fifths]):
         raise WellformError(f"{arguments.file} has no such tasks")
     results: dict[str, list[bool]] = {"invoked": [], "automatic": []}
     with progress_bar() as progress:
         engine = lazy_engine(flags.settings_for(None, arguments), progress)
+        requests = {"invoked": engine.complete, "automatic": engine.complete_automatic}
         for done, task in enumerate(tasks):
             progress("Filling in lines", done / len(tasks))
-            # In this order, so that the automatic request finds the prompt read, as in an editor.
-            for kind, suggest in zip(
-                results, (engine.complete, engine.complete_automatic), strict=True
-            ):
+            # In this order, so that the automatic request finds the prompt cached, as in an editor.
+            for kind, suggest in requests.items():
                 found = suggest(task.snapshot, task.cursor, Event())
                 if found and not isinstance(found, Silence):
                     results[kind].append(task.is_solved_by(found[0]))
     count = len(tasks)
     rows = [
-        (kind, count, share(len(r), count), share(sum(r), len(r)), share(sum(r), count))
+        (kind, count, Share(len(r), count), Share(sum(r), len(r)), Share(sum(r), count))
         for kind, r in results.items()
     ]
-    print(
-        table(("Request", "Tasks", "With a suggestion", "Exact, of those", "Exact, of all"), rows)
-    )
+    print(table(_HEADER, rows))
     return 0

@@ -7,8 +7,8 @@ from wellform.app import lazy_engine
 from wellform.cli import evaluating, flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
-from wellform.evaluation import odex
-from wellform.evaluation.tables import share, table
+from wellform.evaluation import json_lines, odex
+from wellform.evaluation.report import Share, table
 
 _GENERATORS = ("tree", "lm", "merged")
 
@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not (passes := evaluating.runner(arguments)):
         raise WellformError("this runs code that a model wrote; give --run-code to allow that")
-    settings, tasks = flags.settings_for(None, arguments), odex.read(arguments.file)
+    settings = flags.settings_for(None, arguments)
+    if not (tasks := json_lines.read_tasks(arguments.file, odex.Task.of, "an ODEX task")):
+        raise WellformError(f"{arguments.file} has no tasks")
     names = [arguments.generator] if arguments.generator else _GENERATORS
     passed = dict.fromkeys([*names, "reference solutions"], 0)
     with progress_bar() as progress:
@@ -33,6 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
                 passed[name] += passes(task.with_suggestion(shared.configured(generator=name)))
             passed["reference solutions"] += passes(task.with_solution())
             progress("Writing and testing", done / len(tasks))
-    rows = [(name, count, len(tasks), share(count, len(tasks))) for name, count in passed.items()]
+    rows = [(name, count, len(tasks), Share(count, len(tasks))) for name, count in passed.items()]
     print(table(("Generator", "Passed", "Tasks", "pass@1"), rows))
     return 0

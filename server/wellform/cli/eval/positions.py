@@ -13,7 +13,7 @@ from wellform.cli.terminal import complain, progress_bar
 from wellform.core.errors import WellformError
 from wellform.core.text import apply_edits
 from wellform.evaluation.cursors import library_files, sample
-from wellform.evaluation.tables import table
+from wellform.evaluation.report import table
 from wellform.python.syntax.grammar import syntax_error
 
 

@@ -7,7 +7,7 @@ from wellform.app import lazy_engine
 from wellform.cli import evaluating, flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
-from wellform.evaluation import figures, ranking, recordings
+from wellform.evaluation import figures, json_lines, ranking, recordings
 from wellform.evaluation.journal import Journal
 
 ALIASES = ("filter",)
@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.run_code and arguments.language != "python":
         raise WellformError("--run-code runs only Python")
-    files = {name: list(recordings.read(path)) for name, path in evaluating.named(arguments.files)}
+    named = evaluating.named(arguments.files)
+    files = {name: list(json_lines.read(path, recordings.Recording.of)) for name, path in named}
     if empty := [name for name, recorded in files.items() if not recorded]:
         raise WellformError(f"{empty[0]} has no prompts")
     settings, passes = flags.settings_for(None, arguments), evaluating.runner(arguments)

@@ -33,7 +33,7 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
         # In turns, so that whatever else the machine is doing slows both.
         for side, model in enumerate((tuned, reference)):
             losses[side].append(_loss(model.runtime, tokens[:_CONTEXT]))
-            steps[side].extend(_step_times(model.runtime, tokens))
+            steps[side].extend(step_times(model.runtime, tokens, _CONTEXT))
     fast, slow = (statistics.median(times) * 1000 for times in steps)
     yield Figure(
         "Decoding speed, int8 over fp32",
@@ -59,8 +59,9 @@ def _loss(runtime: Runtime, tokens: Sequence[int]) -> float:
     return float(np.mean(np.log(np.exp(logits).sum(axis=1)) - chosen))
 
 
-def _step_times(runtime: Runtime, tokens: Sequence[int]) -> Iterator[float]:
-    for position in range(_CONTEXT, len(tokens)):
+def step_times(runtime: Runtime, tokens: Sequence[int], start: int) -> Iterator[float]:
+    """Time one decoding step for each token from `start` on. Those before it must be cached."""
+    for position in range(start, len(tokens)):
         started = time.perf_counter()
         runtime.forward([[tokens[position]]], position)
         yield time.perf_counter() - started

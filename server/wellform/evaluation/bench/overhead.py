@@ -1,11 +1,9 @@
 """What the constraint and the analyzers add to the model's own time."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from threading import Event
-from typing import ParamSpec, TypeVar
 
 from wellform.app import engine, load_model
 from wellform.core.candidates import Candidate
@@ -14,10 +12,8 @@ from wellform.core.protocols import Constraint, Generator, Request
 from wellform.core.text import Snapshot
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.cursors import library_files, sample
+from wellform.evaluation.stopwatch import Stopwatch
 from wellform.settings import Settings
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _CURSORS = 10
 _CANDIDATES_A_PROMPT = 10
@@ -30,56 +26,33 @@ _PROMPTS = (
 )
 
 
-@dataclass
-class _Stopwatch:
-    seconds: float = 0.0
-
-    def around(self, work: Callable[P, T]) -> Callable[P, T]:
-        def timed(*args: P.args, **kwargs: P.kwargs) -> T:
-            started = time.perf_counter()
-            try:
-                return work(*args, **kwargs)
-            finally:
-                self.seconds += time.perf_counter() - started
-
-        return timed
-
-
 class _TimedConstraint:
-    def __init__(self, constraint: Constraint, stopwatch: _Stopwatch) -> None:
-        self.judge = stopwatch.around(constraint.judge)
-        self.finish = stopwatch.around(constraint.finish)
-        self.cut_back = stopwatch.around(constraint.cut_back)
+    def __init__(self, constraint: Constraint, stopwatch: Stopwatch) -> None:
+        self.judge = stopwatch(constraint.judge)
+        self.finish = stopwatch(constraint.finish)
+        self.cut_back = stopwatch(constraint.cut_back)
 
 
-@dataclass
 class _TimedGenerator:
-    model: Generator
-    description: str = "timed"
-    whole: _Stopwatch = field(default_factory=_Stopwatch)
-    decoding: _Stopwatch = field(default_factory=_Stopwatch)
-    constraint: _Stopwatch = field(default_factory=_Stopwatch)
-    candidates: int = 0
+    description = "timed"
+
+    def __init__(self, model: Generator) -> None:
+        self.whole, self.decoding, self.constraint = Stopwatch(), Stopwatch(), Stopwatch()
+        self.candidates = 0
+        self._decode = self.decoding(model.generate)
+        self.log_likelihoods = self.whole(model.log_likelihoods)
+        self.unread = model.unread
+        self.prefill = model.prefill
 
     def generate(self, request: Request) -> list[Candidate]:
-        started = time.perf_counter()
-        # Neither the prompt nor the code below the cursor is read in the time that counts.
-        constraint = _TimedConstraint(request.constraint, self.constraint)
-        timed = replace(request, constraint=constraint, suffix="")
-        self.prefill(timed)
-        found = self.decoding.around(self.model.generate)(timed)
-        self.whole.seconds += time.perf_counter() - started
+        with self.whole:
+            # Decoding time leaves out the prefill, and the scoring of the code below the cursor.
+            constraint = _TimedConstraint(request.constraint, self.constraint)
+            timed = replace(request, constraint=constraint, suffix="")
+            self.prefill(timed)
+            found = self._decode(timed)
         self.candidates += len(found)
         return found
-
-    def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
-        return self.whole.around(self.model.log_likelihoods)(request, texts)
-
-    def unread(self, request: Request) -> int:
-        return self.model.unread(request)
-
-    def prefill(self, request: Request) -> None:
-        self.model.prefill(request)
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
@@ -87,18 +60,18 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     timed = engine(settings.model_copy(update={"repair_threshold": 0}), lambda: model)
     timed.rank(Snapshot(""), ["import os"], repair=False)  # loads the analyzers
 
-    editing, lines = _Stopwatch(), 0
+    editing, lines = Stopwatch(), 0
     for done, cursor in enumerate(islice(sample(library_files(), seed=0), _CURSORS)):
         progress("Completing in library files", done / _CURSORS)
-        editing.around(timed.complete)(cursor.snapshot, cursor.offset, Event())
+        editing(timed.complete)(cursor.snapshot, cursor.offset, Event())
         lines += cursor.snapshot.line_count
     in_files = (editing.seconds - model.whole.seconds) * 1000 / model.candidates
 
-    ranking, ranked = _Stopwatch(), 0
+    ranking, ranked = Stopwatch(), 0
     for done, prompt in enumerate(map(Snapshot, _PROMPTS)):
         progress("Writing and ranking function bodies", done / len(_PROMPTS))
         bodies = timed.configured(candidates=_CANDIDATES_A_PROMPT).candidates(prompt)
-        ranking.around(timed.rank)(prompt, bodies, repair=False)
+        ranking(timed.rank)(prompt, bodies, repair=False)
         ranked += len(bodies)
 
     yield Figure(

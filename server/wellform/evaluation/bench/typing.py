@@ -21,12 +21,12 @@ from wellform.core.progress import Progress
 from wellform.engine.writer import context_size
 from wellform.evaluation import passages, peers, releases, typist
 from wellform.evaluation.bench import Figure
+from wellform.evaluation.bench.decoding import step_times
 from wellform.evaluation.bench.memory import PeakMemory
 from wellform.evaluation.typist import Keystroke
 from wellform.lsp.client import Client
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.loading import load, thread_count
-from wellform.models.lm.runtime import Runtime
 from wellform.python.language import Python
 from wellform.settings import Settings
 
@@ -125,7 +125,8 @@ def _share(name: str, part: int, whole: int) -> Figure:
 def _comparisons(sitting: Sitting, settings: Settings, progress: Progress) -> Iterator[Figure]:
     model, folder = load(settings, progress), Checkpoint.of(settings.model).fetch(progress)
     vocabulary, limits = model.vocabulary, (settings.max_tokens, thread_count(settings))
-    step = median(_steps(model.runtime))
+    model.runtime.forward([range(_UNCACHED_TOKENS)], 0)
+    step = median(step_times(model.runtime, range(_UNCACHED_TOKENS + 32), _UNCACHED_TOKENS))
     if through := sitting.waits("through"):
         detail = f"{median(through) * 1000:.1f} ms, median of {len(through)}; {step * 1000:.1f} ms"
         name = "Typing through, over one decoding step"
@@ -163,14 +164,6 @@ def _speedup(
     return Figure(
         f"Warm wait, times shorter than {peer}", median(theirs) / ours, "x", detail, at_least
     )
-
-
-def _steps(runtime: Runtime) -> Iterator[float]:
-    runtime.forward([range(_UNCACHED_TOKENS)], 0)
-    for position in range(_UNCACHED_TOKENS, _UNCACHED_TOKENS + 32):
-        started = time.perf_counter()
-        runtime.forward([[position]], position)
-        yield time.perf_counter() - started
 
 
 def _against_bandwidth(step: float, folder: Path, threads: int) -> Figure:
