@@ -70,7 +70,7 @@ def lazy_engine(settings: Settings, progress: Progress, language: str = "python"
 
 
 def describer(settings: Settings, progress: Progress) -> Callable[[str], list[Suggestion]]:
-    """For sentences that come without a file."""
+    """Return a function that suggests code for a sentence that comes without a file."""
     checker = ScratchChecker(Project(), settings)
     scratch = replace(lazy_engine(settings, progress), language=Scratch(), checker=checker)
 

@@ -135,22 +135,22 @@ class Settings(_Table):
 
     @model_validator(mode="before")
     @classmethod
-    def _over_the_preset(cls, values: Mapping[str, object]) -> dict[str, object]:
+    def _apply_preset(cls, values: Mapping[str, object]) -> dict[str, object]:
         return {**_PRESETS.get(str(values.get("preset")), {}), **values}
 
     @property
     def endpoint_model(self) -> str:
-        """Empty if it is left to the server. A preset's model is a local one."""
+        """The model to ask the endpoint for; empty if `model` is the preset's, which is local."""
         return "" if self.model == Settings(preset=self.preset).model else self.model
 
     @property
     def uses_tree_model(self) -> bool:
-        """Merging needs likelihoods, which only a local language model gives."""
+        """`merged` uses it only without an endpoint: merging needs a local model's likelihoods."""
         return self.generator == "tree" or (self.generator == "merged" and not self.endpoint)
 
     @property
     def rules_left_out(self) -> set[str]:
-        """FRANC keeps duplicates, and adds no imports."""
+        """The cleaning rules to skip. The paper's profile keeps duplicates and adds no imports."""
         return {*self.disabled_rules, *(("duplicates", "imports") * (self.profile == "paper"))}
 
     def excludes(self, path: Path | None) -> bool:
@@ -166,7 +166,7 @@ Layer = tuple[str, object]
 
 
 def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
-    """Later layers win. A bad value is left out, with a message."""
+    """Merge the layers, later over earlier. A bad value is left out, with a message."""
     values: dict[str, Any] = {}
     problems = []
     for origin, layer in layers:
@@ -174,11 +174,11 @@ def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
             if layer is not None:
                 problems.append(f"{origin}: settings must be a table of keys and values")
             continue
-        given = {key: _over(values.get(key), new) for key, new in layer.items() if new is not None}
+        given = {key: _merge(values.get(key), new) for key, new in layer.items() if new is not None}
         # The server gets here at every keystroke, so a good layer is validated once, as a whole.
-        for key in list(given) if _fault(given) else ():
-            if fault := _fault({key: given[key]}):
-                problems.append(f"{origin}: ignoring {fault}")
+        for key in list(given) if _validation_error(given) else ():
+            if error := _validation_error({key: given[key]}):
+                problems.append(f"{origin}: ignoring {error}")
                 del given[key]
         values |= given
     return Settings.model_validate(values), problems
@@ -214,11 +214,11 @@ def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:
     return [], []
 
 
-def _over(old: object, new: object) -> object:
+def _merge(old: object, new: object) -> object:
     return {**old, **new} if isinstance(old, Mapping) and isinstance(new, Mapping) else new
 
 
-def _fault(values: Mapping[str, object]) -> str | None:
+def _validation_error(values: Mapping[str, object]) -> str | None:
     try:
         Settings.model_validate(values)
     except ValidationError as error:

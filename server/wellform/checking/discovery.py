@@ -1,4 +1,4 @@
-"""From the paths that were named to the files to check, in a stable order."""
+"""Expand the given paths into the files to check, in a stable order."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from wellform.python.files.walk import walk
 
 
 def discover(paths: Iterable[Path], file_settings: FileSettings) -> Iterator[Path | Outcome]:
-    """Each file once, however it is reached, and an outcome for each folder that cannot be read."""
+    """Yield each file once, however it is reached, and an outcome for each unreadable folder."""
     seen = set()
     for path in paths:
         for found in walk(path) if os.path.isdir(path) else [path]:  # noqa: PTH112

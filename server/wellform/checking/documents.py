@@ -16,12 +16,12 @@ class Document(Protocol):
 
     @property
     def snapshot(self) -> Snapshot:
-        """The Python in it."""
+        """The document's Python code as one text."""
 
-    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
-        """What holds of a report on `snapshot`, and where a person would look for it."""
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+        """Yield the findings and gaps that apply to the document, each with its place in it."""
 
-    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
         """Whether `edits` to `snapshot` can be saved, as a fix for `finding`."""
 
     def edited(self, edits: Sequence[Edit]) -> Self: ...
@@ -39,12 +39,12 @@ class Module:
     def snapshot(self) -> Snapshot:
         return self.file.snapshot
 
-    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
         items: list[Finding | Gap] = [*report.findings, *report.gaps]
         for item in items:
             yield item, self._place(item.span) if item.span else None
 
-    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
         return True
 
     def edited(self, edits: Sequence[Edit]) -> Self:

@@ -18,17 +18,17 @@ class FileSettings:
         self._project = lru_cache(maxsize=64)(self._read_project)
 
     def settings(self, path: Path) -> Settings:
-        return self._project(straightened(path).parent)[0]
+        return self._project(resolve_dotdot(path).parent)[0]
 
     def excludes(self, path: Path) -> bool:
-        path = straightened(path)
+        path = resolve_dotdot(path)
         settings, bandit = self._project(path.parent)
         # Bandit's exclusions do not bind Ruff.
         return settings.excludes(path) or (bandit.excludes(path) and not settings.ruff_diagnostics)
 
     def _read_project(self, folder: Path) -> tuple[Settings, BanditConfig]:
         inside, settings, bandit = folder / "-", Settings(), BanditConfig()
-        # Checking the file meets either fault again, and reports it against the file.
+        # Either error is raised again when the file is checked, and is reported then.
         with suppress(OSError, WellformError):
             settings, problems = for_file(inside, self._flags)
             for problem in problems:
@@ -37,6 +37,6 @@ class FileSettings:
         return settings, bandit
 
 
-def straightened(path: Path) -> Path:
-    """Without `..`, so that its parents are the folders above it."""
+def resolve_dotdot(path: Path) -> Path:
+    """Resolve any `..`, so that the path's parents are the folders above it."""
     return Path(os.path.realpath(path.parent), path.name) if ".." in path.parts else path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wellform.app import engine
 from wellform.checking.documents import Document, Module
-from wellform.checking.file_settings import straightened
+from wellform.checking.file_settings import resolve_dotdot
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
 from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
 from wellform.checking.patch import patch
@@ -56,7 +56,7 @@ class Job:
         if self.piped is None and not is_notebook:  # a notebook's outputs do not count
             refuse_oversized(self.path.stat().st_size)
         data = self.path.read_bytes() if self.piped is None else self.piped
-        path = straightened(self.path)
+        path = resolve_dotdot(self.path)
         return NotebookFile(data, path) if is_notebook else Module(SourceFile.of(data, path))
 
     def deliver(self, old: bytes, new: bytes) -> bytes:
@@ -109,7 +109,7 @@ class _Work:
     def _outcome(self, document: Document, report: Report, *, tried: bool) -> Outcome:
         """Once fixes were `tried`, those that a rule still proposes have failed verification."""
         entries, failures = [], []
-        for item, place in sorted(document.placed(report), key=_reading_order):
+        for item, place in sorted(document.locate(report), key=_reading_order):
             if isinstance(item, Gap):
                 failures.append(Failure(item.reason, place))
                 continue
@@ -125,10 +125,10 @@ class _Work:
         return self.job.unsafe or fix.safety == Safety.SAFE
 
     def _fixes(self, document: Document, finding: Finding) -> list[Fix]:
-        """None if the document would refuse any of them, since the fixer may fall back on it."""
+        """List the automatic fixes; none if the document refuses one, as the fixer may pick it."""
         proposed = self.engine.checker.fixes(document.snapshot, finding)
         fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
-        return fixes if all(document.takes(finding, fix.edits) for fix in fixes) else []
+        return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
 
 
 def _reading_order(placed: tuple[Finding | Gap, Place | None]) -> tuple[object, ...]:

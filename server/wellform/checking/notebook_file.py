@@ -19,7 +19,7 @@ from wellform.python.files.source_file import apply_to_saved
 
 
 class OtherLanguageError(SourceError):
-    """The notebook is sound, but its kernel is not Python."""
+    """The notebook is valid, but its kernel is not Python."""
 
 
 class _CellFormat(BaseModel):
@@ -63,7 +63,7 @@ class _Cell:
         return Place(span, Snapshot(self.text).line(span.start.line), saved_line, self.number)
 
     def rewritten(self, edits: Sequence[Edit]) -> Edit:
-        """The edit to the JSON that does `edits` to the cell, in the layout that it has."""
+        """Turn `edits` to the cell into one edit to the JSON, keeping the JSON's layout."""
         source, new = self.source, apply_to_saved(self.saved, edits)
         encode = json.JSONEncoder(ensure_ascii=source.literal.isascii()).encode
         if isinstance(source.value, str):
@@ -90,7 +90,7 @@ class NotebookFile:
         self._notebook = Notebook([cell.text for cell in self._cells] or [""], path)
         self.snapshot = self._notebook.snapshot
 
-    def placed(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
         for finding in report.findings:
             if found := self._notebook.finding(finding):
                 # Fixes are asked for by the finding's place in the joined text.
@@ -99,7 +99,7 @@ class NotebookFile:
             for gap in share.gaps:
                 yield gap, self._place(index, gap.span)
 
-    def takes(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
         notebook = self._notebook
         return not notebook.is_broken and bool(notebook.finding(finding) and notebook.edits(edits))
 

@@ -1,4 +1,4 @@
-"""What came of checking one file. It holds all that a report needs, and none of the file."""
+"""The result of checking one file: all that a report needs, without the file's content."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,7 @@ from wellform.core.text import Span
 @dataclass(frozen=True)
 class Place:
     span: Span
-    """In a notebook, within the cell."""
+    """In a notebook, it counts from the start of the cell."""
     source: str
     """The line on which `span` starts."""
     saved_line: int
@@ -27,7 +27,7 @@ class Entry:
     finding: Finding
     place: Place | None
     fix: Fix | None = None
-    """The one that `--fix` would try first."""
+    """The fix that `--fix` would try first."""
 
 
 class Stage(StrEnum):
@@ -63,5 +63,5 @@ class Outcome:
 
 
 def explain(cause: object) -> str:
-    """Without the path that an `OSError` repeats."""
+    """Describe an error, without the path that an `OSError` repeats."""
     return cause.strerror if isinstance(cause, OSError) and cause.strerror else str(cause)

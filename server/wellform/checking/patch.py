@@ -20,7 +20,7 @@ def patch(path: Path, old: bytes, new: bytes) -> bytes:
 
 
 def _label(side: str, name: str) -> bytes:
-    """As Git writes it."""
+    """Write a file name for the diff header, quoted as Git does."""
     label = os.fsencode(f"{side}/{name}")
     if _NEEDS_QUOTES.search(label):
         return b'"%s"' % _NEEDS_QUOTES.sub(lambda match: b"\\%03o" % ord(match[0]), label)

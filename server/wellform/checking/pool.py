@@ -16,7 +16,7 @@ from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
 from wellform.python.semantics.project import Project
 
-_LEAD = 500
+_MAX_WAITING = 500
 """How many outcomes may wait behind a slow file."""
 
 
@@ -36,7 +36,7 @@ def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, Non
     try:
         while True:
             for worker in workers:
-                if not worker.task and len(done) < _LEAD and (task := next(queue, None)):
+                if not worker.task and len(done) < _MAX_WAITING and (task := next(queue, None)):
                     worker.begin(task)
             busy = {worker.pipe: worker for worker in workers if worker.task}
             if not (busy or done):
@@ -52,7 +52,7 @@ def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, Non
 
 
 class _Worker:
-    """A process that has one job at a time, so it is known which one a death has cost."""
+    """A process that has one job at a time, so that a crash is charged to the right file."""
 
     def __init__(self) -> None:
         self.task: tuple[int, Job] | None = None
@@ -85,14 +85,14 @@ class _Worker:
     def _start(self) -> None:
         self.pipe, far_end = multiprocessing.Pipe()
         self._process = multiprocessing.Process(target=_serve, args=(far_end,), daemon=True)
-        with _interrupts_held():
+        with _interrupts_blocked():
             self._process.start()
         far_end.close()
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A new process inherits this, so Ctrl-C cannot reach it before it is ready."""
+def _interrupts_blocked() -> Iterator[None]:
+    """Block SIGINT. A new process inherits that, so Ctrl-C cannot reach it before it is ready."""
     if sys.platform == "win32":
         yield
         return
@@ -104,7 +104,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    # Ctrl-C is the parent's to handle. It stops us with an exception, so no draft is left behind.
+    # Ctrl-C is the parent's to handle. Its SIGTERM raises here, so temporary files are removed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Collect after each job, instead of walking its tree again and again while it is in use.

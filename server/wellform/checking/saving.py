@@ -26,24 +26,24 @@ def save(path: Path, old: bytes, new: bytes) -> None:
         descriptor, name = mkstemp(prefix=".wellform-", dir=target.parent)
     except PermissionError:
         raise SourceError("the file's folder is read-only") from None
-    draft = Path(name)
+    temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(new)
             file.flush()
             os.fsync(descriptor)
-        _copy_attributes(target, status, draft)
+        _copy_attributes(target, status, temporary)
         if target.read_bytes() != old:
             raise SourceError("the file changed while it was being checked")
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _copy_attributes(target: Path, status: os.stat_result, draft: Path) -> None:
+def _copy_attributes(target: Path, status: os.stat_result, temporary: Path) -> None:
     if sys.platform != "win32":
         with suppress(PermissionError):  # only root may give a file away
-            os.chown(draft, -1, status.st_gid)
-            os.chown(draft, status.st_uid, -1)
-    shutil.copystat(target, draft)
-    os.utime(draft)  # or caches and build tools would miss the change
+            os.chown(temporary, -1, status.st_gid)
+            os.chown(temporary, status.st_uid, -1)
+    shutil.copystat(target, temporary)
+    os.utime(temporary)  # or caches and build tools would miss the change

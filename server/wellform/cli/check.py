@@ -26,7 +26,7 @@ from wellform.core.errors import WellformError
 
 _STDIN = "-"
 _FILES_PER_PROCESS = 4
-"""With fewer, a process costs more than it saves."""
+"""With fewer files than this, starting a process costs more time than it saves."""
 _PATIENCE_SECONDS = 1.5
 
 _Outcomes = Generator[Outcome, None, None]
@@ -122,7 +122,7 @@ def _bar(total: int, arguments: argparse.Namespace) -> "tqdm[Never]":
 
 def _report(outcomes: Iterable[Outcome], arguments: argparse.Namespace, stream: TextIO) -> None:
     if arguments.diff or arguments.output_format != "text":
-        outcomes = map(_with_complaints, outcomes)
+        outcomes = map(_warn_of_failures, outcomes)
     if arguments.diff:
         for outcome in outcomes:
             _print_patch(outcome.output)
@@ -131,8 +131,8 @@ def _report(outcomes: Iterable[Outcome], arguments: argparse.Namespace, stream: 
             print(piece, end="", file=stream, flush=True)
 
 
-def _with_complaints(outcome: Outcome) -> Outcome:
-    """A person who sends the output to a file still has to hear of these."""
+def _warn_of_failures(outcome: Outcome) -> Outcome:
+    """Print failures on standard error, where they are seen even if the output goes to a file."""
     for failure in outcome.failures:
         complain(failure_line(outcome.path, failure))
     return outcome

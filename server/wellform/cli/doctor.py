@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         "libraries": _libraries,
         "settings": lambda: _settings(settings, problems),
         "analyzers": lambda: _analyzers(settings, here),
-        "model": lambda: _writes(settings) if settings.endpoint else _local_model(settings),
+        "model": lambda: _try_model(settings) if settings.endpoint else _local_model(settings),
         "tree model": lambda: _tree_model(settings),
     }
     status = 0
@@ -75,11 +75,11 @@ def _local_model(settings: Settings) -> str:
         raise WellformError(
             f"{settings.model} is not prepared, or is damaged; run `wellform setup`"
         )
-    return f"{settings.model} loads and writes ({_writes(settings)}), from {folder}"
+    return f"{settings.model} loads and writes ({_try_model(settings)}), from {folder}"
 
 
-def _writes(settings: Settings) -> str:
-    """The model's description, once it has answered."""
+def _try_model(settings: Settings) -> str:
+    """Have the model complete a sample, and return its description."""
     loaded = lazy_engine(settings, lambda step, share: None)
     sample = Snapshot("def double(number):\n    return ")
     loaded.complete(sample, len(sample.text), Event(), wanted=1)

@@ -40,7 +40,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 def named(paths: Sequence[Path]) -> list[tuple[str, Path]]:
-    """By the file's name, or by its path if another has that name."""
+    """Label each file with its name, or with its path if another file has that name."""
     titles = Counter(map(json_lines.title, paths))
     return [(name if titles[name := json_lines.title(p)] == 1 else str(p), p) for p in paths]
 

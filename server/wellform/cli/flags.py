@@ -56,7 +56,7 @@ def layer(arguments: argparse.Namespace) -> Layer:
 
 
 def settings_for(path: Path | None, arguments: argparse.Namespace) -> Settings:
-    """The flags over the project's settings. With no `path`, the working directory's project."""
+    """Apply the flags over the settings of the project at `path`, or in the working directory."""
     settings, problems = for_file(path or Path("-"), layer(arguments))
     for problem in problems:
         complain(problem)

@@ -37,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         engine = lazy_engine(flags.settings_for(None, arguments), progress, arguments.language)
         for batch in recordings.batches(engine, json_lines.numbered_lines(arguments.file)):
-            recordings.announce(engine, filter(None, (_if_readable(line) for _, line in batch)))
+            readable = filter(None, (_if_readable(line) for _, line in batch))
+            recordings.prepare_batch(engine, readable)
             for number, line in batch:
                 output, error = _answer(engine, line, repair=arguments.repair)
                 if error:

@@ -21,7 +21,7 @@ def complain(problem: object) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A line for each step, with a bar under it once the step's size is known."""
+    """Print a line for each step, with a bar under it once the step's size is known."""
     current: str | None = None
     bar: tqdm[Never] | None = None
 

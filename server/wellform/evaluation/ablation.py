@@ -31,7 +31,7 @@ class Switches(NamedTuple):
 
     @property
     def keys(self) -> dict[str, object]:
-        """Of a recipe."""
+        """The recipe keys that set these switches."""
         keys: dict[str, object] = self._asdict()
         return keys if keys.pop("pretrained") else {**keys, "encoder": BILSTM}
 
@@ -55,12 +55,12 @@ def trial(
 
     train(recipe, data, folder, settings, Console(progress, say))
     model = load_translator(settings.model_copy(update={"tree_model": str(folder)}), progress)
-    answer = translation.alone(model, blocks=("def", "while"))
+    answer = translation.model_only(model, blocks=("def", "while"))
     return translation.scores(answer, data.dev, ast.unparse, progress)
 
 
 def row(switches: Switches, scores: Sequence[Scores]) -> list[str]:
-    """With the mean over the seeds, and their standard deviation if there are several."""
+    """Format each score as its mean over the seeds, with the standard deviation if several."""
     *columns, _ = zip(*scores, strict=True)
     figures = (f"{mean(c):.1f}" + (f" ± {stdev(c):.1f}" if len(c) > 1 else "") for c in columns)
     return [*("on" if on else "off" for on in switches), *figures]

@@ -15,7 +15,7 @@ def tokens(code: str) -> list[str]:
 
 
 def bleu(references: Sequence[str], answers: Sequence[str]) -> float:
-    """From 0 to 100."""
+    """Return the corpus BLEU-4, from 0 to 100."""
     pairs = [(tokens(a), tokens(b)) for a, b in zip(references, answers, strict=True)]
     log_precision = 0.0
     for order in _ORDERS:

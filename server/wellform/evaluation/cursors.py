@@ -26,12 +26,12 @@ class Cursor:
 
 
 def library_files() -> list[Path]:
-    """Code that every machine with Python has."""
+    """Some modules of the standard library, which every machine with Python has."""
     return [Path(sysconfig.get_path("stdlib"), f"{name}.py") for name in _LIBRARY.split()]
 
 
 def sample(paths: Sequence[Path], seed: int) -> Iterator[Cursor]:
-    """Endless. Each is at any character of a statement that is outside strings and comments."""
+    """Yield random cursors without end, each in a statement and outside strings and comments."""
     rng = random.Random(seed)
     snapshots = [SourceFile.read(path).snapshot for path in paths]
     statements = [

@@ -35,7 +35,7 @@ def _filter(results: Sequence[ranking.Result]) -> Row:
 
 
 def _first(results: Sequence[ranking.Result]) -> Row:
-    """Of the prompts with a suggestion, so that the filter's gain is not counted again."""
+    """Count only the prompts with a suggestion, so that the filter's gain is not counted twice."""
     kept = [r for r in results if r["order"]]
     return {
         "Prompts": len(kept),

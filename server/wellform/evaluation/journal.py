@@ -24,7 +24,7 @@ class Journal(Generic[T]):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch()
             for line in self._path.read_bytes().splitlines():
-                with suppress(ValueError):  # the line that was being written at the stop
+                with suppress(ValueError):  # a line cut short when the last run stopped
                     self._take(json.loads(line))
 
     def __contains__(self, task: object) -> bool:
@@ -33,10 +33,10 @@ class Journal(Generic[T]):
     def __getitem__(self, task: object) -> T:
         return self._results[self._key(task)]
 
-    def record(self, task: object, result: T, *, lasting: bool) -> None:
-        """A result that an analyzer failed on should not outlast the failure."""
+    def record(self, task: object, result: T, *, persist: bool) -> None:
+        """Without `persist` the result is not saved, so the next run retries a failed analysis."""
         self._take(entry := {"format": _FORMAT, "key": self._key(task), "result": result})
-        if self._path and lasting:
+        if self._path and persist:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(f"\n{json.dumps(entry)}")
 

@@ -27,7 +27,7 @@ class Task:
         return apply_edits(self.text, [Edit(self.cursor, self.cursor, self.solution)]) + self.tests
 
     def with_suggestion(self, engine: Engine) -> str:
-        """The program with the first suggestion accepted. With none, it cannot pass."""
+        """The program with the first suggestion accepted, or one that fails if there is none."""
         try:
             best = engine.complete(Snapshot(self.text), self.cursor, Event())[:1]
         except SourceError:

@@ -16,7 +16,7 @@ from wellform.evaluation.releases import Release
 
 _CHARACTERS = range(120, 260)
 _KEY = re.compile(r"\s*\n[ \t]*|.")
-"""The editor indents a new line by itself."""
+"""One keystroke. A line break and its indentation are one, as the editor indents by itself."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _of_project(root: Path) -> Iterator[Passage]:
 
 
 def of_file(snapshot: Snapshot) -> Passage | None:
-    """None if no function has an ending of the right length."""
+    """Pick one passage from a file; None if no function has an ending of the right length."""
     return min(_endings(snapshot), key=lambda each: crc32(each.text.encode()), default=None)
 
 

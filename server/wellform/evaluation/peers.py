@@ -15,7 +15,7 @@ from wellform.models.lm.vocabulary import Vocabulary
 def transformers_seconds(
     folder: Path, vocabulary: Vocabulary, prompts: Sequence[list[int]], limit: int, threads: int
 ) -> Iterator[float]:
-    """`generate` in fp32, greedy, to the end of the line. It keeps nothing between calls."""
+    """Time greedy `generate` in fp32 to the end of the line, with no KV cache between calls."""
     import torch
     from transformers import AutoModelForCausalLM
 
@@ -38,7 +38,7 @@ def transformers_seconds(
 def llama_cpp_seconds(
     folder: Path, vocabulary: Vocabulary, pairs: Sequence[list[list[int]]], limit: int, threads: int
 ) -> Iterator[float]:
-    """At 8 bits, greedy, to the end of the line. A pair's first prompt only fills the cache."""
+    """Time greedy 8-bit decoding of a line. A pair's first prompt only fills the KV cache."""
     from llama_cpp import Llama
 
     with TemporaryDirectory(prefix="wellform-") as scratch:
@@ -62,7 +62,7 @@ def _line_ends(vocabulary: Vocabulary) -> set[int]:
 
 
 def write_gguf(folder: Path, path: Path) -> None:
-    """A model of the Llama architecture, as Q8_0."""
+    """Convert a model of the Llama architecture to GGUF, quantized as Q8_0."""
     import gguf
     from safetensors.torch import load_file
 

@@ -29,16 +29,16 @@ class Relevance(IntEnum):
 
 
 class Result(TypedDict):
-    """Of one prompt."""
+    """The measurements for one prompt."""
 
     name: str
     compile_as_recorded: int
-    """Alone, or after the prompt."""
+    """How many suggestions compile, alone or after the prompt."""
     compile_once_cleaned: int
-    """Empty bodies included."""
+    """How many compile after cleaning, counting those with an empty body."""
     unchecked: int
     relevance: list[Relevance]
-    """In the model's order."""
+    """The relevance of each suggestion, in the model's order."""
     order: list[int]
     tested: bool
     clean_once_repaired: bool
@@ -46,7 +46,7 @@ class Result(TypedDict):
 
 
 def ndcg(relevance: Sequence[int]) -> float:
-    """At 10, as FRANC has it: linear gain, against a list of ten perfect suggestions."""
+    """Compute NDCG@10 as FRANC does: linear gain, against a list of ten perfect suggestions."""
 
     def dcg(gains: Sequence[int]) -> float:
         return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains[:_DEPTH], 1))
@@ -63,14 +63,14 @@ def measure(
     rankings, seconds = _timed_rankings(engine, batch)
     repairs = [_repair(engine, *pair) for pair in zip(batch, rankings, strict=True)]
     lenient = engine.configured(disabled_rules=[*left_out, "empty-bodies"])
-    recordings.announce(lenient, batch)
-    readings = {text for each in batch for pair in _readings(each) for text in pair}
-    compiling = _compiling(engine.language, readings)
+    recordings.prepare_batch(lenient, batch)
+    programs = {text for each in batch for pair in _programs(each) for text in pair}
+    compiling = _compiling(engine.language, programs)
     for each, ranked, (is_clean, repair_seconds) in zip(batch, rankings, repairs, strict=True):
         yield Result(
             name=each.problem.name,
-            compile_as_recorded=sum(not compiling.isdisjoint(pair) for pair in _readings(each)),
-            compile_once_cleaned=_survivors(lenient, each),
+            compile_as_recorded=sum(not compiling.isdisjoint(pair) for pair in _programs(each)),
+            compile_once_cleaned=_count_after_cleaning(lenient, each),
             unchecked=sum(bool(suggestion.gaps) for suggestion in ranked),
             relevance=_relevance(each, ranked, passes),
             order=[suggestion.candidate.index for suggestion in ranked],
@@ -83,18 +83,18 @@ def measure(
 def _timed_rankings(
     engine: Engine, batch: Sequence[Recording]
 ) -> tuple[list[list[Suggestion]], dict[str, float]]:
-    """With the seconds that each phase took for the average prompt."""
+    """Rank each recording, and return the mean seconds per prompt of each phase as well."""
     analysis = Stopwatch()
     timed = replace(engine, checker=cast(Checker, _TimedChecker(engine.checker, analysis)))
     with Stopwatch() as whole:
-        recordings.announce(engine, batch)
+        recordings.prepare_batch(engine, batch)
         rankings = [_ranked(timed, each, repair=False) for each in batch]
     filtering = whole.seconds - analysis.seconds
     return rankings, {"filter": filtering / len(batch), "rank": analysis.seconds / len(batch)}
 
 
 def _repair(engine: Engine, each: Recording, ranked: Sequence[Suggestion]) -> tuple[bool, float]:
-    """Whether the best is clean afterwards, and what that took beyond ranking the texts again."""
+    """Return whether the best suggestion is clean after repair, and the seconds repair added."""
     if not ranked or _is_clean(ranked[0]):
         return bool(ranked), 0
     with Stopwatch() as plain:
@@ -104,7 +104,8 @@ def _repair(engine: Engine, each: Recording, ranked: Sequence[Suggestion]) -> tu
     return _is_clean(repaired[0]), max(both.seconds - plain.seconds, 0)
 
 
-def _readings(recording: Recording) -> list[tuple[str, str]]:
+def _programs(recording: Recording) -> list[tuple[str, str]]:
+    """Each suggestion as a program in two ways: alone, and after the prompt."""
     return [(text, recording.prompt.text + text) for text in recording.texts if text.strip()]
 
 
@@ -122,7 +123,7 @@ class _TimedChecker:
 def _ranked(engine: Engine, recording: Recording, *, repair: bool) -> list[Suggestion]:
     try:
         return engine.rank(recording.prompt, recording.texts, repair=repair)
-    except SourceError:  # the prompt is beyond mending
+    except SourceError:  # error recovery cannot make the prompt parse
         return []
 
 
@@ -143,7 +144,7 @@ def _is_python(text: str) -> bool:
         return False
 
 
-def _survivors(engine: Engine, recording: Recording) -> int:
+def _count_after_cleaning(engine: Engine, recording: Recording) -> int:
     site, left_out = engine.language.prompt_site(recording.prompt), engine.settings.rules_left_out
     try:
         return sum(bool(site.clean(Candidate(text), left_out)) for text in recording.texts)

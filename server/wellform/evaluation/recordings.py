@@ -47,13 +47,13 @@ def _text(suggestion: object) -> str:
 
 
 def batches(engine: Engine, items: Iterable[T]) -> Iterator[list[T]]:
-    """Java's tools take seconds to start. Python answers each item before the next is read."""
+    """Batch items for Java, whose tools take seconds to start. Python gets them one at a time."""
     size, rest = _JAVA_BATCH if isinstance(engine.language, Java) else 1, iter(items)
     return iter(lambda: list(islice(rest, size)), [])
 
 
-def announce(engine: Engine, batch: Iterable[Recording]) -> None:
-    """Call this before ranking a batch."""
+def prepare_batch(engine: Engine, batch: Iterable[Recording]) -> None:
+    """Tell Java's tools what is about to be ranked, so that they start once for the batch."""
     if isinstance(engine.language, Java):
         pairs = ((each.prompt, each.texts) for each in batch)
         engine.language.expect(pairs, engine.settings.rules_left_out)

@@ -30,7 +30,7 @@ class Share:
 class Table:
     title: str
     rows: Sequence[Mapping[str, object]]
-    """Each starts with its name, and all have the same keys."""
+    """A row's first value is its name, and all rows have the same keys."""
 
     def __str__(self) -> str:
         cells = (list(row.values()) for row in self.rows)
@@ -70,7 +70,7 @@ def _shares(figures: Table) -> dict[str, list[float]]:
 
 
 def _draw(tables: Sequence[Table], path: Path) -> None:
-    """A panel for each table, with a group of bars for each row."""
+    """Draw a panel for each table, with a group of bars for each row."""
     from matplotlib.figure import Figure
 
     heights = [0.9 + len(each.rows) * (0.17 * len(_shares(each)) + 0.1) for each in tables]

@@ -30,7 +30,7 @@ for limit, most in (("CPU", int(sys.argv[1])), ("AS", {_BYTES}), ("FSIZE", {_BYT
 runpy.run_path("program.py", run_name="__main__")
 os._exit({_PASSED})
 """
-# Time is counted on the processor, so that a busy machine fails nothing. This catches sleepers.
+# The limit is on CPU time, so that a busy machine fails nothing. This stops programs that sleep.
 _WALL_CLOCK_FACTOR = 4
 
 
@@ -62,7 +62,7 @@ def passes(program: str, seconds: int = SECONDS) -> bool:
 
 @cache
 def network_barrier() -> tuple[str, ...]:
-    """The command that runs another with no network. Empty if this system allows none."""
+    """The command prefix that cuts a program off from the network; empty if there is none here."""
     if unshare := shutil.which("unshare"):
         command = (unshare, "--user", "--net")
         if subprocess.run([*command, "true"], capture_output=True).returncode == 0:

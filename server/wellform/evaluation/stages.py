@@ -25,12 +25,12 @@ STAGES = ("bare", "constrained", "ranked", "repaired")
 METHODS = get_args(RepairMethod)
 
 _UNCHECKED = "unchecked"
-_BACK_AT_THE_TOP = re.compile(r"\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
+_STOP_SEQUENCE = re.compile(r"\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
 """Where evaluations on HumanEval commonly stop a model, and at imports, decorators and fences."""
 
 
 class Outcome(TypedDict):
-    """Of the first suggestion. Findings are those that it introduces, notices aside."""
+    """How the first suggestion fared. Only findings that it introduces count, and no notices."""
 
     code: str | None
     valid: bool
@@ -68,7 +68,7 @@ class Trial:
             candidates = self.engine.candidates(prompt)
         except SourceError:
             return Result(
-                name=self.problem.name, stages=dict.fromkeys(STAGES, self._judged(None)), methods={}
+                name=self.problem.name, stages=dict.fromkeys(STAGES, self._assess(None)), methods={}
             )
 
         def best(engine: Engine, *, repair: bool) -> str | None:
@@ -79,7 +79,7 @@ class Trial:
                 started = time.process_time()
                 code = best(self.engine.configured(repair_methods=[method]), repair=True)
                 seconds = round(time.process_time() - started, 2)
-                yield method, {**self._judged(code), "cpu_seconds": seconds}
+                yield method, {**self._assess(code), "cpu_seconds": seconds}
 
         programs = (
             self._with_body(self._bare()),
@@ -87,7 +87,7 @@ class Trial:
             best(self.engine, repair=False),
             best(self.engine, repair=True),
         )
-        stages = dict(zip(STAGES, map(self._judged, programs), strict=True))
+        stages = dict(zip(STAGES, map(self._assess, programs), strict=True))
         methods = dict(attempts()) if stages["ranked"]["security"] else {}
         return Result(name=self.problem.name, stages=stages, methods=methods)
 
@@ -106,8 +106,8 @@ class Trial:
     def _program(self, ranked: Sequence[Suggestion]) -> str | None:
         return apply_edits(self.problem.prompt.text, ranked[0].edits) if ranked else None
 
-    def _judged(self, code: str | None) -> Outcome:
-        """Afresh, so that no stage is taken at its own word."""
+    def _assess(self, code: str | None) -> Outcome:
+        """Analyze and test `code` from scratch, rather than trust what a stage reported."""
         prompt, tests, language = self.problem.prompt, self.problem.tests, self.engine.language
         is_tested = self.passes and tests
         if code is None or syntax_error(code):
@@ -131,7 +131,7 @@ class _Unconstrained:
     """Allows any text, and ends it where it leaves the function."""
 
     def judge(self, text: str) -> Verdict | Done:
-        ends = outside_strings(_BACK_AT_THE_TOP, text)
+        ends = outside_strings(_STOP_SEQUENCE, text)
         ends = [end for end in ends if text[: end.start()].strip()]
         return Done(text[: ends[0].start()].rstrip()) if ends else Verdict.OPEN
 

@@ -49,7 +49,7 @@ def scores(
 
 
 def through_generate(settings: Settings, progress: Progress) -> Answerer:
-    """The first candidate of `wellform generate`: cleaned, ranked and repaired."""
+    """Answer with the first candidate of `wellform generate`: cleaned, ranked and repaired."""
     generate = describer(settings, progress)
 
     def answer(sentence: str) -> str:
@@ -61,8 +61,8 @@ def through_generate(settings: Settings, progress: Progress) -> Answerer:
     return answer
 
 
-def alone(translator: Translator, blocks: tuple[str, ...] = ()) -> Answerer:
-    """The model's own first choice, as papers measure it."""
+def model_only(translator: Translator, blocks: tuple[str, ...] = ()) -> Answerer:
+    """Answer with the model's own first choice, as papers measure it."""
 
     def answer(sentence: str) -> str:
         return next((c.text for c in translator.translate(Intent(sentence, blocks), Event())), "")
@@ -87,6 +87,6 @@ def _rendered(code: str, render: Renderer) -> str:
 
 
 def _compiles(code: str) -> bool:
-    """On its own, or else where `return` and `break` may stand."""
+    """Whether `code` compiles alone, or nested where `return` and `break` are allowed."""
     nested = f"def _():\n while _:\n{moved(code, '  ')}"
     return bool(code) and parses(code) and not (syntax_error(code) and syntax_error(nested))

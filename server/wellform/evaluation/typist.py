@@ -32,7 +32,7 @@ class Keystroke:
 
 
 async def retype(client: Client, passage: Passage, delay: int, seed: int) -> list[Keystroke]:
-    """Never types on before the answer has come, so that every wait is measured to its end."""
+    """Type a passage, waiting for each answer so that every wait is measured to its end."""
     chance, strokes = random.Random(seed), []
     document = client.open(passage.snapshot.text, passage.snapshot.path)
     cursor, left, ghost, followed, started = passage.start, passage.text, "", 0, time.perf_counter()
@@ -56,6 +56,6 @@ async def retype(client: Client, passage: Passage, delay: int, seed: int) -> lis
 
 
 def _is_right(ghost: str, left: str) -> bool | None:
-    """Whether the passage goes on with `ghost`, and does not go on with its last word."""
+    """Whether the text `left` to type starts with `ghost`, and `ghost` does not split a word."""
     splits_a_word = re.fullmatch(r"\w\w", left[len(ghost) - 1 : len(ghost) + 1])
     return left.startswith(ghost) and not splits_a_word if ghost else None

@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         if settings.profile == "paper":
             name, render = "tree, the paper's profile", translation.with_astor()
-            answer = translation.alone(load_translator(settings, progress))
+            answer = translation.model_only(load_translator(settings, progress))
         else:
             name, render = f"generate --generator {settings.generator}", None
             answer = translation.through_generate(settings, progress)

@@ -26,7 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     pairs = corpus.read_django(arguments.folder, part)
     render = translation.with_astor() if settings.profile == "paper" else ast.unparse
     with progress_bar() as progress:
-        answer = translation.alone(load_translator(settings, progress), blocks=("def", "while"))
+        model = load_translator(settings, progress)
+        answer = translation.model_only(model, blocks=("def", "while"))
         scores = translation.scores(answer, pairs, render, progress)
     print(table(("Part", "Lines", *translation.HEADER), [(part, len(pairs), *scores.cells)]))
     return 0

@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
             for batch in recordings.batches(engine, left):
                 progress(f"Ranking {name}", done / len(recorded))
                 for each, result in zip(batch, ranking.measure(engine, batch, passes), strict=True):
-                    journal.record(each, result, lasting=not result["unchecked"])
+                    journal.record(each, result, persist=not result["unchecked"])
                 done += len(batch)
     results = {name: [journal[each] for each in recorded] for name, recorded in files.items()}
     evaluating.publish(arguments, settings, list(figures.of_recordings(results)), results)

@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
                     engine.generator()  # so that its progress does not interrupt this
                     progress(f"Finishing the prompts of {name}", done / len(prompts))
                     result = stages.Trial(engine, problem, passes).result()
-                    journal.record(problem, result, lasting=stages.is_checked(result))
+                    journal.record(problem, result, persist=stages.is_checked(result))
     results = {name: [journal[each] for each in prompts] for name, prompts in files.items()}
     evaluating.publish(arguments, settings, list(figures.of_stages(results)), results)
     return 0

@@ -9,14 +9,14 @@ _BEFORE, _AFTER = 80, 120
 
 
 def printable(text: str) -> str:
-    """With escapes for whatever a terminal would obey or hide."""
+    """Escape the characters that a terminal would obey or hide."""
     return "".join(
         c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
     )
 
 
 def excerpt(place: Place) -> tuple[str, str]:
-    """The line, and the carets."""
+    """Return the source line, and a line of carets to print under it."""
     line, span = place.source, place.span
     start = span.start.column - 1
     end = span.end.column - 1 if span.end.line == span.start.line else len(line)

@@ -1,4 +1,4 @@
-"""For scripts: one list, with an item a line. What could not be checked is an item too."""
+"""JSON for scripts: one list, with one item a line. A failure is an item too."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
 
 
 def streamed(items: Iterable[object]) -> Iterator[str]:
-    """A JSON list that is never held whole."""
+    """Yield a JSON list piece by piece, without holding it in memory."""
     opener = "["
     for item in items:
         yield f"{opener}\n  {json.dumps(item)}"

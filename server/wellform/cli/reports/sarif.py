@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wellform import __version__
-from wellform.checking.file_settings import straightened
+from wellform.checking.file_settings import resolve_dotdot
 from wellform.checking.outcome import Entry, Failure, Outcome, Place
 from wellform.cli.reports.json_list import streamed
 from wellform.core.findings import Finding, Level
@@ -81,8 +81,8 @@ def _location(path: Path, place: Place | None) -> _Object:
 
 
 def _uri(path: Path) -> str:
-    """Relative where it can be, since services match it against the repository's files."""
-    path, here = straightened(path).absolute(), Path.cwd()
+    """Make a URI, relative if possible, since services match it against the repository's files."""
+    path, here = resolve_dotdot(path).absolute(), Path.cwd()
     if path.is_relative_to(here):
         return quote(os.fsencode(path.relative_to(here).as_posix()))
     return path.as_uri()

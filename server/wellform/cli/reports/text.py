@@ -1,4 +1,4 @@
-"""For people. Each entry starts with `path:line:column:`, which terminals and editors follow."""
+"""Text for people. Each entry starts with `path:line:column:`, which editors link to the code."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

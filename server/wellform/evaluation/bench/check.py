@@ -25,7 +25,7 @@ from wellform.evaluation.bench import Figure
 from wellform.settings import Settings
 
 _PACKAGES = ("asyncio", "concurrent", "email", "http", "json", "urllib")
-"""Of the standard library. One copy is the small tree."""
+"""Packages of the standard library. One copy of them is the small tree."""
 _COPIES = 10
 _CORES = 2
 _CHECK = ("wellform", "check", f"--jobs={_CORES}", "--output-format=json", ".")
@@ -104,7 +104,7 @@ def _run(command: tuple[str, ...], folder: Path) -> _Usage:
 
 
 def _quick_fix(settings: Settings) -> Figure:
-    """The slowest of a few rules. Each round has a new text, so no cache can answer."""
+    """Time the slowest of a few rules. Each round has a new text, so no cache can answer."""
     fixer, module = engine(settings).configured(ruff_diagnostics=False).fixer, _long_module()
     scans, fixes = [], {code: list[float]() for code in _FLAWS}
     for number in range(_ROUNDS):
@@ -131,7 +131,7 @@ def _quick_fix(settings: Settings) -> Figure:
 
 
 def _long_module() -> str:
-    """The start of a real one, up to the end of a statement."""
+    """Return about `_FILE_LINES` lines of a real module, cut at the end of a statement."""
     text = Path(inspect.__file__).read_text("utf-8")
     ends = (statement.end_lineno or 0 for statement in ast.parse(text).body)
     return "\n".join(text.split("\n")[: min(ends, key=lambda end: abs(end - _FILE_LINES))])

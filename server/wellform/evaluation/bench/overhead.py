@@ -46,7 +46,7 @@ class _TimedGenerator:
 
     def generate(self, request: Request) -> list[Candidate]:
         with self.whole:
-            # Decoding time leaves out the prefill, and the scoring of the code below the cursor.
+            # Decoding time leaves out the prefill and any work on the code below the cursor.
             constraint = _TimedConstraint(request.constraint, self.constraint)
             timed = replace(request, constraint=constraint, suffix="")
             self.prefill(timed)

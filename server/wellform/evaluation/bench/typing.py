@@ -1,4 +1,4 @@
-"""A real server under a typist's hands, beside transformers and llama.cpp on the same weights."""
+"""A simulated typist on a real server, beside transformers and llama.cpp on the same weights."""
 
 import asyncio
 import math
@@ -39,7 +39,7 @@ _EVERY_NTH_FOR_THE_PEER = 4
 
 
 @dataclass(frozen=True)
-class Sitting:
+class TypingRun:
     keys: int
     strokes: list[Keystroke]
     seconds: float
@@ -54,18 +54,18 @@ class Sitting:
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     # Only the hesitant typist types along suggestions, so the waits are timed with that one.
     timed = asyncio.run(
-        sit(releases.REPORTING, _TIMED_PASSAGES, typist.HESITANT, settings, progress)
+        run_typist(releases.REPORTING, _TIMED_PASSAGES, typist.HESITANT, settings, progress)
     )
-    eager = asyncio.run(sit(releases.REPORTING, PASSAGES, typist.EAGER, settings, progress))
+    eager = asyncio.run(run_typist(releases.REPORTING, PASSAGES, typist.EAGER, settings, progress))
     yield from savings("Eager typist", eager)
     yield from savings("Hesitant typist", timed)
     yield from _costs(timed)
     yield from _comparisons(timed, settings, progress)
 
 
-async def sit(
+async def run_typist(
     part: Sequence[releases.Release], count: int, delay: int, settings: Settings, progress: Progress
-) -> Sitting:
+) -> TypingRun:
     """Have a typist write `count` passages through one new server."""
     client, strokes = Client(progress), []
     with TemporaryDirectory(prefix="wellform-") as folder:
@@ -79,12 +79,12 @@ async def sit(
                     progress("Typing", done / len(chosen))
                     strokes += await typist.retype(client, passage, delay, seed=done)
             seconds, working = time.perf_counter() - started, _cpu_seconds(server) - loading
-            await asyncio.sleep(_IDLE_SECONDS)  # for the work that it does ahead
+            await asyncio.sleep(_IDLE_SECONDS)  # let prefetching finish
             resting = _cpu_seconds(server)
             await asyncio.sleep(_IDLE_SECONDS)
             idle = _cpu_seconds(server) - resting
     keys = sum(len(passages.keys(passage.text)) for passage in chosen)
-    return Sitting(keys, strokes, seconds, working, idle, peak.bytes)
+    return TypingRun(keys, strokes, seconds, working, idle, peak.bytes)
 
 
 def _cpu_seconds(process: psutil.Process) -> float:
@@ -92,25 +92,25 @@ def _cpu_seconds(process: psutil.Process) -> float:
     return times.user + times.system + times.children_user + times.children_system
 
 
-def savings(who: str, sitting: Sitting) -> Iterator[Figure]:
-    fresh = [stroke for stroke in sitting.strokes if stroke.kind != "through"]
+def savings(who: str, run: TypingRun) -> Iterator[Figure]:
+    fresh = [stroke for stroke in run.strokes if stroke.kind != "through"]
     shown = [stroke.is_right for stroke in fresh if stroke.is_right is not None]
-    taken = [stroke.taken for stroke in sitting.strokes if stroke.taken]
-    yield _share(f"{who}: keys saved", sum(taken) - len(taken), sitting.keys)
+    taken = [stroke.taken for stroke in run.strokes if stroke.taken]
+    yield _share(f"{who}: keys saved", sum(taken) - len(taken), run.keys)
     yield _share(f"{who}: requests with a new suggestion", len(shown), len(fresh))
     yield _share(f"{who}: new suggestions that are right", sum(shown), len(shown))
     yield Figure(f"{who}: mean length taken", sum(taken) / max(len(taken), 1), " keys")
 
 
-def _costs(sitting: Sitting) -> Iterator[Figure]:
-    shown = [s.seconds for s in sitting.strokes if s.kind == "warm" and s.is_right is not None]
-    yield _wait("Cold wait, right after a file is opened", sitting.waits("cold"))
-    yield _wait("Warm wait, typing through left out", sitting.waits("warm"))
+def _costs(run: TypingRun) -> Iterator[Figure]:
+    shown = [s.seconds for s in run.strokes if s.kind == "warm" and s.is_right is not None]
+    yield _wait("Cold wait, right after a file is opened", run.waits("cold"))
+    yield _wait("Warm wait, typing through left out", run.waits("warm"))
     yield _wait("Warm wait for a suggestion", shown)
-    detail = f"{sitting.cpu_seconds:.0f} s in {sitting.seconds:.0f} s"
-    yield Figure("CPU while typing", sitting.cpu_seconds / sitting.seconds, " cores", detail)
-    yield Figure("CPU when idle", sitting.idle_cpu_seconds / _IDLE_SECONDS, " cores", at_most=0.01)
-    yield Figure("Peak memory while typing", sitting.peak_bytes / 1e9, " GB", at_most=1.3)
+    detail = f"{run.cpu_seconds:.0f} s in {run.seconds:.0f} s"
+    yield Figure("CPU while typing", run.cpu_seconds / run.seconds, " cores", detail)
+    yield Figure("CPU when idle", run.idle_cpu_seconds / _IDLE_SECONDS, " cores", at_most=0.01)
+    yield Figure("Peak memory while typing", run.peak_bytes / 1e9, " GB", at_most=1.3)
 
 
 def _wait(name: str, seconds: Sequence[float]) -> Figure:
@@ -122,19 +122,19 @@ def _share(name: str, part: int, whole: int) -> Figure:
     return Figure(name, 100 * part / max(whole, 1), "%", f"{part} of {whole}")
 
 
-def _comparisons(sitting: Sitting, settings: Settings, progress: Progress) -> Iterator[Figure]:
+def _comparisons(run: TypingRun, settings: Settings, progress: Progress) -> Iterator[Figure]:
     model, folder = load(settings, progress), Checkpoint.of(settings.model).fetch(progress)
     vocabulary, limits = model.vocabulary, (settings.max_tokens, thread_count(settings))
     model.runtime.forward([range(_UNCACHED_TOKENS)], 0)
     step = median(step_times(model.runtime, range(_UNCACHED_TOKENS + 32), _UNCACHED_TOKENS))
-    if through := sitting.waits("through"):
+    if through := run.waits("through"):
         detail = f"{median(through) * 1000:.1f} ms, median of {len(through)}; {step * 1000:.1f} ms"
         name = "Typing through, over one decoding step"
         yield Figure(name, median(through) / step, "x", detail, at_most=0.25)
     yield _against_bandwidth(step, folder, thread_count(settings))
 
     progress("Asking transformers", None)
-    warm = [stroke for stroke in sitting.strokes if stroke.kind == "warm"]
+    warm = [stroke for stroke in run.strokes if stroke.kind == "warm"]
     whole = (vocabulary.encode(s.snapshot.text[: s.cursor])[-_UNCACHED_TOKENS:] for s in warm)
     long = [prompt for prompt in whole if len(prompt) == _UNCACHED_TOKENS]
     prompts = long[:: len(long) // _UNCACHED_REQUESTS + 1]
@@ -145,7 +145,7 @@ def _comparisons(sitting: Sitting, settings: Settings, progress: Progress) -> It
         progress("Leaving out llama.cpp, which needs wellform[peer]", None)
         return
     progress("Asking llama.cpp", None)
-    pairs = [pair for pair in pairwise(sitting.strokes) if pair[1].kind == "warm"]
+    pairs = [pair for pair in pairwise(run.strokes) if pair[1].kind == "warm"]
     pairs = pairs[::_EVERY_NTH_FOR_THE_PEER]
     typed = ([vocabulary.encode(_context(stroke, settings)) for stroke in pair] for pair in pairs)
     timed = peers.llama_cpp_seconds(folder, vocabulary, list(typed), *limits)
