@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wellform.app import engine
 from wellform.checking.documents import Document, Module
-from wellform.checking.file_settings import straightened
+from wellform.checking.file_settings import resolve_dotdot
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
 from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
 from wellform.checking.patch import patch
@@ -17,6 +17,7 @@ from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.pipeline import Engine
+from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
@@ -42,9 +43,7 @@ class Job:
     def run(self, project: Project) -> Outcome:
         try:
             work, document = _Work(self, engine(self.settings, project=project)), self._read()
-            return (
-                work.as_it_is(document) if self.mode is Mode.REPORT else work.with_fixes(document)
-            )
+            return work.report(document) if self.mode is Mode.REPORT else work.fix(document)
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)
         except (OSError, SourceError) as error:
@@ -57,8 +56,8 @@ class Job:
         if self.piped is None and not is_notebook:  # a notebook's outputs do not count
             refuse_oversized(self.path.stat().st_size)
         data = self.path.read_bytes() if self.piped is None else self.piped
-        path = straightened(self.path)
-        return NotebookFile(data, path) if is_notebook else Module.of(data, path)
+        path = resolve_dotdot(self.path)
+        return NotebookFile(data, path) if is_notebook else Module(SourceFile.of(data, path))
 
     def deliver(self, old: bytes, new: bytes) -> bytes:
         """Save the fixed file, or return what is to be printed instead."""
@@ -75,10 +74,10 @@ class _Work:
     job: Job
     engine: Engine
 
-    def as_it_is(self, document: Document) -> Outcome:
+    def report(self, document: Document) -> Outcome:
         return self._outcome(document, self.engine.diagnose(document.snapshot), tried=False)
 
-    def with_fixes(self, original: Document) -> Outcome:
+    def fix(self, original: Document) -> Outcome:
         document, repaired = original, 0
         for _ in range(_MAX_PASSES):
             only = partial(self._is_wanted, document)
@@ -103,14 +102,14 @@ class _Work:
         return replace(outcome, repaired=repaired, output=output)
 
     def _unfixed(self, original: Document, cause: object) -> Outcome:
-        outcome = self.as_it_is(original)
+        outcome = self.report(original)
         failure = Failure(explain(cause), stage=Stage.UNFIXED)
         return replace(outcome, failures=(*outcome.failures, failure))
 
     def _outcome(self, document: Document, report: Report, *, tried: bool) -> Outcome:
         """Once fixes were `tried`, those that a rule still proposes have failed verification."""
         entries, failures = [], []
-        for item, place in sorted(document.placed(report), key=_reading_order):
+        for item, place in sorted(document.locate(report), key=_reading_order):
             if isinstance(item, Gap):
                 failures.append(Failure(item.reason, place))
                 continue
@@ -126,10 +125,10 @@ class _Work:
         return self.job.unsafe or fix.safety == Safety.SAFE
 
     def _fixes(self, document: Document, finding: Finding) -> list[Fix]:
-        """None if the document would refuse any of them, since the fixer may fall back on it."""
+        """List the automatic fixes; none if the document refuses one, as the fixer may pick it."""
         proposed = self.engine.checker.fixes(document.snapshot, finding)
         fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
-        return fixes if all(document.takes(finding, fix.edits) for fix in fixes) else []
+        return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
 
 
 def _reading_order(placed: tuple[Finding | Gap, Place | None]) -> tuple[object, ...]:

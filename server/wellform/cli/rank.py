@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from wellform.app import lazy_engine
@@ -38,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         engine = lazy_engine(flags.settings_for(None, arguments), progress, arguments.language)
         for batch in recordings.batches(engine, json_lines.numbered_lines(arguments.file)):
-            recordings.announce(engine, filter(None, (_if_readable(line) for _, line in batch)))
+            readable = filter(None, (_if_readable(line) for _, line in batch))
+            recordings.prepare_batch(engine, readable)
             for number, line in batch:
                 output, error = _answer(engine, line, repair=arguments.repair)
                 if error:
@@ -50,9 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _if_readable(line: bytes) -> Recording | None:
-    with suppress(WellformError):
+    try:
         return Recording.of(json_lines.parse(line))
-    return None
+    except WellformError:
+        return None
 
 
 def _answer(

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Engine
-from wellform.evaluation import json_lines
 from wellform.evaluation.problems import Problem
 from wellform.java.language import Java
 
@@ -48,18 +46,14 @@ def _text(suggestion: object) -> str:
     )
 
 
-def read(path: Path) -> Iterator[Recording]:
-    return json_lines.read(path, Recording.of)
-
-
 def batches(engine: Engine, items: Iterable[T]) -> Iterator[list[T]]:
-    """Java's tools take seconds to start. Python answers each item before the next is read."""
+    """Batch items for Java, whose tools take seconds to start. Python gets them one at a time."""
     size, rest = _JAVA_BATCH if isinstance(engine.language, Java) else 1, iter(items)
     return iter(lambda: list(islice(rest, size)), [])
 
 
-def announce(engine: Engine, batch: Iterable[Recording]) -> None:
-    """Call this before ranking a batch."""
+def prepare_batch(engine: Engine, batch: Iterable[Recording]) -> None:
+    """Tell Java's tools what is about to be ranked, so that they start once for the batch."""
     if isinstance(engine.language, Java):
         pairs = ((each.prompt, each.texts) for each in batch)
         engine.language.expect(pairs, engine.settings.rules_left_out)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Self
 
 from wellform.core.errors import WellformError
-from wellform.evaluation.tables import share, table
 
 _FORMAT = 1
 
@@ -24,18 +23,24 @@ class Share:
         return cls(sum(counted), len(counted))
 
     def __str__(self) -> str:
-        return share(self.part, self.whole)
+        return f"{self.part / self.whole:.1%}" if self.whole else "-"
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     rows: Sequence[Mapping[str, object]]
-    """Each starts with its name, and all have the same keys."""
+    """A row's first value is its name, and all rows have the same keys."""
 
     def __str__(self) -> str:
         cells = (list(row.values()) for row in self.rows)
         return f"## {self.title}\n\n{table(list(self.rows[0]), cells)}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ((str(cell).replace("|", r"\|") for cell in line) for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
 def markdown(tables: Sequence[Table]) -> str:
@@ -65,7 +70,7 @@ def _shares(figures: Table) -> dict[str, list[float]]:
 
 
 def _draw(tables: Sequence[Table], path: Path) -> None:
-    """A panel for each table, with a group of bars for each row."""
+    """Draw a panel for each table, with a group of bars for each row."""
     from matplotlib.figure import Figure
 
     heights = [0.9 + len(each.rows) * (0.17 * len(_shares(each)) + 0.1) for each in tables]

@@ -7,7 +7,7 @@ from wellform.app import load_translator
 from wellform.cli import flags
 from wellform.cli.terminal import complain, progress_bar
 from wellform.evaluation import translation
-from wellform.evaluation.tables import table
+from wellform.evaluation.report import table
 from wellform.training import corpus
 
 
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         if settings.profile == "paper":
             name, render = "tree, the paper's profile", translation.with_astor()
-            answer = translation.alone(load_translator(settings, progress))
+            answer = translation.model_only(load_translator(settings, progress))
         else:
             name, render = f"generate --generator {settings.generator}", None
             answer = translation.through_generate(settings, progress)
