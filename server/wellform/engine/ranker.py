@@ -68,12 +68,5 @@ class Ranker:
         edit = Edit(site.start, site.end, candidate.text)
         additions = site.additions(candidate)
         return Suggestion(
-            candidate,
-            edit,
-            additions,
-            lines,
-            report.findings,
-            report.gaps,
-            score,
-            styleless,
+            candidate, edit, additions, lines, report.findings, report.gaps, score, styleless
         )

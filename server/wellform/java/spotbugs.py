@@ -13,14 +13,7 @@ from wellform.java import tools
 from wellform.java.javac import CLASSES, PACKAGE, Javac, package_of
 
 _REPORT = "report.xml"
-_OPTIONS = (
-    "-textui",
-    "-xml:withMessages",
-    "-output",
-    _REPORT,
-    "-dontCombineWarnings",
-    "-low",
-)
+_OPTIONS = ("-textui", "-xml:withMessages", "-output", _REPORT, "-dontCombineWarnings", "-low")
 # Since Java 9, `+` on strings compiles to a call that older analyzers cannot see into.
 _INLINE_CONCATENATION = ("-XDstringConcat=inline",)
 _ABOUT_LITERALS = re.compile("_CONSTANT_|HARDCODED|EMPTY_DB|BAD_SYNTAX|FORMAT_STRING")

@@ -12,13 +12,7 @@ from wellform.python.cursor.place import Place
 from wellform.python.syntax.grammar import syntax_error
 from wellform.python.syntax.indentation import moved
 from wellform.python.syntax.lexer import outside_strings
-from wellform.python.syntax.lines import (
-    DEFINITIONS,
-    Line,
-    line_from,
-    logical_lines,
-    parses_alone,
-)
+from wellform.python.syntax.lines import DEFINITIONS, Line, line_from, logical_lines, parses_alone
 
 _FENCE = re.compile(r"(?:^([ \t]*)|(?<=[:.]) *)```+[ \t]*([\w+-]*)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _END_MARKER = re.compile(r"```|<\|[^\n<>]{1,40}\|>|</(?:code|cell|s)>|<(?:EOT|eos|file_sep)>")

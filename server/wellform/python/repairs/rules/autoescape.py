@@ -19,17 +19,9 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    is_constant,
-    last_name,
-    string,
-    unpacks,
-)
+from wellform.python.semantics.calls import argument, is_constant, last_name, string, unpacks
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    definition,
-)
+from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import Source
 
 _NOT_HTML = re.compile(

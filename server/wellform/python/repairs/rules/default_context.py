@@ -17,15 +17,9 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    keyword,
-    last_name,
-    method_call,
-)
+from wellform.python.semantics.calls import keyword, last_name, method_call
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    holder,
-)
+from wellform.python.semantics.reaching import holder
 from wellform.python.semantics.source import Source
 
 _SHARED_KEYWORDS = ("cafile", "capath", "cadata")

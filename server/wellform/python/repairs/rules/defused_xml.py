@@ -19,11 +19,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    keyword,
-    unpacks,
-)
+from wellform.python.semantics.calls import argument, keyword, unpacks
 from wellform.python.semantics.origins import origins
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.value_types import kind

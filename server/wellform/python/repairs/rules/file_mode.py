@@ -19,9 +19,7 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-)
+from wellform.python.semantics.calls import argument
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source
 

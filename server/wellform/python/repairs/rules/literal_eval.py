@@ -18,15 +18,9 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    last_name,
-    unpacks,
-)
+from wellform.python.semantics.calls import last_name, unpacks
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    candidates,
-    uses,
-)
+from wellform.python.semantics.reaching import candidates, uses
 from wellform.python.semantics.source import Source
 from wellform.python.semantics.string_templates import MARK, template
 from wellform.python.syntax.grammar import parse

@@ -21,17 +21,10 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    passed_to,
-    unpacks,
-)
+from wellform.python.semantics.calls import passed_to, unpacks
 from wellform.python.semantics.libraries.paths import write_mode
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    holder,
-    is_only_reported,
-    uses,
-)
+from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source, UnsureError
 

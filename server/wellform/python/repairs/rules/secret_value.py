@@ -20,9 +20,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    is_constant,
-)
+from wellform.python.semantics.calls import is_constant
 from wellform.python.semantics.libraries import secrets
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source, UnsureError

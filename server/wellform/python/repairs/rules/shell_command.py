@@ -33,13 +33,7 @@ from wellform.core.text import Edit
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import Splice, as_text, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    is_constant,
-    keyword,
-    method_call,
-    passed_to,
-)
+from wellform.python.semantics.calls import argument, is_constant, keyword, method_call, passed_to
 from wellform.python.semantics.libraries.shell import CommandLine
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.reaching import is_only_reported, uses

@@ -20,9 +20,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    last_name,
-)
+from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 from wellform.python.syntax.indentation import indent_unit

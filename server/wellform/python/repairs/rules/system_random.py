@@ -19,9 +19,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.core.text import line_end
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    last_name,
-)
+from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source
 

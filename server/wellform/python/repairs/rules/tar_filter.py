@@ -20,10 +20,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    keyword,
-    unpacks_keywords,
-)
+from wellform.python.semantics.calls import keyword, unpacks_keywords
 from wellform.python.semantics.origins import UNKNOWN, origins
 from wellform.python.semantics.source import Source
 

@@ -22,17 +22,10 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import Splice, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    passed_to,
-)
+from wellform.python.semantics.calls import argument, passed_to
 from wellform.python.semantics.libraries.paths import is_made_folder, write_mode
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    holder,
-    is_only_reported,
-    uses,
-)
+from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.source import Source
 from wellform.python.semantics.string_templates import MARK, Template, template, whole_string
 

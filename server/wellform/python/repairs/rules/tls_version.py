@@ -20,18 +20,9 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    is_constant,
-    last_name,
-    method_call,
-    unpacks,
-)
+from wellform.python.semantics.calls import argument, is_constant, last_name, method_call, unpacks
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import (
-    definition,
-    uses,
-)
+from wellform.python.semantics.reaching import definition, uses
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 

@@ -17,10 +17,7 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    is_constant,
-)
+from wellform.python.semantics.calls import argument, is_constant
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source
 

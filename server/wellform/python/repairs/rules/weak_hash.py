@@ -21,13 +21,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import (
-    argument,
-    last_name,
-    passed_to,
-    string,
-    unpacks_keywords,
-)
+from wellform.python.semantics.calls import argument, last_name, passed_to, string, unpacks_keywords
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source
 

@@ -3,13 +3,7 @@
 import ast
 import re
 
-from wellform.python.semantics.calls import (
-    argument,
-    last_name,
-    method_call,
-    passed_to,
-    string,
-)
+from wellform.python.semantics.calls import argument, last_name, method_call, passed_to, string
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.source import Source
 
