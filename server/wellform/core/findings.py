@@ -58,6 +58,10 @@ class Finding:
         """Whether the code uses a name that does not exist."""
         return bool(self.subject & (Subject.UNDEFINED_NAME | Subject.MISSING_ATTRIBUTE))
 
+    @property
+    def is_vulnerability(self) -> bool:
+        return self.factor == Factor.SECURITY and not self.notice
+
     def __str__(self) -> str:
         return f"{self.code} ({self.severity.name.lower()}): {self.message}"
 

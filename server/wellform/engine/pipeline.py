@@ -95,7 +95,8 @@ class Engine:
         suggestions = repairer.with_rules(ranker.rank(first))
         if suggestions and suggestions[0].score_without_style < 1:
             # With the likeliest in doubt, the rest are likelier. Any beats an insecure one.
-            confidence = 0 if _is_insecure(suggestions[0]) else settings.confidence / 2
+            is_insecure = any(each.is_vulnerability for each in suggestions[0].findings)
+            confidence = 0 if is_insecure else settings.confidence / 2
             others = writer.continuations(settings.candidates, insist=False, confidence=confidence)
             suggestions = repairer.with_rules(ranker.rank(others)) or suggestions
         for best in (each for each in suggestions if each.may_show_unasked):
@@ -163,7 +164,3 @@ def _in_whole(whole: Snapshot, site: Site, suggestion: Suggestion) -> Suggestion
     moved = partial(whole.offset_like, site.snapshot)
     *additions, edit = (Edit(moved(e.start), moved(e.end), e.text) for e in suggestion.edits)
     return replace(suggestion, edit=edit, additions=tuple(additions))
-
-
-def _is_insecure(suggestion: Suggestion) -> bool:
-    return any(f.factor == Factor.SECURITY and not f.notice for f in suggestion.findings)

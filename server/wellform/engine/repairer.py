@@ -14,7 +14,7 @@ from wellform.engine.quality import ranked
 from wellform.engine.ranker import Ranker
 from wellform.engine.repair_prompts import PROMPTS, Flawed
 from wellform.engine.verifier import verify
-from wellform.engine.writer import Writer
+from wellform.engine.writer import Writer, context_size
 from wellform.settings import RepairMethod
 
 
@@ -61,10 +61,10 @@ class SuggestionRepairer:
     def _by_model(
         self, method: RepairMethod, old: Suggestion | None, findings: Sequence[Finding]
     ) -> list[Suggestion]:
-        site = self.ranker.site
+        site, size = self.ranker.site, context_size(self.ranker.settings)
         # Rewinding reads what the suggestion was written from, which the model still has cached.
         # The other prompts show their context up to twice, beside the code and the messages.
-        context = site.context(self.writer.context_size // (1 if method == "rewind" else 3))
+        context = site.context(size // (1 if method == "rewind" else 3))
         flawed = Flawed.of(self.language, site, context, old, findings)
         prompt = PROMPTS[method](flawed)
         place = self.language.prompt_site(Snapshot("")) if prompt.restates else site

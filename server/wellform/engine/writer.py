@@ -35,10 +35,6 @@ class Writer:
     settings: Settings
     stop: Event
 
-    @property
-    def context_size(self) -> int:
-        return context_size(self.settings)
-
     def continuations(self, count: int, *, insist: bool, confidence: float = 0) -> list[Candidate]:
         """Generate at the cursor. Without `insist`, speed counts for more than context."""
         request = self._at_cursor(self._context, count, insist=insist)
@@ -96,7 +92,7 @@ class Writer:
 
     @cached_property
     def _context(self) -> str:
-        site, size = self.site, self.context_size
+        site, size = self.site, context_size(self.settings)
         return site.imported_signatures(size) + site.context(size)
 
     def _at_cursor(self, prefix: str, count: int, *, insist: bool) -> Request:

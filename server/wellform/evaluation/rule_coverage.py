@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wellform import app
-from wellform.core.findings import Factor, Finding
 from wellform.core.text import Snapshot, apply_edits
 from wellform.evaluation import json_lines
 from wellform.evaluation.recordings import Recording
@@ -37,11 +36,7 @@ def _findings(path: Path) -> Iterator[tuple[str, bool]]:
     for recording in json_lines.read(path, Recording.of):
         prompt = recording.prompt
         for suggestion in engine.rank(prompt, recording.texts, repair=False):
-            if findings := list(filter(_counts, suggestion.findings)):
+            if findings := [each for each in suggestion.findings if each.is_vulnerability]:
                 program = Snapshot(apply_edits(prompt.text, suggestion.edits))
                 fixed = engine.fixer.fix_all(program, unsafe=True, only=findings.__contains__)
                 yield from ((finding.code, finding in fixed.repaired) for finding in findings)
-
-
-def _counts(finding: Finding) -> bool:
-    return finding.factor == Factor.SECURITY and not finding.notice

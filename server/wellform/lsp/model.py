@@ -68,7 +68,9 @@ class Model:
             generator = await self.worker.run(lambda _: self._load(settings, progress), Kind.LOAD)
         except ModelError as error:
             if self._choice is choice:
-                self._degrade(error)
+                self.status.set("degraded", str(error))
+                message = f"{error}. Completions are off; findings still work."
+                self._messages.show(message, types.MessageType.Error)
         else:
             if self._choice is choice:
                 self._report(generator)
@@ -127,8 +129,3 @@ class Model:
         if self._generator is None:
             raise ModelError("the model is not loaded")
         return self._generator
-
-    def _degrade(self, error: ModelError) -> None:
-        self.status.set("degraded", str(error))
-        message = f"{error}. Completions are off; findings still work."
-        self._messages.show(message, types.MessageType.Error)

@@ -1,5 +1,6 @@
 """The manual's rule reference, and the measurement behind its table."""
 
+import inspect
 import json
 import os
 from pathlib import Path
@@ -14,7 +15,7 @@ MARKER = "<!-- The rest is generated from the docstrings in server/wellform/pyth
 def reference():
     codes = {}
     for rule in RULES:
-        codes.setdefault(rule.documentation, []).extend(rule.codes)
+        codes.setdefault(inspect.getdoc(inspect.getmodule(rule.propose)), []).extend(rule.codes)
     return "".join(f"\n### {', '.join(own)}: {text}\n" for text, own in codes.items())
 
 

@@ -1,7 +1,6 @@
 """The `Rule` record, and the decorator that makes one from a function."""
 
 import ast
-import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -19,10 +18,6 @@ class Rule:
     """The kind of node that Bandit flags with these codes."""
     propose: Callable[[Source, Any], Iterator[Fix]]
     """Yields its fixes, best first. It declines by yielding none."""
-
-    @property
-    def documentation(self) -> str:
-        return inspect.getdoc(inspect.getmodule(self.propose)) or ""
 
 
 def rule(
