@@ -1,5 +1,6 @@
-import { EventEmitter } from "vscode";
+import { EventEmitter, InlineCompletionTriggerKind } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
+import { tell } from "./messages";
 
 /** What the editor is asking of the model, and whether ghost text may ask at all. */
 export class Activity {
@@ -10,6 +11,9 @@ export class Activity {
 
   readonly middleware: Middleware = {
     provideInlineCompletionItems: (document, position, context, token, next) => {
+      if (this.paused && context.triggerKind === InlineCompletionTriggerKind.Invoke) {
+        tell("suggestions are paused. Resume them from the status item.");
+      }
       // The server drops a request for the next one, and a command's matters more.
       if (this.paused || this.inFlight.commands > 0) return null;
       return this.count("ghostText", async () => next(document, position, context, token));

@@ -1,4 +1,4 @@
-import { Uri, window } from "vscode";
+import { CancellationTokenSource, Uri, window } from "vscode";
 import {
   CloseAction,
   CompletionRequest,
@@ -12,6 +12,7 @@ import {
   type ShowMessageParams,
   type StaticFeature,
 } from "vscode-languageclient/node";
+import { addImports } from "./imports";
 import { log } from "./log";
 import { withoutLinks } from "./messages";
 import { WORKING_FOLDER } from "./programs";
@@ -43,6 +44,8 @@ export class Client extends LanguageClient {
               items.map(({ scopeUri }) =>
                 serverSettings(scopeUri ? Uri.parse(scopeUri) : undefined),
               ),
+            handleApplyEdit: async (params, next) =>
+              (await addImports(this, params)) ?? next(params, new CancellationTokenSource().token),
           },
         },
       },

@@ -13,6 +13,8 @@ import {
 import { tell } from "./messages";
 
 const SCHEME = "wellform-preview";
+const JUST_CLOSED = "wellform.previewJustClosed";
+const HOLD_MS = 1000;
 const CELL_BREAK = "\n\n# %%\n";
 
 /** Edits to one version of a file, or of a notebook's cell. */
@@ -42,7 +44,10 @@ export class Previews implements Disposable {
   );
 
   async show(title: string, changes: Change[]): Promise<void> {
-    if (!areCurrent(changes)) return;
+    if (changes.some(({ document, version }) => document.version !== version)) {
+      tellStale();
+      return;
+    }
     const id = crypto.randomUUID();
     const before = changes.map(({ document }) => document.getText()).join(CELL_BREAK);
     const after = changes.map(({ document, edits }) => edited(document, edits)).join(CELL_BREAK);
@@ -54,10 +59,18 @@ export class Previews implements Disposable {
   }
 
   async apply(side?: Uri): Promise<void> {
-    const changes = (await this.close(side))?.changes;
-    if (!changes || !areCurrent(changes)) return;
+    const preview = await this.close(side);
+    if (!preview) return;
+    // By text and not by version, since the file may have been closed in the meantime.
+    const documents = await Promise.all(
+      preview.changes.map(({ document }) => workspace.openTextDocument(document.uri)),
+    ).catch(() => []);
+    if (documents.map((each) => each.getText()).join(CELL_BREAK) !== preview.before) {
+      tellStale();
+      return;
+    }
     const edit = new WorkspaceEdit();
-    for (const { document, edits } of changes) edit.set(document.uri, edits);
+    for (const { document, edits } of preview.changes) edit.set(document.uri, edits);
     if (!(await workspace.applyEdit(edit))) tell("the editor could not apply the change.");
   }
 
@@ -65,6 +78,8 @@ export class Previews implements Disposable {
   async close(side?: Uri): Promise<Preview | undefined> {
     const id = side?.query ?? idOf(window.tabGroups.activeTabGroup.activeTab);
     const [preview, tab] = [this.open.get(id), tabOf(id)];
+    if (!this.open.delete(id)) return undefined; // the second of two clicks
+    await holdApplyKey();
     if (tab) await window.tabGroups.close(tab);
     return preview;
   }
@@ -74,13 +89,15 @@ export class Previews implements Disposable {
   }
 }
 
-/** Tells the user if they are not. */
-function areCurrent(changes: Change[]): boolean {
-  const current = changes.every(
-    ({ document, version }) => !document.isClosed && document.version === version,
-  );
-  if (!current) tell("the text has changed since the model read it, so nothing was applied.");
-  return current;
+function tellStale(): void {
+  tell("the text has changed since the model read it, so nothing was applied.");
+}
+
+/** Keeps the key bound for a moment, or a second press would open a line in the file. */
+async function holdApplyKey(): Promise<void> {
+  const hold = (held: boolean) => commands.executeCommand("setContext", JUST_CLOSED, held);
+  await hold(true);
+  setTimeout(() => void hold(false), HOLD_MS);
 }
 
 function edited(document: TextDocument, edits: TextEdit[]): string {

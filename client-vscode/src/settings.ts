@@ -1,5 +1,7 @@
+import * as path from "node:path";
 import { type Uri, workspace } from "vscode";
 import manifest from "../package.json";
+import { WORKING_FOLDER } from "./programs";
 
 const SECTION = "wellform";
 const RESTRICTED = manifest.capabilities.untrustedWorkspaces.restrictedConfigurations;
@@ -26,8 +28,14 @@ export function extensionSetting(key: "executable" | "python" | "torch-index"): 
 function chosen(id: string, scope?: Uri): unknown {
   const values = workspace.getConfiguration(undefined, scope).inspect(id);
   // VS Code restricts by the key as written, which a nested `"wellform": {...}` gets around.
-  if (!workspace.isTrusted && RESTRICTED.includes(id)) return values?.globalValue;
+  if (!workspace.isTrusted && RESTRICTED.includes(id)) return outsideWorkspace(values?.globalValue);
   return values?.workspaceFolderValue ?? values?.workspaceValue ?? values?.globalValue;
+}
+
+/** The server would look for `./model` in the workspace. */
+function outsideWorkspace(value: unknown): unknown {
+  const isRelative = typeof value === "string" && value.startsWith(".");
+  return isRelative ? path.resolve(WORKING_FOLDER, value) : value;
 }
 
 function put(table: Table, [key = "", ...rest]: string[], value: unknown): void {

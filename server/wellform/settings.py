@@ -4,11 +4,19 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 
 from wellform.core.roots import within_project
 
@@ -133,6 +141,8 @@ class Settings(_Table):
     spotbugs: str = ""
     """The analyzer for Java, if it is not `spotbugs` or `findbugs` on PATH."""
 
+    _workspace: Path | None = PrivateAttr(None)
+
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, values: Mapping[str, object]) -> dict[str, object]:
@@ -156,7 +166,16 @@ class Settings(_Table):
     def excludes(self, path: Path | None) -> bool:
         if path is None or not self.exclude:
             return False
-        return GitIgnoreSpec.from_lines(self.exclude).match_file(within_project(path))
+        names = [within_project(path)]
+        if self._workspace and path.is_relative_to(self._workspace):
+            names.append(path.relative_to(self._workspace))
+        return any(map(GitIgnoreSpec.from_lines(self.exclude).match_file, names))
+
+    def in_workspace(self, folder: Path) -> Self:
+        """The same, with `exclude` also matched from an editor's workspace folder."""
+        settings = self.model_copy()
+        settings._workspace = folder
+        return settings
 
 
 KEYS = frozenset(field.alias for field in Settings.model_fields.values())

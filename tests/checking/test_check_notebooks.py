@@ -28,8 +28,8 @@ def test_a_fix_keeps_the_layout_and_the_outputs(tmp_path):
     shell, timed = "%%bash\neval $x", "%%time\r\n!ls /\r\nrows = await f(eval(text), 'é')\r\n"
     write(tmp_path, layouts("%cd data\nimport abc", shell, timed))
     run = check_json(tmp_path, ".", "--fix", "--unsafe-fixes")
-    timed = timed.replace("eval(", "ast.literal_eval(")
-    expected = layouts("%cd data\nimport abc\nimport ast", shell, timed)
+    timed = timed.replace("eval(", "ast.literal_eval(").replace("rows", "import ast\r\n\r\nrows")
+    expected = layouts("%cd data\nimport abc", shell, timed)
     assert (run.status, run.json) == (0, []) and read(tmp_path, expected) == expected
 
 

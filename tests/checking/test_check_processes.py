@@ -6,6 +6,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import termios
 from contextlib import contextmanager
 from functools import partial
@@ -13,8 +14,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from check_project import COMMAND, FLAWED, Run, check_json, write
 
+from check_project import COMMAND, FIXABLE, FLAWED, Run, check, check_json, read, write
 from wellform.checking.job import Job
 from wellform.cli import check as command
 from wellform.cli.main import main
@@ -105,3 +106,28 @@ def test_a_finished_job_leaves_no_tree_behind():
     gc.collect()
     names = (each for each in gc.get_objects() if type(each) is ast.Name)
     assert "left_behind" not in {name.id for name in names}
+
+
+STALLED_SAVE = """
+import os, sys, time
+from wellform.cli.main import main
+os.fsync = lambda _: (print("saving", flush=True), time.sleep(600))
+sys.exit(main(["check", "--fix", *sys.argv[1:]]))
+"""
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_no_draft_outlasts_a_signal(tmp_path, ending, jobs):
+    files = {f"m{number}.py": FIXABLE.encode() for number in range(8)}
+    write(tmp_path, files)
+    command = [sys.executable, "-c", STALLED_SAVE, ".", jobs]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, process_group=0) as run:
+        assert run.stdout.readline() == b"saving\n" and list(tmp_path.glob(".wellform-*"))
+        family = psutil.Process(run.pid).children()
+        os.killpg(run.pid, ending)
+    psutil.wait_procs(family, timeout=5)
+    assert read(tmp_path, files) == files
+    if ending == signal.SIGKILL:
+        check(tmp_path, ".", "--fix")
+    assert {path.name for path in tmp_path.iterdir()} == files.keys()

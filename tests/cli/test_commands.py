@@ -110,3 +110,10 @@ def test_demo_shows_ranked_completions_and_a_diff(tmp_path):
 def test_the_handshake_loads_no_runtime():
     code = "import sys, wellform.cli.serve; print({'torch', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
+
+
+def test_what_a_terminal_would_obey_is_shown_as_text(tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.wellform]\n"\\u001b[2Jkey" = 1\n')
+    for arguments in (["complete", "\x1b[2Jgone.py:1:1"], ["doctor", "--model=./\x1b[2J"]):
+        _, output, errors = wellform(*arguments, cwd=tmp_path)
+        assert "\x1b" not in output + errors and r"\x1b[2J" in output + errors

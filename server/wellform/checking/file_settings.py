@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from wellform.core.errors import WellformError
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.settings import Layer, Settings, for_file
 
@@ -28,12 +27,11 @@ class FileSettings:
 
     def _read_project(self, folder: Path) -> tuple[Settings, BanditConfig]:
         inside, settings, bandit = folder / "-", Settings(), BanditConfig()
-        # Either error is raised again when the file is checked, and is reported then.
-        with suppress(OSError, WellformError):
+        with suppress(OSError):  # it is raised again when the file is checked, and reported then
             settings, problems = for_file(inside, self._flags)
-            for problem in problems:
-                self._warn_once(problem)
             bandit = BanditConfig.of(inside)
+            for problem in (*problems, *bandit.warnings):
+                self._warn_once(problem)
         return settings, bandit
 
 

@@ -39,8 +39,11 @@ class Job:
     unsafe: bool = False
     piped: bytes | None = None
     """The content, if it came from standard input rather than from `path`."""
+    folders: tuple[Path, ...] = ()
+    """Those that the run was given. Each is a project, even if nothing marks it as one."""
 
     def run(self, project: Project) -> Outcome:
+        project.files.folders = self.folders
         try:
             work, document = _Work(self, engine(self.settings, project=project)), self._read()
             return work.report(document) if self.mode is Mode.REPORT else work.fix(document)

@@ -24,6 +24,21 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def exit_cleanly_on_signals() -> None:
+    """Have SIGTERM and SIGHUP raise, once, so that drafts are removed and workers stopped."""
+    endings = [signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        endings.append(signal.SIGHUP)
+
+    def leave(number: int, _: object) -> None:
+        for each in endings:
+            signal.signal(each, lambda *_: None)
+        sys.exit(128 + number)
+
+    for each in endings:
+        signal.signal(each, leave)
+
+
 def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, None]:
     """Closing the generator stops the workers."""
     if processes <= 1:
@@ -104,9 +119,8 @@ def _interrupts_blocked() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    # Ctrl-C is the parent's to handle. Its SIGTERM raises here, so temporary files are removed.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    exit_cleanly_on_signals()
     # Collect after each job, instead of walking its tree again and again while it is in use.
     gc.freeze()
     gc.set_threshold(200_000)

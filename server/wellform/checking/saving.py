@@ -1,16 +1,23 @@
 """Replace a file's content in one step, or leave the file as it was."""
 
 import os
+import re
 import shutil
 import stat
 import sys
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import mkstemp
+from secrets import token_hex
+
+import psutil
 
 from wellform.core.errors import SourceError
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_DRAFT = re.compile(r"\.wellform-(?P<process>\d{1,9})-[0-9a-f]{8}\.draft")
+_DRAFT_SECONDS = 60
 
 
 def save(path: Path, old: bytes, new: bytes) -> None:
@@ -22,28 +29,43 @@ def save(path: Path, old: bytes, new: bytes) -> None:
     # Renaming over a file needs no right to write it, and root is granted every right.
     if not (status.st_mode & _WRITABLE and os.access(target, os.W_OK)):
         raise SourceError("the file is read-only")
+    draft = target.with_name(f".wellform-{os.getpid()}-{token_hex(4)}.draft")
     try:
-        descriptor, name = mkstemp(prefix=".wellform-", dir=target.parent)
-    except PermissionError:
-        raise SourceError("the file's folder is read-only") from None
-    temporary = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
+        with open(draft, "xb", opener=_create_private) as file:
             file.write(new)
             file.flush()
-            os.fsync(descriptor)
-        _copy_attributes(target, status, temporary)
+            os.fsync(file.fileno())
+        _copy_attributes(target, status, draft)
         if target.read_bytes() != old:
             raise SourceError("the file changed while it was being checked")
-        temporary.replace(target)
+        draft.replace(target)
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
-def _copy_attributes(target: Path, status: os.stat_result, temporary: Path) -> None:
+def remove_abandoned_drafts(paths: Iterable[Path]) -> None:
+    """Remove what a run that was killed in `save` has left beside these files."""
+    for folder in {Path(os.path.realpath(path)).parent for path in paths}:
+        with suppress(OSError):
+            for name in filter(None, map(_DRAFT.fullmatch, os.listdir(folder))):  # noqa: PTH208
+                # The number may have passed to another process, but no draft lasts long.
+                age = time.time() - (folder / name[0]).lstat().st_ctime
+                if age > _DRAFT_SECONDS or not psutil.pid_exists(int(name["process"])):
+                    (folder / name[0]).unlink()
+
+
+def _create_private(path: str, flags: int) -> int:
+    try:
+        return os.open(path, flags, 0o600)
+    except PermissionError:
+        raise SourceError("the file's folder is read-only") from None
+
+
+def _copy_attributes(target: Path, status: os.stat_result, draft: Path) -> None:
     if sys.platform != "win32":
         with suppress(PermissionError):  # only root may give a file away
-            os.chown(temporary, -1, status.st_gid)
-            os.chown(temporary, status.st_uid, -1)
-    shutil.copystat(target, temporary)
-    os.utime(temporary)  # or caches and build tools would miss the change
+            os.chown(draft, -1, status.st_gid)
+            os.chown(draft, status.st_uid, -1)
+    shutil.copystat(target, draft)
+    os.utime(draft)  # or caches and build tools would miss the change

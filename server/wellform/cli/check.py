@@ -5,6 +5,8 @@ import io
 import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import partial
+from os.path import isdir
 from pathlib import Path
 from threading import RLock
 from typing import Never, TextIO
@@ -12,16 +14,16 @@ from typing import Never, TextIO
 from tqdm import tqdm
 
 from wellform.checking.discovery import discover
-from wellform.checking.file_settings import FileSettings
+from wellform.checking.file_settings import FileSettings, resolve_dotdot
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
-from wellform.checking.pool import available_cores, run_all
+from wellform.checking.pool import available_cores, exit_cleanly_on_signals, run_all
+from wellform.checking.saving import remove_abandoned_drafts
 from wellform.cli import flags
 from wellform.cli.reports import FORMATS
-from wellform.cli.reports.excerpt import printable
 from wellform.cli.reports.tally import Tally
 from wellform.cli.reports.text import failure_line
-from wellform.cli.terminal import complain
+from wellform.cli.terminal import complain, printable
 from wellform.core.errors import WellformError
 
 _STDIN = "-"
@@ -53,10 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Exits with 1 if findings remain, and with 2 if a file could not be checked or fixed."""
     _refuse_conflicts(arguments)
+    exit_cleanly_on_signals()
     mode = Mode.DIFF if arguments.diff else Mode.FIX if arguments.fix else Mode.REPORT
-    file_settings = FileSettings(
-        flags.layer(arguments), lambda problem: complain(printable(problem))
-    )
+    file_settings = FileSettings(flags.layer(arguments), complain)
     is_piped = _STDIN in arguments.paths
     stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
@@ -100,7 +101,12 @@ def _check_paths(
     found = list(discover(map(Path, arguments.paths), file_settings))
     yield from (each for each in found if isinstance(each, Outcome))
     paths = [each for each in found if isinstance(each, Path)]
-    jobs = (Job(path, file_settings.settings(path), mode, arguments.unsafe_fixes) for path in paths)
+    if mode is Mode.FIX:
+        remove_abandoned_drafts(paths)
+    named = filter(isdir, arguments.paths)
+    folders = tuple(resolve_dotdot(Path(each, "-")).absolute().parent for each in named)
+    job = partial(Job, mode=mode, unsafe=arguments.unsafe_fixes, folders=folders)
+    jobs = (job(path, file_settings.settings(path)) for path in paths)
     processes = min(arguments.jobs or available_cores(), len(paths) // _FILES_PER_PROCESS)
     with _bar(len(paths), arguments) as bar, closing(run_all(jobs, processes)) as outcomes:
         for outcome in outcomes:

@@ -11,8 +11,10 @@ from threading import Event
 from wellform import __version__
 from wellform.app import describer, engine, lazy_engine
 from wellform.cli import flags
+from wellform.cli.terminal import printable
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
+from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.settings import Settings, for_file
 
 _LIBRARIES = ("bandit", "ruff", "libcst", "pygls", "onnxruntime", "transformers", "torch")
@@ -36,9 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
     status = 0
     for name, check in checks.items():
         try:
-            print(f"ok       {name}: {check()}", flush=True)
+            print(printable(f"ok       {name}: {check()}"), flush=True)
         except WellformError as error:
-            print(f"PROBLEM  {name}: {error}", flush=True)
+            print(printable(f"PROBLEM  {name}: {error}"), flush=True)
             status = 1
     return status
 
@@ -59,8 +61,9 @@ def _settings(settings: Settings, problems: list[str]) -> str:
 
 def _analyzers(settings: Settings, path: Path) -> str:
     with_ruff = engine(settings.model_copy(update={"ruff_diagnostics": True}))
-    if gaps := with_ruff.diagnose(Snapshot("print()\n", path)).gaps:
-        raise WellformError("; ".join(gap.reason for gap in gaps))
+    gaps = with_ruff.diagnose(Snapshot("print()\n", path)).gaps
+    if problems := [*(gap.reason for gap in gaps), *BanditConfig.of(path).warnings]:
+        raise WellformError("; ".join(problems))
     return "Bandit and Ruff run"
 
 

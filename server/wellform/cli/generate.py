@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from wellform.app import describer
 from wellform.cli import flags, listing
-from wellform.cli.terminal import FAILURE, complain, progress_bar
+from wellform.cli.terminal import FAILURE, complain, printable, progress_bar
 from wellform.core.candidates import Suggestion
 from wellform.core.errors import SourceError
 from wellform.core.text import Edit
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.json:
                 print(_to_json(intent, suggestions), flush=True)
             elif suggestions:
-                print(f"# {intent}\n" * is_stream + _to_text(suggestions), flush=True)
+                print(f"# {printable(intent)}\n" * is_stream + _to_text(suggestions), flush=True)
     return status
 
 

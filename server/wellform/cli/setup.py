@@ -4,7 +4,7 @@ import argparse
 
 from wellform.app import load_model, load_translator
 from wellform.cli import flags
-from wellform.cli.terminal import progress_bar
+from wellform.cli.terminal import printable, progress_bar
 from wellform.core.errors import EndpointError
 from wellform.core.protocols import Remote
 
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(model, Remote):
         if model.failure:
             raise EndpointError(model.failure)
-        print(f"{model.description} is ready.")
+        print(printable(f"{model.description} is ready."))
         return 0
     print(f"{settings.model} is ready ({model.description}) and works offline from now on.")
     return 0

@@ -1,6 +1,7 @@
 """What commands say on standard error: complaints and progress."""
 
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Never
@@ -13,10 +14,18 @@ FAILURE = 2
 """The exit status for bad usage, and for work that could not be done."""
 
 
+def printable(text: str, keep: str = "") -> str:
+    """Escape the characters that a terminal would obey or hide, except those in `keep`."""
+    return "".join(
+        c if c.isprintable() or c in keep or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
+        for c in text
+    )
+
+
 def complain(problem: object) -> None:
     if isinstance(problem, OSError) and problem.filename and problem.strerror:
         problem = f"{problem.filename}: {problem.strerror}"
-    tqdm.write(f"wellform: {problem}", sys.stderr)
+    tqdm.write(printable(f"wellform: {problem}"), sys.stderr)
 
 
 @contextmanager
@@ -30,7 +39,7 @@ def progress_bar() -> Iterator[Progress]:
         if step != current:
             _finish(bar)
             current, bar = step, None
-            print(f"{step}...", file=sys.stderr)
+            print(printable(f"{step}..."), file=sys.stderr)
         if share is not None:
             if bar is None:
                 pause = 0.1 if sys.stderr.isatty() else 5

@@ -26,5 +26,9 @@ class CommentRequest(Protocol):
     @property
     def intent(self) -> Intent: ...
 
+    @property
+    def is_instruction(self) -> bool:
+        """Whether it asks for code so plainly that it may be answered unasked."""
+
     def fitted(self, candidate: Candidate) -> Candidate | None:
         """Adapt a translator's statements to the site; None if they contradict what is typed."""

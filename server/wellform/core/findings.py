@@ -52,6 +52,8 @@ class Finding:
     advice: str | None = None
     """What to do instead, where no rewrite is right."""
     analyzer: str = ""
+    exposure: int = 0
+    """How many variables go into the query, command or code that it is about."""
 
     @property
     def invented(self) -> bool:
@@ -91,6 +93,8 @@ class Gap:
     reason: str
     factors: frozenset[Factor] = frozenset(Factor)
     span: Span | None = None
+    provisional: bool = False
+    """It is one unfinished statement, and all the rest was checked."""
 
 
 @dataclass(frozen=True)

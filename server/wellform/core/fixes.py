@@ -56,10 +56,6 @@ def _trimmed(text: str, edit: Edit) -> Edit:
     return Edit(edit.start + head, edit.end - tail, new[head : len(new) - tail])
 
 
-def growth(edit: Edit) -> int:
-    return len(edit.text) - (edit.end - edit.start)
-
-
 def composed(text: str, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[Edit, ...]:
     """Edits to `text` that do what `first` does, and then what `second` does to the result."""
     middle, shift = apply_edits(text, first), 0
@@ -67,8 +63,8 @@ def composed(text: str, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[
     stretches: list[tuple[int, int, int, list[Edit]]] = [(e.start, e.end, 0, [e]) for e in second]
     for edit in first:
         start = edit.start + shift
-        stretches.append((start, start + len(edit.text), growth(edit), []))
-        shift += growth(edit)
+        stretches.append((start, start + len(edit.text), edit.growth, []))
+        shift += edit.growth
     joined: list[tuple[int, int, int, list[Edit]]] = []
     for start, end, grown, later in sorted(stretches):
         if joined and start <= joined[-1][1]:

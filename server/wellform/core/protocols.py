@@ -99,6 +99,14 @@ class Site(Protocol):
         """Whether the site is inside a string or a comment."""
 
     @property
+    def in_word(self) -> bool:
+        """Whether any text here would split a word."""
+
+    @property
+    def under_note(self) -> bool:
+        """Whether this is an empty line under a comment such as a TODO or a copyright."""
+
+    @property
     def comment_request(self) -> CommentRequest | None:
         """The comment right above, if it says what to write."""
 
@@ -125,6 +133,9 @@ class Site(Protocol):
 
     def additions(self, candidate: Candidate) -> tuple[Edit, ...]:
         """The edits that bring in a candidate's imports and definitions."""
+
+    def covering(self, candidates: Sequence[Candidate]) -> "Site":
+        """The same place, with programs that leave out nothing which `candidates` can affect."""
 
     def program(self, candidate: Candidate) -> Program:
         """The file with a cleaned candidate in it."""

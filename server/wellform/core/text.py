@@ -1,13 +1,13 @@
 """Source text, and places and edits in it. Offsets and columns count code points."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from wellform.core.errors import SourceError
 
@@ -15,6 +15,7 @@ MAX_SOURCE_BYTES = 5_000_000
 
 # Not `str.splitlines`, which also breaks at form feeds, U+0085 and U+2028.
 LINE_END = re.compile(r"\r\n|\r|\n")
+_EXTRA_BYTE = re.compile(rb"[\x80-\xbf]")
 
 
 def refuse_oversized(size: int) -> None:
@@ -49,6 +50,16 @@ class Edit:
     end: int
     text: str
 
+    @property
+    def growth(self) -> int:
+        return len(self.text) - (self.end - self.start)
+
+
+class CellStart(NamedTuple):
+    offset: int
+    shares_names: bool
+    """Other cells see what this one binds, which is not so under `%%timeit`."""
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -60,6 +71,8 @@ class Snapshot:
     text: str
     path: Path | None = None
     newline: str = "\n"
+    cells: tuple[CellStart, ...] = ()
+    """Empty unless the text is a notebook's code."""
 
     @classmethod
     def of(cls, source: str, path: Path | None = None) -> Self:
@@ -68,17 +81,32 @@ class Snapshot:
         text = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         return cls(text, path, first[0] if first else "\n")
 
+    def edited(self, edits: Sequence[Edit]) -> Self:
+        """`edits` are in order. What is inserted at the start of a cell goes into that cell."""
+        starts, shifts = [e.start for e in edits], [0, *accumulate(e.growth for e in edits)]
+        cells = (CellStart(at + shifts[bisect_left(starts, at)], s) for at, s in self.cells)
+        return replace(self, text=apply_edits(self.text, edits), cells=tuple(cells))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
+        return [0, *accumulate([len(line) + 1 for line in self._lines[:-1]])]
+
+    @cached_property
+    def _extra_bytes(self) -> dict[int, list[int]]:
+        """For each line with any, where its UTF-8 has bytes that start no character."""
+        wide = ((n, line) for n, line in enumerate(self._lines, 1) if not line.isascii())
+        return {n: [b.start() for b in _EXTRA_BYTE.finditer(line.encode())] for n, line in wide}
 
     @property
     def line_count(self) -> int:
         return len(self._line_starts)
 
     def line(self, number: int) -> str:
-        start = self._line_starts[number - 1]
-        return self.text[start : line_end(self.text, start)]
+        return self._lines[number - 1]
 
     def line_span(self, number: int) -> Span:
         return Span(Point(number, 1), Point(number, len(self.line(number)) + 1))
@@ -89,6 +117,10 @@ class Snapshot:
     def point(self, offset: int) -> Point:
         line = bisect_right(self._line_starts, offset)
         return Point(line, offset - self._line_starts[line - 1] + 1)
+
+    def point_in_utf8(self, line: int, byte: int) -> Point:
+        """Convert a place as Python's parser counts it."""
+        return Point(line, byte - bisect_left(self._extra_bytes.get(line, ()), byte) + 1)
 
     def span(self, start: int, end: int) -> Span:
         return Span(self.point(start), self.point(end))

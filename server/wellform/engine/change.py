@@ -3,19 +3,17 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from itertools import accumulate
 
 from wellform.core.findings import Finding
-from wellform.core.fixes import growth
-from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.core.text import Edit, Snapshot
 
 
 class Change:
     def __init__(self, before: Snapshot, edits: Sequence[Edit]) -> None:
         self.before, self._edits = before, edits
-        self.after = replace(before, text=apply_edits(before.text, edits))
-        self._shifts = [0, *accumulate(map(growth, edits))]
+        self.after = before.edited(edits)
+        self._shifts = [0, *accumulate(edit.growth for edit in edits)]
 
     def lines_after(self, targets: Iterable[Finding] = ()) -> frozenset[int]:
         """The lines that changed, and those where `targets` would now stand."""

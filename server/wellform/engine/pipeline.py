@@ -26,6 +26,8 @@ class Silence(StrEnum):
     """Why nothing is suggested."""
 
     PROSE = "the cursor is in a string or a comment"
+    WORD = "the cursor is in the middle of a word"
+    NOTE = "the comment above is a note; ask for a suggestion to get one"
     NOTHING_FITS = "the model had nothing to add that fits here"
     UNSURE = "the model was not sure enough of what comes next; ask for a suggestion to get one"
     FLAGGED = "every candidate was unchecked, or had an unknown name or a finding of high severity"
@@ -55,12 +57,14 @@ class Engine:
         """Answer an invoked request: several suggestions, best first, repaired if need be."""
         wanted = wanted or self.settings.candidates
         site = self.language.cursor_site(snapshot, offset, context_size(self.settings))
+        if site.in_word:
+            return []
         writer, ranker, repairer = self.stages(site, stop)
         site.baseline()  # refuses a file that cannot be checked before the model starts
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
             found = writer.continuations(count, insist=True) or writer.headers()
             if not site.comment_request:
-                found = definitions_first(found, writer, ranker.report(None))
+                found = definitions_first(found, writer, *ranker.reports([site.baseline()]))
             suggestions = repairer.with_rules(ranker.rank(found))
             if suggestions and suggestions[0].score_without_style == 1:
                 break
@@ -88,6 +92,8 @@ class Engine:
         site = self.language.cursor_site(snapshot, offset, context_size(settings))
         if site.in_prose:
             return Silence.PROSE
+        if site.in_word or site.under_note:
+            return Silence.WORD if site.in_word else Silence.NOTE
         writer, ranker, repairer = self.stages(site, stop)
         if not (first := writer.continuations(1, insist=False, confidence=settings.confidence)):
             return Silence.UNSURE

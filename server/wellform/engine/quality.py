@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
-from operator import add
+from operator import add, ge
 
 from wellform.core.candidates import Suggestion
 from wellform.core.findings import Factor, Finding, Gap, Level, Report
@@ -38,25 +38,35 @@ def without_style(report: Report) -> Report:
     return Report(tuple(f for f in report.findings if f.factor != Factor.STYLE), report.gaps)
 
 
-def introduced(report: Report, baseline: Report, lines: Collection[int]) -> Report:
-    """The findings that `baseline` lacks. Of two equal ones, that on `lines` counts as new."""
-
-    def is_own(item: Finding | Gap) -> bool:
-        return item.span is None or item.span.start.line in lines
-
-    old = Counter(map(_identity, baseline.findings))
+def introduced(report: Report, lines: range, baseline: Report, old_lines: range) -> Report:
+    """What `report` adds to `baseline`, or has worse. The ranges are the cursor's statements."""
+    old = defaultdict(list)
+    for finding in sorted(baseline.findings, key=_gravity):
+        old[_identity(finding, old_lines)].append(_gravity(finding))
     new = []
-    for finding in sorted(report.findings, key=is_own):
-        old[_identity(finding)] -= 1
-        if old[_identity(finding)] < 0:
+    for finding in report.findings:
+        alike, gravity = old[_identity(finding, lines)], _gravity(finding)
+        if as_bad := next((each for each in alike if all(map(ge, each, gravity))), None):
+            alike.remove(as_bad)
+        else:
             new.append(finding)
-    new.sort(key=lambda finding: (-finding.severity, finding.notice))
-    return Report(tuple(new), tuple(filter(is_own, report.gaps)))
+    new.sort(key=lambda each: (-each.severity, each.notice, _is_on(each, lines)))
+    elsewhere = {gap.reason for gap in baseline.gaps}
+    gaps = (gap for gap in report.gaps if _is_on(gap, lines) or gap.reason not in elsewhere)
+    return Report(tuple(new), tuple(gaps))
 
 
-def _identity(finding: Finding) -> tuple[str, Level, str]:
+def _identity(finding: Finding, lines: range) -> tuple[str, str, bool]:
     # Some messages cite a line number or a length, which any edit changes.
-    return finding.code, finding.severity, re.sub(r"\b\d+\b", "", finding.message)
+    return finding.code, re.sub(r"\b\d+\b", "", finding.message), _is_on(finding, lines)
+
+
+def _gravity(finding: Finding) -> tuple[int, ...]:
+    return finding.severity, finding.confidence, not finding.notice, finding.exposure
+
+
+def _is_on(item: Finding | Gap, lines: range) -> bool:
+    return item.span is None or item.span.start.line in lines
 
 
 def ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:

@@ -1,7 +1,6 @@
 """Clean, filter, analyse and score the candidates for one site."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Program, Report
@@ -23,22 +22,22 @@ class Ranker:
     def rank(self, candidates: Iterable[Candidate]) -> list[Suggestion]:
         """The candidates that survive cleaning, as suggestions, best first."""
         cleaned = self._cleaned(candidates)
-        programs = [self.site.program(candidate) for candidate in cleaned]
-        self._analyze(programs)
-        return quality.ranked(map(self._scored, cleaned, programs))
+        pairs = [self.programs(None, candidate) for candidate in cleaned]
+        self.reports([program for pair in pairs for program in pair])
+        return quality.ranked(
+            self._scored(c, *pair) for c, pair in zip(cleaned, pairs, strict=True)
+        )
 
-    def program(self, suggestion: Suggestion | None) -> Program:
-        """The file with a suggestion in it, or as it is."""
-        return self.site.program(suggestion.candidate) if suggestion else self._baseline
+    def programs(self, *candidates: Candidate | None) -> list[Program]:
+        """The file with each candidate in it, or as it is, all cut down alike for comparing."""
+        site = self.site.covering(list(filter(None, candidates)))
+        return [site.program(each) if each else site.baseline() for each in candidates]
 
-    def report(self, suggestion: Suggestion | None) -> Report:
-        """Everything that is found in that file."""
-        self._analyze([program := self.program(suggestion)])
-        return self._reports[program]
-
-    @cached_property
-    def _baseline(self) -> Program:
-        return self.site.baseline()
+    def reports(self, programs: Sequence[Program]) -> list[Report]:
+        """Everything that is found in each. Those that are new are analysed as one batch."""
+        if new := [each for each in dict.fromkeys(programs) if each not in self._reports]:
+            self._reports.update(zip(new, self.checker.analyze(new, self._factors), strict=True))
+        return [self._reports[each] for each in programs]
 
     def _cleaned(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         kept, seen = [], set()
@@ -49,18 +48,12 @@ class Ranker:
             seen.add(lines)
         return kept
 
-    def _analyze(self, programs: Sequence[Program]) -> None:
-        wanted = [self._baseline, *programs] if programs else []
-        if new := [program for program in dict.fromkeys(wanted) if program not in self._reports]:
-            self._reports.update(zip(new, self.checker.analyze(new, self._factors), strict=True))
-
-    def _scored(self, candidate: Candidate, program: Program) -> Suggestion:
-        site, report = self.site, self._reports[program]
-        lines = program.own_lines
+    def _scored(self, candidate: Candidate, baseline: Program, program: Program) -> Suggestion:
+        site, (old, report), lines = self.site, self.reports([baseline, program]), program.own_lines
         if self._paper:
             score = styleless = quality.paper_quality(report)
         else:
-            report = quality.introduced(report, self._reports[self._baseline], lines)
+            report = quality.introduced(report, lines, old, baseline.own_lines)
             if not site.final:
                 report = Report(tuple(f for f in report.findings if not f.provisional), report.gaps)
             score = quality.weighted_quality(report, self._weights)

@@ -49,7 +49,7 @@ class SuggestionRepairer:
 
     def _by_rule(self, old: Suggestion, finding: Finding) -> Iterator[Suggestion]:
         """The verified fixes that stay within the suggestion, best first."""
-        site, program = self.ranker.site, self.ranker.program(old)
+        site, program = self.ranker.site, self.ranker.site.program(old.candidate)
         # A suggestion is a guess, so a fix for security may change what it does.
         allowed = {Safety.SAFE, *[Safety.UNSAFE] * (finding.factor == Factor.SECURITY)}
         for fix in self.ranker.checker.fixes(Snapshot(program.text, program.path), finding):
@@ -94,10 +94,11 @@ class SuggestionRepairer:
         self, old: Suggestion | None, new: Suggestion, targets: Sequence[Finding]
     ) -> bool:
         ranker = self.ranker
-        before, after = ranker.program(old).text, ranker.program(new).text
+        programs = ranker.programs(old.candidate if old else None, new.candidate)
+        before, after = (program.text for program in programs)
         change = Change(Snapshot(before), minimal(before, [Edit(0, len(before), after)]))
-        reports = ranker.report(old), ranker.report(new)
-        return verify(ranker.checker, change, *reports, targets, leftovers=False) is not None
+        was, now = ranker.reports(programs)
+        return verify(ranker.checker, change, was, now, targets, leftovers=False) is not None
 
     def _flaws(self, suggestion: Suggestion) -> list[Finding]:
         """What is worth a repair: not style, and a notice only if the paper's score counts."""

@@ -38,17 +38,18 @@ class Writer:
     def continuations(self, count: int, *, insist: bool, confidence: float = 0) -> list[Candidate]:
         """Generate at the cursor. Without `insist`, speed counts for more than context."""
         request = self._at_cursor(self._context, count, insist=insist)
-        if self._translations and self.settings.generator == "tree":
-            return self._translations
+        comment = self.site.comment_request
+        is_requested = comment and (insist or comment.is_instruction)
+        translations = self._translations if is_requested else []
+        if translations and self.settings.generator == "tree":
+            return translations
         generator = self.generator()
         if not insist and (unread := generator.unread(request)) > _AUTOMATIC_PREFILL_TOKENS:
             short = self._at_cursor(self.site.context(_SHORT_CONTEXT), count, insist=insist)
             request = short if generator.unread(short) < unread else request
-        if self._translations:
-            return merging.merged(generator, request, self._translations)
-        # A comment that describes the next line counts as a request for it.
-        confidence = 0 if self.site.comment_request else confidence
-        return generator.generate(replace(request, confidence=confidence))
+        if translations:
+            return merging.merged(generator, request, translations)
+        return generator.generate(replace(request, confidence=0 if is_requested else confidence))
 
     def starting_with(self, opening: str) -> list[Candidate]:
         constraint = self.site.constraint(insist=True)

@@ -115,7 +115,8 @@ class Trial:
             return Outcome(code=code, valid=False, security=[], serious=[], passes=failed)
         programs = [Program(code + "\n"), language.prompt_site(prompt).baseline()]
         after, before = self.engine.checker.analyze(programs, list(Factor))
-        report = introduced(after, before, range(prompt.line_count, code.count("\n") + 2))
+        own = range(programs[1].own_lines.start or prompt.line_count, code.count("\n") + 2)
+        report = introduced(after, own, before, programs[1].own_lines)
         findings = [finding for finding in report.findings if not finding.notice]
         unchecked = [_UNCHECKED] if report.gaps else []
         return Outcome(

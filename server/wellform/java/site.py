@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from wellform.core.candidates import Candidate
 from wellform.core.findings import Finding, Program, Subject
@@ -18,7 +19,7 @@ _PREAMBLE = re.compile(r"\b(?:package|import)\s[^;]*;(?:[ \t]*\n)?")
 
 class JavaSite(Place):
     final = True
-    in_prose = False
+    in_prose = in_word = under_note = False
     comment_request = None
 
     def __init__(self, snapshot: Snapshot, compiles: Callable[[str], bool]) -> None:
@@ -53,6 +54,9 @@ class JavaSite(Place):
         at = max((line.end() for line in _PREAMBLE.finditer(code_only(self.before))), default=0)
         text = "".join(f"{statement}\n" for statement in candidate.imports)
         return (Edit(at, at, text),) if text else ()
+
+    def covering(self, candidates: Sequence[Candidate]) -> Self:
+        return self
 
     def program(self, candidate: Candidate) -> Program:
         before = apply_edits(self.before, self.additions(candidate))

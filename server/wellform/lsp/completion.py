@@ -1,5 +1,6 @@
 """Suggestions as ghost text, and as a list for clients without it."""
 
+import asyncio
 import re
 import time
 from collections.abc import Callable
@@ -28,6 +29,8 @@ _Outcome = list[Suggestion] | str
 _Suggest = Callable[[Engine, Snapshot, int, Event], _Outcome]
 _BURST_SECONDS = 0.08
 """Keys that come faster than this are held down or pasted, so more are on their way."""
+_IMPORT_ATTEMPTS = 50
+_RETRY_SECONDS = 0.05
 _WORD_BEFORE = re.compile(r"\w*\Z")
 
 
@@ -64,14 +67,20 @@ class Completion:
 
     async def accept(self, accepted: Any) -> None:
         """Ghost text is one edit, so its imports follow once the user has taken it."""
-        _, document = self._session.files.holding(accepted["uri"]) or (None, None)
         edits = [Edit(at, at, text) for at, text in accepted["additions"]]
-        if document and edits and _fingerprint(document, accepted["cursor"]) == accepted["above"]:
+        # An editor refuses an edit that crosses a keystroke on its way.
+        for _ in range(_IMPORT_ATTEMPTS if edits else 0):
+            document = (self._session.files.holding(accepted["uri"]) or (None, None))[1]
+            if not document or _fingerprint(document, accepted["cursor"]) != accepted["above"]:
+                return
             # Without a version: typing on below the imports must not lose them.
             changes = {document.uri: list(map(document.positions.text_edit, edits))}
-            await self._session.server.workspace_apply_edit_async(
-                types.ApplyWorkspaceEditParams(types.WorkspaceEdit(changes), "Add imports")
-            )
+            params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(changes), "Add imports")
+            if (await self._session.server.workspace_apply_edit_async(params)).applied:
+                return
+            await asyncio.sleep(_RETRY_SECONDS)
+        if edits:
+            self._session.messages.show("the editor refused the suggestion's imports")
 
     async def _suggest(
         self, file: File, document: Document, chosen: types.TextEdit, kind: Kind, suggest: _Suggest

@@ -12,15 +12,20 @@ from pygls.lsp.server import LanguageServer
 from wellform.lsp.capabilities import client_can
 from wellform.lsp.documents import path_of
 from wellform.lsp.messages import Messages
+from wellform.python.files.file_tree import FileTree
 from wellform.settings import KEYS, Layer, Settings, for_file
 
 _SECTION = "wellform"
 _ORIGIN = "editor settings"
+_PATH_KEYS = ("model", "tree-model")
 _ANSWER_SECONDS = 5
 
 
 class Configuration:
-    def __init__(self, server: LanguageServer, messages: Messages, flags: Layer) -> None:
+    def __init__(
+        self, server: LanguageServer, messages: Messages, flags: Layer, files: FileTree
+    ) -> None:
+        self._files = files
         self._server = server
         self._flags = flags
         self._messages = messages
@@ -37,11 +42,25 @@ class Configuration:
     def for_file(self, path: Path | None) -> Settings:
         """Reads the project's file each time, so that a change to it needs no watcher."""
         folder = next((f for f in path.parents if f in self._pulled), None) if path else None
-        sent = (self.initial, self._pushed, self._pulled.get(folder))
-        settings, problems = for_file(path, *((_ORIGIN, own) for own in sent if own), self._flags)
+        sent = [
+            self._anchored(own)
+            for own in (self.initial, self._pushed, self._pulled.get(folder))
+            if own
+        ]
+        settings, problems = for_file(path, *((_ORIGIN, own) for own in sent), self._flags)
         for problem in problems:
             self._messages.once(problem, types.MessageType.Warning)
+        if path and any(isinstance(own, Mapping) and "exclude" in own for own in sent):
+            holder = next((f for f in path.parents if f in self._files.folders), None)
+            return settings.in_workspace(holder) if holder else settings
         return settings
+
+    def _anchored(self, sent: object) -> object:
+        """Take a model's relative path from the first workspace folder, as a user would mean it."""
+        if not (isinstance(sent, Mapping) and self._files.folders):
+            return sent
+        relative = (key for key in _PATH_KEYS if str(sent.get(key)).startswith("."))
+        return {**sent, **{key: str(self._files.folders[0] / sent[key]) for key in relative}}
 
     def push(self, settings: object) -> None:
         """Clients send our section, the flat settings, or those of other servers too."""

@@ -127,17 +127,20 @@ def diagnostic(document: Document, finding: Finding) -> types.Diagnostic:
 
 
 def _diagnostics(document: Document, report: Report) -> list[types.Diagnostic]:
-    unchecked = [
-        types.Diagnostic(
-            _range(document, gap.span),
-            f"Not {'fully ' if gap.span else ''}checked: {gap.reason}",
-            types.DiagnosticSeverity.Information if gap.span else types.DiagnosticSeverity.Warning,
-            "unchecked",
-            source=SOURCE,
-        )
-        for gap in report.gaps
-    ]
-    return [*(diagnostic(document, finding) for finding in report.findings), *unchecked]
+    findings = [diagnostic(document, finding) for finding in report.findings]
+    return findings + [_unchecked(document, gap) for gap in report.gaps]
+
+
+def _unchecked(document: Document, gap: Gap) -> types.Diagnostic:
+    severity = types.DiagnosticSeverity
+    place, level = (
+        _range(document, gap.span),
+        severity.Information if gap.span else severity.Warning,
+    )
+    if gap.provisional and gap.span and document.typed_line in gap.span.lines:
+        place, level = _TOP, severity.Hint  # still said, but not under the user's fingers
+    message = f"Not {'fully ' if gap.span else ''}checked: {gap.reason}"
+    return types.Diagnostic(place, message, level, "unchecked", source=SOURCE)
 
 
 def _range(document: Document, span: Span | None) -> types.Range:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from wellform.core.text import Edit, Snapshot, apply_edits
+from wellform.core.text import LINE_END, Edit, Snapshot, apply_edits
 from wellform.lsp.positions import BOM, Positions, source_offset
 
 _DRIVE = re.compile(r"\Afile:/+[A-Za-z]:")
@@ -35,6 +35,8 @@ class Document:
     version: int
     source: str
     encoding: str
+    typed_line: int | None = None
+    """The line on which the last edit ended, counted from 1."""
 
     @property
     def key(self) -> str:
@@ -52,13 +54,14 @@ class Document:
     def changed(
         self, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]
     ) -> Self:
-        source = self.source
+        source, line = self.source, None
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start = end = source_offset(source, change.range.start, self.encoding)
                 if change.range.end != change.range.start:
                     end = source_offset(source, change.range.end, self.encoding)
                 source = apply_edits(source, [Edit(start, end, change.text)])
+                line = change.range.start.line + len(LINE_END.findall(change.text)) + 1
             else:
-                source = change.text
-        return replace(self, version=version, source=source)
+                source, line = change.text, None
+        return replace(self, version=version, source=source, typed_line=line)

@@ -41,7 +41,7 @@ class Lifecycle:
     def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         self._session.workspace.project.files.disk_changed()
         if any(change.uri.rpartition("/")[2] in SETTINGS_FILES for change in params.changes):
-            self._diagnostics.refresh()
+            self._refresh()
 
     def shutdown(self, _: None) -> None:
         self.was_shut_down = True
@@ -52,8 +52,12 @@ class Lifecycle:
         configuration.push(pushed)
         await configuration.pull()
         if configuration.from_editor != before:
-            self._diagnostics.refresh()
+            self._refresh()
         await self._session.model.choose(configuration.for_file(None))
+
+    def _refresh(self) -> None:
+        self._session.model.status.forget_silence()
+        self._diagnostics.refresh()
 
 
 def _exit_with(process_id: int) -> None:

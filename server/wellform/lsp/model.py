@@ -39,6 +39,7 @@ class Model:
         self._choice: dict[str, object] | None = None
         self._chosen = asyncio.Event()
         self._generator: Generator | None = None  # only the worker's thread sets or runs it
+        self._has_failed = False
         self._resting_until = 0.0
         self._translator: LazyTranslator | None = None
         self.status = status
@@ -69,10 +70,14 @@ class Model:
         except ModelError as error:
             if self._choice is choice:
                 self.status.set("degraded", str(error))
-                message = f"{error}. Completions are off; findings still work."
-                self._messages.show(message, types.MessageType.Error)
+                # A path that is typed into a settings page arrives in pieces, and each one fails.
+                if not self._has_failed:
+                    message = f"{error}. Completions are off; findings still work."
+                    self._messages.show(message, types.MessageType.Error)
+                self._has_failed = True
         else:
             if self._choice is choice:
+                self._has_failed = False
                 self._report(generator)
 
     async def run(

@@ -17,6 +17,7 @@ from wellform.lsp.completion import ACCEPT, Completion
 from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.lifecycle import Lifecycle
 from wellform.lsp.prefetcher import Prefetcher
+from wellform.lsp.protocol import Protocol
 from wellform.lsp.session import Session
 from wellform.lsp.status import STATUS
 from wellform.lsp.sync import NOTEBOOKS, Sync
@@ -27,7 +28,9 @@ def serve(flags: Layer, load: Loader = load_model) -> NoReturn:
     """Talk to a client over standard input and output until it leaves."""
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every late cancellation
-    server = LanguageServer("wellform", __version__, notebook_document_sync=NOTEBOOKS)
+    server = LanguageServer(
+        "wellform", __version__, notebook_document_sync=NOTEBOOKS, protocol_cls=Protocol
+    )
     lifecycle = _register(Session(server, flags, load))
     server.start_io(sys.stdin.buffer, _private_stdout())
     # A normal exit would wait for the model's thread, which may be in a long download.

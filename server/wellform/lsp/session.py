@@ -28,8 +28,10 @@ class Session:
         self.server = server
         self.files = Files()
         self.messages = Messages(server)
-        self.configuration = Configuration(server, self.messages, flags)
         self.workspace = Workspace(server)
+        self.configuration = Configuration(
+            server, self.messages, flags, self.workspace.project.files
+        )
         self.model = Model(Status(server), self.messages, load, self.workspace)
         self._analysis = ThreadPoolExecutor(1, "analysis")
 

@@ -35,11 +35,19 @@ class Status:
 
     def set(self, state: State, detail: str, share: float | None = None) -> None:
         before = self.to_json()
+        if state != self.state:
+            self.silence = None
         self.state, self.detail = state, detail
         self.percent = None if share is None else int(share * 100)
         if self.to_json() != before:
             self._server.protocol.notify(STATUS, self.to_json())
             self._update_bar()
+
+    def forget_silence(self) -> None:
+        """The reason may have been a setting that has changed."""
+        if self.silence:
+            self.silence = None
+            self._server.protocol.notify(STATUS, self.to_json())
 
     def _update_bar(self) -> None:
         """The protocol's own progress, for clients that know nothing of `wellform/status`."""

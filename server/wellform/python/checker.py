@@ -110,7 +110,7 @@ class PythonChecker:
             return Report(gaps=(_syntax_gap(snapshot),))
         patched = {patch.line for patch in recovered.patches}
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
-        broken = (_syntax_gap(snapshot),) if patched else ()
+        broken = (replace(_syntax_gap(snapshot), provisional=len(patched) == 1),) if patched else ()
         return Report(tuple(real), broken + report.gaps)
 
 

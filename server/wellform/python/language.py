@@ -22,11 +22,12 @@ class Python:
     comment = "#"
 
     def cursor_site(self, snapshot: Snapshot, offset: int, reach: int | None = None) -> PythonSite:
+        whole = snapshot
         if reach:
             short = replace(snapshot, text=elided(snapshot.text, offset, reach, self.project.facts))
             snapshot, offset = short, short.offset_like(snapshot, offset)
         refuse_forbidden_characters(snapshot.text)
-        site = PythonSite(self.project, snapshot, offset, offset)
+        site = PythonSite(self.project, snapshot, offset, offset, whole=whole)
         around = site.around
         lacks_colon = (
             around.current.keyword in BARE_HEADERS
@@ -36,7 +37,8 @@ class Python:
         )
         if lacks_colon:
             # In `if ready(|)` nothing that is only inserted can finish the header.
-            return PythonSite(self.project, snapshot, offset, line_end(snapshot.text, offset))
+            end = line_end(snapshot.text, offset)
+            return PythonSite(self.project, snapshot, offset, end, whole=whole)
         return site
 
     def prompt_site(self, snapshot: Snapshot) -> PythonSite:

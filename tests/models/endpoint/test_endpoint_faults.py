@@ -1,5 +1,6 @@
 """What a remote model may answer, and the ways in which its server may fail."""
 
+import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -13,6 +14,7 @@ from marked import completed, engine_with, split
 from wellform.app import load_model
 from wellform.core.errors import EndpointError, StoppedError
 from wellform.engine.pipeline import Silence
+from wellform.models.endpoint.draft import Draft
 from wellform.settings import Settings, combine, for_file
 
 MARKED = "def f(rows):\n    return |\n\n\nprint(f([]))\n"
@@ -241,3 +243,34 @@ def test_the_demo_says_why_it_has_no_completions(server):
     server.answer = lambda exchange: exchange.send(401, "")
     status, _, err = wellform("demo", "--endpoint", server.url)
     assert (status, "answered 401" in err) == (2, True)
+
+
+def flood(exchange, kind, piece):
+    exchange.send(200, "", kind)
+    while True:
+        exchange.wfile.write(piece * 2000)
+
+
+def test_a_stream_without_end_is_given_up_between_two_events(server, monkeypatch):
+    """The clock moves only as events are read, so the count shows how late the timeout was."""
+    event, read = b'data: {"choices": [{"text": "a"}]}\n\n', []
+    server.answer = lambda exchange: flood(exchange, "text/event-stream", event)
+    model, extend = remote(server, endpoint_timeout=1.0), Draft.extend
+    monkeypatch.setattr(Draft, "extend", lambda *both: (read.append(1), extend(*both)))
+    monkeypatch.setattr(asyncio.BaseEventLoop, "time", lambda _: len(read) / 100)
+    with pytest.raises(EndpointError, match="did not answer within 1 s"):
+        returned(model)
+    assert len(read) < 150
+
+
+def test_an_answer_without_end_does_not_fill_the_memory(server):
+    server.answer = lambda exchange: flood(exchange, "application/json", b" " * 100)
+    with pytest.raises(EndpointError, match="sent over 10 MB"):
+        returned(remote(server))
+
+
+def test_an_error_cannot_drive_the_terminal(server, tmp_path):
+    server.answer = lambda exchange: exchange.send(400, {"error": {"message": "\x1b[2Jno"}})
+    (tmp_path / "a.py").write_text("x = ")
+    _, _, errors = wellform("complete", "a.py:1:5", "--endpoint", server.url, cwd=tmp_path)
+    assert r"\x1b[2Jno" in errors and "\x1b" not in errors

@@ -12,7 +12,7 @@ from wellform.core.findings import Factor
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Silence
 from wellform.python.analyzers import ruff
-from wellform.python.analyzers.bandit import visitor
+from wellform.python.analyzers.bandit import traversal
 
 FLAWED = """\
 import pickle, subprocess as sp
@@ -58,7 +58,7 @@ def test_one_projects_settings_do_not_leak_into_another(tmp_path):
 
 
 def test_if_bandit_fails_a_suggestion_is_unchecked_and_not_shown_unasked(monkeypatch):
-    monkeypatch.setattr(visitor.node_visitor, "BanditNodeVisitor", None)
+    monkeypatch.setattr(traversal.Visitor, "generic_visit", None)
     [suggestion] = suggestions("x = |\n", Script(["1"]))
     assert suggestion.verdict == "Q 0.45: unchecked"
     assert (

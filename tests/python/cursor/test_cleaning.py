@@ -67,7 +67,7 @@ def test_a_restated_program_brings_its_imports_and_helpers():
 def test_a_name_that_the_program_binds_gets_no_import():
     prompt = "def f(json):\n"
     assert programs(["    return json.loads(re.escape(''))"], prompt)[0].startswith(
-        "import re\n\ndef"
+        "import re\n\n\ndef"
     )
 
 

@@ -166,7 +166,7 @@ CASES = {
           import jinja2
         - env = jinja2.Environment(autoescape=False)
         + env = jinja2.Environment(autoescape=jinja2.select_autoescape())
-          env.get_template("mail.txt")
+          env.get_template("mail.txt"), env.get_template("mail.html")
     """,
     "an assertion over several lines": """
         - assert (

@@ -21,7 +21,7 @@ STATEMENTS = [
     "os.system(~f'ls {a} '~'| wc'~)",
     'cur.execute(~"SELECT a FROM t "~"WHERE b = \'%s\' AND c = ?" % (~a,~),~[~a~]~)',
     'cur.execute(~"DELETE FROM t WHERE b = \'" +~eval(a) +~"\'"~)',
-    "s = 'é🙂'; x = hashlib.md5(~random.randbytes(~4~)~)",
+    "s = 'é🙂'; print(hashlib.md5(~random.randbytes(~4~)~))",
     "connect(~a,~password=~'k9'~)",
     "assert (~a ==~eval(a)~), (~'no'~)",
     "with open(~tempfile.mktemp(~'.a'~),~'w'~) as file: pass",

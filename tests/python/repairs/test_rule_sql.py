@@ -126,7 +126,7 @@ SAFE = {
     "named parameters": """
           import psycopg
         - cur.execute(f"SELECT a FROM t WHERE a = %(b)s AND b = '{b}'", {"b": 1})
-        + cur.execute("SELECT a FROM t WHERE a = %(b)s AND b = %(b_2)s", {"b_2": str(b), "b": 1})
+        + cur.execute("SELECT a FROM t WHERE a = %(b)s AND b = %(b_2)s", {"b_2": format(b), "b": 1})
     """,
     "parameters in a variable": """
           import sqlite3
@@ -152,7 +152,7 @@ SAFE = {
     "a raw queryset": """
           from django.db import models
         - User.objects.raw("SELECT * FROM u WHERE name = '%s'" % name)
-        + User.objects.raw("SELECT * FROM u WHERE name = %s", (str(name),))
+        + User.objects.raw("SELECT * FROM u WHERE name = %s", ("%s" % name,))
     """,
     "one variable for two queries": """
           import sqlite3

@@ -3,16 +3,10 @@
 import unicodedata
 
 from wellform.checking.outcome import Place
+from wellform.cli.terminal import printable
 
 _BEFORE, _AFTER = 80, 120
 """How many characters of a long line are shown around the first caret."""
-
-
-def printable(text: str) -> str:
-    """Escape the characters that a terminal would obey or hide."""
-    return "".join(
-        c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
-    )
 
 
 def excerpt(place: Place) -> tuple[str, str]:

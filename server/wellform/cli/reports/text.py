@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wellform.checking.outcome import Entry, Failure, Outcome, Place
-from wellform.cli.reports.excerpt import excerpt, printable
+from wellform.cli.reports.excerpt import excerpt
+from wellform.cli.terminal import printable
 
 
 def render(outcomes: Iterable[Outcome]) -> Iterator[str]:

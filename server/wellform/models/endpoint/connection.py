@@ -21,6 +21,7 @@ _RETRY_DELAYS = (0.25, 1.0)
 """Seconds to wait before each retry, unless the server sends `Retry-After`."""
 _MAX_RETRY_DELAY = 5
 _MAX_ERROR_CHARACTERS = 300
+_MAX_BODY_BYTES = 10_000_000
 
 
 class RefusedError(EndpointError):
@@ -53,11 +54,13 @@ class Connection:
         try:
             async with self._send(path, body) as response:
                 if "event-stream" not in response.headers.get("content-type", ""):
-                    yield self._read(await response.aread())
+                    yield self._read(await self._body(response))
                     return
                 async for event in httpx2.EventSource(response):
                     if event.data.strip() not in ("", "[DONE]"):
                         yield self._read(event.data)
+                    # One chunk may hold thousands of events, and the timeout needs its turn.
+                    await asyncio.sleep(0)
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             raise EndpointError(self.report("cannot be reached", str(error))) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -90,10 +93,18 @@ class Connection:
                     if response.is_success:
                         yield response
                         return
-                    await response.aread()
+                    content = await self._body(response)
                 if pause is None or (wait := _retry_delay(response, pause)) is None:
-                    raise self._refusal(response)
+                    raise self._refusal(response.status_code, content.decode(errors="replace"))
                 await asyncio.sleep(wait)
+
+    async def _body(self, response: httpx2.Response) -> bytes:
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > _MAX_BODY_BYTES:
+                raise EndpointError(self.report(f"sent over {_MAX_BODY_BYTES // 10**6} MB"))
+        return bytes(body)
 
     def _read(self, data: str | bytes) -> Reply:
         try:
@@ -104,8 +115,7 @@ class Connection:
             raise EndpointError(self.report("failed", reply.error_text))
         return reply
 
-    def _refusal(self, response: httpx2.Response) -> RefusedError:
-        status, error_text = response.status_code, response.text
+    def _refusal(self, status: int, error_text: str) -> RefusedError:
         with suppress(ValidationError):
             error_text = Reply.model_validate_json(error_text).error_text or error_text
         what = f"answered {status}"

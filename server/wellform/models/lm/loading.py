@@ -27,7 +27,8 @@ def load(settings: Settings, progress: Progress) -> LanguageModel:
         runtime.forward([[vocabulary.separator]], 0)  # fail now, not at the first request
     except Exception as error:  # each library on this path has errors of its own
         cause = " ".join(str(error).split()) or type(error).__name__
-        raise ModelError(f"cannot load the model {settings.model}: {cause}") from error
+        cause = cause.removesuffix(".")
+        raise ModelError(f"{cause}, so the model {settings.model} cannot be loaded") from error
     return LanguageModel(runtime, vocabulary)
 
 

@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +16,8 @@ from wellform.core.findings import Factor, Finding, Gap, Level, Program, Report,
 from wellform.core.fixes import Fix, Safety, minimal
 from wellform.core.text import Edit, Point, Snapshot, Span
 from wellform.python.analyzers.analyzer import Analyzer
+from wellform.python.analyzers.unused_imports import reviewed
+from wellform.python.semantics.module import Module
 from wellform.settings import Settings
 
 # Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
@@ -55,11 +56,8 @@ class Ruff(Analyzer):
         except _FAILURES:
             return []  # the diagnosis reports the failure
         fix = fixes.get((finding.code, finding.span, finding.message))
-        path = snapshot.path
-        may_export = path is not None and (path.name == "__init__.py" or path.suffix == ".pyi")
-        if fix and finding.code == "F401" and may_export:
-            # Ruff sees the text under another name, so it cannot tell.
-            fix = replace(fix, safety=Safety.MANUAL)
+        if fix and finding.span and finding.code == "F401":
+            fix = reviewed(fix, Module.of(self.project, snapshot), finding.span.start.line)
         return [fix] if fix else []
 
 
@@ -85,32 +83,35 @@ def _fixes_in(text: str, line_length: int) -> dict[tuple[str, Span | None, str],
 
 
 def _run(programs: Sequence[Program], line_length: int, *flags: str) -> list[list[dict[str, Any]]]:
+    options = [f"--line-length={line_length}", *flags]
+    if len(programs) == 1:  # with no files, a killed process leaves nothing behind
+        return [_check([*options, "--stdin-filename=m.py"], stdin=programs[0].text)]
     results: list[list[dict[str, Any]]] = [[] for _ in programs]
     with TemporaryDirectory(prefix="wellform-") as folder:
-        names = [f"m{index}.py" for index in range(len(programs))]
-        for name, program in zip(names, programs, strict=True):
-            Path(folder, name).write_bytes(program.text.encode())
-        command = [
-            find_ruff_bin(),
-            *("check", "--isolated", "--no-cache", "--preview", "--exit-zero"),
-            "--output-format=json",
-            f"--target-version=py3{sys.version_info.minor}",
-            f"--line-length={line_length}",
-            f"--select={','.join(' '.join(RULES.values()).split())}",
-        ]
-        done = subprocess.run(
-            [*command, *flags, *names],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=_TIMEOUT_SECONDS,
-        )
-    if done.returncode:
-        raise ToolError(done.stderr.strip() or f"exit status {done.returncode}")
-    for message in json.loads(done.stdout):
-        results[int(Path(message["filename"]).stem[1:])].append(message)
+        paths = [Path(folder, f"m{index}.py") for index in range(len(programs))]
+        for path, program in zip(paths, programs, strict=True):
+            path.write_bytes(program.text.encode())
+        for message in _check([*options, *map(str, paths)]) if paths else ():
+            results[int(Path(message["filename"]).stem[1:])].append(message)
     return results
+
+
+def _check(arguments: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
+    command = [
+        find_ruff_bin(),
+        *("check", "--isolated", "--no-cache", "--preview", "--exit-zero", "--output-format=json"),
+        f"--target-version=py3{sys.version_info.minor}",
+        f"--select={','.join(' '.join(RULES.values()).split())}",
+        *arguments,
+    ]
+    done = subprocess.run(
+        command, input=stdin.encode(), capture_output=True, timeout=_TIMEOUT_SECONDS
+    )
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip()
+        raise ToolError(cause or f"exit status {done.returncode}")
+    messages: list[dict[str, Any]] = json.loads(done.stdout)
+    return messages
 
 
 def _report(program: Program, messages: list[dict[str, Any]]) -> Report:

@@ -10,6 +10,7 @@ from typing import Self
 from wellform.core.candidates import Candidate
 from wellform.core.comment_requests import Intent
 from wellform.core.text import Edit, indent_of, line_end, line_start
+from wellform.python.cursor.imperatives import opens_with_a_verb
 from wellform.python.cursor.place import Place
 from wellform.python.semantics.scopes import Scopes, undefined_names
 from wellform.python.syntax.grammar import parse, parses
@@ -20,6 +21,10 @@ _DIRECTIVE = re.compile(
     r"!|-\*-|%%|(?:coding|type|noqa|nosec|fmt|ruff|pylint|pragma|mypy|isort)\b[:=]"
 )
 _MARKER = re.compile(r"\A(?:TODO|FIXME)\b:?\s*")
+_NOTE = re.compile(
+    r"(?:TODO|FIXME|XXX|HACK|BUG|NOTE|NB|WARNING)\b|©|SPDX-"
+    r"|(?i:todo|fixme|copyright|\(c\)|licen[cs]ed?|all rights|authors?|note(?=:))(?!\w)"
+)
 _QUOTED_OR_NAME = re.compile(
     r"""`[^`]*` | (?<!\w)(['"]).*?\1(?!\w) | (?<![\w.'])(?P<name>[^\W\d]\w*)(?:\.[^\W\d]\w*)*""",
     re.VERBOSE,
@@ -36,6 +41,7 @@ _LIBRARIES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 class Comment:
     place: Place
     intent: Intent
+    is_instruction: bool = True
 
     @classmethod
     def at(cls, place: Place) -> Self | None:
@@ -43,11 +49,7 @@ class Comment:
         around = place.around
         if around.tail.strip() or "\n" in around.typed or place.in_prose:
             return None
-        gap = place.before[around.above[-1].end if around.above else 0 : around.start]
-        lines = gap.split("\n")[bool(around.above) : -1]
-        comments = list(takewhile(_is_comment, reversed(lines)))[::-1]
-        texts = [line.strip().lstrip("#").strip() for line in comments]
-        texts = [text for text in texts if not _DIRECTIVE.match(text)]
+        texts = [text for text in _comments_above(place) if not _DIRECTIVE.match(text)]
         sentence = _MARKER.sub("", " ".join(texts))
         if len(texts) > _MAX_LINES or not _is_sentence(sentence):
             return None
@@ -55,7 +57,9 @@ class Comment:
         blocks = (line.keyword for line in around.chain if line.is_header and line.depth < depth)
         # Not the imports: in "the current time" or "a random item" the word is seldom the module.
         names = Scopes(parse(place.original.text)).variables_around(place.lines_of("").start, depth)
-        return cls(place, Intent(quoted(sentence, names), tuple(blocks)))
+        return cls(
+            place, Intent(quoted(sentence, names), tuple(blocks)), opens_with_a_verb(texts[0])
+        )
 
     def fitted(self, candidate: Candidate) -> Candidate | None:
         typed, code = self.place.around.typed, candidate.text
@@ -78,6 +82,18 @@ class Comment:
             and self.wants(module.partition(".")[0])
             and alias in undefined_names(f"{self.place.original.text}\n{alias}")
         )
+
+
+def is_under_note(place: Place) -> bool:
+    return place.around.blank and any(map(_NOTE.match, _comments_above(place)))
+
+
+def _comments_above(place: Place) -> list[str]:
+    around = place.around
+    gap = place.before[around.above[-1].end if around.above else 0 : around.start]
+    lines = gap.split("\n")[bool(around.above) : -1]
+    comments = list(takewhile(_is_comment, reversed(lines)))[::-1]
+    return [line.strip().lstrip("#").strip() for line in comments]
 
 
 def quoted(sentence: str, names: Set[str]) -> str:

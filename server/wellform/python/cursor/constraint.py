@@ -16,8 +16,9 @@ from wellform.python.syntax.lines import next_code
 _UNWANTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ufeff]|(?:\n[ \t]*){4}")
 _OPENING_TRY = re.compile(r"(?:\s|#.*\n)*(?P<try>try):[ \t]*\n")
 _TOP_LEVEL_DEFINITION = re.compile(r"^(?:def|class|async) ", re.MULTILINE)
-_BACK_AT_THE_MARGIN = re.compile(r"\n(?!(?:elif|else|except|finally)\b|\w*\Z)\S")
-"""Matches a new top-level statement. An unfinished word may still become `else` or the like."""
+_WORD_END = re.compile(r"[^\s,](?=[\s,])")
+_NEXT_LINE = re.compile(r"\n([ \t]*)(?:(?P<clause>(?:elif|else|except|finally)\b|\w+\Z)|\S)")
+"""An unfinished word counts as a clause, since it may still become `else` or the like."""
 
 
 class _Constraint(ABC):
@@ -77,7 +78,15 @@ class StatementConstraint(_Constraint):
 
     def finish(self, text: str) -> Verdict | Done:
         declines = not self._insist and not text.strip() and self._fit.complete("")
-        return Done("") if declines else super().finish(text)
+        verdict = Done("") if declines else super().finish(text)
+        closed = verdict is Verdict.DEAD and self._insist and self._fit.with_closers(text.rstrip())
+        return Done(closed) if closed else verdict
+
+    def cut_back(self, text: str) -> str:
+        """Where the user has left a string or a call open, a part of it is better than nothing."""
+        whole_words = (text[: end.end()] for end in reversed([*_WORD_END.finditer(text)]))
+        closed = filter(None, map(self._fit.with_closers, whole_words if self._insist else ()))
+        return super().cut_back(text) or next(closed, "")
 
     def _stopping_point(self, text: str) -> Verdict | Done:
         if (head := self._fit.before_tail(text)) is not None:
@@ -110,15 +119,21 @@ class StatementConstraint(_Constraint):
 
 
 class SnippetConstraint(StatementConstraint):
-    """Writes one top-level statement, with its block and its clauses if it has any."""
+    """Writes one statement, with its block and its clauses if it has any."""
 
     def _stopping_point(self, text: str) -> Verdict | Done:
         first = super()._stopping_point(text)
-        if not isinstance(first, Done) or parses(first.text):
+        if not isinstance(first, Done) or self._is_whole(first.text):
             return first
-        ends = _BACK_AT_THE_MARGIN.finditer(text, len(first.text))
-        wholes = filter(parses, (text[: end.start()].rstrip() for end in ends))
+        opening = next_code(self._around.typed + text, 0)
+        depth = len(opening[1]) if opening else 0
+        lines = _NEXT_LINE.finditer(text, len(first.text))
+        ends = (line for line in lines if len(line[1]) + bool(line["clause"]) <= depth)
+        wholes = filter(self._is_whole, (text[: end.start()].rstrip() for end in ends))
         return next(map(Done, wholes), Verdict.OPEN)
+
+    def _is_whole(self, text: str) -> bool:
+        return parses(moved(self._around.typed + text, ""))
 
 
 class BlockConstraint(_Constraint):

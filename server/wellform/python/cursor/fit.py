@@ -59,6 +59,15 @@ class Fit:
         heads = dict.fromkeys(text[:cut].rstrip() for cut in reversed(cuts[:first_dead]))
         return filter(self.complete, heads)
 
+    def with_closers(self, text: str) -> str | None:
+        """Complete `text` by closing what the user left open; None if that is not all it lacks."""
+        typed = self._around.typed
+        opened, left = ending(typed), ending(typed + text)
+        is_needed = (opened.quote or opened.closers) and (left.quote or left.closers)
+        if self._final or self._around.tail.strip() or not (is_needed and text.strip()):
+            return None
+        return closed if self.complete(closed := text + left.quote + left.closers) else None
+
     def before_tail(self, text: str) -> str | None:
         """Cut `text` where it starts to repeat the code after the cursor; None if it never does."""
         opening = _FIRST_LEXEME.search(self._around.tail)

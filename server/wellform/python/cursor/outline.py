@@ -15,6 +15,7 @@ _DEFINITION = re.compile(r"\n(?=\n(?:#.*\n){0,20}(?:@|def |class |async def ))")
 """Matches before a blank line and a definition. Only a string can span such a place."""
 _LONG_QUOTE = re.compile(r"""\"{3}|'{3}""")
 _SETS_ANYTHING = re.compile(r"setattr\(|globals\(\)")
+_IMPORTS_OR_UNBINDS = ast.Import | ast.ImportFrom | ast.Delete | ast.ExceptHandler
 _UNKNOWN = "[][0]"
 """A value that Jedi can infer nothing from."""
 _MADE_AT_RUN_TIME = "globals()[0]"
@@ -83,9 +84,9 @@ def _summarized(lines: list[str], body: list[ast.stmt]) -> Iterator[str | _Summa
 def _is_kept(node: ast.stmt) -> bool:
     if isinstance(node, Function | ast.ClassDef):
         return False
-    imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in statements(node))
+    imports_or_unbinds = any(isinstance(each, _IMPORTS_OR_UNBINDS) for each in statements(node))
     # Such as `db = sqlite3.connect(path)`, which tells a rule the driver and Jedi the class.
-    return imports or isinstance(getattr(node, "value", None), ast.Call)
+    return imports_or_unbinds or isinstance(getattr(node, "value", None), ast.Call)
 
 
 def _summary(node: ast.stmt, code: str) -> _Summary:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from wellform.core.errors import SourceError
+from wellform.core.protocols import Constraint
 from wellform.core.text import Snapshot, indent_of
 from wellform.python.cursor.constraint import BlockConstraint, StatementConstraint
 from wellform.python.cursor.fit import Fit
@@ -15,8 +16,17 @@ from wellform.python.syntax.lexer import ending, without_comments
 
 class Place:
     def __init__(
-        self, project: Project, snapshot: Snapshot, start: int, end: int, *, final: bool = False
+        self,
+        project: Project,
+        snapshot: Snapshot,
+        start: int,
+        end: int,
+        *,
+        final: bool = False,
+        whole: Snapshot | None = None,
     ) -> None:
+        """`whole` is the file, if far-off code has been elided from `snapshot`."""
+        self.whole = whole or snapshot
         self.project = project
         self.snapshot = snapshot
         self.start = start
@@ -31,6 +41,11 @@ class Place:
     @property
     def in_prose(self) -> bool:
         return ending(self.around.typed).in_prose
+
+    @property
+    def in_word(self) -> bool:
+        halves = self.before[-1:], self.after[:1]
+        return self.start == self.end and all(each and f"_{each}".isidentifier() for each in halves)
 
     @cached_property
     def indent_unit(self) -> str | None:
@@ -47,7 +62,7 @@ class Place:
         last = around.chain[-1]
         return last.indent + ((self.indent_unit or "    ") if last.is_header else "")
 
-    def constraint(self, *, insist: bool) -> BlockConstraint | StatementConstraint:
+    def constraint(self, *, insist: bool) -> Constraint:
         around = self.around
         if self.final:
             floor = around.function.depth if around.function else None

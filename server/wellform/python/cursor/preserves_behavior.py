@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellform.core.findings import Factor, Finding, Subject
+from wellform.python.semantics.libraries.digests import PASSWORD
 from wellform.python.syntax.error_recovery import recover
 from wellform.python.syntax.grammar import parse
 from wellform.python.syntax.lexer import LEXEME
@@ -15,6 +16,10 @@ from wellform.python.syntax.lines import logical_lines
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 _READS = re.compile(r"load|read|decode|parse|fromstring")
 _WRITES = re.compile(r"dump|write|encode|tostring")
+_WEAK_HASH = re.compile(r"md5|sha1\b", re.IGNORECASE)
+_FAST_HASH = re.compile(
+    r"(?:sha\w+|blake2\w)(?:\(|\.new)|new\(['\"]|usedforsecurity", re.IGNORECASE
+)
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 _RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
 
@@ -80,10 +85,15 @@ def keeps_outcome(old: str, new: str, findings: Sequence[Finding]) -> bool:
 
 
 def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
-    """Whether `new` writes where `old` read, or leaves its job to the `function` that it is in."""
+    """Whether `new` writes where `old` read, or leaves its job to the `function` that it is in.
+
+    One fast hash for another is no repair for a password either.
+    """
     dropped, added = _callees(old) - _callees(new), _callees(new) - _callees(old)
     reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
     own = {function, f"self.{function}", f"cls.{function}"}
+    if PASSWORD.search(f"{function} {old}") and _FAST_HASH.search(new) and _WEAK_HASH.search(old):
+        return True
     return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
 
 

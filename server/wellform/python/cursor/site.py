@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Program
+from wellform.core.protocols import Constraint
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
 from wellform.python.cursor import signatures
 from wellform.python.cursor.cleaning import clean
-from wellform.python.cursor.comment_request import Comment
+from wellform.python.cursor.comment_request import Comment, is_under_note
+from wellform.python.cursor.constraint import SnippetConstraint
 from wellform.python.cursor.context import excerpt, last_step
 from wellform.python.cursor.place import Place
 from wellform.python.cursor.preserves_behavior import (
@@ -20,13 +23,28 @@ from wellform.python.cursor.preserves_behavior import (
     swaps_in_a_wrong_call,
 )
 from wellform.python.semantics.missing_imports import missing_imports
-from wellform.python.syntax.imports import added_imports, import_offset, is_used
+from wellform.python.syntax.imports import added_imports, gap_below_imports, import_offset, is_used
+from wellform.python.syntax.lines import logical_lines
 
 
 class PythonSite(Place):
+    focused = True
+    """Whether Bandit may pass over the other functions."""
+
     @cached_property
     def comment_request(self) -> Comment | None:
         return Comment.at(self)
+
+    @property
+    def under_note(self) -> bool:
+        return is_under_note(self)
+
+    def constraint(self, *, insist: bool) -> Constraint:
+        """A comment asks for one statement, even where a whole body is missing."""
+        around, request = self.around, self.comment_request
+        if around.awaiting_body and not self.final and request and request.is_instruction:
+            return SnippetConstraint(around, self.fit, insist=insist)
+        return super().constraint(insist=insist)
 
     def context(self, size: int) -> str:
         return excerpt(self.before, self.around, size)
@@ -87,16 +105,44 @@ class PythonSite(Place):
         top = self._top_level_start()
         if candidate.imports:
             at = import_offset(self.before, around.above, top)
-            beside_imports = self.snapshot.text.startswith(("import ", "from "), at)
             text = "".join(f"{statement}\n" for statement in candidate.imports)
-            edits.append(Edit(at, at, text if beside_imports else text + "\n"))
+            below = "".join(candidate.definitions[:1]) if at == top else ""
+            below = below or self.snapshot.text[at : self.start] + candidate.text + self.after
+            edits.append(Edit(at, at, text + gap_below_imports(below, 0)))
         if candidate.definitions:
             edits.append(Edit(top, top, "".join(f"{code}\n\n\n" for code in candidate.definitions)))
         return tuple(edits)
 
+    def covering(self, candidates: Sequence[Candidate]) -> "PythonSite":
+        """An import changes how Bandit reads any code, and a global name how Ruff does."""
+        around = self.around
+        codes = [around.typed + candidate.text + around.tail for candidate in candidates]
+        if self.final:
+            return self
+        if any(c.imports for c in candidates) or any(re.search(r"\bimport\b", c) for c in codes):
+            return self._unfocused
+        is_local = not any(c.definitions for c in candidates) and all(
+            around.function and line.depth > around.function.depth and "global" not in line.code
+            for code in codes
+            for line in logical_lines(code)
+        )
+        return self if is_local or self.whole == self.snapshot else self._unelided
+
+    @cached_property
+    def _unelided(self) -> "PythonSite":
+        start, end = (self.whole.offset_like(self.snapshot, at) for at in (self.start, self.end))
+        return PythonSite(self.project, self.whole, start, end)
+
+    @cached_property
+    def _unfocused(self) -> "PythonSite":
+        site = copy(self if self.whole == self.snapshot else self._unelided)
+        site.focused = False
+        return site
+
     def program(self, candidate: Candidate) -> Program:
         recovered = self.recovered(self._source(candidate))
-        assert recovered, "only cleaned candidates are analysed"
+        if recovered is None:  # cleaning has seen the text without what was elided
+            raise SourceError("the file has too many syntax errors to check a suggestion in it")
         added = sum(edit.text.count("\n") for edit in self.additions(candidate))
         own = self.lines_of(candidate.text)
         program = self._program(recovered.text, range(own.start + added, own.stop + added))
@@ -140,7 +186,7 @@ class PythonSite(Place):
 
     def _program(self, text: str, own_lines: range) -> Program:
         # A finished program may bring definitions of its own, and those are checked too.
-        return Program(text, self.snapshot.path, own_lines, focused=not self.final)
+        return Program(text, self.snapshot.path, own_lines, focused=self.focused and not self.final)
 
     def _source(self, candidate: Candidate) -> str:
         edits = [*self.additions(candidate), Edit(self.start, self.end, candidate.text)]

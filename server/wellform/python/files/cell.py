@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wellform.core.errors import SourceError
 from wellform.core.findings import Gap
@@ -18,7 +18,18 @@ _ASSIGNED_MAGIC = re.compile(
     rf"""(?:[\w.,:*()\[\] \t]|"[^"\\\n]*"|'[^'\\\n]*')+=[ \t]*(?P<magic>(?:!|%[^\W\d]){_REST})"""
 )
 _FOREIGN_CELL = re.compile(r"%%(?!(?:capture|debug|prun|pypy|python3?|time|timeit)\b)")
-_BARE_MAGIC = re.compile(r"\s*(?:cat|cd|conda|env|ls|matplotlib|mkdir|pip|rm|run|uv) +[^=(\s].*\s*")
+_LINE_MAGICS = """
+    aimport alias alias_magic autoawait autocall autoindent automagic autoreload autosave bookmark
+    cat cd clear code_wrap colors conda config connect_info copy cp ddir debug dhist dirs
+    doctest_mode echo ed edit env gui hist history killbgscripts ldir less lf lk ll load load_ext
+    loadpy logoff logon logstart logstate logstop ls lsmagic lx macro magic mamba man matplotlib
+    micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo pinfo2 pip popd pprint
+    precision prun psearch psource pushd pwd pycat pylab qtconsole quickref recall rehashx
+    reload_ext ren rep rerun reset reset_selective rm rmdir run save sc set_env store sx system tb
+    time timeit unalias unload_ext uv who who_ls whos xdel xmode
+"""
+_BARE_MAGIC = re.compile(rf"\s*(?:{'|'.join(_LINE_MAGICS.split())}) +[^=\s].*\s*")
+"""In a cell of one line, IPython's own magics need no `%`."""
 _ASYNC = re.compile(rf"\bawait\b|\basync\s+(?:for|with)\b|{LEXEME.pattern}", LEXEME.flags)
 _AWAIT_IN_FIELD = re.compile(r"(?<=\{)await\b")
 _FUTURE = re.compile(r"from\s+__future__\b")
@@ -62,10 +73,12 @@ def read_cell(source: str, follows_code: bool) -> Cell:
         start = snapshot.offset(Point(line, 1))
         span = snapshot.span(start, line_end(source, start))
         problem = Gap(f"syntax error on line {line}: {error.msg}", span=span)
-        if recover(lead + text):
+        if recovered := recover(lead + text):
             left_open = ending(text)
             quote = f" {left_open.quote}" * (len(left_open.quote) == 3)
             closers = f"\n{left_open.closers}" * bool(left_open.closers)
+            is_alone = len({patch.line for patch in recovered.patches}) == 1
+            problem = replace(problem, provisional=is_alone)
             return Cell(snapshot, masks, text, problem, lead, quote + closers)
     except SourceError as refusal:
         problem = Gap(str(refusal), span=snapshot.span(0, line_end(source, 0)))

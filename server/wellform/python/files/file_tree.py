@@ -1,8 +1,10 @@
 """The files as the user sees them: the editor's open buffers over what is on disk."""
 
 from collections.abc import Mapping
+from os.path import isfile
 from pathlib import Path
 
+from wellform.core.errors import SourceError
 from wellform.core.roots import project_root
 from wellform.core.text import refuse_oversized
 from wellform.python.files.walk import MODULE_SUFFIXES, walk
@@ -48,6 +50,28 @@ class FileTree:
         roots = {*self.folders, project_root(path)}
         return next((folder for folder in reversed(path.parents) if folder in roots), None)
 
+    def neighbours(self, path: Path) -> tuple[Path, bool]:
+        """The folder whose code may use `path`, and whether all that is below it may."""
+        if root := self.root(path):
+            return root, True
+        return next((f for f in path.parents if not _is_package(f)), path.parent), False
+
+    def saved_sources(self, folder: Path, is_root: bool) -> list[Path]:
+        """Modules and notebooks. Of a folder that is no root, only its own and its packages'."""
+        found = walk(folder, enters=lambda below: is_root or _is_package(below))
+        return [path for path in found if isinstance(path, Path)]
+
     def saved_modules(self, root: Path) -> list[Path]:
-        paths = (path for path in walk(root) if isinstance(path, Path))
-        return [path for path in paths if path.suffix in MODULE_SUFFIXES]
+        return [path for path in self.saved_sources(root, True) if path.suffix in MODULE_SUFFIXES]
+
+    def data(self, path: Path) -> bytes:
+        """`content` as bytes to search in; none if it cannot be read."""
+        try:
+            content = self.content(path)
+        except (OSError, SourceError):
+            return b""
+        return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _is_package(folder: Path) -> bool:
+    return isfile(folder / "__init__.py")  # noqa: PTH113

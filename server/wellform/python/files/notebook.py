@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from wellform.core.findings import Finding, Report, Subject
-from wellform.core.text import Edit, Snapshot, Span
+from wellform.core.text import CellStart, Edit, Snapshot, Span
 from wellform.python.facts import Facts
 from wellform.python.files.cell import Cell, read_cell
 from wellform.python.syntax.lines import next_code
 
 _IPYTHON_NAMES = frozenset({"In", "Out", "_", "__", "___", "display", "get_ipython"})
+_OWN_SCOPE = re.compile(r"\s*%%(?:timeit|pypy|python)")
 # A cell's last expression is displayed, unless a semicolon follows it.
 _DISPLAY = Subject.UNUSED_VALUE | Subject.SEMICOLON
 
@@ -38,7 +39,9 @@ class Notebook:
             has_code = has_code or next_code(cell.text, 0) is not None
             for mask in cell.masks:
                 self._masked_words.update(re.findall(r"\w+", source[mask.start : mask.end]))
-        self.snapshot = Snapshot.of("".join(pieces), path)
+        sharing = (not _OWN_SCOPE.match(source) for source in sources)
+        cells = tuple(map(CellStart, self._starts, sharing))
+        self.snapshot = replace(Snapshot.of("".join(pieces), path), cells=cells)
 
     @property
     def is_broken(self) -> bool:

@@ -1,7 +1,7 @@
 """The source files in a folder, less those that are ignored or are not the project's own."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from wellform.python.files.gitignore import Ignores
@@ -17,7 +17,9 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _SIDE_FILES = (".#", "._")  # Emacs's locks and macOS's resource forks
 
 
-def walk(folder: Path, inherited: Ignores | None = None) -> Iterator[Path | OSError]:
+def walk(
+    folder: Path, inherited: Ignores | None = None, enters: Callable[[Path], bool] = bool
+) -> Iterator[Path | OSError]:
     """In a stable order, with an error in place of each folder that cannot be read."""
     try:
         with os.scandir(folder) as listing:
@@ -30,8 +32,9 @@ def walk(folder: Path, inherited: Ignores | None = None) -> Iterator[Path | OSEr
         return
     for name, entry in sorted(entries.items()):
         if entry.is_dir(follow_symlinks=False):
-            if name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True):
-                yield from walk(folder / name, ignores.inside(name))
+            is_own = name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True)
+            if is_own and enters(folder / name):
+                yield from walk(folder / name, ignores.inside(name), enters)
         elif _is_source(entry) and not ignores.match(name, is_folder=False):
             yield folder / name
 

@@ -5,7 +5,6 @@ import importlib
 import pkgutil
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from wellform.core.findings import Finding
 from wellform.core.fixes import Fix, Safety
@@ -13,9 +12,10 @@ from wellform.core.text import Snapshot
 from wellform.python.files.conventions import is_test_file
 from wellform.python.repairs import rules
 from wellform.python.repairs.rule import Rule
-from wellform.python.semantics.origins import imported
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project import Project
-from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.semantics.source import UnsureError
 
 RULES = sorted(
     {
@@ -33,26 +33,34 @@ def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]
     """The rules' fixes for a finding in a text that compiles, best first."""
     fixes: list[Fix] = []
     if (rule := _BY_CODE.get(finding.code)) and finding.span:
-        source = project.source(snapshot.text)
-        if node := source.flagged(finding.span, rule.on):
+        module = Module.of(project, snapshot)
+        if node := module.flagged(finding.span, rule.on):
             with suppress(UnsureError, RecursionError):
-                for fix in rule.propose(source, node):
-                    # Tests do insecure things on purpose.
-                    doubt = fix.safety == Safety.UNSAFE and _in_test(source, node, snapshot.path)
-                    fixes.append(replace(fix, safety=Safety.MANUAL) if doubt else fix)
+                for fix in rule.propose(module, node):
+                    is_manual = _needs_a_person(module, node, fix)
+                    fixes.append(replace(fix, safety=Safety.MANUAL) if is_manual else fix)
     return fixes
 
 
-def _in_test(source: Source, node: ast.AST, path: Path | None) -> bool:
+def _needs_a_person(module: Module, node: ast.AST, fix: Fix) -> bool:
+    """Rules write f-strings, which Python 3.6 added, and tests do insecure things on purpose."""
+    is_too_old = module.manifest.supports_python_before(3, 6)
+    return is_too_old or (fix.safety == Safety.UNSAFE and _in_test(module, node))
+
+
+def _may_be_test_file(module: Module) -> bool:
+    return module.path is None or is_test_file(module.path)
+
+
+def _in_test(source: Module, node: ast.AST) -> bool:
     """Whether `node` is test code. A name is not enough: programs have a `test_connection` too."""
-    packages = {imported(source, alias).partition(".")[0] for alias in source.every(ast.alias)}
-    has_framework = not packages.isdisjoint({"pytest", "unittest"})
-    may_be_test_file = path is None or is_test_file(path)
+    has_framework = not source.once(imported_modules).isdisjoint({"pytest", "unittest"})
+    may_be_test_file = source.once(_may_be_test_file)
     for outer in (node, *source.ancestors(node)):
         match outer:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name.startswith("test_"):
-                asserts = any(isinstance(inner, ast.Assert) for inner in ast.walk(outer))
-                if has_framework or may_be_test_file or asserts:
+                asserts = (isinstance(inner, ast.Assert) for inner in ast.walk(outer))
+                if has_framework or may_be_test_file or any(asserts):
                     return True
             case ast.ClassDef(bases=bases) if any("TestCase" in ast.unparse(b) for b in bases):
                 return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from wellform.core.fixes import Fix
-from wellform.python.semantics.source import Source
+from wellform.python.semantics.module import Module
 
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -16,11 +16,11 @@ class Rule:
     codes: tuple[str, ...]
     on: type[ast.AST]
     """The kind of node that Bandit flags with these codes."""
-    propose: Callable[[Source, Any], Iterator[Fix]]
+    propose: Callable[[Module, Any], Iterator[Fix]]
     """Yields its fixes, best first. It declines by yielding none."""
 
 
 def rule(
     *codes: str, on: type[_Node]
-) -> Callable[[Callable[[Source, _Node], Iterator[Fix]]], Rule]:
+) -> Callable[[Callable[[Module, _Node], Iterator[Fix]]], Rule]:
     return lambda propose: Rule(codes, on, propose)

@@ -5,6 +5,8 @@ An origin reads like code: `sqlite3.connect().cursor()`. It starts with `?` wher
 
 import ast
 import builtins
+from collections import defaultdict
+from collections.abc import Iterable
 
 from wellform.python.semantics.calls import is_constant
 from wellform.python.semantics.reaching import assigned, reaching
@@ -35,6 +37,13 @@ def imported(source: Source, alias: ast.alias) -> str:
     if isinstance(statement, ast.ImportFrom):
         return f"{'.' * statement.level}{statement.module or ''}.{alias.name}"
     return alias.name
+
+
+def imported_modules(source: Source, aliases: Iterable[ast.alias] | None = None) -> set[str]:
+    """All that the file imports, or `aliases` do, with the packages above each."""
+    chosen = source.every(ast.alias) if aliases is None else aliases
+    names = (imported(source, alias).split(".") for alias in chosen)
+    return {".".join(parts[:depth]) for parts in names for depth in range(1, len(parts) + 1)}
 
 
 def bound(source: Source, alias: ast.alias) -> str:
@@ -121,10 +130,13 @@ class _Tracer:
         owner = next((n for n in source.ancestors(node) if isinstance(n, ast.ClassDef)), None)
         if owner is None or not isinstance(node.value, ast.Name) or node.value.id != "self":
             return []
-        targets = (
-            other
-            for other in source.every(ast.Attribute)
-            if other.attr == node.attr and isinstance(other.ctx, ast.Store)
-            if ast.unparse(other.value) == "self" and owner in source.ancestors(other)
-        )
-        return [value for target in targets if (value := assigned(source, target))]
+        return source.once(_fields, owner).get(node.attr, [])
+
+
+def _fields(source: Source, owner: ast.ClassDef) -> dict[str, list[ast.expr]]:
+    fields: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in ast.walk(owner):
+        match node:
+            case ast.Attribute(ast.Name("self"), name, ast.Store()):
+                fields[name] += filter(None, [assigned(source, node)])
+    return fields

@@ -1,12 +1,13 @@
 """The one model of the user's code: its files, their imports, and the facts derived from them.
 
 Nothing is read until it is asked for, and source is never imported or run. A question about one
-file always reads it afresh. Only the reverse import graph relies on `FileTree.disk_changed`.
+file always reads it afresh. Only questions about all files rely on `FileTree.disk_changed`.
 """
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -19,13 +20,13 @@ from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.import_resolver import ImportResolver
 from wellform.python.semantics.namespace import Namespace
-from wellform.python.semantics.source import Source
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
 
 T = TypeVar("T")
 
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 def _nothing(path: Path) -> bool:
@@ -44,12 +45,13 @@ class Project:
         """A view of the same files and facts, whose answers leave some files out."""
         return replace(self, excludes=excludes)
 
+    @property
+    def whole(self) -> "Project":
+        """The view with every file. An excluded one still runs, so proofs must take it in."""
+        return self.excluding(_nothing)
+
     def recovered(self, text: str) -> Recovered | None:
         return self.facts.recent(recover, text)
-
-    def source(self, text: str) -> Source:
-        """The tree and scopes of a text that compiles."""
-        return self.facts.recent(Source, text, versions=2)
 
     def fact(self, derive: Callable[[ast.Module], T], path: Path) -> T | None:
         """`derive` of a file's healthy statements. None if it is excluded or cannot be read."""
@@ -80,13 +82,30 @@ class Project:
 
     def importers(self, path: Path) -> set[Path]:
         """The modules of its project, and the open buffers, that import `path`."""
-        files, whole = self.files, self.excluding(_nothing)
+        files, whole = self.files, self.whole
         root = files.root(path)
         graph = self.facts.recent(Project._graph, whole, root, files.revision) if root else {}
         buffers, resolver = files.buffers, ImportResolver(files)
         saved = (each for each in graph.get(path, ()) if each not in buffers)
         edited = (each for each in buffers if path in self._imports(each, resolver))
         return {p for p in (*saved, *edited) if not self.excludes(p)}
+
+    def naming(self, path: Path) -> set[Path]:
+        """The other files around `path` that may have its module's name in them. None is parsed."""
+        files = self.files
+        index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
+        return self._others(path, index.get(module_name(path).encode(errors="replace"), ()))
+
+    def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path]:
+        """The other files around `near` whose text matches."""
+        files = self.files
+        saved = self.facts.recent(_matching, files, files.neighbours(near), pattern, files.revision)
+        return {each for each in self._others(near, saved) if pattern.search(files.data(each))}
+
+    def _others(self, path: Path, saved: Iterable[Path]) -> set[Path]:
+        folder, _ = self.files.neighbours(path)
+        edited = (each for each in self.files.buffers if each.is_relative_to(folder))
+        return {each for each in (*saved, *edited) if each != path and not self.excludes(each)}
 
     def _imports(self, path: Path, resolver: ImportResolver) -> set[Path]:
         imports = (self.fact(Namespace.of, path) or Namespace()).imports
@@ -101,3 +120,24 @@ class Project:
             for imported in self._imports(path, resolver):
                 importers[imported].add(path)
         return importers
+
+
+def module_name(path: Path) -> str:
+    """The last part of the name under which `path` is imported."""
+    return path.parent.name if path.stem == "__init__" else path.stem
+
+
+def _index(files: FileTree, scope: tuple[Path, bool], _revision: int) -> dict[bytes, list[Path]]:
+    """For each module's name, the saved files that have it as a word."""
+    paths, index = files.saved_sources(*scope), defaultdict(list)
+    names = {module_name(path).encode(errors="replace") for path in paths}
+    for path in paths:
+        for name in names.intersection(_WORD.findall(files.data(path))):
+            index[name].append(path)
+    return index
+
+
+def _matching(
+    files: FileTree, scope: tuple[Path, bool], pattern: re.Pattern[bytes], _revision: int
+) -> list[Path]:
+    return [path for path in files.saved_sources(*scope) if pattern.search(files.data(path))]

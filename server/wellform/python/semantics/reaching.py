@@ -32,7 +32,8 @@ def always_before(source: Source, earlier: ast.AST, later: ast.AST) -> bool:
     statement, around = source.statement(earlier), {later, *source.ancestors(later)}
     if _bound_at(source, earlier) > source.start(later):
         return False
-    while statement not in around and around.isdisjoint(source.block(statement)):
+    blocks = [source.block(node) for node in around if isinstance(node, ast.stmt)]
+    while statement not in around and not any(source.block(statement) is b for b in blocks):
         outer = source.parent(statement)
         if not isinstance(outer, ast.With | ast.AsyncWith):
             return False
@@ -115,45 +116,6 @@ def _reads_by_binding(source: Source, variable: Variable) -> dict[ast.AST | None
     for read in variable.reads:
         reads[reaching(source, read)].append(read)
     return reads
-
-
-def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
-    """Whether `value` would be the same if it were evaluated later, at `to`."""
-    first, second = source.statement(value), source.statement(to)
-    if first is second:
-        return True
-    names = [node for node in ast.walk(value) if isinstance(node, ast.Name)]
-    in_same_function = source.function(first) is source.function(second)
-    if not in_same_function or not always_before(source, first, to):
-        return False
-    if any(is_rebound(source, name.id, first, to) for name in names):
-        return False
-    if isinstance(value, ast.Name):
-        return True
-    may_be_mutated = any(
-        source.end(first) <= source.start(read) < source.start(second)
-        and not is_only_reported(source, read)
-        and not _reads_another_member(source, read, name)
-        for name in names
-        if (variable := source.scopes.variable(name.id, name)).bindings
-        for read in variable.reads
-    )
-    detours = set(source.ancestors(to)) - set(source.ancestors(first))
-    runs_once = not any(isinstance(outer, _LOOPS | ast.If) for outer in detours)
-    has_effects = any(isinstance(node, ast.Call | ast.Await) for node in ast.walk(value))
-    return not may_be_mutated and (runs_once or not has_effects)
-
-
-def _reads_another_member(source: Source, read: ast.Name, name: ast.Name) -> bool:
-    """Whether they read different fields, such as `self.a` and `self.b`. Method calls do not."""
-    members = [source.parent(read), source.parent(name)]
-    are_fields = all(
-        isinstance(member, ast.Attribute)
-        and isinstance(member.ctx, ast.Load)
-        and getattr(source.parent(member), "func", None) is not member
-        for member in members
-    )
-    return are_fields and len(set(map(last_name, members))) == 2
 
 
 def is_only_reported(source: Source, use: ast.expr) -> bool:

@@ -160,9 +160,12 @@ def position(node: ast.AST) -> tuple[int, int]:
 
 
 def first_free(stem: str, is_taken: Callable[[str], bool]) -> str:
-    """`stem`, `stem_2`, `stem_3` or a later one."""
-    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if not is_taken(name))
+    return next(name for name in numbered(stem) if not is_taken(name))
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """`stem`, `stem_2`, `stem_3` and so on."""
+    return (f"{stem}_{number}" if number > 1 else stem for number in count(1))
 
 
 def _bound_name(node: ast.AST) -> str | None:

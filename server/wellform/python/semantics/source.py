@@ -5,11 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, Self, TypeVar, TypeVarTuple
 
-from wellform.core.text import Point, Snapshot, Span, indent_of, line_start
-from wellform.python.semantics.scopes import Function, Scopes
+from wellform.core.text import Snapshot, Span, indent_of, line_start
+from wellform.python.semantics.scopes import Function, Scopes, position
 from wellform.python.syntax.grammar import parse, parses
+from wellform.python.syntax.indentation import indent_unit
 from wellform.python.syntax.lexer import LEXEME
 
 _Node = TypeVar("_Node", bound=ast.AST)
@@ -57,22 +58,29 @@ class Source:
             if isinstance(node.value, str) and not isinstance(self.parent(node), ast.Expr)
         }
 
-    def once(self, derive: Callable[["Source", *Ts], T], *inputs: *Ts) -> T:
+    def once(self, derive: Callable[[Self, *Ts], T], *inputs: *Ts) -> T:
         """Compute `derive(self, *inputs)` once, for all the findings in the file to share."""
         if (key := (derive, *inputs)) not in self._derived:
             self._derived[key] = derive(self, *inputs)
         fact: T = self._derived[key]
         return fact
 
+    @cached_property
+    def indent_unit(self) -> str:
+        return indent_unit(self.text) or "    "
+
+    def on_line(self, line: int) -> list[ast.AST]:
+        """The nodes that start on it."""
+        return self._by_line.get(line, [])
+
     def every(self, kind: type[_Node]) -> list[_Node]:
         return self._by_type.get(kind, [])
 
     def flagged(self, span: Span, kind: type[_Node]) -> _Node | None:
         """The node that a finding is about. It may underline just a header or a keyword."""
-        start, end = map(self._snapshot.offset, (span.start, span.end))
-        for node in self._by_line[span.start.line]:
+        for node in self.once(Source._by_column, span.start.line).get(span.start.column, ()):
             is_block = isinstance(getattr(node, "body", None), list)
-            if self.start(node) == start and (is_block or self.end(node) == end):
+            if is_block or self.end(node) == self._snapshot.offset(span.end):
                 found = self.parent(node) if isinstance(node, ast.keyword) else node
                 if isinstance(found, kind) and self.is_located(found):
                     return found
@@ -95,7 +103,8 @@ class Source:
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
         """`statement` and its siblings."""
         fields = (value for _, value in ast.iter_fields(self.parent(statement)))
-        return next(field for field in fields if isinstance(field, list) and statement in field)
+        blocks = (f for f in fields if isinstance(f, list) and f and isinstance(f[0], ast.stmt))
+        return next(block for block in blocks if position(statement) <= position(block[-1]))
 
     def start(self, node: Any) -> int:
         return self._offset(node.lineno, node.col_offset)
@@ -126,12 +135,17 @@ class Source:
         code = f"({self._slice(node)})"
         return parses(code) and ast.unparse(parse(code)) == ast.unparse(node)
 
+    def _by_column(self, line: int) -> dict[int, list[ast.AST]]:
+        nodes = defaultdict(list)
+        for node in self.on_line(line):
+            nodes[self._snapshot.point_in_utf8(*position(node)).column].append(node)
+        return nodes
+
     def _slice(self, node: ast.AST) -> str:
         return self.text[self.start(node) : self.end(node)]
 
     def _offset(self, line: int, utf8_offset: int) -> int:
-        before = self._snapshot.line(line).encode()[:utf8_offset].decode(errors="ignore")
-        return self._snapshot.offset(Point(line, len(before) + 1))
+        return self._snapshot.offset(self._snapshot.point_in_utf8(line, utf8_offset))
 
 
 _LINE_ENDING = re.compile(r"[ \t\f]*(?:#|\n|\Z)")

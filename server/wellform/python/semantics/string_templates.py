@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, Self
 
-from wellform.core.fixes import growth
 from wellform.core.text import Edit, apply_edits, indent_of
 from wellform.python.semantics.calls import last_name, string, unpacks
+from wellform.python.semantics.effects import can_reorder, has_effects
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.reaching import candidates
 from wellform.python.semantics.source import Source, UnsureError
@@ -20,14 +20,20 @@ MARK = "\0"
 """Stands in a template's text for each hole."""
 JOINT = "\\\n"
 
-_PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir]?)")
+_PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir])?")
 _BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?:!(?P<conversion>[sr])|(?P<d>:d))?\}|[{}]")
 _PREFIX = re.compile(r"[a-zA-Z]{0,2}\Z")
 _TUPLE = re.compile(r"(?:.*_)?(?:row|record|args|params|values|tuple|fetchone)")
 _TUPLES = re.compile(r"(?:.*_)?(?:rows|records|cur|cursor|execute|fetchall|fetchmany|zip)")
 
-Conversion = Literal["none", "str", "repr", "int"]
-_CONVERSIONS: dict[str, Conversion] = {"s": "str", "r": "repr", "d": "int", "i": "int"}
+Conversion = Literal["none", "str", "format", "repr", "int"]
+_CONVERSIONS: dict[str, Conversion] = {
+    "": "format",
+    "s": "str",
+    "r": "repr",
+    "d": "int",
+    "i": "int",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Hole:
     node: ast.expr
     conversion: Conversion = "str"
     """`none` for an operand of `+`, which must be a string already."""
+    is_sole_operand: bool = False
+    """It stands alone after `%`, which would take the value out of a tuple."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ class Template:
     def edited(self, edits: Sequence[Edit], holes: Sequence[Hole]) -> Self:
         def moved(seam: Seam) -> Seam:
             at = next((e.end for e in edits if e.start < seam.offset < e.end), seam.offset)
-            return replace(seam, offset=at + sum(growth(e) for e in edits if e.end <= at))
+            return replace(seam, offset=at + sum(e.growth for e in edits if e.end <= at))
 
         text, seams = apply_edits(self.text, edits), tuple(map(moved, self.seams))
         return replace(self, text=text, holes=tuple(holes), seams=seams)
@@ -139,7 +147,7 @@ def _flattened(node: ast.expr) -> tuple[str, tuple[Hole, ...]]:
                 text += value
             case ast.FormattedValue(value, flag, None) if flag != ord("a"):
                 text += MARK
-                holes.append(Hole(value, "repr" if flag == ord("r") else "str"))
+                holes.append(Hole(value, _CONVERSIONS["" if flag < 0 else chr(flag)]))
             case ast.FormattedValue(value, -1, ast.JoinedStr([ast.Constant("d")])):
                 text += MARK
                 holes.append(Hole(value, "int"))
@@ -160,6 +168,8 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
     values: dict[str | int | None, ast.expr]
     if isinstance(operand, ast.Dict):
         values = dict(zip(map(string, operand.keys), operand.values, strict=True))
+        if len(values) < len(operand.keys):
+            raise UnsureError
     elif isinstance(operand, ast.Tuple):
         values = dict(enumerate(operand.elts))
     elif _may_be_tuple(source, operand):
@@ -171,7 +181,9 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
     def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
         return match["key"] or next(numbers), _CONVERSIONS.get(match["conversion"])
 
-    return _filled(form, _PERCENT_FIELD.finditer(form.text), field, values)
+    filled = _filled(form, _PERCENT_FIELD.finditer(form.text), field, values)
+    holes = (replace(hole, is_sole_operand=hole.node is operand) for hole in filled.holes)
+    return replace(filled, holes=tuple(holes))
 
 
 def _may_be_tuple(source: Source, operand: ast.expr) -> bool:
@@ -207,7 +219,7 @@ def _braces(form: Template, call: ast.Call) -> Template:
     def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
         if (key := match["key"]) is None:
             raise UnsureError
-        conversion = _CONVERSIONS["d" if match["d"] else match["conversion"] or "s"]
+        conversion = _CONVERSIONS["d" if match["d"] else match["conversion"] or ""]
         return int(key) if key.isdecimal() else key or next(numbers), conversion
 
     return _filled(form, _BRACE_FIELD.finditer(form.text), field, values)
@@ -229,9 +241,26 @@ def _filled(
             raise UnsureError
         edits.append(Edit(*match.span(), MARK))
         holes.append(Hole(values[key], conversion))
-    # A rewrite evaluates a value once for each of its holes.
-    used = [hole.node for hole in holes]
-    is_faithful = all(used.count(v) == 1 or isinstance(v, ast.Name) for v in values.values())
-    if form.holes or not is_faithful or any(isinstance(v, ast.Starred) for v in values.values()):
+    given = list(values.values())
+    is_unpacked = any(isinstance(value, ast.Starred) for value in given)
+    if form.holes or is_unpacked or not _is_faithful(given, [hole.node for hole in holes]):
         raise UnsureError
     return form.edited(edits, holes)
+
+
+def _is_faithful(given: list[ast.expr], used: list[ast.expr]) -> bool:
+    """Whether it is the same to evaluate and convert a value at each hole, as a rewrite does."""
+    if given != used:
+        return can_reorder(given) and all(used.count(v) == 1 or type(v) is ast.Name for v in given)
+    # Until it is converted, an object is open to the values after it, as in `(rows, rows.pop())`.
+    pending: set[str] = set()
+    for value in given:
+        if not has_effects(value):
+            pending |= _names(value)
+        elif not pending.isdisjoint(_names(value)):
+            return False
+    return True
+
+
+def _names(value: ast.expr) -> set[str]:
+    return {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}

@@ -67,6 +67,7 @@ def recover(text: str) -> Recovered | None:
     for _ in range(_MAX_ROUNDS):
         run(_malformed_lines, Fault.BROKEN)
         run(_misplaced_lines, Fault.BROKEN)
+        run(_misplaced_cases, Fault.BROKEN)
         run(_missing_handlers, Fault.UNFINISHED)
         run(_missing_bodies, Fault.UNFINISHED)
         error = syntax_error(text)
@@ -154,6 +155,22 @@ def _misplaced_lines(lines: Sequence[Line]) -> _Fixes:
             del blocks[blocks.index(line.indent) :]
         blocks.append(line.indent)
         after_header = line.is_header
+
+
+def _misplaced_cases(lines: Sequence[Line]) -> _Fixes:
+    """Only a `case` can stand right under a `match`, and it can stand nowhere else."""
+    headers: list[Line] = []
+    for line, following in _with_next(lines):
+        while headers and headers[-1].depth >= line.depth:
+            headers.pop()
+        is_in_match = bool(headers) and headers[-1].keyword == "match"
+        has_body = following.depth > line.depth
+        if is_in_match and line.keyword != "case":
+            yield line, f"{line.indent}case 0:{'' if has_body else ' pass'}"
+        elif line.keyword == "case" and not is_in_match:
+            yield line, line.indent + _stand_in(line, header=has_body)
+        if has_body:
+            headers.append(line)
 
 
 def _missing_handlers(lines: Sequence[Line]) -> _Fixes:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from wellform.core.text import Edit, apply_edits, line_end, line_start
-from wellform.python.syntax.lines import Line, logical_lines
+from wellform.python.syntax.lines import DEFINITIONS, Line, line_from, logical_lines
 
 
 def added_imports(text: str, edits: Iterable[Edit]) -> list[str] | None:
@@ -39,3 +39,11 @@ def import_offset(text: str, lines: Iterable[Line], limit: int) -> int:
             break
         limit = above
     return limit
+
+
+def gap_below_imports(text: str, offset: int) -> str:
+    """The blank lines that belong between new imports and the code at `offset`."""
+    first = line_from(text, offset)
+    if first and first.is_import and first.start == offset:
+        return ""
+    return "\n\n" if first and first.keyword in (*DEFINITIONS, "@") else "\n"

@@ -7,7 +7,7 @@ from wellform.core.text import Snapshot
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.incremental import rescan
-from wellform.python.analyzers.bandit.visitor import FACTORS, scan
+from wellform.python.analyzers.bandit.scan import FACTORS, scan
 
 
 class Bandit(Analyzer):

@@ -1,5 +1,11 @@
 """What to do about the findings that no rewrite can settle."""
 
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from wellform.python.semantics.libraries.digests import names_a_password
+
 _PICKLE = (
     "Unpickling runs code that the data chooses. Load only what you wrote yourself, or check an "
     "HMAC first. JSON suits new data, but cannot read existing pickles."
@@ -13,7 +19,12 @@ _XML = "Parse untrusted XML with defusedxml. Building and writing XML is safe."
 _ESCAPE = "Escape the values first: `format_html` in Django, `Markup(...).format` in MarkupSafe."
 _DJANGO_SQL = "Use the ORM's own filters, or keep the SQL constant and pass values in `params`."
 
-ADVICE = {
+_PASSWORD_HASH = (
+    "No fast hash suits a password, SHA-256 included. Use `hashlib.scrypt` or Argon2 with a random "
+    "salt, and hash each stored password again at its next login."
+)
+
+_BY_CODE = {
     "B102": "Look up what to run in a dictionary of allowed functions. Emptying the globals does "
     "not make `exec` safe.",
     "B112": "Catch only the exceptions that you expect, or log the error before going on.",
@@ -43,3 +54,14 @@ ADVICE = {
     "B703": _ESCAPE,
     "B704": _ESCAPE,
 }
+
+
+def advice(code: str, node: Any) -> str | None:
+    if code in ("B303", "B324") and names_a_password(_ancestors(node)):
+        return _PASSWORD_HASH
+    return _BY_CODE.get(code)
+
+
+def _ancestors(node: Any) -> Iterator[ast.AST]:
+    while node := getattr(node, "_bandit_parent", None):
+        yield node

@@ -11,7 +11,7 @@ from dataclasses import replace
 from wellform.core.findings import Finding, Program, Report, in_order
 from wellform.core.text import Snapshot, Span
 from wellform.python.analyzers.bandit.config import BanditConfig
-from wellform.python.analyzers.bandit.visitor import scan
+from wellform.python.analyzers.bandit.scan import scan
 from wellform.python.facts import Facts
 from wellform.python.syntax.functions import Function, functions, without_bodies
 from wellform.python.syntax.grammar import parse, statements, syntax_error
@@ -28,7 +28,7 @@ def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | N
     lines = {function: _lines(snapshot, function) for function in functions(text)}
     skipped = [function for function in lines if facts.recall((rescan, path, function.text))]
     short = without_bodies(text, skipped, facts)
-    seed = hash((path, config.key, config.excludes(path)))
+    seed = hash((path, config.key, config.excludes(path), config.reads_nosec))
     keys = _keys(short, lines, seed)
     known = {function: facts.recall(keys.get(function)) for function in skipped} if keys else {}
     if skipped and (not known or None in known.values()):

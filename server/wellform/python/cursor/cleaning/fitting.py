@@ -101,6 +101,8 @@ def cut_back(place: Place, candidate: Candidate) -> Candidate | None:
         return replace(candidate, text=text.rstrip())
     heads = (_without_last_comments(place, head) for head in place.fit.statement_ends(text + "\n"))
     longest = next(filter(place.accepts, heads), None)
+    if not longest:
+        longest = place.fit.with_closers(text.partition("\n")[0].rstrip()) or longest
     return None if longest is None else replace(candidate, text=longest)
 
 

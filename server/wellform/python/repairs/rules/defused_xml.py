@@ -1,7 +1,8 @@
 """XML from anywhere
 
-Unsafe: moves the parsing call to defusedxml, which must be installed, and which refuses documents
-that declare entities. Code that builds or searches XML stays as it is.
+Unsafe: moves the parsing call to defusedxml, which refuses documents that declare entities. Code
+that builds or searches XML stays as it is, and a lazy or optional import stays so. In a project
+that does not depend on defusedxml, the fix waits for you.
 
 ```diff
 -root = ET.fromstring(text)
@@ -20,8 +21,9 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, keyword, unpacks
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origins
-from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.value_types import kind
 
 _PARSER = re.compile(r"xml\.(?:etree\.c?(ElementTree)|(?:dom\.|sax\.)?(\w+))\.(\w+)")
@@ -38,7 +40,7 @@ _SHARED_ARGUMENTS = {
 
 
 @rule("B313", "B314", "B315", "B316", "B317", "B318", "B319", on=ast.Call)
-def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     matches = [_PARSER.fullmatch(name) for name in origins(source, call.func)]
     names = {match and f"{match[1] or match[2]}.{match[3]}" for match in matches}
     if len(names) != 1 or not (name := names.pop()) or unpacks(call):
@@ -50,12 +52,14 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
     rewrite = Rewrite(source, call).redirect(call.func, f"defusedxml.{module}", member)
     if name == "sax.parseString" and (text := argument(call, "string", 0)):
         _pass_bytes(source, rewrite, text)
-    yield rewrite.fix(
-        "Parse with defusedxml (a new dependency; entities are refused)", Safety.UNSAFE
-    )
+    if "defusedxml" in source.manifest.requirements:
+        yield rewrite.fix("Parse with defusedxml (entities are refused)", Safety.UNSAFE)
+    else:
+        title = "Parse with defusedxml (a new dependency; entities are refused)"
+        yield rewrite.fix(title, Safety.MANUAL if source.path else Safety.UNSAFE)
 
 
-def _pass_bytes(source: Source, rewrite: Rewrite, text: ast.expr) -> None:
+def _pass_bytes(source: Module, rewrite: Rewrite, text: ast.expr) -> None:
     """The standard `sax.parseString` takes `str` too, but this one does not."""
     code, known = source.code(text), kind(source, text)
     if known is str:

@@ -9,8 +9,8 @@ stay behind as a default. It is still in the project's history, so change it.
 ```
 
 A parameter's default becomes `None`, and the variable is read when the function runs. Declines for
-what only looks like a secret: an empty string, a prompt, a URL, a lexer's token or an enum's
-member.
+what only looks like a secret: an empty string, a prompt, a caption, a URL, a name, a switch, a
+column's type, a lexer's token or an enum's member, and for a check against a known default.
 """
 
 import ast
@@ -22,17 +22,17 @@ from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import is_constant
 from wellform.python.semantics.libraries import secrets
-from wellform.python.semantics.origins import origin
-from wellform.python.semantics.source import Source, UnsureError
-from wellform.python.syntax.indentation import indent_unit
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.origins import imported_modules, origin
+from wellform.python.semantics.source import UnsureError
 
 
 @rule("B105", on=ast.Constant)
-def repair_value(source: Source, node: ast.Constant) -> Iterator[Fix]:
+def repair_value(source: Module, node: ast.Constant) -> Iterator[Fix]:
     # For an item, Bandit flags the key.
     match outer := source.parent(node):
-        case ast.Dict(keys, values) if node in keys:
-            yield from _from_environment(source, [values[keys.index(node)]])
+        case ast.Dict() if value := source.once(secrets.entries, outer).get(node):
+            yield from _from_environment(source, [value])
         case ast.Subscript() if isinstance(assignment := source.parent(outer), ast.Assign):
             # Setting a variable from itself would be no repair.
             if origin(source, outer.value) != "os.environ":
@@ -42,25 +42,25 @@ def repair_value(source: Source, node: ast.Constant) -> Iterator[Fix]:
 
 
 @rule("B106", on=ast.Call)
-def repair_arguments(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair_arguments(source: Module, call: ast.Call) -> Iterator[Fix]:
     # Bandit reports only the first in a call, so the finding stays until all are gone.
     yield from _from_environment(source, [named.value for named in call.keywords])
 
 
 @rule("B107", on=ast.FunctionDef)
-def repair_defaults(source: Source, function: ast.FunctionDef) -> Iterator[Fix]:
+def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
     variables, lines, names = source.once(secrets.variables), [], []
     body = function.body[ast.get_docstring(function) is not None :]
     if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
         return
-    rewrite, unit = Rewrite(source, body[0]), indent_unit(source.text) or "    "
+    rewrite, unit = Rewrite(source, body[0]), source.indent_unit
     for parameter, default in secrets.defaults(function.args):
         if default and (name := variables.get(default)):
             if _may_be_given_none(source, parameter):
                 return
             rewrite.replace(default, "None")
             if hint := parameter.annotation:
-                rewrite.replace(hint, _or_none(source, hint))
+                rewrite.replace(hint, _or_none(source, rewrite, hint))
             lookup = _lookup(source, rewrite, name)
             lines += [f"if {parameter.arg} is None:", f"{unit}{parameter.arg} = {lookup}"]
             names.append(name)
@@ -68,7 +68,7 @@ def repair_defaults(source: Source, function: ast.FunctionDef) -> Iterator[Fix]:
         yield rewrite.above(body[0], *lines).fix(_title(names), Safety.UNSAFE)
 
 
-def _from_environment(source: Source, values: list[ast.expr]) -> Iterator[Fix]:
+def _from_environment(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
     variables = source.once(secrets.variables)
     if found := {value: variables[value] for value in values if value in variables}:
         rewrite = Rewrite(source, values[0])
@@ -77,7 +77,7 @@ def _from_environment(source: Source, values: list[ast.expr]) -> Iterator[Fix]:
         yield rewrite.fix(_title(list(found.values())), Safety.UNSAFE)
 
 
-def _lookup(source: Source, rewrite: Rewrite, name: str) -> str:
+def _lookup(source: Module, rewrite: Rewrite, name: str) -> str:
     return f"{rewrite.name('os', 'environ')}[{quoted(source, name)}]"
 
 
@@ -86,7 +86,7 @@ def _title(names: list[str]) -> str:
     return f"Read {listed} from the environment (must be set there)"
 
 
-def _may_be_given_none(source: Source, parameter: ast.arg) -> bool:
+def _may_be_given_none(source: Module, parameter: ast.arg) -> bool:
     """Whether `None` already means something: the function tests the parameter for it."""
     tests = (source.parent(read) for read in source.scopes.variable(parameter.arg, parameter).reads)
     return "None" in ast.unparse(parameter) or any(
@@ -96,7 +96,10 @@ def _may_be_given_none(source: Source, parameter: ast.arg) -> bool:
     )
 
 
-def _or_none(source: Source, hint: ast.expr) -> str:
+def _or_none(source: Module, rewrite: Rewrite, hint: ast.expr) -> str:
     if not isinstance(hint, ast.Name):
         raise UnsureError
-    return f"{source.code(hint)} | None"
+    is_postponed = "__future__.annotations" in source.once(imported_modules)
+    if is_postponed or (source.manifest.oldest_python or ()) >= (3, 10):
+        return f"{source.code(hint)} | None"
+    return f"{rewrite.name('typing', 'Optional', prefer_from=True)}[{source.code(hint)}]"

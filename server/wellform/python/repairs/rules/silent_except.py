@@ -21,16 +21,16 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.reaching import holder
 from wellform.python.semantics.scopes import position
-from wellform.python.semantics.source import Source
-from wellform.python.syntax.indentation import indent_unit
 
 _LINE_LENGTH = 88
 _CANNOT_LOG = ("__del__", "emit", "handleError")
 
 
 @rule("B110", on=ast.ExceptHandler)
-def repair(source: Source, handler: ast.ExceptHandler) -> Iterator[Fix]:
+def repair(source: Module, handler: ast.ExceptHandler) -> Iterator[Fix]:
     function, attempt = source.function(handler), source.parent(handler)
     assert isinstance(attempt, ast.Try | ast.TryStar)
     tried = [node for statement in attempt.body for node in ast.walk(statement)]
@@ -42,7 +42,7 @@ def repair(source: Source, handler: ast.ExceptHandler) -> Iterator[Fix]:
     [statement] = handler.body
     code = f"{logger}.debug({arguments})"
     if statement.lineno > handler.lineno and statement.col_offset + len(code) > _LINE_LENGTH:
-        indent, unit = source.indent(statement), indent_unit(source.text) or "    "
+        indent, unit = source.indent(statement), source.indent_unit
         code = f"{logger}.debug(\n{indent}{unit}{arguments}\n{indent})"
     rewrite.replace(statement, code)
     yield rewrite.fix("Log the error (at debug level)", Safety.UNSAFE)
@@ -55,13 +55,15 @@ def _imports_or_logs(node: ast.AST) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
 
 
-def _own_logger(source: Source, at: ast.AST) -> str | None:
-    for statement in source.module.body:
-        match statement:
-            case ast.Assign([ast.Name(name) as target], ast.Call(function)) if (
-                last_name(function) in ("getLogger", "get_logger")
-                and source.scopes.variable(name, at).bindings == [target]
-                and position(statement) < position(at)
-            ):
-                return name
+def _own_logger(source: Module, at: ast.AST) -> str | None:
+    for target in source.once(_loggers):
+        is_visible = source.scopes.variable(target.id, at).bindings == [target]
+        if is_visible and position(target) < position(at):
+            return target.id
     return None
+
+
+def _loggers(source: Module) -> list[ast.Name]:
+    calls = (c for c in source.every(ast.Call) if last_name(c.func) in ("getLogger", "get_logger"))
+    names = filter(None, (holder(source, call) for call in calls))
+    return [name for name in names if source.parent(source.parent(name)) is source.module]

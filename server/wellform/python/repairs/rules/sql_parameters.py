@@ -9,12 +9,15 @@ variable before it. Parameters that are there already keep their order.
 +cursor.execute("SELECT id FROM users WHERE name LIKE ?", (f"%{name}%",))
 ```
 
-Safe when each value is in single quotes or is known to be a number. A quoted value of unknown type
-is bound as `str(value)`, which is what the database saw before. Unsafe otherwise, since a bare
-value could have been SQL.
+Safe when each value is known to be a number, or is in single quotes and known to be unescaped: it
+is raw input, or no code in the project escapes quotes. A quoted value is bound as the text that the
+database saw before. Through SQLAlchemy, text is safe only if the engine's URL or the project's
+dependencies rule out psycopg 3 and asyncpg. Otherwise unsafe, and the title says what must hold.
 
-Declines for a table, column, sort order or `IN` list, for a value that is escaped already, for
-`executescript` and `executemany`, and when the driver is unknown.
+Declines for a table, column, sort order or `IN` list, for a value that is escaped already, where
+values would be computed in another order, for `executescript` and `executemany`, and when the
+driver is unknown. With psycopg 3 it also declines where the server could not type the parameter:
+in most functions' arguments, in arithmetic, and in what rows are grouped by.
 """
 
 import ast
@@ -30,22 +33,25 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin, literal, quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, last_name, passed_to, string, unpacks
-from wellform.python.semantics.libraries.drivers import SQLALCHEMY, Driver, driver
+from wellform.python.semantics.effects import can_move, can_reorder
+from wellform.python.semantics.libraries.drivers import SQLALCHEMY, Driver, driver, may_send_types
+from wellform.python.semantics.libraries.escaping import is_escaped, is_unescaped
 from wellform.python.semantics.libraries.sql import Statement, Value
-from wellform.python.semantics.reaching import can_move, candidates, is_only_reported, uses
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.reaching import candidates, is_only_reported, uses
 from wellform.python.semantics.scopes import first_free
-from wellform.python.semantics.source import Source, UnsureError
-from wellform.python.semantics.string_templates import Hole, Template, template, whole_string
+from wellform.python.semantics.source import UnsureError
+from wellform.python.semantics.string_templates import MARK, Hole, Template, template, whole_string
 from wellform.python.semantics.value_types import is_number, kind
 
-_ESCAPED = re.compile(
-    r"escap|quoted|quote\w*\(|sanit|mogrify|literal|['\"]\.join\(|replace\(\W*['\"]{2}", re.I
-)
 _SQL_ITSELF = re.compile(
     r"(?:\b|_)(?:sql|query|subquery|clause|expr|expression|col|column|field|table|placeholders?"
     r"|lhs|rhs|cond|condition|qn)(?:_?name)?(?:\W*$|\()",
     re.IGNORECASE,
 )
+_ONE_VALUE = "each must be one value, not SQL"
+_UNESCAPED = "none may be escaped already"
+_TYPED = "with psycopg 3 or asyncpg, each must be of the type that its place needs"
 _AROUND_NAME = re.compile(r"^%\(|\)s$|^:")
 _PARAMETER_KEYWORDS = ("params", "parameters", "vars", "args")
 
@@ -55,12 +61,12 @@ class _Parameter:
     value: Value
     code: str
     name: str
-    is_certain: bool
-    """The database gets the value that it got before."""
+    conditions: list[str]
+    """What must hold, and is not proved, for the database to get the value that it got before."""
 
 
 @rule("B608", on=ast.Constant)
-def repair(source: Source, piece: ast.Constant) -> Iterator[Fix]:
+def repair(source: Module, piece: ast.Constant) -> Iterator[Fix]:
     node = whole_string(source, piece)
     query, places = template(source, node), uses(source, node) or []
     runs = [place for place in places if not is_only_reported(source, place)]
@@ -72,7 +78,7 @@ def repair(source: Source, piece: ast.Constant) -> Iterator[Fix]:
     binder = _Binder(source, call, query)
     rewrite = Rewrite(source, call).replace(node, literal(source, binder.bound_query(), node))
     binder.pass_parameters(rewrite)
-    changes = ["none may hold SQL"] * (not all(p.is_certain for p in binder.parameters))
+    changes = list(dict.fromkeys(each for p in binder.parameters for each in p.conditions))
     changes += ["the printed query will not show them"] * (places != runs)
     title = "Bind the values as parameters" + f" ({'; '.join(changes)})" * bool(changes)
     yield rewrite.fix(title, Safety.UNSAFE if changes else Safety.SAFE)
@@ -81,7 +87,7 @@ def repair(source: Source, piece: ast.Constant) -> Iterator[Fix]:
 class _Binder:
     """Turns one query's holes into placeholders, and adds their values to the call."""
 
-    def __init__(self, source: Source, call: ast.Call, query: Template) -> None:
+    def __init__(self, source: Module, call: ast.Call, query: Template) -> None:
         self._source, self._call, self._query = source, call, query
         self._driver = driver(source, call)
         self._given = next(filter(None, (argument(call, k, 1) for k in _PARAMETER_KEYWORDS)), None)
@@ -95,6 +101,12 @@ class _Binder:
         self.parameters = [self._parameter(value) for value in statement.values()]
         is_consistent = self._driver is SQLALCHEMY or bool(self._old) == bool(self._given)
         if not is_consistent or any(old[0] != self._placeholder(old[0]) for old in self._old):
+            raise UnsureError
+        # The query's values were computed before the parameters, and now go among them.
+        last = max(parameter.value.start for parameter in self.parameters)
+        values = [self._given, *(hole.node for hole in query.holes)]
+        is_mixed = not self._by_name and any(old.start() < last for old in self._old)
+        if is_mixed and not can_reorder(list(filter(None, values))):
             raise UnsureError
 
     def bound_query(self) -> Template:
@@ -180,17 +192,39 @@ class _Binder:
         source, holes = self._source, self._query.holes_in(value.start, value.end)
         if not _is_data(source, value, holes, self._driver):
             raise UnsureError
-        name = self._new_name(holes[0].node)
+        if self._driver.binds_on_postgresql and not value.is_inferred:
+            raise UnsureError
+        texts = [hole.node for hole in holes if not _is_numeric(source, hole)]
         if value.quote:
-            content = self._content(value)
-            code = literal(source, self._query.part(value.start, value.end, content), self._call)
-            return _Parameter(value, code, name, value.quote == "'" and not value.may_be_list)
-        [hole] = holes
-        is_numeric = hole.conversion == "int" or is_number(source, hole.node)
-        code = splice(source, hole if hole.conversion == "int" else Hole(hole.node)).code
-        if value.is_count and not is_numeric:
-            code = f"{builtin(source, 'int', hole.node)}({code})"
-        return _Parameter(value, code, name, is_numeric)
+            code, is_integer = self._as_text(value, holes), False
+            is_one_value = value.quote == "'" and not value.may_be_list
+        else:
+            [hole] = holes
+            code = splice(source, hole if hole.conversion == "int" else Hole(hole.node)).code
+            if value.is_count and texts:
+                code = f"{builtin(source, 'int', hole.node)}({code})"
+            is_integer = hole.conversion == "int" or kind(source, hole.node) is int
+            is_one_value = not texts
+        is_typed = self._driver is SQLALCHEMY and may_send_types(source, self._call)
+        doubts = {
+            _ONE_VALUE: not is_one_value,
+            _UNESCAPED: value.quote and not all(is_unescaped(source, text) for text in texts),
+            _TYPED: is_typed and not (is_integer and value.is_inferred),
+        }
+        if is_typed and value.quote and not texts:
+            raise UnsureError  # a number as text, which its column would refuse
+        conditions = [condition for condition, applies in doubts.items() if applies]
+        return _Parameter(value, code, self._new_name(holes[0].node), conditions)
+
+    def _as_text(self, value: Value, holes: tuple[Hole, ...]) -> str:
+        source, content = self._source, self._content(value)
+        if content == MARK and holes[0].conversion == "format":
+            # Not `str`: some objects, such as enums, are formatted in another way.
+            own = splice(source, holes[0])
+            return (
+                own.code if own.is_text else f"{builtin(source, 'format', self._call)}({own.code})"
+            )
+        return literal(source, self._query.part(value.start, value.end, content), self._call)
 
     def _content(self, value: Value) -> str:
         if self._driver is SQLALCHEMY and re.search(r"(?<![:\w]):\w", value.content):
@@ -206,15 +240,15 @@ class _Binder:
         return name
 
 
-def _is_data(source: Source, value: Value, holes: tuple[Hole, ...], driver: Driver) -> bool:
+def _is_data(source: Module, value: Value, holes: tuple[Hole, ...], driver: Driver) -> bool:
     """Whether the holes are plain values, as opposed to SQL or text that is escaped for it."""
     behind = [node for hole in holes for node in (hole.node, *candidates(source, hole.node))]
-    if any(_ESCAPED.search(ast.unparse(node)) for node in behind):
+    if any(is_escaped(source, hole.node) for hole in holes if not _is_numeric(source, hole)):
         return False
     if value.quote:
         return value.quote == "'" or driver.has_double_quoted_strings
     [hole] = holes
-    if hole.conversion == "int" or is_number(source, hole.node):
+    if _is_numeric(source, hole):
         return True
     texts = (template(source, node) for node in behind)
     is_written_here = any(text.quote and not text.text.isdecimal() for text in texts)
@@ -223,6 +257,10 @@ def _is_data(source: Source, value: Value, holes: tuple[Hole, ...], driver: Driv
     )
     looks_like_sql = any(_SQL_ITSELF.search(ast.unparse(node)) for node in behind)
     return not (value.may_be_list or is_written_here or is_container or looks_like_sql)
+
+
+def _is_numeric(source: Module, hole: Hole) -> bool:
+    return hole.conversion == "int" or is_number(source, hole.node)
 
 
 def _tuple(codes: list[str]) -> str:

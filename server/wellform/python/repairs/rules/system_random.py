@@ -7,8 +7,8 @@ Unsafe: draws from the operating system's generator, which is slower and which n
 +token = "".join(random.SystemRandom().choices(alphabet, k=32))
 ```
 
-A delay, a weight or a chance changes only if you pick the fix. Declines in a file that seeds a
-generator or saves its state.
+A delay, a weight or a chance changes only if you pick the fix, and so does any number if another
+module calls `random.seed`. Declines in a file that seeds a generator or saves its state.
 """
 
 import ast
@@ -20,10 +20,11 @@ from wellform.core.text import line_end
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.source import Source
 
 _REPEATS = re.compile(r"(?:.*_)?seed(?:_.*)?|[gs]etstate")
+_SEEDS = re.compile(rb"(?<![\w.])random\.seed\(")
 _DELAY = re.compile(r"sleep|delay|jitter|backoff", re.IGNORECASE)
 _SECRET = re.compile(
     r"token|secret|passw|session|nonce|salt|otp|(?<![a-z])(?:key|pin)", re.IGNORECASE
@@ -31,22 +32,23 @@ _SECRET = re.compile(
 
 
 @rule("B311", on=ast.Call)
-def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     module, _, member = origin(source, call.func).partition(".")
     if module != "random" or (member == "Random" and (call.args or call.keywords)):
         return
-    if _is_meant_to_repeat(source):
+    if source.once(_is_meant_to_repeat):
         return
     rewrite = Rewrite(source, call)
     if member == "Random":
         rewrite.redirect(call.func, "random", "SystemRandom")
     else:
         rewrite.replace(call.func, f"{rewrite.name('random', 'SystemRandom')}().{member}")
-    safety = Safety.MANUAL if _is_statistical(source, call, member) else Safety.UNSAFE
+    is_doubtful = _is_statistical(source, call, member) or source.is_anywhere(_SEEDS)
+    safety = Safety.MANUAL if is_doubtful else Safety.UNSAFE
     yield rewrite.fix("Use `random.SystemRandom` (no seed repeats it)", safety)
 
 
-def _is_statistical(source: Source, call: ast.Call, member: str) -> bool:
+def _is_statistical(source: Module, call: ast.Call, member: str) -> bool:
     """Whether the number is a delay, a weight or a chance, with no hint of a secret about it."""
     statement, function = source.statement(call), source.function(call)
     line = source.text[source.start(statement) : line_end(source.text, source.start(call))]
@@ -55,7 +57,7 @@ def _is_statistical(source: Source, call: ast.Call, member: str) -> bool:
     return bool(is_number or _DELAY.search(words)) and not _SECRET.search(words)
 
 
-def _is_computed_with(source: Source, call: ast.Call) -> bool:
+def _is_computed_with(source: Module, call: ast.Call) -> bool:
     match source.parent(call):
         case ast.BinOp(op=operator) | ast.Compare(ops=[operator]):
             return isinstance(operator, ast.Mult | ast.Div | ast.Pow | ast.Lt | ast.Gt)
@@ -64,7 +66,7 @@ def _is_computed_with(source: Source, call: ast.Call) -> bool:
     return False
 
 
-def _is_meant_to_repeat(source: Source) -> bool:
+def _is_meant_to_repeat(source: Module) -> bool:
     calls = source.every(ast.Call)
     names = {last_name(c.func) for c in calls} | {alias.name for alias in source.every(ast.alias)}
     is_seeded = any(last_name(c.func) == "Random" and (c.args or c.keywords) for c in calls)

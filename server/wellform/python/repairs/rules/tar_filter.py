@@ -2,7 +2,7 @@
 
 Unsafe: adds `filter="data"`, which needs Python 3.11.4 or a security release of an older one.
 Members that leave the folder, links that point out of it and devices are refused, and owners are
-not kept.
+not kept. If the project supports an older Python, the fix waits for you.
 
 ```diff
 -archive.extractall(folder)
@@ -21,22 +21,27 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, unpacks_keywords
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import UNKNOWN, origins
-from wellform.python.semantics.source import Source
 
 _TAR_FILE = re.compile(r"tarfile\.(?:open|TarFile(?:\.\w*open)?)\(\)\.extractall")
 
 
 @rule("B202", on=ast.Call)
-def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     if keyword(call, "filter") or unpacks_keywords(call):
         return
     # Bandit flags any `extractall` in a file that imports tarfile.
-    is_only_kind = not re.search(r"zip_?f|ZipFile|rarfile|py7zr", source.text)
+    is_only_kind = not source.once(_opens_other_archives)
     if all(
         _TAR_FILE.fullmatch(name) or (name == f"{UNKNOWN}.extractall" and is_only_kind)
         for name in origins(source, call.func)
     ):
         rewrite = Rewrite(source, call).set_keyword(call, "filter", quoted(source, "data"))
         title = "Extract with the `data` filter (links that lead out are refused, owners not kept)"
-        yield rewrite.fix(title, Safety.UNSAFE)
+        may_be_unknown = source.manifest.supports_python_before(3, 11, 4)
+        yield rewrite.fix(title, Safety.MANUAL if may_be_unknown else Safety.UNSAFE)
+
+
+def _opens_other_archives(source: Module) -> bool:
+    return bool(re.search(r"zip_?f|ZipFile|rarfile|py7zr", source.text))

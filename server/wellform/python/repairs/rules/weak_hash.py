@@ -8,9 +8,10 @@ guards nothing, `usedforsecurity=False` keeps the digest; that is never applied 
 +hashlib.sha256(data).hexdigest()
 ```
 
-The same move is made in cryptography and PyCryptodome. It too waits for you where the file names
-the old algorithm, cites an RFC or holds one of its digests, since a format or protocol then needs
-it. Passwords need `hashlib.scrypt` or the like, which no rule can put in.
+The same move is made in cryptography and PyCryptodome. It too waits for you where a format or
+another system may need the old algorithm: the digest is stored, passed on or compared with one from
+elsewhere, or the file names the algorithm, cites an RFC or holds one of its digests. Declines for a
+password, which needs `hashlib.scrypt` or the like.
 """
 
 import ast
@@ -22,8 +23,9 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, last_name, passed_to, string, unpacks_keywords
+from wellform.python.semantics.libraries.digests import hashes_a_password, may_leave
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.source import Source
 
 _CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
 _PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
@@ -32,9 +34,11 @@ _SHA1 = re.compile(r"sha-?1(?!\d)|^[0-9a-f]{40}$", re.IGNORECASE)
 
 
 @rule("B303", "B324", on=ast.Call)
-def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     function, rewrite = origin(source, call.func), Rewrite(source, call)
     name = argument(call, "name", 0)
+    if hashes_a_password(source, call):
+        return
     if function in ("hashlib.md5", "hashlib.sha1"):
         rewrite.redirect(call.func, "hashlib", "sha256")
     elif function == "hashlib.new" and name and string(name):
@@ -46,17 +50,26 @@ def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
     else:
         return
     algorithm = _MD5 if _MD5.search(f"{function} {string(name)}") else _SHA1
-    safety = Safety.MANUAL if _is_required(source, call, algorithm) else Safety.UNSAFE
+    safety = Safety.UNSAFE
+    if may_leave(source, call) or _is_required(source, call, algorithm):
+        safety = Safety.MANUAL
     yield rewrite.fix("Use SHA-256 (digests change and get longer)", safety)
-    if function.startswith("hashlib.") and not unpacks_keywords(call):
+    is_known = not source.manifest.supports_python_before(3, 9)
+    if function.startswith("hashlib.") and not unpacks_keywords(call) and is_known:
         rewrite = Rewrite(source, call).set_keyword(call, "usedforsecurity", "False")
         yield rewrite.fix(
             "Declare that this hash guards nothing (`usedforsecurity=False`)", Safety.MANUAL
         )
 
 
-def _is_required(source: Source, call: ast.Call, algorithm: re.Pattern[str]) -> bool:
+def _is_required(source: Module, call: ast.Call, algorithm: re.Pattern[str]) -> bool:
     """Whether the code promises this algorithm, or relies on it in a way that would stay."""
+    function = source.function(call)
+    promise = (function and ast.get_docstring(function)) or ""
+    return bool(algorithm.search(promise)) or source.once(_is_mentioned, algorithm)
+
+
+def _is_mentioned(source: Module, algorithm: re.Pattern[str]) -> bool:
     texts = [
         text
         for node, text in source.strings.items()
@@ -65,7 +78,6 @@ def _is_required(source: Source, call: ast.Call, algorithm: re.Pattern[str]) -> 
     definitions: list[ast.FunctionDef | ast.ClassDef]
     definitions = [*source.every(ast.FunctionDef), *source.every(ast.ClassDef)]
     references: list[ast.expr] = [*source.every(ast.Name), *source.every(ast.Attribute)]
-    function = source.function(call)
     mentions = [
         *texts,
         *(definition.name for definition in definitions),
@@ -74,6 +86,5 @@ def _is_required(source: Source, call: ast.Call, algorithm: re.Pattern[str]) -> 
             for node in references
             if last_name(node) in ("md5", "sha1") and passed_to(source, node)
         ),
-        (function and ast.get_docstring(function)) or "",
     ]
     return "RFC" in source.text or any(map(algorithm.search, mentions))

@@ -1,14 +1,15 @@
 """YAML that can build any object
 
 Moves PyYAML's `load` to `safe_load`, and `CLoader` to `CSafeLoader`. Safe when the call names no
-loader. Unsafe when it names one, since documents may rely on its `!!python/` tags.
+loader, which PyYAML 6 refuses. Unsafe when it names one, or the project asks for an older PyYAML,
+since documents may rely on `!!python/` tags.
 
 ```diff
 -yaml.load(stream, Loader=yaml.Loader)
 +yaml.safe_load(stream)
 ```
 
-Declines for ruamel.yaml, for `BaseLoader` and loaders of your own, and in a file that registers
+Declines for ruamel.yaml, for `BaseLoader` and loaders of your own, and in a project that registers
 constructors.
 """
 
@@ -20,23 +21,27 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, unpacks
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin, origins
-from wellform.python.semantics.source import Source
 
 _UNSAFE_LOADER = re.compile(r"yaml\.(?:loader\.|cyaml\.)?(C?)(?:Full|Unsafe)?Loader")
-_CUSTOM_TAGS = re.compile(r"\b(?:add_(?:multi_)?constructor|add_\w+_resolver|YAMLObject)\b")
+_BEFORE_6 = re.compile(r"(?:==|~=?|\^|<=?)\s*[0-5]\b|<\s*6(?:\.0)*(?![.\d])")
+_CUSTOM_TAGS = re.compile(rb"\b(?:add_(?:multi_)?constructor|add_\w+_resolver|YAMLObject)\b")
 
 
 @rule("B506", on=ast.Call)
-def repair(source: Source, call: ast.Call) -> Iterator[Fix]:
+def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) != "yaml.load" or unpacks(call):
         return
-    if _CUSTOM_TAGS.search(source.text):
+    if source.is_anywhere(_CUSTOM_TAGS) or source.once(Module.is_own, "yaml"):
         return
     rewrite, loader = Rewrite(source, call), argument(call, "Loader", 1)
     if loader is None:
         rewrite.redirect(call.func, "yaml", "safe_load")
-        yield rewrite.fix("Use `yaml.safe_load`", Safety.SAFE)
+        if _BEFORE_6.search(source.manifest.requirements.get("pyyaml", "")):
+            yield rewrite.fix("Use `yaml.safe_load` (`!!python/` tags are refused)", Safety.UNSAFE)
+        else:
+            yield rewrite.fix("Use `yaml.safe_load`", Safety.SAFE)
         return
     known = [_UNSAFE_LOADER.fullmatch(name) for name in origins(source, loader)]
     if not all(known):

@@ -2,27 +2,32 @@
 
 import ast
 import sys
-from itertools import takewhile
+from bisect import bisect_left, bisect_right
+from itertools import islice, takewhile
 
-from wellform.core.text import Edit, line_end, line_start
+from wellform.core.text import CellStart, Edit, line_end, line_start
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import bound, imported
 from wellform.python.semantics.reaching import always_before
+from wellform.python.semantics.scopes import Function, position
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.syntax.grammar import parse
-from wellform.python.syntax.imports import import_offset
+from wellform.python.syntax.imports import gap_below_imports, import_offset
 from wellform.python.syntax.lines import each_line
 
 _Import = ast.Import | ast.ImportFrom
 
 
 def reference(
-    source: Source, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
+    source: Module, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
 ) -> tuple[str, str | None]:
     """Spell `module.member` for use at a node. Also returns the import that it needs, if any."""
     dotted = f"{module}.{member}"
     if code := _through_an_import(source, at, module, dotted):
         return code, None
     package = module.partition(".")[0]
+    if source.once(Module.is_own, package):
+        raise UnsureError
     ways = [
         (package, package, dotted, f"import {module}"),
         (member, dotted, member, f"from {module} import {member}"),
@@ -34,9 +39,9 @@ def reference(
     raise UnsureError
 
 
-def _through_an_import(source: Source, at: ast.AST, module: str, dotted: str) -> str | None:
+def _through_an_import(source: Module, at: ast.AST, module: str, dotted: str) -> str | None:
     codes = []
-    for alias in source.every(ast.alias):
+    for alias in source.once(_imports_of, module.partition(".")[0]):
         meaning, loaded = bound(source, alias), imported(source, alias)
         if f"{dotted}.".startswith(f"{meaning}.") and f"{loaded}.".startswith(f"{module}."):
             name = alias.asname or alias.name.partition(".")[0]
@@ -47,9 +52,34 @@ def _through_an_import(source: Source, at: ast.AST, module: str, dotted: str) ->
     return min(codes, key=len, default=None)
 
 
-def _has_run(source: Source, alias: ast.alias, at: ast.AST) -> bool:
-    is_global = source.parent(source.parent(alias)) is source.module
-    return (is_global and source.function(at) is not None) or always_before(source, alias, at)
+def _imports_of(source: Source, package: str) -> list[ast.alias]:
+    return [a for a in source.every(ast.alias) if imported(source, a).partition(".")[0] == package]
+
+
+def _has_run(source: Module, alias: ast.alias, at: ast.AST) -> bool:
+    """Whether the import comes first on every way to `at`, a call from the top level included."""
+    cell = _cell_of(source, alias)
+    if cell != _cell_of(source, at) and not cell.shares_names:
+        return False
+    if always_before(source, alias, at):
+        return True
+    # Below the function that uses it, it is in time only if nothing in between can call that.
+    statement, body = source.parent(alias), source.module.body
+    if source.parent(statement) is not source.module or source.function(at) is None:
+        return False
+    first, last = (bisect_right(body, position(each), key=position) for each in (at, alias))
+    return all(map(_only_defines, body[first - 1 : last]))
+
+
+def _only_defines(statement: ast.stmt) -> bool:
+    is_plain = isinstance(statement, Function) and not statement.decorator_list
+    return is_plain or isinstance(statement, _Import)
+
+
+def _cell_of(source: Module, node: ast.AST) -> CellStart:
+    """A script is one cell."""
+    earlier = bisect_right(source.cells, source.start(node), key=lambda cell: cell.offset)
+    return source.cells[earlier - 1] if earlier else CellStart(0, True)
 
 
 def _is_free(source: Source, at: ast.AST, name: str, meaning: str) -> bool:
@@ -68,13 +98,19 @@ def _all_mean(source: Source, bindings: list[ast.AST], meaning: str) -> bool:
     return all(isinstance(b, ast.alias) and bound(source, b) == meaning for b in bindings)
 
 
-def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
-    """Put an import where a sorter of imports would, above `at`."""
+def import_edit(source: Module, at: ast.AST, statement: str) -> Edit:
+    """Put an import where a sorter of imports would, above `at` and in its cell."""
     [new] = parse(statement).body
     assert isinstance(new, _Import)
     if sibling := _guarded_sibling(source, at, new):
         return _below(source, sibling, source.indent(sibling) + statement)
-    leading = _leading_imports(source)
+    return source.once(_at_the_top, _cell_of(source, at).offset, statement)
+
+
+def _at_the_top(source: Source, start: int, statement: str) -> Edit:
+    [new] = parse(statement).body
+    assert isinstance(new, _Import)
+    leading = _leading_imports(source, start)
     group = [old for old in leading if _is_standard(old) == _is_standard(new)]
     if earlier := list(takewhile(lambda old: _order(old) <= _order(new), group)):
         return _below(source, earlier[-1], statement)
@@ -83,29 +119,42 @@ def import_edit(source: Source, at: ast.AST, statement: str) -> Edit:
     if group:
         offset = line_start(source.text, source.start(group[0]))
         return Edit(offset, offset, f"{statement}\n")
-    offset = import_offset(source.text, each_line(source.text), len(source.text))
-    above_definition = source.text.startswith(("def ", "async def ", "class ", "@"), offset)
-    above = source.text[:offset].rpartition("\n")[0].rpartition("\n")[2].strip()
+    text = source.text[start:]
+    if (first := next(each_line(text), None)) and first.indent:
+        raise UnsureError  # a cell that is indented as a whole
+    offset = import_offset(text, each_line(text), len(text))
+    above = text[:offset].rpartition("\n")[0].rpartition("\n")[2].strip()
     gap = "\n" * (above[:1] not in ("", "#"))
-    return Edit(offset, offset, f"{gap}{statement}\n\n" + "\n" * above_definition)
+    below = gap_below_imports(text, offset) or "\n"
+    return Edit(start + offset, start + offset, f"{gap}{statement}\n{below}")
 
 
-def _guarded_sibling(source: Source, at: ast.AST, new: _Import) -> _Import | None:
-    """Find an import of the same package that is kept optional, in a function or a `try`."""
+def _guarded_sibling(source: Module, at: ast.AST, new: _Import) -> _Import | None:
+    """Find the import that `new` joins or stands in for, if that is lazy or optional."""
     if _is_standard(new):
         return None
-    olds: list[_Import] = [*source.every(ast.Import), *source.every(ast.ImportFrom)]
-    same = [old for old in olds if _package(old) == _package(new)]
-    if any(source.parent(old) is source.module for old in same):
+    used = (n for n in ast.walk(getattr(at, "func", at)) if isinstance(n, ast.Name))
+    replaced = [b for name in used for b in source.scopes.variable(name.id, name).bindings]
+    aliases = source.once(_imports_of, _package(new)) or replaced
+    olds = [old for old in map(source.parent, aliases) if isinstance(old, _Import)]
+    if not olds or any(source.parent(old) is source.module for old in olds):
         return None
     around = set(source.ancestors(at))
-    return next((old for old in same if source.scopes.scope(old) in around), None)
+    in_reach = [
+        old for old in olds if source.scopes.scope(old) in around and position(old) < position(at)
+    ]
+    if len(in_reach) > 1 and not always_before(source, in_reach[0], at):
+        raise UnsureError  # each branch would need it
+    return next(iter(in_reach), None)
 
 
-def _leading_imports(source: Source) -> list[_Import]:
-    """The imports that open the file, each on lines of its own, without `__future__`."""
+def _leading_imports(source: Source, start: int) -> list[_Import]:
+    """The imports that open the text at `start`, each on lines of its own, without `__future__`."""
     body, leading = source.module.body, []
-    for node in body[ast.get_docstring(source.module) is not None :]:
+    first = (
+        bisect_left(body, start, key=source.start) or ast.get_docstring(source.module) is not None
+    )
+    for node in islice(body, first, None):
         if not isinstance(node, _Import):
             break
         try:

@@ -10,14 +10,15 @@ from wellform.core.text import Edit, line_end, line_start
 from wellform.python.repairs.writing.importing import import_edit, reference
 from wellform.python.repairs.writing.items import Bracketed, Items
 from wellform.python.semantics.calls import keyword
+from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.scopes import first_free
-from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.semantics.source import UnsureError
 from wellform.python.syntax.lexer import comments
 
 
 class Rewrite:
-    def __init__(self, source: Source, at: ast.AST) -> None:
+    def __init__(self, source: Module, at: ast.AST) -> None:
         """New names are chosen to mean the right thing at the node `at`."""
         self._source, self._at = source, at
         self._edits: list[Edit] = []
@@ -78,7 +79,8 @@ class Rewrite:
     def fix(self, title: str, safety: Safety) -> Fix:
         source = self._source
         self._rescue_comments()
-        imports = [import_edit(source, self._at, statement) for statement in sorted(self._imports)]
+        statements = sorted(self._imports, key=lambda each: (each.startswith("from"), each))
+        imports = [import_edit(source, self._at, statement) for statement in statements]
         for index, (edit, following) in enumerate(pairwise(imports)):
             if edit.start == following.start and edit.text.endswith("\n\n"):
                 # Two imports that each open a new block belong in the same one.

@@ -2,11 +2,14 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.origins import UNKNOWN, imported, origins
+from wellform.python.semantics.calls import argument, last_name, passed_to
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.origins import UNKNOWN, imported_modules, origin, origins
+from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import Source, UnsureError
+from wellform.python.semantics.string_templates import template
 
 
 @dataclass(frozen=True)
@@ -17,11 +20,14 @@ class Driver:
     doubles_percent: bool = False
     """Once a query has parameters, a literal `%` in it is written `%%`."""
     has_double_quoted_strings: bool = False
+    binds_on_postgresql: bool = False
+    """The values travel apart from the query, so the server must work out their types."""
 
 
 SQLALCHEMY = Driver(None, ":{}")
 _SQLITE = Driver("?", ":{}", has_double_quoted_strings=True)
 _PERCENT = Driver("%s", "%({})s", doubles_percent=True)
+_PSYCOPG_3 = replace(_PERCENT, binds_on_postgresql=True)
 _MYSQL = Driver("%s", "%({})s", doubles_percent=True, has_double_quoted_strings=True)
 _MYSQL_CONNECTOR = Driver("%s", "%({})s", has_double_quoted_strings=True)
 
@@ -31,17 +37,45 @@ _OTHERS = """
 """
 _BY_MODULE: dict[str, Driver | None] = {
     **dict.fromkeys(("sqlite3", "aiosqlite"), _SQLITE),
-    **dict.fromkeys(("psycopg", "psycopg2", "psycopg_pool", "aiopg", "django.db"), _PERCENT),
+    **dict.fromkeys(("psycopg2", "aiopg", "django.db"), _PERCENT),
+    **dict.fromkeys(("psycopg", "psycopg_pool"), _PSYCOPG_3),
     **dict.fromkeys(("MySQLdb", "pymysql", "aiomysql", "flask_mysqldb", "flaskext.mysql"), _MYSQL),
     "mysql": _MYSQL_CONNECTOR,
     **dict.fromkeys(_OTHERS.split()),
 }
 _CONNECTION = re.compile(r"c|.*(?:cur|curs|cursor|con|conn|connection|cnx|db|database)\d*", re.I)
+_DJANGO_BINDS = re.compile(b"server_side_binding")
+_UNTYPED_URL = re.compile(r"sqlite|mysql|mariadb|postgresql\+psycopg2:")
+_UNTYPED_PACKAGES = ("mysqlclient", "psycopg2", "psycopg2-binary", "pymysql")
+_TYPED_PACKAGES = ("asyncpg", "pg8000", "psycopg")
 _TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchemy\..*\(\)\.text")
 
 
-def driver(source: Source, call: ast.Call) -> Driver:
+def driver(module: Module, call: ast.Call) -> Driver:
     """Identify the driver that runs a query. Raises `UnsureError` if the call cannot bind."""
+    found = _driver(module, call)
+    is_django = found is _PERCENT and _imports(module, "django")
+    return _PSYCOPG_3 if is_django and module.is_anywhere(_DJANGO_BINDS) else found
+
+
+def may_send_types(module: Module, statement: ast.Call) -> bool:
+    """Whether SQLAlchemy may run a `text` on a driver that tells PostgreSQL each value's type."""
+    runner = passed_to(module, statement)
+    if runner and origin(module, runner.func).startswith("sqlalchemy.create_engine()."):
+        return not module.once(_has_only_untyped_engines)
+    declared = module.manifest.requirements.keys()
+    return declared.isdisjoint(_UNTYPED_PACKAGES) or not declared.isdisjoint(_TYPED_PACKAGES)
+
+
+def _has_only_untyped_engines(source: Source) -> bool:
+    engines = (c for c in source.every(ast.Call) if last_name(c.func) == "create_engine")
+    urls = (argument(engine, "url", 0) for engine in engines)
+    return all(
+        url and _UNTYPED_URL.match(template(source, definition(source, url)).text) for url in urls
+    )
+
+
+def _driver(source: Source, call: ast.Call) -> Driver:
     names = origins(source, call.func)
     if all(map(_TEXT.fullmatch, names)):
         return SQLALCHEMY
@@ -72,4 +106,4 @@ def _by_origin(source: Source, name: str, receiver: ast.expr) -> Driver | None:
 
 
 def _imports(source: Source, module: str) -> bool:
-    return any(f"{imported(source, a)}.".startswith(f"{module}.") for a in source.every(ast.alias))
+    return module in source.once(imported_modules)

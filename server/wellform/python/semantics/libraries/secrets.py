@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from wellform.python.semantics.calls import last_name, string
-from wellform.python.semantics.scopes import first_free, position
+from wellform.python.semantics.reaching import holder
+from wellform.python.semantics.scopes import numbered, position
 from wellform.python.semantics.source import Source
 
 _SURE_NAME = re.compile(
@@ -15,6 +16,27 @@ _SURE_NAME = re.compile(
 # A token may be a lexer's, a pass a compiler's and a pwd a folder, so the value must decide.
 _VAGUE_NAME = re.compile(r"(?:.*_)?(?:token|pass|pwd)")
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^\s<>\[\]/][^\s<>\[\]]{4,}")
+_ABOUT_A_SECRET = re.compile(
+    r"""(?:.*_)?(?: use|has|is|no|with|needs?|requires?|show|hide|ask|allow|enable|reset|forgot
+    |change|update|set|get|check|confirm|enter|invalid|wrong|missing|incorrect|weak|prompt|label
+    |field|col|column|attr|param|header|env|msg|error|pad|eos|bos|unk|sep|cls|mask|start|end
+    )_.*""",
+    re.VERBOSE,
+)
+_NAME_OR_CAPTION = re.compile(
+    r"""
+      [A-Za-z]+ (?: [-_.:/ ]+ (?: [^\W\d_]+ | \d{1,2} ) )+ [!:]?  # several words
+    | [A-Z_]+ | \w+\(\d*\).*                                    # a constant, or a column's type
+    | (?i: yes|no|on|off|true|false|none|null|auto|always|never|required|optional|hidden|masked
+         |redacted|text|str|string|char|varchar|blob|bytes|object|[yn01] )
+    """,
+    re.VERBOSE,
+)
+_STAND_IN = re.compile(
+    r"(?i)(?:my|your|super|top|very|some|dev|test|dummy|default|change)(?![a-z])"
+)
+"""How a secret of several words starts when it was made up on the spot."""
+_BESIDE_A_SECRET = re.compile(r"(?i).*(?:user|login|host|email|database|_id).*")
 _NO_SECRET = re.compile(
     r"""
       [\W_]*                                # nothing, or a mask
@@ -33,13 +55,17 @@ def variables(source: Source) -> dict[ast.expr, str]:
     taken = _read_already(source)
     names: dict[tuple[str, str], str] = {}
     found: dict[ast.expr, str] = {}
+    spellings: dict[str, Iterator[str]] = {}
     for node in sorted(source.strings, key=position):
         if label := next((x for x in _labels(source, node) if _is_secret(source, node, x)), None):
             # The shell sets PWD to the working folder.
             stem = re.sub(r"^(?:PWD|PASS)$", "PASSWORD", label.upper().strip("_"))
-            key = stem, source.strings[node]
-            found[node] = names.setdefault(key, first_free(stem, taken.__contains__))
-            taken.add(found[node])
+            if (key := (stem, source.strings[node])) not in names:
+                free = (
+                    name for name in spellings.setdefault(stem, numbered(stem)) if name not in taken
+                )
+                taken.add(names.setdefault(key, next(free)))
+            found[node] = names[key]
     return found
 
 
@@ -61,12 +87,39 @@ def _labels(source: Source, value: ast.Constant) -> Iterator[str]:
             yield from (string(t.slice) or "" for t in targets if isinstance(t, ast.Subscript))
         case ast.keyword(str(name)):
             yield name
-        case ast.Dict(keys, values) if value in values:
-            yield string(keys[values.index(value)]) or ""
-        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [_]):
+        case ast.Dict() as table:
+            yield source.once(_keys, table).get(value, "")
+        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [_]) if not _is_guard(source, value, left):
             yield last_name(left)
         case ast.arguments() as signature:
             yield from (name.arg for name, default in defaults(signature) if default is value)
+
+
+def entries(_: Source, table: ast.Dict) -> dict[ast.expr | None, ast.expr]:
+    return dict(zip(table.keys, table.values, strict=True))
+
+
+def _keys(source: Source, table: ast.Dict) -> dict[ast.expr, str]:
+    return {value: string(key) or "" for key, value in entries(source, table).items()}
+
+
+def _is_guard(source: Source, value: ast.Constant, subject: ast.expr) -> bool:
+    """Whether a comparison looks out for a default or a weak value, instead of letting one in."""
+    test = source.parent(value)
+    branch = source.parent(test)
+    is_equal = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq)
+    reaction = ast.unparse(branch.body[0]) if is_equal and isinstance(branch, ast.If) else ""
+    return (
+        last_name(subject).isupper()
+        or source.strings[value] in source.once(_fallbacks)
+        or bool(re.match(r"raise|[\w.]*(?:warn|error|exit|critical)", reaction))
+        or bool(re.search("(?i)change|default|insecure|example|replace", source.strings[value]))
+    )
+
+
+def _fallbacks(source: Source) -> set[str | None]:
+    """The strings that stand in for a missing setting, as in `get("KEY", "this")`."""
+    return {string(call.args[1]) for call in source.every(ast.Call) if len(call.args) == 2}
 
 
 def defaults(signature: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr | None]]:
@@ -80,12 +133,19 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     name, value = label.lower().strip("_"), source.strings[node]
     if not label.isidentifier() or not label.isascii() or _NO_SECRET.fullmatch(value):
         return False
-    if _is_a_name(source, node, label):
+    is_wording = _NAME_OR_CAPTION.fullmatch(value) and not _STAND_IN.match(value)
+    if is_wording or _ABOUT_A_SECRET.fullmatch(name) or _is_a_name(source, node, label):
         return False
-    return bool(
-        _SURE_NAME.fullmatch(name)
-        or (_VAGUE_NAME.fullmatch(name) and _RANDOM_VALUE.fullmatch(value))
-    )
+    if _RANDOM_VALUE.fullmatch(value):
+        return bool(_SURE_NAME.fullmatch(name) or _VAGUE_NAME.fullmatch(name))
+    # A plain word in a table may be anything that the table holds for each of its keys.
+    table = source.parent(node)
+    is_setting = not isinstance(table, ast.Dict) or label.isupper() or source.once(_is_login, table)
+    return is_setting and bool(_SURE_NAME.fullmatch(name))
+
+
+def _is_login(source: Source, table: ast.Dict) -> bool:
+    return len(table.keys) == 1 or any(map(_BESIDE_A_SECRET.match, _keys(source, table).values()))
 
 
 def _is_a_name(source: Source, node: ast.Constant, label: str) -> bool:
@@ -95,9 +155,19 @@ def _is_a_name(source: Source, node: ast.Constant, label: str) -> bool:
     bases = owner.bases if isinstance(owner, ast.ClassDef) else []
     if any(re.search("Enum|Choices", ast.unparse(base)) for base in bases):
         return True
+    name = holder(source, node)
+    if name and any(_is_key(source, read) for read in source.scopes.variable(name.id, name).reads):
+        return True
     repeats_label = re.sub(r"[\W_]", "", value.lower()) == label.lower().replace("_", "")
     is_constant = source.parent(node) is statement and (
         label.isupper() or isinstance(owner, ast.ClassDef)
     )
     is_caption = isinstance(source.parent(node), ast.Dict) and value[0].isupper()
     return repeats_label and (is_constant or is_caption)
+
+
+def _is_key(source: Source, read: ast.Name) -> bool:
+    match source.parent(read):
+        case ast.Subscript(_, key) | ast.Call(ast.Attribute(attr="get" | "getenv"), [key, *_]):
+            return key is read
+    return False

@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _EXPANDS = {
-    "bare": re.compile(r"[*?[$`\\]|%\w{2,}%|\{.*(?:,|\.\.)|^[~#!]"),
+    "bare": re.compile(r"[*?[$`\\]|\{.*(?:,|\.\.)|^[~#!]"),
     "double": re.compile(r"[$`\\]"),
 }
 # Where quoting a value does not keep the shell from reading it.
@@ -34,11 +34,18 @@ _BEYOND_QUOTING = re.compile(rf"`|\$[({{]|<<|(?:^|\s)#|[$\\~]{MARK}")
 _ASSIGNMENT = re.compile(r"\w+=")
 
 _KEYWORDS = "! { if then elif else while until do"
-# Builtins of sh and of cmd.exe that are no program, or that mean nothing as one.
+# Builtins that are no program, or that mean nothing as one.
 _BUILTINS = """
     . : alias case cd command eval exec exit export for hash read set source time trap type ulimit
-    umask unset wait call chcp cls color copy del dir md mklink mode move pause rd ren start title
+    umask unset wait
 """
+_CMD_PROGRAM = re.compile(
+    r"assoc|attrib|call|chcp|clip|cls|color|copy|del|dir|erase|explorer|fc|findstr|icacls|ipconfig"
+    r"|md|mklink|mode|move|net|netsh|notepad|pause|rd|reg|ren|robocopy|sc|schtasks|start|taskkill"
+    r"|tasklist|title|type|ver|where|wmic|xcopy|.*\.(?:exe|bat|cmd|com|msi)"
+)
+_CMD_SYNTAX = re.compile(r"(?i)%[a-z_]{2,}%|\b[a-z]:\\|\w\\\w|> ?nul\b|\s/[a-z?](?![^\s:])")
+_ON_WINDOWS = re.compile(r"(?i)'(?:nt|win|win32|windows)'|\b(?:is_|on_)?win(?:dows|32)?\b")
 _RUNS_ITS_ARGUMENTS = re.compile(
     r"eval|ssh|su|watch|trap|cmd|powershell|pwsh|osascript|\.|source|shell|sqlite3"
 )
@@ -67,12 +74,12 @@ class CommandLine:
 
     @classmethod
     def of(cls, source: Source, argument: ast.expr) -> Self:
-        """Raises `UnsureError` unless each value in it is one word of data."""
+        """Raises `UnsureError` unless it is for sh, and each value in it is one word of data."""
         node = definition(source, argument)
         text = template(source, node)
         line = cls(source, node, text, list(_TOKEN.finditer(text.text)))
         is_readable = text.quote and not any(token["stray"] for token in line.tokens)
-        if not is_readable or (text.holes and not line._holds_only_data()):
+        if not is_readable or line._is_for_cmd or (text.holes and not line._holds_only_data()):
             raise UnsureError
         return line
 
@@ -91,6 +98,17 @@ class CommandLine:
 
     def holes(self, token: re.Match[str]) -> tuple[Hole, ...]:
         return self.template.holes_in(*token.span())
+
+    @property
+    def _is_for_cmd(self) -> bool:
+        """Whether it is for Windows' shell, whose quoting differs and which no library does."""
+        programs = (command[0].text.lower() for command in self._commands() if command)
+        around = list(self.source.ancestors(self.node))
+        return (
+            any(map(_CMD_PROGRAM.fullmatch, programs))
+            or bool(_CMD_SYNTAX.search(self.template.text))
+            or any(map(_is_windows_branch, [self.node, *around], around))
+        )
 
     def _commands(self) -> list[list[Template]]:
         commands: list[list[Template]] = [[]]
@@ -148,6 +166,14 @@ class CommandLine:
             ):
                 return True
         return False
+
+
+def _is_windows_branch(inner: ast.AST, outer: ast.AST) -> bool:
+    if not isinstance(outer, ast.If) or inner is outer.test:
+        return False
+    test = ast.unparse(outer.test)
+    is_denied = bool(re.search(r"!=|\bnot\b", test))
+    return bool(_ON_WINDOWS.search(test)) and (inner in outer.orelse) == is_denied
 
 
 def _first_operand(command: list[Template]) -> Template:

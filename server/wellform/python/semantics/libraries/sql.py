@@ -25,6 +25,10 @@ _COMPARES = frozenset(
 )
 _COMPUTES = frozenset({"+", "-", "||", "when", "then", "else"})
 _COUNTS = frozenset({"limit", "offset"})
+_ARITHMETIC = frozenset("+-*/")
+_CLAUSES = _COUNTS | {"select", "where", "group", "having", "order"}
+_FIXES_THE_TYPE = frozenset({"values", ",", "in", "lower", "upper", "md5", "to_date"})
+"""What may stand before a parenthesis: rows, lists, and functions that take text."""
 _BEFORE_A_TABLE = frozenset({"into", "table", "from", "join", "with", "as", "recursive"})
 _BEFORE_COLUMNS = frozenset({"conflict", "using", "set", "on", "by", "select", "distinct", "match"})
 
@@ -41,6 +45,8 @@ class Value:
     """It follows LIMIT or OFFSET."""
     may_be_list: bool
     """It could stand for several values."""
+    is_inferred: bool
+    """PostgreSQL reads a parameter here as it would the literal, and can infer its type."""
 
 
 class Statement:
@@ -88,7 +94,21 @@ class Statement:
         is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
         is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
         may_be_list = is_alone_after_in or is_loose
-        return Value(*token.span(), quote, content, is_count, may_be_list)
+        return Value(*token.span(), quote, content, is_count, may_be_list, self._is_inferred(at))
+
+    def _is_inferred(self, at: int) -> bool:
+        before, opener = self._word(at - 1), self._opener(at)
+        is_argument = opener >= 0 and before in ("(", ",")
+        if is_argument and self._word(opener - 1) not in _FIXES_THE_TYPE:
+            return False
+        # `f($1)` and `f($2)` are two expressions, which matters where rows are grouped by one.
+        clause = next((word for word in reversed(self._words[:at]) if word in _CLAUSES), "")
+        is_grouped = "group" in self._words or "distinct" in self._words
+        return (
+            _ARITHMETIC.isdisjoint({before, self._word(at + 1)})
+            and self._word(at + 1) != "is"
+            and (not is_grouped or clause in ("where", "limit", "offset"))
+        )
 
     def _word(self, at: int) -> str:
         return self._words[at] if 0 <= at < len(self._words) else ""

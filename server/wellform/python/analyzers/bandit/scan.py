@@ -1,0 +1,100 @@
+"""One run of Bandit's checks over a program, in process."""
+
+import ast
+import io
+import logging
+from typing import Any
+
+from bandit.core import meta_ast, metrics
+
+from wellform.core.findings import Factor, Gap, Program, Report, in_order
+from wellform.core.text import Snapshot
+from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.python.analyzers.bandit.issues import finding, span_of
+from wellform.python.analyzers.bandit.nosec import unsuppressed
+from wellform.python.analyzers.bandit.plugins import plugins
+from wellform.python.analyzers.bandit.traversal import Visitor
+from wellform.python.files.conventions import is_test_file
+from wellform.python.semantics.libraries import shell
+from wellform.python.syntax.grammar import parse, statements
+
+logging.getLogger("bandit").setLevel(logging.CRITICAL)
+
+FACTORS = frozenset({Factor.SECURITY})
+_SHELL_CHECKS = ("B602", "B604", "B605")
+
+
+def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
+    if as_user and config.excludes(program.path):
+        return Report()
+    snapshot, tree = Snapshot(program.text), parse(program.text)
+    if program.focused:
+        _drop_functions_outside(program.own_lines, tree)
+    if program.only_lines is not None:
+        _keep_only(program.only_lines, tree)
+    issues, gaps = _issues(tree, snapshot, config.name_of(program.path), plugins(config.key))
+    if as_user and config.refusal:
+        gaps.append(Gap(config.refusal, FACTORS))
+    if as_user and config.reads_nosec:
+        issues = unsuppressed(issues, snapshot)
+    commands = [issue.node for issue in issues if issue.test_id in _SHELL_CHECKS]
+    quoted = shell.quoted_calls(program.text, tree, commands)
+    may_assert = is_test_file(program.path)
+    findings = [
+        finding(issue, snapshot, is_quoted=issue.test_id in _SHELL_CHECKS and issue.node in quoted)
+        for issue in issues
+        if not (issue.test_id == "B101" and may_assert)
+    ]
+    return Report(in_order(findings), tuple(gaps))
+
+
+def _issues(
+    tree: ast.Module, snapshot: Snapshot, name: str, checks: Any
+) -> tuple[list[Any], list[Gap]]:
+    """Run the checks. One that raises leaves a gap, and the others go on."""
+    # The first two lines are where a `coding` comment would have UTF-8 misread.
+    data = io.BytesIO(b"\n\n" + snapshot.text.encode())
+    visitor = Visitor(name, data, meta_ast.BanditMetaAst(), checks, False, {}, metrics.Metrics())
+    failures: dict[str, list[Any]] = {}
+    visitor.tester.report_error = lambda check, context, error: failures.setdefault(
+        f"Bandit failed: {check}: {error!r}", []
+    ).append(context.node)
+    visitor.generic_visit(tree)
+    if not snapshot.text.isascii():  # the one check of the whole file is for bidi characters
+        whole_file = {"file_data": data, "filename": name, "col_offset": 0}
+        visitor.tester.run_tests({**whole_file, "lineno": 0, "linerange": []}, "File")
+    for issue in (each for each in visitor.tester.results if each.node is None):
+        issue.lineno -= 2
+    return visitor.tester.results, [
+        Gap(reason, FACTORS, None if others else span_of(node, snapshot))
+        for reason, (node, *others) in failures.items()
+    ]
+
+
+def _drop_functions_outside(lines: range, scope: ast.Module | ast.ClassDef) -> None:
+    """Bandit carries nothing but imports from one statement to another."""
+
+    def is_needed(node: ast.stmt) -> bool:
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            return True
+        first = min(part.lineno for part in (node, *node.decorator_list))
+        return first < lines.stop and lines.start <= (node.end_lineno or first)
+
+    scope.body = list(filter(is_needed, scope.body))
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            _drop_functions_outside(lines, node)
+
+
+def _keep_only(lines: frozenset[int], scope: ast.Module | ast.ClassDef) -> None:
+    """Cut the statements that touch none of `lines` down to their imports."""
+    body: list[ast.stmt] = []
+    for node in scope.body:
+        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        if lines.isdisjoint(range(first, (node.end_lineno or first) + 1)):
+            body += (s for s in statements(node) if isinstance(s, ast.Import | ast.ImportFrom))
+            continue
+        body.append(node)
+        if isinstance(node, ast.ClassDef):
+            _keep_only(lines, node)
+    scope.body = body

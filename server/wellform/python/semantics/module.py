@@ -1,0 +1,104 @@
+"""A parsed file in its project: what a fix may assume about the code that it cannot see."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from wellform.core.text import Snapshot
+from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.import_resolver import ImportResolver
+from wellform.python.semantics.manifest import Manifest
+from wellform.python.semantics.project import Project, module_name
+from wellform.python.semantics.source import Source
+
+_DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
+
+
+class Module(Source):
+    """A text without a path is a project of its own, which declares nothing."""
+
+    def __init__(self, project: Project, snapshot: Snapshot, _revision: int) -> None:
+        super().__init__(snapshot.text)
+        self.cells = snapshot.cells
+        self.path = snapshot.path and snapshot.path.absolute()
+        self._project = project
+
+    @staticmethod
+    def of(project: Project, snapshot: Snapshot) -> "Module":
+        """`snapshot` must compile. All the findings in it share the result."""
+        revision = project.files.revision
+        return project.facts.recent(Module, project.whole, snapshot, revision, versions=2)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest.of(self.path) if self.path else Manifest()
+
+    def is_own(self, module: str) -> bool:
+        """Whether importing `module` here loads one of the project's files."""
+        return bool(self.path and ImportResolver(self._project.files).module(self.path, module))
+
+    def is_anywhere(
+        self, pattern: re.Pattern[bytes], confirm: Callable[[ast.Module], bool] = bool
+    ) -> bool:
+        """Whether the text of this file or another matches, and its tree then confirms that."""
+        return self.once(Module._is_anywhere, pattern, confirm)
+
+    def is_used_elsewhere(self, name: str) -> bool:
+        """Whether another file may take the module-level `name` from this one."""
+        return not self._taken.isdisjoint({name, "*"})
+
+    def _is_anywhere(
+        self, pattern: re.Pattern[bytes], confirm: Callable[[ast.Module], bool]
+    ) -> bool:
+        if pattern.search(self.text.encode()) and confirm(self.module):
+            return True
+        others = self._project.search(self.path, pattern) if self.path else ()
+        return any(
+            each.suffix == ".ipynb" or self._project.fact(confirm, each) is not False
+            for each in sorted(others)
+        )
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        if self.path is None:
+            return set()
+        own, names = module_name(self.path), set()
+        for other in self._project.naming(self.path):
+            if other.suffix == ".ipynb":
+                text = self._project.files.data(other).decode(errors="replace")
+                names.update(re.findall(r"\w+|(?<=import )\*", text))
+            else:
+                members = self._project.fact(_members, other)
+                unread = [(own, "*")] * (members is None)
+                names.update(name for owner, name in members or unread if owner == own)
+        return names
+
+
+def _members(module: ast.Module) -> frozenset[tuple[str, str]]:
+    """Each owner's last name with a member that the code takes from it, or `*` for any.
+
+    It goes by names and not by resolved imports, since `sys.path` may be anything.
+    """
+    nodes = list(ast.walk(module))
+    aliases = {n.asname or n.name: n.name.rpartition(".")[2] for n in nodes if type(n) is ast.alias}
+    modules = set(aliases.values())
+    dotted = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+
+    def taken(node: ast.AST) -> Iterator[tuple[str, str]]:
+        match node:
+            case ast.ImportFrom(str(origin), names):
+                yield from ((origin.rpartition(".")[2], alias.name) for alias in names)
+            case ast.Attribute(owner, name):
+                yield aliases.get(last_name(owner), last_name(owner)), name
+                if node not in dotted and name in modules:
+                    yield name, "*"
+            case ast.Name(name) if name in aliases and node not in dotted:
+                yield aliases[name], "*"  # the module itself is handed on, as to `getattr`
+            case ast.Call(function, [first, *_]) if "import" in last_name(function):
+                yield (string(first) or "").rpartition(".")[2], "*"
+            case ast.Constant(str(text)) if _DOTTED.fullmatch(text):
+                yield from pairwise(re.split("[.:]", text))  # as for `mock.patch`
+
+    return frozenset(pair for node in nodes for pair in taken(node))
