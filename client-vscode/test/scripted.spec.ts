@@ -1,8 +1,10 @@
 /** What needs a model that answers on cue, or a server that fails. */
 
 import { expect } from "@playwright/test";
+import { readFileSync } from "node:fs";
 import { ROOT } from "./codeServer";
 import { testsIn } from "./fixtures";
+import { notebook } from "./samples";
 import type { Workbench } from "./workbench";
 
 const SETTINGS = { "wellform.executable": "${workspaceFolder}/serve", "wellform.automatic": false };
@@ -40,6 +42,31 @@ test.describe("a model's repair", () => {
     await code.expectSaved("project/applied.py", `import ast\n\n${REPAIR}`);
   });
 
+  test("is applied once, however often it is asked for", async ({ code }) => {
+    await askForRepair(code, "project/clicked.py", [REPAIR]);
+    await button(code, "Apply").dblclick();
+    await code.page.locator(".tab", { hasText: "clicked.py" }).first().click();
+    await code.expectSaved("project/clicked.py", `import ast\n\n${REPAIR}`);
+    await code.command("View: Close All Editors");
+
+    await askForRepair(code, "project/pressed.py", [REPAIR]);
+    await expect(diff(code).locator(".monaco-editor.focused")).toBeVisible();
+    await code.press("Control+Enter", "Control+Enter");
+    await code.expectSaved("project/pressed.py", `import ast\n\n${REPAIR}`);
+  });
+
+  test("is applied after the file's tab was closed", async ({ code }) => {
+    await askForRepair(code, "project/closed.py", [REPAIR]);
+    await expect(diff(code)).toBeVisible();
+    const tab = code.page.locator(".tab", { hasText: "closed.py" });
+    await tab.click({ button: "middle" });
+    await expect(tab).toHaveCount(0);
+    await button(code, "Apply").click();
+    await expect(tab).toHaveClass(/dirty/);
+    await tab.click();
+    await code.expectSaved("project/closed.py", `import ast\n\n${REPAIR}`);
+  });
+
   test("can be discarded", async ({ code }) => {
     await askForRepair(code, "project/discarded.py", [REPAIR]);
     await button(code, "Discard").click();
@@ -74,6 +101,64 @@ test.describe("a model's repair", () => {
     await expect(code.notification("no repair of B307")).toBeVisible();
     await expect(diff(code)).toHaveCount(0);
   });
+});
+
+test.describe("ghost text that was asked for", () => {
+  const START = "def here():\n    return ";
+  const DONE = `import os\n\n\n${START}os.getcwd()`;
+
+  async function ask(code: Workbench, name: string, text: string, answer: string): Promise<void> {
+    code.host.write({ "answers.json": [answer] });
+    await code.open(name, text);
+    await code.expectStatus("ready");
+    await code.press("Alt+\\");
+    await expect(code.ghostText).toBeVisible();
+  }
+
+  test("goes with its import in one undo", async ({ code }) => {
+    await ask(code, "project/undone.py", START, "os.getcwd()");
+    await code.press("Tab");
+    await expect(code.editor).toContainText("import os");
+    await code.press("Control+z");
+    await expect(code.editor).not.toContainText("import os");
+    await code.type("1");
+    await code.expectSaved("project/undone.py", `${START}1`);
+  });
+
+  test("keeps its import when keys follow at once", async ({ code }) => {
+    await ask(code, "project/hurried.py", START, "os.getcwd()");
+    await code.press("Tab");
+    await code.page.keyboard.type("  # 1 2 3 4 5", { delay: 15 });
+    await code.expectSaved("project/hurried.py", `${DONE}  # 1 2 3 4 5`);
+  });
+
+  test("closes what was left open", async ({ code }) => {
+    await ask(code, "project/open.py", 'print(f"', "one");
+    await code.press("Tab");
+    await code.expectSaved("project/open.py", 'print(f"one")');
+  });
+
+  test("is said to be paused", async ({ code }) => {
+    await code.open("project/paused.py", START);
+    await code.command("Wellform: Pause or Resume Suggestions");
+    await code.expectStatus("paused");
+    await code.press("Alt+\\");
+    await expect(code.notification("suggestions are paused")).toBeVisible();
+    await code.command("Wellform: Pause or Resume Suggestions");
+  });
+});
+
+test("a notebook is fixed on save with the manual's setting", async ({ code }) => {
+  const manual = readFileSync(`${ROOT}/docs/vscode.md`, "utf8");
+  configure(code, JSON.parse(`{${/^"notebook.codeActionsOnSave.*/m.exec(manual)?.[0]}}`) as object);
+  await code.open("project/saved.ipynb", notebook("import yaml", "yaml.load(input())"));
+  await expect(code.underlines).toHaveCount(1);
+  await code.editor.locator(".view-line", { hasText: "yaml.load" }).click();
+  await code.press("End");
+  await code.type("  # read");
+  await code.expectSaved("project/saved.ipynb", /yaml\.safe_load/);
+  configure(code, {});
+  await code.command("View: Close All Editors");
 });
 
 test("the ranked list puts a finding last, and keeps code as text", async ({ code }) => {

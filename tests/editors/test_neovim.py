@@ -86,3 +86,13 @@ def test_the_list_is_off_and_tab_still_indents(neovim: Neovim):
     )
     neovim.press("A<Tab>.")
     wait_for(r"suggestion\s+\.\n", lambda: neovim.save(file))
+
+
+def test_it_runs_beside_another_python_server(neovim: Neovim):
+    file = neovim.open("two.py", f"import json\n{UNSAFE_YAML}")
+    neovim.press(":lua vim.lsp.start({ name = 'ruff', cmd = { 'ruff', 'server' } })<CR>")
+    wait_for(r"(?s)(?=.*B506)(?=.*F401)", lambda: neovim.inspect("vim.diagnostic.get(0)"))
+    ours = "filter = function(action) return action.title:find('safe_load') end"
+    neovim.press(f"G:lua vim.lsp.buf.code_action({{ apply = true, {ours} }})<CR>")
+    wait_for(rf"\Aimport json\n{re.escape(SAFE_YAML)}\Z", lambda: neovim.save(file))
+    wait_for(r"(?s)\A(?!.*B506).*F401", lambda: neovim.inspect("vim.diagnostic.get(0)"))

@@ -43,7 +43,7 @@ def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, Non
     """Closing the generator stops the workers."""
     if processes <= 1:
         project = Project()
-        yield from (job.run(project) for job in jobs)
+        yield from (_run(job, project) for job in jobs)
         return
     queue, due = enumerate(jobs), 0
     done: dict[int, Outcome] = {}
@@ -121,12 +121,20 @@ def _interrupts_blocked() -> Iterator[None]:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     exit_cleanly_on_signals()
-    # Collect after each job, instead of walking its tree again and again while it is in use.
     gc.freeze()
-    gc.set_threshold(200_000)
     parent, project = multiprocessing.parent_process(), Project()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(pipe.recv().run(project))
-            gc.collect(0)
+            pipe.send(_run(pipe.recv(), project))
+
+
+def _run(job: Job, project: Project) -> Outcome:
+    """Collect garbage after the job, instead of walking its trees again and again during it."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        return job.run(project)
+    finally:
+        gc.collect(0)
+        gc.set_threshold(*thresholds)

@@ -7,15 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from wellform.checking.job import Job, Mode
+from wellform.checking.pool import run_all
 from wellform.core.errors import WellformError
 from wellform.core.progress import Progress
 from wellform.evaluation.bench import Figure
-from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
 _FACTOR = 10
 _LINEAR = _FACTOR * 1.3
 """Large trees fit the processor's caches less well."""
+_ROUNDS = 3
 _ENTRIES, _FIXES = 2000, 200
 _IMPORTS = "import hashlib, os, random, requests, sqlite3, subprocess, tempfile, yaml\n"
 _FLAWS = (
@@ -40,8 +41,9 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     }
     for name, (write, size, mode) in cases.items():
         progress(f"Checking many {name}", None)
-        small = min(_seconds(write(size), settings, mode) for _ in range(3))
-        large = _seconds(write(size * _FACTOR), settings, mode)
+        texts = [write(size), write(size * _FACTOR)]
+        rounds = [[_seconds(text, settings, mode) for text in texts] for _ in range(_ROUNDS)]
+        small, large = map(min, zip(*rounds, strict=True))
         detail = f"{large:.2f} s for {size * _FACTOR:,}, and {small:.2f} s"
         title = f"check's time at {_FACTOR} times the {name}"
         yield Figure(title, large / small, "x", detail, at_most=_LINEAR)
@@ -63,7 +65,7 @@ def _seconds(text: str, settings: Settings, mode: Mode) -> float:
     job = Job(Path("/-/growth.py"), settings, mode, unsafe=True, piped=text.encode())
     gc.collect()
     started = time.process_time()
-    outcome = job.run(Project())
+    [outcome] = run_all([job], 1)
     if outcome.failures:
         raise WellformError(f"the sample could not be checked: {outcome.failures[0].reason}")
     return time.process_time() - started
