@@ -27,11 +27,13 @@ def suggestion(marked, says):
         ('def f(db, a):\n    db.execute("SELECT b FROM t WHERE c = " + a|)', " + db.d", ["B608"]),
         ("import os\ndef f(a):\n    os.system('ls ' + |)", "a", ["B605"]),
         ("import os\ndef f(a):\n    os.popen('ls ' + a|)", ", 'r'", []),
+        ("import os\ndef f(a):\n    line = 'ls '|\n    os.system(line)", " + a", ["B605"]),
+        ("import yaml\ndef f(a):\n    return yaml.load(a|)", ", yaml.Loader", ["B506"]),
         ("import hashlib\ndef f(a):\n    return hashlib.md5(|)", "a", []),
         ("from os import pop|\n\n\ndef f(a):\n    popen(a)\n", "en", ["B605"]),
         (f"from os import pop|\n\n\n{PADDING}def f(a):\n    popen(a)\n", "en", ["B605"]),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_finding_that_was_there_is_owned_if_it_gets_worse(marked, says, owned):
     assert [each.code for each in suggestion(marked, says).findings] == owned

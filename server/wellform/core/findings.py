@@ -1,7 +1,7 @@
 """The input and output of analyzers: programs, findings and gaps."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag, IntEnum, StrEnum, auto
 from pathlib import Path
 
@@ -52,8 +52,8 @@ class Finding:
     advice: str | None = None
     """What to do instead, where no rewrite is right."""
     analyzer: str = ""
-    exposure: int = 0
-    """How many variables go into the query, command or code that it is about."""
+    exposure: int = field(default=0, compare=False)
+    """How many variables go into the query, command or code that it is about. Only for ranking."""
 
     @property
     def invented(self) -> bool:

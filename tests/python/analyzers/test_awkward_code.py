@@ -69,6 +69,12 @@ def test_a_half_typed_line_hides_no_finding_elsewhere(line):
         assert [each.code for each in report.findings] == ["B102", "B307"], text
 
 
+def test_a_first_line_that_is_indented_too_far_hides_nothing_in_its_block():
+    text = "def f(a):\n        x = 1\n    eval(a)\n"
+    report = CHECKER.diagnose(Snapshot(text), [Factor.SECURITY])
+    assert ([each.code for each in report.findings], len(report.gaps)) == (["B307"], 1)
+
+
 @pytest.mark.parametrize("cell", ["load_ext autoreload", "time f()", "timeit -n1 f()", "cd ..\n"])
 def test_a_magic_needs_no_percent_sign(cell):
     assert not Notebook([cell, "x = 1"]).is_broken

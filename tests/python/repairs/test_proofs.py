@@ -45,10 +45,11 @@ DOUBLES = 'def clean(s):\n    return s.replace("\'", "\'\'")\n'
         ("a", "", "def f(db, s): return db.escape_string(s)", Safety.UNSAFE),
         ("a", "", "from m import add\nadd(None, \"it''s\")", Safety.UNSAFE),
         ("tidy(a)", "from elsewhere import tidy", "", Safety.UNSAFE),
+        ("a", "", "def slug(s): return s.replace(\"'\", '')", Safety.SAFE),
         ("clean(a)", DOUBLES, "", None),
         ("tidy(a)", f"{DOUBLES}def tidy(s):\n    b = clean(s)\n    return b.strip()", "", None),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_binding_is_safe_only_for_a_value_that_nothing_escapes(safety, value, own, other, expected):
     assert safety(QUERY.replace("VALUE}", f"{value}}}") + own, {"other.py": other}) == expected
@@ -60,6 +61,36 @@ def test_an_excluded_file_counts_in_a_proof(tmp_path):
     write(tmp_path, {"pyproject.toml": settings, "m.py": text, "made.py": DOUBLES})
     check(tmp_path, ".", "--fix")
     assert (tmp_path / "m.py").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sql = QUERY\n    try:\n        db.execute(sql)\n    except Exception:\n        raise",
+        "sql = QUERY\n    a.connect()\n    db.execute(sql)",
+        "sql = QUERY\n    refresh()\n    db.execute(sql)",
+        "a = [1]\n    sql = f\"INSERT INTO t VALUES ('{a}')\"\n    fill(a)\n    db.execute(sql)",
+        "db.execute(\"INSERT INTO t VALUES ('%s', '%s')\" % (a, a.pop()))",
+        "db.execute(f\"INSERT INTO t VALUES (1) ON CONFLICT (b) WHERE c = '{a}' DO NOTHING\")",
+    ],
+)
+def test_a_value_is_not_bound_where_or_when_it_would_differ(body):
+    body = body.replace("QUERY", "f\"INSERT INTO t VALUES ('{a.state}')\"")
+    declines(f"import sqlite3\ndef add(db, a):\n    {body}\n")
+
+
+@pytest.mark.parametrize("parameter", ["a: str | None", "a: str = None"])
+def test_none_is_still_stored_as_text(parameter):
+    text = QUERY.replace("VALUE}", "a}").replace("db, a", f"db, {parameter}")
+    assert "(format(a),)" in fixed(text, unsafe=False)
+
+
+def test_two_modules_secrets_do_not_share_a_variable(tmp_path):
+    files = {"mail.py": "login(password='hunter2x')\n", "db.py": "login(password='a b c d')\n"}
+    write(tmp_path, files)
+    check(tmp_path, ".", "--fix", "--unsafe-fixes")
+    assert "['DB_PASSWORD']" in (tmp_path / "db.py").read_text()
+    assert "['PASSWORD']" in (tmp_path / "mail.py").read_text()
 
 
 MKTEMP = "from tempfile import mktemp\n\np = mktemp()\nwith open(p, 'w') as file:\n    pass\n"
@@ -75,9 +106,12 @@ MKTEMP = "from tempfile import mktemp\n\np = mktemp()\nwith open(p, 'w') as file
         ("main.py", "from lib import m\ngetattr(m, input())", True),
         ("tests/test_m.py", "patch('lib.m.mktemp')", True),
         ("a.ipynb", json.dumps(notebook("from lib.m import mktemp")), True),
+        ("bin/tool", "#!/usr/bin/env python3\nfrom lib.m import mktemp", True),
+        ("lib/__init__.py", "from . import m as compat", True),
+        ("pyproject.toml", "[project.scripts]\nname = 'lib.m:mktemp'", True),
         ("main.py", "from lib.m import p\nfrom tempfile import mktemp", False),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_an_import_stays_if_another_module_may_use_it(tmp_path, name, other, stays):
     write(tmp_path, {"pyproject.toml": "", "lib/m.py": MKTEMP, name: other})
@@ -101,6 +135,10 @@ def test_so_too_where_nothing_marks_the_project(tmp_path, argument):
         ("from yaml import dump, safe_load\nsafe_load('')\n", True),
         ("import signals\n", False),
         ("import readline\n", False),
+        ("import os.path\n", True),
+        ("import urllib\nimport urllib.request as r\nurllib.request.quote('')\n", False),
+        ("from math import pi\nprint('{pi}'.format(**globals()))\n", False),
+        ("import math\ndef f():\n    '>>> math.pi'\n", False),
         ("from fixtures import db, rows\nrows()\ndef test_it(db): ...\n", False),
     ],
 )
@@ -192,9 +230,10 @@ def test_autoescape_is_automatic_only_for_html(safety, use, expected):
         ("a.stored = DIGEST", Safety.MANUAL),
         ("return DIGEST\nsend({'sum': f(b)})", Safety.MANUAL),
         ("data = (a.salt + a.password).encode()\n    return DIGEST", None),
+        ("data = getpass().encode()\n    return DIGEST", None),
         ("h = hashlib.md5()\n    h.update(a['pwd'])\n    return h.digest()", None),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_sha256_is_automatic_only_for_a_digest_that_stays_here(safety, body, expected):
     body = body.replace("DIGEST", "hashlib.md5(data).hexdigest()")
@@ -214,6 +253,9 @@ def test_a_hashed_password_gets_advice():
         "ICONS = {'home': 'house', 'password': 'lock'}",
         "TEXTS = {'username': 'Your name', 'password': 'Choose a word'}",
         "TYPES = {'username': 'VARCHAR(20)', 'password': 'VARCHAR(64)'}",
+        "entry['password'] = '[REDACTED]'",
+        "ERR_BAD_PASSWORD = 'E1042'\nCOLOR_PASS = '#00ff00'",
+        "try:\n    password = env['A']\nexcept KeyError:\n    password = 'dev123'",
         "mask_token = 'sentinel_12'",
         "print(needs_password == 'always')",
         "DB_PASSWORD = 'dbpass'\nprint(form[DB_PASSWORD])",
@@ -236,6 +278,8 @@ def test_what_only_looks_like_a_secret_is_declined(text):
         "os.system(f'tool {a} 2>nul')",
         "if os.name == 'nt':\n    os.system(f'echo {a} | tool')",
         "if os.name != 'nt':\n    pass\nelse:\n    os.system(f'echo {a} | tool')",
+        "if os.name == 'posix':\n    pass\nelse:\n    os.system(f'echo {a} | tool')",
+        "os.system(f'set A={a}')",
         "import shlex\nos.system(f'del {shlex.quote(a)}')",
     ],
 )

@@ -26,7 +26,7 @@ _LINE_MAGICS = """
     micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo pinfo2 pip popd pprint
     precision prun psearch psource pushd pwd pycat pylab qtconsole quickref recall rehashx
     reload_ext ren rep rerun reset reset_selective rm rmdir run save sc set_env store sx system tb
-    time timeit unalias unload_ext uv who who_ls whos xdel xmode
+    tensorboard time timeit unalias unload_ext uv who who_ls whos xdel xmode
 """
 _BARE_MAGIC = re.compile(rf"\s*(?:{'|'.join(_LINE_MAGICS.split())}) +[^=\s].*\s*")
 """In a cell of one line, IPython's own magics need no `%`."""

@@ -57,8 +57,8 @@ class FileTree:
         return next((f for f in path.parents if not _is_package(f)), path.parent), False
 
     def saved_sources(self, folder: Path, is_root: bool) -> list[Path]:
-        """Modules and notebooks. Of a folder that is no root, only its own and its packages'."""
-        found = walk(folder, enters=lambda below: is_root or _is_package(below))
+        """Modules, scripts and notebooks. Below a folder that is no root, only in packages."""
+        found = walk(folder, enters=lambda below: is_root or _is_package(below), with_scripts=True)
         return [path for path in found if isinstance(path, Path)]
 
     def saved_modules(self, root: Path) -> list[Path]:

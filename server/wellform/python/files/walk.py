@@ -1,7 +1,9 @@
 """The source files in a folder, less those that are ignored or are not the project's own."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from wellform.python.files.gitignore import Ignores
@@ -18,7 +20,10 @@ _SIDE_FILES = (".#", "._")  # Emacs's locks and macOS's resource forks
 
 
 def walk(
-    folder: Path, inherited: Ignores | None = None, enters: Callable[[Path], bool] = bool
+    folder: Path,
+    inherited: Ignores | None = None,
+    enters: Callable[[Path], bool] = bool,
+    with_scripts: bool = False,
 ) -> Iterator[Path | OSError]:
     """In a stable order, with an error in place of each folder that cannot be read."""
     try:
@@ -34,9 +39,20 @@ def walk(
         if entry.is_dir(follow_symlinks=False):
             is_own = name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True)
             if is_own and enters(folder / name):
-                yield from walk(folder / name, ignores.inside(name), enters)
-        elif _is_source(entry) and not ignores.match(name, is_folder=False):
-            yield folder / name
+                yield from walk(folder / name, ignores.inside(name), enters, with_scripts)
+        else:
+            is_wanted = _is_source(entry) or (with_scripts and _is_script(entry))
+            if is_wanted and not ignores.match(name, is_folder=False):
+                yield folder / name
+
+
+def _is_script(entry: os.DirEntry[str]) -> bool:
+    """Whether it has no suffix, and a `#!` line that names Python."""
+    with suppress(OSError):
+        if "." not in entry.name and entry.is_file():
+            with Path(entry).open("rb") as file:
+                return bool(re.match(rb"#!.*(?:python|uv run)", file.readline(200)))
+    return False
 
 
 def _is_source(entry: os.DirEntry[str]) -> bool:

@@ -1,6 +1,7 @@
 """The parts of a call."""
 
 import ast
+from collections.abc import Iterator
 
 from wellform.python.semantics.source import Source
 
@@ -56,3 +57,10 @@ def method_call(source: Source, node: ast.AST) -> ast.Call | None:
     method = source.parent(node)
     call = source.parent(method) if isinstance(method, ast.Attribute) else None
     return call if isinstance(call, ast.Call) and call.func is method else None
+
+
+def defaults(signature: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr | None]]:
+    positional = [*signature.posonlyargs, *signature.args]
+    required = len(positional) - len(signature.defaults)
+    yield from zip(positional[required:], signature.defaults, strict=True)
+    yield from zip(signature.kwonlyargs, signature.kw_defaults, strict=True)

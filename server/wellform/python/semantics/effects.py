@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.reaching import always_before, is_rebound
+from wellform.python.semantics.reaching import always_before, candidates, is_rebound
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 
@@ -16,7 +16,9 @@ _PURE = re.compile(
 _REPORTS_OR_CONNECTS = re.compile(
     r"print|debug|info|warning|cursor|begin|(?:\w*_)?(?:conn|connect|connection|db|database)"
 )
-_DETOURS = ast.For | ast.AsyncFor | ast.While | ast.If | ast.Try | ast.TryStar | ast.Match
+_BRANCHES = ast.For | ast.AsyncFor | ast.While | ast.If | ast.Match
+_HANDLERS = ast.Try | ast.TryStar
+_MUTABLE = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp
 _EFFECTS = ast.Call | ast.Await | ast.Yield | ast.YieldFrom | ast.NamedExpr
 
 
@@ -41,13 +43,16 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
         return False
     if any(is_rebound(source, name.id, first, to) for name in names):
         return False
-    effects = _effects_between(source, first, to)
+    between, used = _effects_between(source, first, to), {name.id for name in names}
+    effects = [each for each in between if not _is_harmless(each, used)]
     if isinstance(value, ast.Name):
-        return not any(_changes(effect, value.id) for effect in effects)
+        is_mutable = any(isinstance(each, _MUTABLE) for each in candidates(source, value))
+        return not any(is_mutable or _owner(each) == value.id for each in effects)
+    # What may raise must stay under the same handlers, and a call in the same branch too.
     detours = set(source.ancestors(to)) - set(source.ancestors(first))
-    # A call may raise, so it must stay in the same branch and under the same handlers.
-    may_raise = any(isinstance(node, _EFFECTS) for node in ast.walk(value))
-    return not effects and not (may_raise and any(isinstance(d, _DETOURS) for d in detours))
+    calls = any(isinstance(node, _EFFECTS) for node in ast.walk(value))
+    barriers = _HANDLERS | _BRANCHES if calls else _HANDLERS
+    return not effects and not any(isinstance(each, barriers) for each in detours)
 
 
 def _is_effect(node: ast.AST) -> bool:
@@ -60,7 +65,7 @@ def _is_effect(node: ast.AST) -> bool:
 
 
 def _effects_between(source: Source, first: ast.stmt, to: ast.expr) -> list[ast.AST]:
-    """What may change a value after `first` and before `to`, logging and connecting aside."""
+    """What may change a value after `first` and before `to`."""
     effects, around = source.once(_all_effects), set(source.ancestors(to))
     start, end = (
         bisect_left(effects, at, key=source.start) for at in (source.end(first), source.start(to))
@@ -69,17 +74,17 @@ def _effects_between(source: Source, first: ast.stmt, to: ast.expr) -> list[ast.
 
 
 def _all_effects(source: Source) -> list[ast.AST]:
-    def is_harmless(node: ast.AST) -> bool:
-        call = node.value if isinstance(node, ast.Await) else node
-        return isinstance(call, ast.Call) and (
-            bool(_REPORTS_OR_CONNECTS.fullmatch(last_name(call.func)))
-        )
-
-    nodes = filter(_is_effect, ast.walk(source.module))
-    return sorted((node for node in nodes if not is_harmless(node)), key=position)
+    return sorted(filter(_is_effect, ast.walk(source.module)), key=position)
 
 
-def _changes(effect: ast.AST, name: str) -> bool:
-    """Whether it calls a method of the variable `name`, or stores into it."""
+def _is_harmless(effect: ast.AST, variables: set[str]) -> bool:
+    """Whether it only logs or connects, and is no method of one of `variables`."""
+    call = effect.value if isinstance(effect, ast.Await) else effect
+    is_known = isinstance(call, ast.Call) and _REPORTS_OR_CONNECTS.fullmatch(last_name(call.func))
+    return bool(is_known) and _owner(call) not in variables
+
+
+def _owner(effect: ast.AST) -> str:
+    """The name of what it calls a method of, or stores into."""
     member = effect.func if isinstance(effect, ast.Call) else effect
-    return isinstance(member, ast.Attribute | ast.Subscript) and last_name(member.value) == name
+    return last_name(member.value) if isinstance(member, ast.Attribute | ast.Subscript) else ""

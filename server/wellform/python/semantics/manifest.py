@@ -16,6 +16,7 @@ from wellform.core.roots import project_root
 from wellform.python.files.source_file import SourceFile
 from wellform.python.syntax.grammar import parse
 
+_STARTERS = ("pyproject.toml", "setup.cfg", "setup.py", "Dockerfile", "Procfile")
 _REQUIREMENT = re.compile(r"\s*(\w[\w.-]*)\s*(?:\[.*?\])?([^;#]*)")
 _LOWER_BOUND = re.compile(r"(?:^|[,|])\s*(?:>=?|~=?|===?|\^)?\s*(\d+(?:\.\d+)*)")
 
@@ -24,22 +25,27 @@ _LOWER_BOUND = re.compile(r"(?:^|[,|])\s*(?:>=?|~=?|===?|\^)?\s*(\d+(?:\.\d+)*)"
 class Manifest:
     requirements: Mapping[str, str] = field(default_factory=dict)
     """The versions that each package may have, by its name in lower case. `python` is one."""
+    entry_points: frozenset[tuple[str, str]] = frozenset()
+    """Each `module:name` that its files mention, with the last part of the module's name."""
 
     @classmethod
     def of(cls, path: Path) -> Self:
         """Read the nearest folder that declares anything, up to the project's root."""
-        root = project_root(path)
+        root, points = project_root(path), set[tuple[str, str]]()
         for folder in path.parents:
             lines: list[str] = []
             for name, read in _READERS.items():
                 # A damaged file declares nothing, and what is not declared proves nothing.
                 with suppress(*_DAMAGE):
                     lines += read(folder / name) if (folder / name).is_file() else ()
-            if found := list(filter(None, map(_REQUIREMENT.match, lines))):
-                return cls({each[1].lower().replace("_", "-"): each[2] for each in found})
+            found = filter(None, map(_REQUIREMENT.match, lines))
+            requirements = {each[1].lower().replace("_", "-"): each[2] for each in found}
+            points |= {each for name in _STARTERS for each in _entry_points(folder / name)}
+            if requirements:
+                return cls(requirements, frozenset(points))
             if folder == root:
                 break
-        return cls()
+        return cls({}, frozenset(points))
 
     @property
     def oldest_python(self) -> tuple[int, ...] | None:
@@ -48,6 +54,12 @@ class Manifest:
 
     def supports_python_before(self, *version: int) -> bool:
         return self.oldest_python is not None and self.oldest_python < version
+
+
+def _entry_points(path: Path) -> list[tuple[str, str]]:
+    with suppress(*_DAMAGE):
+        return re.findall(r"\b(\w+):(\w+)", path.read_text("utf-8")) if path.is_file() else []
+    return []
 
 
 def _pyproject(path: Path) -> Iterable[str]:

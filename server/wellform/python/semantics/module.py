@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeVar
 
 from wellform.core.text import Snapshot
 from wellform.python.semantics.calls import last_name, string
@@ -12,6 +13,8 @@ from wellform.python.semantics.import_resolver import ImportResolver
 from wellform.python.semantics.manifest import Manifest
 from wellform.python.semantics.project import Project, module_name
 from wellform.python.semantics.source import Source
+
+T = TypeVar("T")
 
 _DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 
@@ -45,6 +48,13 @@ class Module(Source):
         """Whether the text of this file or another matches, and its tree then confirms that."""
         return self.once(Module._is_anywhere, pattern, confirm)
 
+    def facts_elsewhere(
+        self, pattern: re.Pattern[bytes], derive: Callable[[ast.Module], T]
+    ) -> Iterator[T | None]:
+        """`derive` of each other file whose text matches; None for one that cannot be parsed."""
+        for other in sorted(self._project.search(self.path, pattern)) if self.path else ():
+            yield None if other.suffix == ".ipynb" else self._project.fact(derive, other)
+
     def is_used_elsewhere(self, name: str) -> bool:
         """Whether another file may take the module-level `name` from this one."""
         return not self._taken.isdisjoint({name, "*"})
@@ -54,17 +64,14 @@ class Module(Source):
     ) -> bool:
         if pattern.search(self.text.encode()) and confirm(self.module):
             return True
-        others = self._project.search(self.path, pattern) if self.path else ()
-        return any(
-            each.suffix == ".ipynb" or self._project.fact(confirm, each) is not False
-            for each in sorted(others)
-        )
+        return any(each is not False for each in self.facts_elsewhere(pattern, confirm))
 
     @cached_property
     def _taken(self) -> set[str]:
         if self.path is None:
             return set()
-        own, names = module_name(self.path), set()
+        own = module_name(self.path)
+        names = {name for owner, name in self.manifest.entry_points if owner == own}
         for other in self._project.naming(self.path):
             if other.suffix == ".ipynb":
                 text = self._project.files.data(other).decode(errors="replace")
@@ -88,8 +95,10 @@ def _members(module: ast.Module) -> frozenset[tuple[str, str]]:
 
     def taken(node: ast.AST) -> Iterator[tuple[str, str]]:
         match node:
-            case ast.ImportFrom(str(origin), names):
-                yield from ((origin.rpartition(".")[2], alias.name) for alias in names)
+            case ast.ImportFrom(origin, names, level):
+                yield from (((origin or "").rpartition(".")[2], alias.name) for alias in names)
+                # A package may offer its module under another name.
+                yield from ((alias.name, "*") for alias in names if level and alias.asname)
             case ast.Attribute(owner, name):
                 yield aliases.get(last_name(owner), last_name(owner)), name
                 if node not in dotted and name in modules:

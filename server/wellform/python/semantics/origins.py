@@ -8,7 +8,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterable
 
-from wellform.python.semantics.calls import is_constant
+from wellform.python.semantics.calls import defaults, is_constant
 from wellform.python.semantics.reaching import assigned, reaching
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
@@ -29,6 +29,13 @@ def origin(source: Source, node: ast.expr) -> str:
 def origins(source: Source, node: ast.expr) -> set[str]:
     """Trace every origin of `node`. An import with a fallback, for example, gives two."""
     return _Tracer(source).of(node) or {UNKNOWN}
+
+
+def may_be_none(source: Source, node: ast.expr) -> bool:
+    """Whether `None`, which `origins` passes over, is among the values that can be seen."""
+    tracer = _Tracer(source)
+    tracer.of(node)
+    return tracer.met_none
 
 
 def imported(source: Source, alias: ast.alias) -> str:
@@ -56,11 +63,13 @@ class _Tracer:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._known: dict[ast.AST, set[str]] = {}
+        self.met_none = False
 
     def of(self, node: ast.expr) -> set[str]:
         """Trace `node`. A cycle has no origin, nor has `None`, which only holds a place."""
         if node not in self._known:
             self._known[node] = set()
+            self.met_none |= is_constant(node, None)
             found = set() if is_constant(node, None) else self._trace(node)
             self._known[node] = found if len(found) <= _MAX_ORIGINS else {UNKNOWN}
         return self._known[node]
@@ -99,6 +108,9 @@ class _Tracer:
             case ast.alias():
                 return {bound(self._source, binding)}
             case ast.arg(annotation=ast.expr() as annotation):
+                signature = self._source.parent(binding)
+                assert isinstance(signature, ast.arguments)
+                self.met_none |= is_constant(dict(defaults(signature)).get(binding), None)
                 return self._instance(annotation)
             case ast.ClassDef():
                 return {LOCAL}

@@ -2,7 +2,7 @@
 
 import ast
 
-from wellform.python.semantics.origins import origin
+from wellform.python.semantics.origins import may_be_none, origin
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import Source
 
@@ -44,7 +44,8 @@ def kind(source: Source, node: ast.expr) -> type | None:
         case ast.Call(ast.Attribute(receiver, method)) if method in _SAME_KIND:
             if (own := kind(source, receiver)) in (str, bytes):
                 return own
-    return _BY_ORIGIN.get(origin(source, node))
+    known = _BY_ORIGIN.get(origin(source, node))
+    return None if known and may_be_none(source, node) else known
 
 
 def is_number(source: Source, node: ast.expr) -> bool:

@@ -146,8 +146,13 @@ def _misplaced_lines(lines: Sequence[Line]) -> _Fixes:
             and following.depth > line.depth
             and (following.indent in blocks or (after_header and line.depth <= len(blocks[-1])))
         )
-        if strayed_left or not (
-            line.indent in blocks or (after_header and line.indent.startswith(blocks[-1]))
+        strayed_right = (
+            after_header and not line.is_header and len(blocks[-1]) < following.depth < line.depth
+        )
+        if (
+            strayed_left
+            or strayed_right
+            or not (line.indent in blocks or (after_header and line.indent.startswith(blocks[-1])))
         ):
             yield line, ""
             continue

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 from typing import Any
 
 from bandit.core import docs_utils
@@ -9,6 +10,9 @@ from bandit.core import docs_utils
 from wellform.core.findings import Factor, Finding, Level, Subject
 from wellform.core.text import Point, Snapshot, Span
 from wellform.python.analyzers.bandit.advice import advice
+from wellform.python.semantics.provenance import ingredients
+from wellform.python.semantics.source import Source
+from wellform.python.semantics.string_templates import whole_string
 
 _BIDI_CHECK = "B613"
 _INJECTIONS = re.compile("B(?:102|30[1278]|31[03-9]|506|60[124589]|61[01]|70[2-4])")
@@ -34,24 +38,20 @@ def finding(issue: Any, snapshot: Snapshot, *, is_quoted: bool) -> Finding:
         notice=code.startswith("B4") or code in ("B603", "B607") or is_quoted,
         subject=next((s for codes, s in _SUBJECTS.items() if codes.fullmatch(code)), Subject.OTHER),
         advice=advice(code, issue.node),
-        exposure=_exposure(issue.node) if _INJECTIONS.fullmatch(code) else 0,
     )
 
 
-def _exposure(node: Any) -> int:
-    """Count the variables in a call's first argument, or in the string that `node` is part of."""
-    if isinstance(node, ast.Call):
-        parts = node.args[:1] or [each.value for each in node.keywords[:1]]
+def exposure(issue: Any, source: Callable[[], Source]) -> int:
+    """Count the variables that the flagged query, command or code is computed from."""
+    if not _INJECTIONS.fullmatch(issue.test_id):
+        return 0
+    if isinstance(node := issue.node, ast.Call):
+        arguments = [*node.args, *(each.value for each in node.keywords)]
+        parts = arguments if issue.test_id == "B506" else arguments[:1]  # its loader matters too
     else:
-        while _builds_on(node._bandit_parent, node):
-            node = node._bandit_parent
-        parts = [node]
-    return sum(isinstance(each, ast.Name) for part in parts for each in ast.walk(part))
-
-
-def _builds_on(outer: ast.AST, string: ast.AST) -> bool:
-    is_method_call = isinstance(outer, ast.Call) and outer.func is string
-    return is_method_call or isinstance(outer, ast.JoinedStr | ast.BinOp | ast.Attribute)
+        parts = [whole_string(source(), node)]
+    nodes = {each for part in parts for each in ingredients(source(), part)}
+    return sum(isinstance(each, ast.Name) for each in nodes)
 
 
 def _culprit(issue: Any) -> ast.AST | None:

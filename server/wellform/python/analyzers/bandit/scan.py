@@ -3,6 +3,8 @@
 import ast
 import io
 import logging
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from bandit.core import meta_ast, metrics
@@ -10,12 +12,13 @@ from bandit.core import meta_ast, metrics
 from wellform.core.findings import Factor, Gap, Program, Report, in_order
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit.config import BanditConfig
-from wellform.python.analyzers.bandit.issues import finding, span_of
+from wellform.python.analyzers.bandit.issues import exposure, finding, span_of
 from wellform.python.analyzers.bandit.nosec import unsuppressed
 from wellform.python.analyzers.bandit.plugins import plugins
 from wellform.python.analyzers.bandit.traversal import Visitor
 from wellform.python.files.conventions import is_test_file
 from wellform.python.semantics.libraries import shell
+from wellform.python.semantics.source import Source
 from wellform.python.syntax.grammar import parse, statements
 
 logging.getLogger("bandit").setLevel(logging.CRITICAL)
@@ -37,14 +40,16 @@ def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
         gaps.append(Gap(config.refusal, FACTORS))
     if as_user and config.reads_nosec:
         issues = unsuppressed(issues, snapshot)
-    commands = [issue.node for issue in issues if issue.test_id in _SHELL_CHECKS]
-    quoted = shell.quoted_calls(program.text, tree, commands)
-    may_assert = is_test_file(program.path)
-    findings = [
-        finding(issue, snapshot, is_quoted=issue.test_id in _SHELL_CHECKS and issue.node in quoted)
-        for issue in issues
-        if not (issue.test_id == "B101" and may_assert)
-    ]
+    source = cache(lambda: Source(program.text, tree))
+    may_quote = "shlex" in program.text
+    may_assert, findings = is_test_file(program.path), []
+    for issue in (each for each in issues if not (each.test_id == "B101" and may_assert)):
+        is_command = may_quote and issue.test_id in _SHELL_CHECKS
+        found = finding(
+            issue, snapshot, is_quoted=is_command and shell.is_quoted(source(), issue.node)
+        )
+        # Only ranking compares exposures, and they cost a second pass over the tree.
+        findings.append(found if as_user else replace(found, exposure=exposure(issue, source)))
     return Report(in_order(findings), tuple(gaps))
 
 

@@ -18,8 +18,7 @@ from collections.abc import Iterator
 from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import last_name, passed_to, string
-from wellform.python.semantics.libraries.secrets import defaults
+from wellform.python.semantics.calls import defaults, last_name, passed_to, string
 from wellform.python.semantics.module import Module
 
 _LISTENS = re.compile(r"bind|listen|serve\w*|\w*[sS]erver|run_simple|run|TCPSite")

@@ -10,7 +10,9 @@ stay behind as a default. It is still in the project's history, so change it.
 
 A parameter's default becomes `None`, and the variable is read when the function runs. Declines for
 what only looks like a secret: an empty string, a prompt, a caption, a URL, a name, a switch, a
-column's type, a lexer's token or an enum's member, and for a check against a known default.
+column's type, a mask, a lexer's token or an enum's member. Declines too for a check against a known
+default, and for a fallback. If another module has another secret of the same name, the variable
+starts with the module's name.
 """
 
 import ast
@@ -20,7 +22,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import is_constant
+from wellform.python.semantics.calls import defaults, is_constant
 from wellform.python.semantics.libraries import secrets
 from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported_modules, origin
@@ -54,7 +56,7 @@ def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
     if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
         return
     rewrite, unit = Rewrite(source, body[0]), source.indent_unit
-    for parameter, default in secrets.defaults(function.args):
+    for parameter, default in defaults(function.args):
         if default and (name := variables.get(default)):
             if _may_be_given_none(source, parameter):
                 return

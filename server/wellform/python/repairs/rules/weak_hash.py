@@ -29,6 +29,8 @@ from wellform.python.semantics.origins import origin
 
 _CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
 _PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
+_PROTOCOLS = re.compile(r"""RFC|["']blob |258EAFA5""")
+"""Git's object ids and WebSocket's handshake have telltale strings."""
 _MD5 = re.compile(r"md[245]|^[0-9a-f]{32}$", re.IGNORECASE)
 _SHA1 = re.compile(r"sha-?1(?!\d)|^[0-9a-f]{40}$", re.IGNORECASE)
 
@@ -87,4 +89,4 @@ def _is_mentioned(source: Module, algorithm: re.Pattern[str]) -> bool:
             if last_name(node) in ("md5", "sha1") and passed_to(source, node)
         ),
     ]
-    return "RFC" in source.text or any(map(algorithm.search, mentions))
+    return bool(_PROTOCOLS.search(source.text)) or any(map(algorithm.search, mentions))

@@ -11,7 +11,9 @@ from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
 
-PASSWORD = re.compile(r"pass_?(?:wo?r?d|phrase|code)|(?<![a-z])(?:pwd?|pass|pin)(?![a-z])", re.I)
+PASSWORD = re.compile(
+    r"pass_?(?:wo?r?d|phrase|code)|(?<![a-z])(?:pwd?|(?:get|user)?pass|pin)(?![a-z])", re.I
+)
 _SHARED = re.compile(r"checksum|etag|gravatar|signature|integrity|verify|remote|upload", re.I)
 _CONVERTS = re.compile(r"builtins\.(?:str|int|len)|base64\..*|binascii\..*|.*\.hashes\.Hash")
 

@@ -84,9 +84,16 @@ def _escapes(node: ast.AST, outer: ast.AST) -> bool:
         case ast.Constant(str(text)) if len(text) < 80 and _HANDLES_QUOTES.fullmatch(text):
             user = last_name(outer.func if isinstance(outer, ast.Call) else outer)
             is_a_piece = isinstance(getattr(outer, "op", outer), ast.JoinedStr | ast.Add | ast.Expr)
-            return not is_a_piece and user not in _ONLY_LOOKS
+            return not (is_a_piece or user in _ONLY_LOOKS or _removes(outer))
         case ast.Call(ast.Name("chr"), [ast.Constant(39)]) | ast.Dict([ast.Constant(39), *_]):
             return True
         case ast.Call(ast.Attribute(owner, "escape" | "quote")):
             return bool(re.search(r"con|db|cur|sql", last_name(owner), re.IGNORECASE))
     return isinstance(node, ast.Name | ast.Attribute) and bool(_ESCAPES.fullmatch(last_name(node)))
+
+
+def _removes(call: ast.AST) -> bool:
+    match call:
+        case ast.Call(ast.Attribute(attr="replace"), [_, ast.Constant("" | " " | "_")]):
+            return True
+    return False

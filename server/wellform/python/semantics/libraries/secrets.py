@@ -2,9 +2,12 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.calls import defaults, last_name, string
+from wellform.python.semantics.module import Module
+from wellform.python.semantics.project import module_name
 from wellform.python.semantics.reaching import holder
 from wellform.python.semantics.scopes import numbered, position
 from wellform.python.semantics.source import Source
@@ -20,6 +23,7 @@ _ABOUT_A_SECRET = re.compile(
     r"""(?:.*_)?(?: use|has|is|no|with|needs?|requires?|show|hide|ask|allow|enable|reset|forgot
     |change|update|set|get|check|confirm|enter|invalid|wrong|missing|incorrect|weak|prompt|label
     |field|col|column|attr|param|header|env|msg|error|pad|eos|bos|unk|sep|cls|mask|start|end
+    |err|bad|colou?r|status|state|icon
     )_.*""",
     re.VERBOSE,
 )
@@ -36,6 +40,8 @@ _STAND_IN = re.compile(
     r"(?i)(?:my|your|super|top|very|some|dev|test|dummy|default|change)(?![a-z])"
 )
 """How a secret of several words starts when it was made up on the spot."""
+_PASSPHRASE = re.compile(r"(?!.*\b(?:pass\w*|the|is|your|not)\b)[a-z]+(?: [a-z]+){3,}")
+_SETS_A_SECRET = re.compile(rb"(?i)(?:pass|secret|token|pwd)\w*['\"]?\]? ?[:=] ?['\"]")
 _BESIDE_A_SECRET = re.compile(r"(?i).*(?:user|login|host|email|database|_id).*")
 _NO_SECRET = re.compile(
     r"""
@@ -44,29 +50,51 @@ _NO_SECRET = re.compile(
     | .*(?:pass|pwd|token|secret)\w*=       # the start of a setting
     | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
     | passwd | pwd                          # another library's name for it
+    | [<(\[].*[>)\]] | .*redacted.*          # what a secret is replaced with
+    | \#[0-9a-f]{3,8} | (?-i:[A-Z]{1,3})-?\d+   # a colour, or an error's code
     | [/~]\w*/.*                            # a path
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 
 
-def variables(source: Source) -> dict[ast.expr, str]:
-    """Name an environment variable for each secret, unique and not yet read by the file."""
-    taken = _read_already(source)
+def variables(module: Module) -> dict[ast.expr, str]:
+    """Name an environment variable for each secret: one that no other secret or code has."""
+    secrets = _secrets(module)
+    taken, elsewhere = _read_already(module), _values_elsewhere(module) if secrets else {}
     names: dict[tuple[str, str], str] = {}
-    found: dict[ast.expr, str] = {}
     spellings: dict[str, Iterator[str]] = {}
+    for stem, value in dict.fromkeys(secrets.values()):
+        wanted = stem
+        if module.path and elsewhere.get(stem, set()) - {value}:
+            wanted = re.sub(r"(?a)\W|^(?=\d)", "_", f"{module_name(module.path)}_{stem}".upper())
+        options = spellings.setdefault(wanted, numbered(wanted))
+        names[stem, value] = next(name for name in options if name not in taken)
+        taken.add(names[stem, value])
+    return {node: names[secret] for node, secret in secrets.items()}
+
+
+def _secrets(source: Source) -> dict[ast.expr, tuple[str, str]]:
+    """For each, a name in capitals and its value."""
+    found: dict[ast.expr, tuple[str, str]] = {}
     for node in sorted(source.strings, key=position):
         if label := next((x for x in _labels(source, node) if _is_secret(source, node, x)), None):
             # The shell sets PWD to the working folder.
             stem = re.sub(r"^(?:PWD|PASS)$", "PASSWORD", label.upper().strip("_"))
-            if (key := (stem, source.strings[node])) not in names:
-                free = (
-                    name for name in spellings.setdefault(stem, numbered(stem)) if name not in taken
-                )
-                taken.add(names.setdefault(key, next(free)))
-            found[node] = names[key]
+            found[node] = stem, source.strings[node]
     return found
+
+
+def _values_elsewhere(module: Module) -> dict[str, set[str]]:
+    values = defaultdict(set)
+    for secrets in module.facts_elsewhere(_SETS_A_SECRET, _in_tree):
+        for stem, value in secrets or ():
+            values[stem].add(value)
+    return values
+
+
+def _in_tree(tree: ast.Module) -> frozenset[tuple[str, str]]:
+    return frozenset(_secrets(Source("", tree)).values())
 
 
 def _read_already(source: Source) -> set[str]:
@@ -122,18 +150,15 @@ def _fallbacks(source: Source) -> set[str | None]:
     return {string(call.args[1]) for call in source.every(ast.Call) if len(call.args) == 2}
 
 
-def defaults(signature: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr | None]]:
-    positional = [*signature.posonlyargs, *signature.args]
-    required = len(positional) - len(signature.defaults)
-    yield from zip(positional[required:], signature.defaults, strict=True)
-    yield from zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-
-
 def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     name, value = label.lower().strip("_"), source.strings[node]
     if not label.isidentifier() or not label.isascii() or _NO_SECRET.fullmatch(value):
         return False
-    is_wording = _NAME_OR_CAPTION.fullmatch(value) and not _STAND_IN.match(value)
+    is_wording = _NAME_OR_CAPTION.fullmatch(value) and not (
+        _STAND_IN.match(value) or _PASSPHRASE.fullmatch(value)
+    )
+    if _is_fallback(source, node, label):
+        return False
     if is_wording or _ABOUT_A_SECRET.fullmatch(name) or _is_a_name(source, node, label):
         return False
     if _RANDOM_VALUE.fullmatch(value):
@@ -142,6 +167,18 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     table = source.parent(node)
     is_setting = not isinstance(table, ast.Dict) or label.isupper() or source.once(_is_login, table)
     return is_setting and bool(_SURE_NAME.fullmatch(name))
+
+
+def _is_fallback(source: Source, node: ast.Constant, label: str) -> bool:
+    """Whether it is set because the usual source has none, so that a variable would be missing."""
+    statement = source.statement(node)
+    if not isinstance(statement, ast.Assign):
+        return False
+    match source.parent(statement):
+        case ast.If(test):
+            return bool(re.search(rf"environ|getenv|\b{label}\b", ast.unparse(test)))
+        case outer:
+            return isinstance(outer, ast.ExceptHandler)
 
 
 def _is_login(source: Source, table: ast.Dict) -> bool:

@@ -44,7 +44,10 @@ _CMD_PROGRAM = re.compile(
     r"|md|mklink|mode|move|net|netsh|notepad|pause|rd|reg|ren|robocopy|sc|schtasks|start|taskkill"
     r"|tasklist|title|type|ver|where|wmic|xcopy|.*\.(?:exe|bat|cmd|com|msi)"
 )
-_CMD_SYNTAX = re.compile(r"(?i)%[a-z_]{2,}%|\b[a-z]:\\|\w\\\w|> ?nul\b|\s/[a-z?](?![^\s:])")
+_CMD_SYNTAX = re.compile(
+    r"(?i)%[a-z_]{2,}%|\b[a-z]:\\|\w\\\w|> ?nul\b|\s/[a-z?](?![^\s:])"
+    r"|\| ?find \"|^set \w+=|^ping -n \d"
+)
 _ON_WINDOWS = re.compile(r"(?i)'(?:nt|win|win32|windows)'|\b(?:is_|on_)?win(?:dows|32)?\b")
 _RUNS_ITS_ARGUMENTS = re.compile(
     r"eval|ssh|su|watch|trap|cmd|powershell|pwsh|osascript|\.|source|shell|sqlite3"
@@ -172,8 +175,8 @@ def _is_windows_branch(inner: ast.AST, outer: ast.AST) -> bool:
     if not isinstance(outer, ast.If) or inner is outer.test:
         return False
     test = ast.unparse(outer.test)
-    is_denied = bool(re.search(r"!=|\bnot\b", test))
-    return bool(_ON_WINDOWS.search(test)) and (inner in outer.orelse) == is_denied
+    holds = (inner in outer.orelse) == bool(re.search(r"!=|\bnot\b", test))
+    return bool(_ON_WINDOWS.search(test)) if holds else "'posix'" in test
 
 
 def _first_operand(command: list[Template]) -> Template:
@@ -198,15 +201,10 @@ def _precedes_program(word: Template) -> bool:
     return word.text in _KEYWORDS.split() or bool(_ASSIGNMENT.match(word.text))
 
 
-def quoted_calls(text: str, module: ast.Module, calls: Sequence[ast.Call]) -> set[ast.Call]:
-    """Select the calls whose command is quoted with `shlex`, which Bandit cannot tell."""
-    if not calls or "shlex" not in text:
-        return set()
-    source = Source(text, module)
-    return {call for call in calls if call.args and _is_quoted(source, call)}
-
-
-def _is_quoted(source: Source, call: ast.Call) -> bool:
+def is_quoted(source: Source, call: ast.Call) -> bool:
+    """Whether the command's values are all quoted with `shlex`, which Bandit cannot tell."""
+    if not call.args:
+        return False
     try:
         line = CommandLine.of(source, call.args[0])
         return any(map(line.is_quoted, line.template.holes)) and all(

@@ -89,12 +89,19 @@ class Statement:
             t["string"] or t[0] == "(" or (t["word"] and t.start() == token.end() and not quote)
             for t in following
         )
+        if self._chooses_an_index(at):
+            raise UnsureError
         if not is_value or not is_whole or "\\" in content or self._word(at + 1).startswith("."):
             raise UnsureError
         is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
         is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
         may_be_list = is_alone_after_in or is_loose
         return Value(*token.span(), quote, content, is_count, may_be_list, self._is_inferred(at))
+
+    def _chooses_an_index(self, at: int) -> bool:
+        """Between ON CONFLICT and DO, a value has to match a partial index as it is written."""
+        marks = [word for word in self._words[:at] if word in ("conflict", "do")]
+        return marks[-1:] == ["conflict"]
 
     def _is_inferred(self, at: int) -> bool:
         before, opener = self._word(at - 1), self._opener(at)
