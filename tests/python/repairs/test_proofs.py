@@ -251,7 +251,7 @@ def test_a_hashed_password_gets_advice():
         "CHANGE_PASSWORD = 'users.change'",
         "USER_PASSWORD = 'user_password_field'",
         "ICONS = {'home': 'house', 'password': 'lock'}",
-        "TEXTS = {'username': 'Your name', 'password': 'Choose a word'}",
+        "TEXTS = {'username': 'Your name', 'password': 'Your password'}",
         "TYPES = {'username': 'VARCHAR(20)', 'password': 'VARCHAR(64)'}",
         "entry['password'] = '[REDACTED]'",
         "ERR_BAD_PASSWORD = 'E1042'\nCOLOR_PASS = '#00ff00'",
@@ -266,6 +266,20 @@ def test_a_hashed_password_gets_advice():
 )
 def test_what_only_looks_like_a_secret_is_declined(text):
     declines(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SECRET_KEY = 'not so secret'",
+        "password = 'admin_pass'",
+        "connect(user='APP', password='TIGER')",
+        "SMTP_PASSWORD = 'qzvk hxtw pmrd jcls'",
+        "LOGIN = {'user': 'app', 'password': 'tiger'}",
+    ],
+)
+def test_a_weak_secret_is_still_a_secret(text):
+    assert "os.environ[" in fixed(text)
 
 
 @pytest.mark.parametrize(

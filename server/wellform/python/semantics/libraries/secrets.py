@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wellform.python.semantics.calls import defaults, last_name, string
+from wellform.python.semantics.calls import defaults, last_name, passed_to, string
 from wellform.python.semantics.module import Module
 from wellform.python.semantics.project import module_name
 from wellform.python.semantics.reaching import holder
@@ -37,9 +37,9 @@ _NAME_OR_CAPTION = re.compile(
     re.VERBOSE,
 )
 _STAND_IN = re.compile(
-    r"(?i)(?:my|your|super|top|very|some|dev|test|dummy|default|change)(?![a-z])"
+    r"(?:my|your|super|top|very|some|dev|test|dummy|default|change|admin|root|secret)[\w-]*"
 )
-"""How a secret of several words starts when it was made up on the spot."""
+"""A secret of several words that was made up on the spot."""
 _PASSPHRASE = re.compile(r"(?!.*\b(?:pass\w*|the|is|your|not)\b)[a-z]+(?: [a-z]+){3,}")
 _SETS_A_SECRET = re.compile(rb"(?i)(?:pass|secret|token|pwd)\w*['\"]?\]? ?[:=] ?['\"]")
 _BESIDE_A_SECRET = re.compile(r"(?i).*(?:user|login|host|email|database|_id).*")
@@ -51,7 +51,7 @@ _NO_SECRET = re.compile(
     | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
     | passwd | pwd                          # another library's name for it
     | [<(\[].*[>)\]] | .*redacted.*          # what a secret is replaced with
-    | \#[0-9a-f]{3,8} | (?-i:[A-Z]{1,3})-?\d+   # a colour, or an error's code
+    | \#[0-9a-f]{3,8} | (?-i:[EW]|ERR)-?\d+   # a colour, or an error's code
     | [/~]\w*/.*                            # a path
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
@@ -155,11 +155,11 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     if not label.isidentifier() or not label.isascii() or _NO_SECRET.fullmatch(value):
         return False
     is_wording = _NAME_OR_CAPTION.fullmatch(value) and not (
-        _STAND_IN.match(value) or _PASSPHRASE.fullmatch(value)
+        _STAND_IN.fullmatch(value) or _PASSPHRASE.fullmatch(value) or _is_in_use(source, node, name)
     )
-    if _is_fallback(source, node, label):
+    if is_wording or _ABOUT_A_SECRET.fullmatch(name):
         return False
-    if is_wording or _ABOUT_A_SECRET.fullmatch(name) or _is_a_name(source, node, label):
+    if _is_a_name(source, node, label) or _is_fallback(source, node, label):
         return False
     if _RANDOM_VALUE.fullmatch(value):
         return bool(_SURE_NAME.fullmatch(name) or _VAGUE_NAME.fullmatch(name))
@@ -167,6 +167,13 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     table = source.parent(node)
     is_setting = not isinstance(table, ast.Dict) or label.isupper() or source.once(_is_login, table)
     return is_setting and bool(_SURE_NAME.fullmatch(name))
+
+
+def _is_in_use(source: Source, node: ast.Constant, name: str) -> bool:
+    """Whether it is a secret however it reads: a web application's key, or part of a login."""
+    if call := passed_to(source, node):
+        return name == "secret_key" or any(each.arg in ("host", "user") for each in call.keywords)
+    return name == "secret_key" and isinstance(source.parent(node), ast.Assign)
 
 
 def _is_fallback(source: Source, node: ast.Constant, label: str) -> bool:
