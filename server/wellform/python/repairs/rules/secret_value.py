@@ -23,7 +23,7 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import defaults, is_constant
-from wellform.python.semantics.libraries import secrets
+from wellform.python.semantics.libraries import environment, secrets
 from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported_modules, origin
 from wellform.python.semantics.source import UnsureError
@@ -51,7 +51,7 @@ def repair_arguments(source: Module, call: ast.Call) -> Iterator[Fix]:
 
 @rule("B107", on=ast.FunctionDef)
 def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
-    variables, lines, names = source.once(secrets.variables), [], []
+    variables, lines, names = source.once(environment.variables), [], []
     body = function.body[ast.get_docstring(function) is not None :]
     if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
         return
@@ -71,7 +71,7 @@ def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
 
 
 def _from_environment(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
-    variables = source.once(secrets.variables)
+    variables = source.once(environment.variables)
     if found := {value: variables[value] for value in values if value in variables}:
         rewrite = Rewrite(source, values[0])
         for value, name in found.items():

@@ -1,17 +1,15 @@
-"""The secrets that are written into a file, and the environment variable that each should be."""
+"""Tell the secrets that are written into a file from strings that only look like one."""
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from wellform.python.semantics.calls import defaults, last_name, passed_to, string
-from wellform.python.semantics.module import Module
-from wellform.python.semantics.project import module_name
 from wellform.python.semantics.reaching import holder
-from wellform.python.semantics.scopes import numbered, position
+from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 
+_LONGEST = 4096
 _SURE_NAME = re.compile(
     r"(?:.*_)?(?:pas+wo?r?d|pass_word|passphrase|secret(?:_access)?(?:_key)?"
     r"|(?:access|api|auth|bearer|bot|refresh|secret)_token|(?:admin|db)_(?:pass|pwd))"
@@ -41,7 +39,6 @@ _STAND_IN = re.compile(
 )
 """A secret of several words that was made up on the spot."""
 _PASSPHRASE = re.compile(r"(?!.*\b(?:pass\w*|the|is|your|not)\b)[a-z]+(?: [a-z]+){3,}")
-_SETS_A_SECRET = re.compile(rb"(?i)(?:pass|secret|token|pwd)\w*['\"]?\]? ?[:=] ?['\"]")
 _BESIDE_A_SECRET = re.compile(r"(?i).*(?:user|login|host|email|database|_id).*")
 _NO_SECRET = re.compile(
     r"""
@@ -50,31 +47,15 @@ _NO_SECRET = re.compile(
     | .*(?:pass|pwd|token|secret)\w*=       # the start of a setting
     | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
     | passwd | pwd                          # another library's name for it
-    | [<(\[].*[>)\]] | .*redacted.*          # what a secret is replaced with
-    | \#[0-9a-f]{3,8} | (?-i:[EW]|ERR)-?\d+   # a colour, or an error's code
+    | [<(\[].*[>)\]] | .*redacted.*         # what a secret is replaced with
+    | \#[0-9a-f]{3,8} | (?-i:[EW]|ERR)-?\d+ # a colour, or an error's code
     | [/~]\w*/.*                            # a path
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 
 
-def variables(module: Module) -> dict[ast.expr, str]:
-    """Name an environment variable for each secret: one that no other secret or code has."""
-    secrets = _secrets(module)
-    taken, elsewhere = _read_already(module), _values_elsewhere(module) if secrets else {}
-    names: dict[tuple[str, str], str] = {}
-    spellings: dict[str, Iterator[str]] = {}
-    for stem, value in dict.fromkeys(secrets.values()):
-        wanted = stem
-        if module.path and elsewhere.get(stem, set()) - {value}:
-            wanted = re.sub(r"(?a)\W|^(?=\d)", "_", f"{module_name(module.path)}_{stem}".upper())
-        options = spellings.setdefault(wanted, numbered(wanted))
-        names[stem, value] = next(name for name in options if name not in taken)
-        taken.add(names[stem, value])
-    return {node: names[secret] for node, secret in secrets.items()}
-
-
-def _secrets(source: Source) -> dict[ast.expr, tuple[str, str]]:
+def secrets_in(source: Source) -> dict[ast.expr, tuple[str, str]]:
     """For each, a name in capitals and its value."""
     found: dict[ast.expr, tuple[str, str]] = {}
     for node in sorted(source.strings, key=position):
@@ -83,28 +64,6 @@ def _secrets(source: Source) -> dict[ast.expr, tuple[str, str]]:
             stem = re.sub(r"^(?:PWD|PASS)$", "PASSWORD", label.upper().strip("_"))
             found[node] = stem, source.strings[node]
     return found
-
-
-def _values_elsewhere(module: Module) -> dict[str, set[str]]:
-    values = defaultdict(set)
-    for secrets in module.facts_elsewhere(_SETS_A_SECRET, _in_tree):
-        for stem, value in secrets or ():
-            values[stem].add(value)
-    return values
-
-
-def _in_tree(tree: ast.Module) -> frozenset[tuple[str, str]]:
-    return frozenset(_secrets(Source("", tree)).values())
-
-
-def _read_already(source: Source) -> set[str]:
-    keys = [(item.value, item.slice) for item in source.every(ast.Subscript)]
-    keys += [(call.func, call.args[0]) for call in source.every(ast.Call) if call.args]
-    return {
-        name
-        for reader, key in keys
-        if (name := string(key)) and re.search(r"environ|getenv", ast.unparse(reader))
-    }
 
 
 def _labels(source: Source, value: ast.Constant) -> Iterator[str]:
@@ -152,7 +111,10 @@ def _fallbacks(source: Source) -> set[str | None]:
 
 def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     name, value = label.lower().strip("_"), source.strings[node]
-    if not label.isidentifier() or not label.isascii() or _NO_SECRET.fullmatch(value):
+    is_sure, is_vague = _SURE_NAME.fullmatch(name), _VAGUE_NAME.fullmatch(name)
+    if not ((is_sure or is_vague) and label.isidentifier() and label.isascii()):
+        return False
+    if len(value) > _LONGEST or _NO_SECRET.fullmatch(value):
         return False
     is_wording = _NAME_OR_CAPTION.fullmatch(value) and not (
         _STAND_IN.fullmatch(value) or _PASSPHRASE.fullmatch(value) or _is_in_use(source, node, name)
@@ -162,11 +124,11 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     if _is_a_name(source, node, label) or _is_fallback(source, node, label):
         return False
     if _RANDOM_VALUE.fullmatch(value):
-        return bool(_SURE_NAME.fullmatch(name) or _VAGUE_NAME.fullmatch(name))
+        return True
     # A plain word in a table may be anything that the table holds for each of its keys.
     table = source.parent(node)
     is_setting = not isinstance(table, ast.Dict) or label.isupper() or source.once(_is_login, table)
-    return is_setting and bool(_SURE_NAME.fullmatch(name))
+    return is_setting and bool(is_sure)
 
 
 def _is_in_use(source: Source, node: ast.Constant, name: str) -> bool:
