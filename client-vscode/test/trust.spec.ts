@@ -21,10 +21,6 @@ test("a workspace chooses no executable and no model until it is trusted", async
   expect(ran()).toBe(false);
 
   await code.press("Escape");
-  await code.command("Workspaces: Manage Workspace Trust");
-  await code.page
-    .getByRole("button", { name: /^Trust\b/ })
-    .first()
-    .click();
+  await code.trust();
   await expect.poll(ran).toBe(true);
 });

@@ -115,6 +115,14 @@ export class Workbench {
     }
   }
 
+  async trust(): Promise<void> {
+    await this.command("Workspaces: Manage Workspace Trust");
+    await this.page
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+  }
+
   /** Picks a code action at the cursor. */
   async quickFix(title: string | RegExp): Promise<void> {
     const menu = this.page.locator(".action-widget").first();

@@ -55,6 +55,11 @@ def test_binding_is_safe_only_for_a_value_that_nothing_escapes(safety, value, ow
     assert safety(QUERY.replace("VALUE}", f"{value}}}") + own, {"other.py": other}) == expected
 
 
+def test_a_project_that_is_too_large_to_read_proves_nothing(safety, monkeypatch):
+    monkeypatch.setattr("wellform.python.semantics.project.MAX_SEARCHED_FILES", 2)
+    assert safety(QUERY.replace("VALUE}", "a}"), {"a.py": "", "b.py": ""}) == Safety.UNSAFE
+
+
 def test_an_excluded_file_counts_in_a_proof(tmp_path):
     text = QUERY.replace("VALUE}", "a}")
     settings = '[tool.wellform]\nexclude = ["made.py"]\n'

@@ -1,6 +1,6 @@
 """The files as the user sees them: the editor's open buffers over what is on disk."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from os.path import isfile
 from pathlib import Path
 
@@ -56,10 +56,10 @@ class FileTree:
             return root, True
         return next((f for f in path.parents if not _is_package(f)), path.parent), False
 
-    def saved_sources(self, folder: Path, is_root: bool) -> list[Path]:
+    def saved_sources(self, folder: Path, is_root: bool) -> Iterator[Path]:
         """Modules, scripts and notebooks. Below a folder that is no root, only in packages."""
         found = walk(folder, enters=lambda below: is_root or _is_package(below), with_scripts=True)
-        return [path for path in found if isinstance(path, Path)]
+        return (path for path in found if isinstance(path, Path))
 
     def saved_modules(self, root: Path) -> list[Path]:
         return [path for path in self.saved_sources(root, True) if path.suffix in MODULE_SUFFIXES]

@@ -51,8 +51,11 @@ class Module(Source):
     def facts_elsewhere(
         self, pattern: re.Pattern[bytes], derive: Callable[[ast.Module], T]
     ) -> Iterator[T | None]:
-        """`derive` of each other file whose text matches; None for one that cannot be parsed."""
-        for other in sorted(self._project.search(self.path, pattern)) if self.path else ():
+        """`derive` of each other file whose text matches; None for any that cannot be read."""
+        others = self._project.search(self.path, pattern) if self.path else set()
+        if others is None:
+            yield None
+        for other in sorted(others or ()):
             yield None if other.suffix == ".ipynb" else self._project.fact(derive, other)
 
     def is_used_elsewhere(self, name: str) -> bool:
@@ -72,7 +75,9 @@ class Module(Source):
             return set()
         own = module_name(self.path)
         names = {name for owner, name in self.manifest.entry_points if owner == own}
-        for other in self._project.naming(self.path):
+        if (others := self._project.naming(self.path)) is None:
+            return {"*"}
+        for other in others:
             if other.suffix == ".ipynb":
                 text = self._project.files.data(other).decode(errors="replace")
                 names.update(re.findall(r"\w+|(?<=import )\*", text))

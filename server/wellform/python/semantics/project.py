@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,7 +24,9 @@ from wellform.python.semantics.namespace import Namespace
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
 
 T = TypeVar("T")
+_Scope = tuple[Path, bool]
 
+MAX_SEARCHED_FILES = 20_000
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -90,16 +93,18 @@ class Project:
         edited = (each for each in buffers if path in self._imports(each, resolver))
         return {p for p in (*saved, *edited) if not self.excludes(p)}
 
-    def naming(self, path: Path) -> set[Path]:
-        """The other files around `path` that may have its module's name in them. None is parsed."""
-        files = self.files
+    def naming(self, path: Path) -> set[Path] | None:
+        """The other files around `path` that may mention its module; None if there are too many."""
+        files, name = self.files, module_name(path).encode(errors="replace")
         index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
-        return self._others(path, index.get(module_name(path).encode(errors="replace"), ()))
+        return None if index is None else self._others(path, index.get(name, ()))
 
-    def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path]:
-        """The other files around `near` whose text matches."""
-        files = self.files
-        saved = self.facts.recent(_matching, files, files.neighbours(near), pattern, files.revision)
+    def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
+        """The other files around `near` whose text matches; None if there are too many to read."""
+        files, scope = self.files, self.files.neighbours(near)
+        saved = self.facts.recent(_matching, files, scope, pattern, files.revision, versions=16)
+        if saved is None:
+            return None
         return {each for each in self._others(near, saved) if pattern.search(files.data(each))}
 
     def _others(self, path: Path, saved: Iterable[Path]) -> set[Path]:
@@ -127,10 +132,11 @@ def module_name(path: Path) -> str:
     return path.parent.name if path.stem == "__init__" else path.stem
 
 
-def _index(files: FileTree, scope: tuple[Path, bool], _revision: int) -> dict[bytes, list[Path]]:
+def _index(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, list[Path]] | None:
     """For each module's name, the saved files that have it as a word."""
-    paths, index = files.saved_sources(*scope), defaultdict(list)
-    names = {module_name(path).encode(errors="replace") for path in paths}
+    if (paths := _searchable(files, scope)) is None:
+        return None
+    names, index = {module_name(path).encode(errors="replace") for path in paths}, defaultdict(list)
     for path in paths:
         for name in names.intersection(_WORD.findall(files.data(path))):
             index[name].append(path)
@@ -138,6 +144,12 @@ def _index(files: FileTree, scope: tuple[Path, bool], _revision: int) -> dict[by
 
 
 def _matching(
-    files: FileTree, scope: tuple[Path, bool], pattern: re.Pattern[bytes], _revision: int
-) -> list[Path]:
-    return [path for path in files.saved_sources(*scope) if pattern.search(files.data(path))]
+    files: FileTree, scope: _Scope, pattern: re.Pattern[bytes], _revision: int
+) -> list[Path] | None:
+    paths = _searchable(files, scope)
+    return paths and [path for path in paths if pattern.search(files.data(path))]
+
+
+def _searchable(files: FileTree, scope: _Scope) -> list[Path] | None:
+    paths = list(islice(files.saved_sources(*scope), MAX_SEARCHED_FILES + 1))
+    return paths if len(paths) <= MAX_SEARCHED_FILES else None

@@ -40,7 +40,7 @@ _BY_CODE = {
     "B402": _FTP,
     "B403": _PICKLE,
     "B404": "Pass commands as lists, without `shell=True`.",
-    **dict.fromkeys(("B405", "B406", "B407", "B408", "B409"), _XML),
+    **dict.fromkeys((f"B{number}" for number in (*range(313, 320), *range(405, 410))), _XML),
     "B411": "Call `defusedxml.xmlrpc.monkey_patch()` before talking to an untrusted peer.",
     "B413": "PyCrypto is abandoned. Use `cryptography`, or check that this is PyCryptodome.",
     "B601": "The remote shell reads this command. Pass each value through `shlex.quote`.",
