@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from check_project import FLAWED, check, check_json, write
 
+from check_project import FLAWED, check, check_json, write
 from wellform.checking.discovery import discover
 from wellform.checking.file_settings import FileSettings
 from wellform.checking.outcome import Outcome

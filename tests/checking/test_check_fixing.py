@@ -7,8 +7,8 @@ import random
 import subprocess
 
 import pytest
-from check_project import FIXABLE, FIXED, FLAWED, check, check_json, notebook, read, write
 
+from check_project import FIXABLE, FIXED, FLAWED, check, check_json, notebook, read, write
 from wellform.checking.job import Job, Mode
 from wellform.checking.saving import save
 from wellform.core.errors import SourceError

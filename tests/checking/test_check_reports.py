@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import jsonschema
 import pytest
-from check_project import FIXABLE, FLAWED, check, check_json, notebook, write
 
+from check_project import FIXABLE, FLAWED, check, check_json, notebook, write
 from wellform.checking.outcome import Place
 from wellform.cli.reports.excerpt import excerpt
 from wellform.core.text import Point, Span
