@@ -13,7 +13,7 @@ demo: install ## Fetch the model, then drive a real server: completions and repa
 	$(BIN)/wellform demo
 
 test: install ## Run the tests, with the 135M model
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 lint: install ## Check style, types and the direction of imports
 	$(BIN)/ruff check

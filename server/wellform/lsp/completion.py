@@ -19,6 +19,7 @@ from wellform.lsp.files import File
 from wellform.lsp.markdown import documentation, plain_documentation
 from wellform.lsp.prefetcher import Prefetcher
 from wellform.lsp.session import Session
+from wellform.lsp.status import STILL_LOADING
 from wellform.lsp.worker import COMPLETIONS, Kind
 from wellform.settings import Settings
 
@@ -116,7 +117,7 @@ class Completion:
         if model.status.state == "degraded" and not settings.endpoint:
             return model.status.detail
         if is_automatic and model.status.state == "loading":
-            return "the model is still loading"
+            return STILL_LOADING
         if is_automatic and model.worker.has_long_job:
             return "the model was busy with something that you asked for"
         return ""

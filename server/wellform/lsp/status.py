@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 from wellform.lsp.capabilities import client_can
 
 STATUS = "wellform/status"
+STILL_LOADING = "the model is still loading"
 
 State = Literal["loading", "ready", "degraded"]
 
@@ -35,7 +36,7 @@ class Status:
 
     def set(self, state: State, detail: str, share: float | None = None) -> None:
         before = self.to_json()
-        if state != self.state:
+        if state != self.state and self.silence in (self.detail, STILL_LOADING):
             self.silence = None
         self.state, self.detail = state, detail
         self.percent = None if share is None else int(share * 100)
