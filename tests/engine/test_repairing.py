@@ -104,6 +104,8 @@ def test_banning_a_callee_bans_its_longer_spellings_too():
         ("return pickle.decode(data)", False),
         ("return pickle.dumps(data)", False),
         ("return read(data)", False),
+        ("return data.replace(b'a', b'b')", False),
+        ("return json.loads(data.strip())", True),
         ("return json.loads(data.read())", True),
         ("# return pickle.loads(data)\n    return data", False),
         ("def parse(text):\n        return json.loads(text)", False),

@@ -109,6 +109,13 @@ async def test_silencing_is_not_repair(scripted, repair):
     assert "no repair of B501" in action.disabled.reason
 
 
+async def test_a_string_method_does_not_replace_the_flagged_call(scripted):
+    editor = await scripted(repairs=["y = x.strip()"], settings=BY_PROMPT)
+    buffer = editor.open("x = input()\ny = eval(x)\n")
+    action = await editor.perform(by_model(await editor.actions(buffer, "eval")))
+    assert "no repair of B307" in action.disabled.reason
+
+
 @pytest.mark.parametrize(("indent", "is_repair"), [("    ", False), ("", True)])
 async def test_a_function_is_not_repaired_by_calling_itself(scripted, indent, is_repair):
     editor = await scripted(repairs=["y = number(x)"], settings=BY_PROMPT)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +14,8 @@ from wellform.python.syntax.lexer import LEXEME
 from wellform.python.syntax.lines import logical_lines
 
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
+# These only reshape or inspect a text, so none of them does the work of a flagged call.
+_TEXT_METHODS = frozenset(dir(str) + dir(bytes))
 _READS = re.compile(r"load|read|decode|parse|fromstring")
 _WRITES = re.compile(r"dump|write|encode|tostring")
 _WEAK_HASH = re.compile(r"md5|sha1\b", re.IGNORECASE)
@@ -58,7 +60,7 @@ def preserves_behavior(old: str, new: str, findings: Sequence[Finding]) -> bool:
     before, after = _traits(old), _traits(new)
     if before is None or after is None:
         return False
-    acts = bool(after.callees - _INERT_CALLS) or not before.callees - _INERT_CALLS
+    acts = bool(_working(after.callees)) or not _working(before.callees)
     replaceable = len({f.code for f in findings if Subject.ARGUMENTS not in f.subject})
     return (
         before.kind is after.kind
@@ -80,8 +82,9 @@ def keeps_outcome(old: str, new: str, findings: Sequence[Finding]) -> bool:
     """
     new = _without_unused_functions(new, old)
     is_insecure = any(finding.factor == Factor.SECURITY for finding in findings)
-    skips_calls = is_insecure and len(_callees(new)) < len(_callees(old))
-    return not skips_calls and (_returns_value(new) or not _returns_value(old))
+    before, after = _callees(old), _callees(new)
+    skips_calls = len(after) < len(before) or len(_working(after)) < len(_working(before))
+    return not (is_insecure and skips_calls) and (_returns_value(new) or not _returns_value(old))
 
 
 def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
@@ -122,6 +125,11 @@ def _bare(code: str) -> str:
 
 def _callees(code: str) -> set[str]:
     return {call.rpartition(".")[2] for call in _calls(code)} - _INERT_CALLS
+
+
+def _working(callees: Set[str]) -> Set[str]:
+    """The callees that may do more than shape or show a text."""
+    return callees - _INERT_CALLS - _TEXT_METHODS
 
 
 def _returns_value(code: str) -> bool:
