@@ -32,19 +32,17 @@ class FakeRuntime:
 
     description = "fake"
     context_length = 10**6
-    positions = 8
 
     def __init__(self, predict):
         self.predict = predict
         self.rows = [[]]
         self.tokens_read = self.passes = 0
 
-    def forward(self, tokens, start):
+    def forward(self, tokens, start, last=1):
         self.rows = [row[:start] + list(new) for row, new in zip(self.rows, tokens, strict=True)]
         self.tokens_read += sum(map(len, tokens))
         self.passes += 1
-        # Of a long pass, only the end is ever looked at.
-        ends = range(start + 1, len(self.rows[0]) + 1)[-self.positions :]
+        ends = range(start + 1, len(self.rows[0]) + 1)[-last:]
         return np.array([[self.predict(row[:end]) for end in ends] for row in self.rows], "f4")
 
     def select(self, rows):
@@ -53,8 +51,8 @@ class FakeRuntime:
     def save(self, length):
         return [np.array(self.rows[0][:length])]
 
-    def restore(self, tokens, layers):
-        self.rows[0] = layers[0].tolist()
+    def restore(self, layers):
+        self.rows = [layers[0].tolist()]
 
 
 @dataclass

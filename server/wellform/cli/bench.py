@@ -13,6 +13,7 @@ from wellform.cli import flags
 from wellform.cli.terminal import progress_bar
 from wellform.evaluation import bench
 from wellform.evaluation.bench import Figure
+from wellform.evaluation.processor import instruction_sets
 
 _NAMES = [module.name for module in pkgutil.iter_modules(bench.__path__)]
 
@@ -32,14 +33,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Exits with 1 if a target is missed."""
     settings, status = flags.settings_for(None, arguments), 0
+    sets = instruction_sets()
     if not arguments.json:
-        machine = f"{psutil.cpu_count()} CPUs ({platform.machine()})"
+        machine = f"{psutil.cpu_count()} CPUs ({' '.join([platform.machine(), *sets])})"
         print(f"{settings.model}, {machine}, Python {platform.python_version()}", flush=True)
     for name in arguments.names or [each for each in _NAMES if each != "tuning"]:
         with progress_bar() as progress:
             figures = list(import_module(f"{bench.__name__}.{name}").measure(settings, progress))
         for figure in figures:
-            row = {"benchmark": name, **asdict(figure), "met": figure.is_met}
+            row = {
+                "benchmark": name,
+                **asdict(figure),
+                "met": figure.is_met,
+                "instruction_sets": sets,
+            }
             print(json.dumps(row) if arguments.json else _to_text(figure), flush=True)
             status |= not figure.is_met
     return status

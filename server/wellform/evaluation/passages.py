@@ -32,6 +32,11 @@ def keys(text: str) -> list[str]:
     return _KEY.findall(text)
 
 
+def lines(text: str) -> list[str]:
+    """Each with the keystroke that leads to the start of the next."""
+    return re.findall(r"\S.*\s*", text)
+
+
 def cut_out(releases: Sequence[Release], folder: Path, count: int) -> list[Passage]:
     """Unpack the releases in `folder`, and take passages from each in turn, one a file.
 

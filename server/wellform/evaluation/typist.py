@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from wellform.core.text import Edit, Snapshot
 from wellform.evaluation.passages import Passage, keys
 from wellform.lsp.client import Client
+from wellform.settings import Settings
 
 EAGER, HESITANT = 0, 2
 """How many keys a typist types along a right suggestion before pressing Tab."""
@@ -21,14 +22,21 @@ _SECONDS_AT_A_LINE = (0.3, 1.2)
 class Keystroke:
     snapshot: Snapshot
     cursor: int
+    answered: float
+    """When the answer came, by `time.time`."""
     seconds: float
     """The time from the key to the answer."""
     kind: str
     """`cold` right after a jump, `through` if the key was part of the suggestion, else `warm`."""
+    ghost: str
     is_right: bool | None
     """None if there was no suggestion."""
     taken: int
     """How many keys Tab stood for; 0 if it was not pressed."""
+
+
+def as_in_an_editor(settings: Settings) -> dict[str, object]:
+    return settings.model_dump(by_alias=True) | {"partial-suggestions": True}
 
 
 async def retype(client: Client, passage: Passage, delay: int, seed: int) -> list[Keystroke]:
@@ -47,7 +55,9 @@ async def retype(client: Client, passage: Passage, delay: int, seed: int) -> lis
         pause = chance.uniform(*(_SECONDS_AT_A_LINE if "\n" in key or not key else _SECONDS_A_KEY))
         taken = len(keys(ghost)) if right and followed >= delay else 0
         key = ghost if taken else keys(left)[0]
-        strokes.append(Keystroke(document.snapshot, cursor, seconds, kind, right, taken))
+        strokes.append(
+            Keystroke(document.snapshot, cursor, time.time(), seconds, kind, ghost, right, taken)
+        )
         await asyncio.sleep(pause - seconds)
         started = time.perf_counter()
         document = client.edit(document, Edit(cursor, cursor, key))

@@ -22,6 +22,7 @@ from wellform.core.text import Edit, apply_edits
 from wellform.lsp.documents import Document
 from wellform.lsp.status import STATUS
 
+_SERVE = (sys.executable, "-P", "-m", "wellform", "serve")
 _ENCODING = types.PositionEncodingKind.Utf32
 _CAPABILITIES = types.ClientCapabilities(
     general=types.GeneralClientCapabilities(position_encodings=[_ENCODING]),
@@ -51,7 +52,8 @@ class Underline:
 
 
 class Client:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, command: Sequence[str] = _SERVE) -> None:
+        self._command = command
         self._progress = progress
         self.trouble: str | None = None
         self.handshake_seconds = 0.0
@@ -67,7 +69,7 @@ class Client:
     ) -> AsyncIterator[int]:
         """Yields the server's process id once its model is ready."""
         connection = self._connection
-        await connection.start_io(sys.executable, "-P", "-m", "wellform", "serve")
+        await connection.start_io(*self._command)
         process = connection._server
         assert process and process.stderr
         log = asyncio.create_task(process.stderr.read())

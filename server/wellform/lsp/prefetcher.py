@@ -1,4 +1,4 @@
-"""Use the model's idle time: prefill the prompt, index the project, and write the next line."""
+"""Use the model's idle time: prefill the prompt, index the project, and write what comes next."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -10,7 +10,7 @@ from threading import Event
 
 from wellform.core.candidates import Suggestion
 from wellform.core.errors import StoppedError, WellformError
-from wellform.core.text import Snapshot, apply_edits
+from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.engine.pipeline import Engine
 from wellform.engine.type_through import RecentSuggestions
 from wellform.lsp.files import File
@@ -45,13 +45,14 @@ class Prefetcher:
             self._read(file, lambda: at, 0)
 
     def shown(self, file: File, settings: Settings, suggestion: Suggestion) -> None:
-        """Write the line after a suggestion, unless that was begun at an earlier key."""
-        if suggestion.candidate.is_unfinished:
+        """Write the part or the line after a suggestion, unless that is known or under way."""
+        if suggestion.next_part:
             return
         accepted = replace(file.snapshot, text=apply_edits(file.snapshot.text, [suggestion.edit]))
         if self._writing_after != (after := (accepted, settings)):
             self._writing_after, end = after, suggestion.edit.start + len(suggestion.edit.text)
-            self._writing = _instead_of(self._writing, self._write(file, settings, accepted, end))
+            writing = self._write(file, settings, accepted, end, suggestion.candidate.is_unfinished)
+            self._writing = _instead_of(self._writing, writing)
 
     def _read(self, file: File, cursor: Callable[[], int], delay: float) -> None:
         def work(engine: Engine, stop: Event) -> None:
@@ -69,9 +70,11 @@ class Prefetcher:
 
         self._reading = _instead_of(self._reading, read())
 
-    async def _write(self, file: File, settings: Settings, accepted: Snapshot, end: int) -> None:
+    async def _write(
+        self, file: File, settings: Settings, accepted: Snapshot, end: int, is_partial: bool
+    ) -> None:
         def work(engine: Engine, stop: Event) -> tuple[str, list[Suggestion] | str]:
-            enter = engine.language.line_after(accepted, end)
+            enter = Edit(end, end, "") if is_partial else engine.language.line_after(accepted, end)
             opened = replace(accepted, text=apply_edits(accepted.text, [enter]))
             cursor = enter.start + len(enter.text)
             engine.prefill(opened, cursor, stop)

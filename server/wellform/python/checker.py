@@ -42,12 +42,8 @@ class PythonChecker:
         self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool = False
     ) -> list[Report]:
         reports = [Report()] * len(programs)
-        for analyzer in self._for(factors):
-            try:
-                found = [_signed(analyzer, r) for r in analyzer.analyze(programs, as_user=as_user)]
-            except Exception as error:  # whatever went wrong, the code must not pass for clean
-                found = [_failure(analyzer, error)] * len(programs)
-            reports = list(map(reconciled, reports, found))
+        for finish in [_begun(each, programs, as_user) for each in self._for(factors)]:
+            reports = list(map(reconciled, reports, finish()))
         return reports
 
     def diagnose(
@@ -125,6 +121,24 @@ class PythonChecker:
         real = (f for f in report.findings if not (f.span and f.span.start.line in patched))
         broken = (replace(_syntax_gap(snapshot), provisional=len(patched) == 1),) if patched else ()
         return replace(report, findings=tuple(real), gaps=broken + report.gaps)
+
+
+def _begun(
+    analyzer: Analyzer, programs: Sequence[Program], as_user: bool
+) -> Callable[[], list[Report]]:
+    """Whatever goes wrong, before or after, the code must not pass for clean."""
+
+    def finish() -> list[Report]:
+        try:
+            return [_signed(analyzer, report) for report in rest()]
+        except Exception as error:
+            return [_failure(analyzer, error)] * len(programs)
+
+    try:
+        rest = analyzer.begin(programs, as_user=as_user)
+    except Exception as error:
+        return partial(list, [_failure(analyzer, error)] * len(programs))
+    return finish
 
 
 def _signed(analyzer: Analyzer, report: Report) -> Report:

@@ -16,7 +16,7 @@ from editor import PATIENCE, SMALL_MODEL, until
 from marked import completed
 from tools import tool
 from wellform.app import load_model
-from wellform.evaluation.peers import write_gguf
+from wellform.evaluation.llama import write_gguf
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.settings import Settings
 

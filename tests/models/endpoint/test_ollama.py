@@ -18,7 +18,7 @@ from marked import completed, engine_with, request, split
 from tools import tool
 from wellform.app import load_model
 from wellform.core.errors import EndpointError, StoppedError
-from wellform.evaluation.peers import write_gguf
+from wellform.evaluation.llama import write_gguf
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.settings import Settings
 

@@ -11,7 +11,7 @@ import pytest
 from marked import engine_with, request, split
 from scripted import FakeRuntime, byte_tokenizer
 from wellform.models.lm.cache import PromptCache
-from wellform.models.lm.drafting import PromptLookupDrafter
+from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
 from wellform.models.lm.vocabulary import Vocabulary
 
@@ -83,7 +83,7 @@ def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch):
     wanted = replace(request(f"{FIELDS}        self.le|\n"), max_tokens=60)
     drafting, plain = ([copier(seed) for seed in range(12)] for _ in range(2))
     texts = [model.generate(wanted) for model in drafting]
-    monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
+    monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
     assert texts == [model.generate(wanted) for model in plain]
     assert any(texts)
     assert sum(m.runtime.passes for m in drafting) < sum(m.runtime.passes for m in plain)
@@ -93,5 +93,5 @@ def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch):
 def test_drafting_leaves_the_real_models_text_alone(small_model, monkeypatch, line):
     wanted = replace(request(f"{FIELDS}        {line}\n"), max_tokens=24)
     drafted = small_model.generate(wanted)
-    monkeypatch.setattr(PromptLookupDrafter, "after", lambda *_: [])
+    monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
     assert drafted == small_model.generate(wanted) != []

@@ -52,10 +52,10 @@ def test_a_stopped_request_keeps_what_it_has_read():
     model, stopped = ones(), request(FILE * 4 + "x = |")
     forward = model.runtime.forward
 
-    def stop_halfway(tokens, start):
+    def stop_halfway(tokens, start, last):
         if start > 2 * len(FILE):
             stopped.stop.set()
-        return forward(tokens, start)
+        return forward(tokens, start, last)
 
     model.runtime.forward = stop_halfway
     with pytest.raises(StoppedError):

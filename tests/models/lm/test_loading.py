@@ -1,10 +1,7 @@
 """Conversion, the store and both runtimes, on a tiny random Qwen2 that can fill in the middle."""
 
 import errno
-import os
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from types import SimpleNamespace
@@ -24,7 +21,7 @@ from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.store import Entry
 from wellform.models.lm.vocabulary import Vocabulary
-from wellform.settings import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Settings
+from wellform.settings import Settings
 
 QWEN = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
 STARCODER = ("<fim_prefix>", "<fim_suffix>", "<fim_middle>")
@@ -81,7 +78,9 @@ def test_the_prompt_for_filling_in_the_middle(markers):
         tokens = Prompt.of(vocabulary, prefix, suffix, 99).tokens
         return tokenizer.decode(tokens, skip_special_tokens=False)
 
-    assert spelled("f(a", ")\n") == "{}f({})\n{}".format(*markers)
+    above = "x = 1 + 2 + 3 + 4 + 5678\n"  # one step, with a token for each character
+    assert spelled(f"{above}f(a", ")\n") == "{1}{0}{2})\n{3}f(".format(above, *markers)
+    assert spelled("f(a", ")\n") == "{}{})\n{}f(".format(*markers)
     assert spelled("f(a", "\n") == "f("
 
 
@@ -152,7 +151,7 @@ def test_each_layout_gives_the_logits_of_transformers(
     byte_tokenizer().save(str(tmp_path / "tokenizer.json"))
     monkeypatch.setenv("WELLFORM_CACHE_DIR", str(tmp_path / "cache"))
     tuned, reference = load(tmp_path), load(tmp_path, runtime="torch")
-    logits, expected = (m.runtime.forward([range(100)], 0)[0, -1] for m in (tuned, reference))
+    logits, expected = (m.runtime.forward([range(100)], 0, 3)[0] for m in (tuned, reference))
     assert runtime in tuned.description
     assert np.abs(logits - expected).mean() < 0.05 * expected.std()
 
@@ -175,21 +174,6 @@ def test_a_damaged_copy_is_converted_again(qwen, converted, tmp_path, monkeypatc
     steps = []
     assert "ONNX" in load(qwen, steps).description
     assert "damaged" in steps[0]
-
-
-def test_the_former_default_is_used_if_it_is_all_that_there_is(converted, tmp_path, monkeypatch):
-    def wellform(*arguments):
-        command = [sys.executable, "-m", "wellform", *arguments, "--generator=lm"]
-        offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
-        done = subprocess.run(command, env=offline, cwd=tmp_path, capture_output=True, text=True)
-        return done.stdout + done.stderr
-
-    monkeypatch.setenv("WELLFORM_CACHE_DIR", str(tmp_path))
-    # The folder that the first release made for it.
-    shutil.copytree(converted, tmp_path / "onnx-v1" / "SmolLM2-360M-Instruct-6bcaa5691b24")
-    assert f"{FORMER_DEFAULT_MODEL} is ready" in wellform("setup")
-    assert f"{FORMER_DEFAULT_MODEL} loads and writes" in wellform("doctor")
-    assert f"{DEFAULT_MODEL} cannot be loaded" in wellform("setup", "--model", DEFAULT_MODEL)
 
 
 def test_a_full_disk_is_named_and_leaves_nothing_behind(qwen, tmp_path, monkeypatch):

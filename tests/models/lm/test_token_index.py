@@ -41,9 +41,8 @@ def copied(index, found, start):
     """What follows `start`, for as long as all of it matches."""
     search, context = index.search(found), BYTES.encode(start)
     while len(context) < 200:
-        rows = [*zip(*search.in_file(context), strict=True)]
-        rows += zip(*search.in_project(context), strict=True)
-        whole = [int(token) for token, length in rows if length >= min(len(context), LONGEST_MATCH)]
+        rows = (row for each in search.matches(context) for row in zip(*each, strict=True))
+        whole = [int(own[0]) for own, length in rows if length >= min(len(context), LONGEST_MATCH)]
         if not whole:
             break
         context.append(whole[0])
@@ -62,10 +61,11 @@ def test_the_longest_matches_are_those_of_a_plain_search(folder, monkeypatch):
         longest = max(
             n for n in range(1, len(context) + 1) if any(context[-n:] in t[:-1] for t in texts)
         )
-        tokens, lengths = search.in_project(BYTES.encode(context))
+        continuations, lengths = search.matches(BYTES.encode(context))[1]
         assert lengths[0] == longest
-        for token, length in zip(tokens, lengths, strict=True):
-            assert any(context[-length:] + BYTES.decode([token]) in text for text in texts)
+        for tokens, length in zip(continuations, lengths, strict=True):
+            following = BYTES.decode(tokens[tokens != token_index.GAP].tolist())
+            assert any(context[-length:] + following in text for text in texts)
 
 
 def test_the_file_itself_counts_but_not_the_line_being_typed(folder):

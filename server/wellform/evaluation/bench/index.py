@@ -53,9 +53,8 @@ async def _type(
 ) -> tuple[list[float], int]:
     """The warm waits and the peak memory. Between passages, the index is left to finish."""
     client, waits = Client(progress), list[float]()
-    as_in_an_editor = settings.model_dump(by_alias=True) | {"partial-suggestions": True}
     async with (
-        client.serving(as_in_an_editor) as process_id,
+        client.serving(typist.as_in_an_editor(settings)) as process_id,
         PeakMemory(server := psutil.Process(process_id)) as peak,
     ):
         for passage in chosen:

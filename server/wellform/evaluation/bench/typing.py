@@ -1,33 +1,26 @@
-"""A simulated typist on a real server, beside transformers and llama.cpp on the same weights."""
+"""A simulated typist on a real server, beside transformers on the same weights."""
 
 import asyncio
-import math
 import time
-import timeit
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
-from safetensors import safe_open
 
 from wellform.core.progress import Progress
-from wellform.engine.writer import context_size
 from wellform.evaluation import passages, peers, releases, typist
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.bench.decoding import step_times
 from wellform.evaluation.bench.memory import PeakMemory
+from wellform.evaluation.processor import cpu_seconds
 from wellform.evaluation.typist import Keystroke
 from wellform.lsp.client import Client
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.loading import load, thread_count
-from wellform.python.language import Python
 from wellform.settings import Settings
 
 PASSAGES = 36
@@ -35,7 +28,6 @@ _TIMED_PASSAGES = 8
 _IDLE_SECONDS = 3
 _UNCACHED_TOKENS = 512
 _UNCACHED_REQUESTS = 9
-_EVERY_NTH_FOR_THE_PEER = 4
 
 
 @dataclass(frozen=True)
@@ -71,26 +63,20 @@ async def run_typist(
     with TemporaryDirectory(prefix="wellform-") as folder:
         progress("Fetching the projects", None)
         chosen = passages.cut_out(part, Path(folder), count)
-        as_in_an_editor = settings.model_dump(by_alias=True) | {"partial-suggestions": True}
-        async with client.serving(as_in_an_editor) as process_id:
+        async with client.serving(typist.as_in_an_editor(settings)) as process_id:
             server = psutil.Process(process_id)
-            started, loading = time.perf_counter(), _cpu_seconds(server)
+            started, loading = time.perf_counter(), cpu_seconds(server)
             async with PeakMemory(server) as peak:
                 for done, passage in enumerate(chosen):
                     progress("Typing", done / len(chosen))
                     strokes += await typist.retype(client, passage, delay, seed=done)
-            seconds, working = time.perf_counter() - started, _cpu_seconds(server) - loading
+            seconds, working = time.perf_counter() - started, cpu_seconds(server) - loading
             await asyncio.sleep(_IDLE_SECONDS)  # let prefetching finish
-            resting = _cpu_seconds(server)
+            resting = cpu_seconds(server)
             await asyncio.sleep(_IDLE_SECONDS)
-            idle = _cpu_seconds(server) - resting
+            idle = cpu_seconds(server) - resting
     keys = sum(len(passages.keys(passage.text)) for passage in chosen)
     return TypingRun(keys, strokes, seconds, working, idle, peak.bytes)
-
-
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.cpu_times()
-    return times.user + times.system + times.children_user + times.children_system
 
 
 def savings(who: str, run: TypingRun, *, has_targets: bool = False) -> Iterator[Figure]:
@@ -133,7 +119,6 @@ def _comparisons(run: TypingRun, settings: Settings, progress: Progress) -> Iter
         detail = f"{median(through) * 1000:.1f} ms, median of {len(through)}; {step * 1000:.1f} ms"
         name = "Typing through, over one decoding step"
         yield Figure(name, median(through) / step, "x", detail, at_most=0.25)
-    yield _against_bandwidth(step, folder, thread_count(settings))
 
     progress("Asking transformers", None)
     warm = [stroke for stroke in run.strokes if stroke.kind == "warm"]
@@ -141,41 +126,7 @@ def _comparisons(run: TypingRun, settings: Settings, progress: Progress) -> Iter
     long = [prompt for prompt in whole if len(prompt) == _UNCACHED_TOKENS]
     prompts = long[:: len(long) // _UNCACHED_REQUESTS + 1]
     seconds = peers.transformers_seconds(folder, vocabulary, prompts, *limits)
-    yield _speedup(f"transformers on {_UNCACHED_TOKENS} tokens", seconds, warm, at_least=12)
-
-    if not (find_spec("llama_cpp") and find_spec("gguf")):
-        progress("Leaving out llama.cpp, which needs wellform[peer]", None)
-        return
-    progress("Asking llama.cpp", None)
-    pairs = [pair for pair in pairwise(run.strokes) if pair[1].kind == "warm"]
-    pairs = pairs[::_EVERY_NTH_FOR_THE_PEER]
-    typed = ([vocabulary.encode(_context(stroke, settings)) for stroke in pair] for pair in pairs)
-    timed = peers.llama_cpp_seconds(folder, vocabulary, list(typed), *limits)
-    yield _speedup("llama.cpp with its cache", timed, [later for _, later in pairs], at_least=1.3)
-
-
-def _context(stroke: Keystroke, settings: Settings) -> str:
-    return Python().cursor_site(stroke.snapshot, stroke.cursor).context(context_size(settings))
-
-
-def _speedup(
-    peer: str, seconds: Iterable[float], own: Sequence[Keystroke], at_least: float
-) -> Figure:
-    theirs, ours = list(seconds), median(stroke.seconds for stroke in own)
+    theirs, ours = list(seconds), median(stroke.seconds for stroke in warm)
     detail = f"p50: {ours * 1000:.0f} ms, and {median(theirs) * 1000:.0f} ms of {len(theirs)}"
-    return Figure(
-        f"Warm wait, times shorter than {peer}", median(theirs) / ours, "x", detail, at_least
-    )
-
-
-def _against_bandwidth(step: float, folder: Path, threads: int) -> Figure:
-    """A step reads each weight once, so it cannot beat a plain pass over as many bytes."""
-    size = 0
-    for path in folder.glob("model*.safetensors"):
-        with safe_open(path, "np") as file:
-            size += sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
-    parts = np.array_split(np.ones(size // 8, np.int64), threads)
-    with ThreadPoolExecutor(threads) as pool:
-        limit = min(timeit.repeat(lambda: list(pool.map(np.max, parts)), number=1, repeat=9))
-    detail = f"{step * 1000:.1f} ms; {limit * 1000:.1f} ms for {size / 1e6:.0f} MB"
-    return Figure("One decoding step, over the memory-bandwidth limit", step / limit, "x", detail)
+    name = f"Warm wait, times shorter than transformers on {_UNCACHED_TOKENS} tokens"
+    yield Figure(name, median(theirs) / ours, "x", detail, at_least=12)

@@ -81,7 +81,7 @@ class Beam:
     def _extensions(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[Hypothesis]:
         """Yield extensions, likeliest first and lazily, so the constraint sees few tokens."""
         best, request = None, self._request
-        ranked = [*self._likeliest(hypothesis, self._mix(logits, hypothesis.tokens))]
+        ranked = self._likeliest(hypothesis, self._mix(logits, hypothesis.tokens))
         for token, score in ranked:
             regret = hypothesis.regret + (0.0 if best is None else best - score)
             probability = hypothesis.probability * math.exp(score)
@@ -111,16 +111,19 @@ class Beam:
     def _sure(self, hypothesis: Hypothesis) -> Part | None:
         return next(filter(self._request.is_worth_showing, reversed(hypothesis.parts)), None)
 
-    def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[tuple[int, float]]:
-        """Yield the top tokens and their log-probabilities, restricted by token healing."""
+    def _likeliest(self, hypothesis: Hypothesis, logits: Logits) -> list[tuple[int, float]]:
+        """Return the top tokens and their log-probabilities, restricted by token healing."""
         choices = self._prompt.choices(hypothesis.tokens)
         # Past the vocabulary's size, the logits are padding.
-        tokens = np.array(choices) if choices else np.arange(self._prompt.vocabulary.size)
-        if len(tokens := tokens[np.isfinite(logits[tokens])]):
-            scores = log_softmax(logits[tokens])
-            top = np.argpartition(-scores, min(_MAX_TRIES, len(scores)) - 1)[:_MAX_TRIES]
-            top = top[np.argsort(-scores[top], kind="stable")]
-            yield from zip(tokens[top].tolist(), scores[top].tolist(), strict=True)
+        scores = logits[: self._prompt.vocabulary.size] if choices is None else logits[choices]
+        if not np.isfinite(scores.max()):
+            return []
+        scores, tries = log_softmax(scores), min(_MAX_TRIES, len(scores))
+        top = np.flatnonzero(scores >= np.partition(scores, -tries)[-tries])
+        top = top[np.argsort(-scores[top], kind="stable")[:tries]]
+        top = top[np.isfinite(scores[top])]
+        tokens = top if choices is None else choices[top]
+        return list(zip(tokens.tolist(), scores[top].tolist(), strict=True))
 
     def _extended(self, hypothesis: Hypothesis, token: int) -> Hypothesis | None:
         constraint, tokens = self._request.constraint, (*hypothesis.tokens, token)

@@ -1,6 +1,6 @@
 """Prefix caching: keeps the KV caches of recent prompts, so that none is prefilled twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 from threading import Event
@@ -8,7 +8,8 @@ from threading import Event
 from wellform.core.errors import StoppedError
 from wellform.models.lm.runtime import Layer, Logits, Runtime
 
-_CHUNK_TOKENS = 32
+_CHUNK_TOKENS = 64
+_KEPT_LOGITS = 48
 _WORTH_A_COPY = 48
 """Fewer tokens than this are quicker to prefill again than to save."""
 _MAX_BYTES = 160_000_000
@@ -21,32 +22,55 @@ class _SavedPrompt:
 
 
 class PromptCache:
-    """The runtime holds one prompt's KV cache. This saves those of other files and places."""
+    """The runtime holds one prompt's KV cache. This saves those of other files and places.
+
+    The prompt includes what was written after it, and its last logits are kept. So when the user
+    takes a suggestion, or types what the model expected, the way there needs no second pass.
+    """
 
     def __init__(self, runtime: Runtime, max_bytes: int = _MAX_BYTES) -> None:
         self._runtime = runtime
         self._max_bytes = max_bytes
         self._saved: list[_SavedPrompt] = []
         self._tokens: list[int] = []
-        self._logits: Logits | None = None
+        self._logits: dict[int, Logits] = {}
+        """Those that follow the first so many of the tokens."""
 
     def unread(self, tokens: list[int]) -> int:
         known = [self._tokens, *(each.tokens for each in self._saved)]
         return len(tokens) - max(_shared_length(each, tokens) for each in known)
 
-    def read(self, tokens: list[int], stop: Event) -> Logits:
-        """Prefill `tokens` and return the next logits. A stop between chunks keeps the work."""
+    def read(self, tokens: list[int], stop: Event, draft: Callable[[], list[int]] = list) -> Logits:
+        """Return the logits that follow `tokens`. A stop between chunks keeps the work.
+
+        If that takes a pass, it also reads a `draft` of what comes next, in case it is asked.
+        """
+        if len(tokens) in self._logits and tokens == self._tokens[: len(tokens)]:
+            return self._logits[len(tokens)]
         self._runtime.select([0])
-        if tokens == self._tokens and self._logits is not None:
-            return self._logits
         self._swap_in(tokens)
         for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), _CHUNK_TOKENS):
-            self._tokens, self._logits = tokens[:start], None
+            self._cut(start)
             if stop.is_set():
                 raise StoppedError
-            logits = self._runtime.forward([tokens[start : start + _CHUNK_TOKENS]], start)[:, -1]
-        self._tokens, self._logits = tokens, logits.copy()
+            chunk = tokens[start : start + _CHUNK_TOKENS]
+            drafted = draft() if start + len(chunk) == len(tokens) else []
+            [logits] = self._runtime.forward([chunk + drafted], start, 1 + len(drafted))
+            self._tokens += chunk + drafted
+            self._logits.update(enumerate(logits, start + len(chunk)))
+        return self._logits[len(tokens)]
+
+    def lend(self, tokens: list[int], stop: Event) -> Logits:
+        """As `read`, for a caller that goes on from `tokens` on the runtime itself."""
+        logits = self.read(tokens, stop)
+        self._runtime.select([0])
+        self._cut(len(tokens))
         return logits
+
+    def _cut(self, length: int) -> None:
+        self._tokens = self._tokens[:length]
+        kept = range(length - _KEPT_LOGITS, length + 1)
+        self._logits = {at: logits for at, logits in self._logits.items() if at in kept}
 
     def _swap_in(self, tokens: list[int]) -> None:
         """Save what prefilling `tokens` would overwrite, and restore a longer shared prefix."""
@@ -56,8 +80,8 @@ class PromptCache:
             self._evict_similar(self._tokens)
             self._saved.append(_SavedPrompt(self._tokens, self._runtime.save(len(self._tokens))))
         if best and _shared_length(best.tokens, tokens) > held:
-            self._runtime.restore(best.tokens, best.layers)
-            self._tokens, self._logits = best.tokens, None
+            self._runtime.restore(best.layers)
+            self._tokens, self._logits = best.tokens, {}
             self._evict_similar(tokens)
         while sum(layer.nbytes for each in self._saved for layer in each.layers) > self._max_bytes:
             del self._saved[0]

@@ -3,25 +3,28 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from threading import Event
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request, Sources
-from wellform.models.lm.beam import Beam
+from wellform.models.lm.beam import Beam, Hypothesis
 from wellform.models.lm.cache import PromptCache
-from wellform.models.lm.drafting import PromptLookupDrafter
+from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.mixing import mixed
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
-from wellform.models.lm.token_index import LONGEST_MATCH, TokenIndex
+from wellform.models.lm.token_index import Search, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 
 _GRACE_TOKENS = 12
 _SUFFIX_START = re.compile(r".*(?:\n\s*\S.*){1,2}")
 """The rest of the cursor's line, and the next two that are not blank."""
 _SUFFIX_CHARACTERS = 160
+
+_Draft = Callable[[], list[list[int]]]
 
 
 class LanguageModel:
@@ -42,25 +45,29 @@ class LanguageModel:
         self._cache = PromptCache(runtime)
 
     def generate(self, request: Request) -> list[Candidate]:
-        prompt, budget = self._prompt(request)
-        beam = Beam(prompt, request, self._mixer(prompt, request))
-        beam.advance(self._cache.read(prompt.tokens, request.stop))
-        drafter = PromptLookupDrafter(self.vocabulary.encode(request.suffix), prompt.tokens)
-        while beam.open and (room := budget - beam.length) > 0 and not _should_stop_early(beam):
-            if request.stop.is_set():
-                raise StoppedError
-            draft = drafter.after(beam.open[0].tokens) if len(beam.open) == 1 else []
-            self._step(beam, len(prompt.tokens), draft[: room - 1])
         candidates = [
             Candidate(e.text, log_odds=-e.regret, parts=e.parts, is_unfinished=e.is_cut_off)
-            for e in beam.results()
+            for e in self.decode(request, *self._prompt(request))
         ]
         ordered = self._rerank_by_suffix(request, candidates)
         return [replace(candidate, index=index) for index, candidate in enumerate(ordered)]
 
+    def decode(self, request: Request, prompt: Prompt, budget: int) -> list[Hypothesis]:
+        """Write at most `budget` tokens after `prompt`, and return the hypotheses, best first."""
+        search = self.index.search(request.sources) if self.index and request.sources else None
+        beam = Beam(prompt, request, _mixer(prompt, search))
+        drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search)
+        step = self._step_alone if request.count == 1 else self._step_together
+        while beam.open and (room := budget - beam.length) > 0 and not _should_stop_early(beam):
+            if request.stop.is_set():
+                raise StoppedError
+            draft = partial(drafter.after, [each.tokens for each in beam.open], room - 1)
+            step(beam, prompt, draft, request.stop)
+        return beam.results()
+
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         prompt, _ = self._prompt(request)
-        first = self._cache.read(prompt.tokens, request.stop)
+        first = self._cache.lend(prompt.tokens, request.stop)
         return line_likelihoods(self.runtime, prompt, first, texts, request.stop)
 
     def unread(self, request: Request) -> int:
@@ -75,12 +82,6 @@ class LanguageModel:
         if self.index:
             self.index.update(sources, stop)
 
-    def _mixer(self, prompt: Prompt, request: Request) -> Callable[[Logits, Sequence[int]], Logits]:
-        if not (self.index and request.sources and prompt.before):
-            return lambda logits, _: logits
-        search, before = self.index.search(request.sources), prompt.before[-LONGEST_MATCH:]
-        return lambda logits, written: mixed(logits, search, [*before, *written])
-
     def _prompt(self, request: Request) -> tuple[Prompt, int]:
         """Return the prompt, and the most tokens that may follow it."""
         budget = min(request.max_tokens, self.runtime.context_length // 2)
@@ -88,15 +89,26 @@ class LanguageModel:
         prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
         return prompt, budget + len(prompt.taken_back)
 
-    def _step(self, beam: Beam, prompt_length: int, draft: list[int]) -> None:
-        """Run one forward pass: extend each hypothesis, and accept the draft while it matches."""
+    def _step_alone(self, beam: Beam, prompt: Prompt, draft: _Draft, stop: Event) -> None:
+        """One text only lengthens the prompt, so the cache may know its logits already."""
+        tokens = [*prompt.tokens, *beam.open[0].tokens]
+        beam.advance(self._cache.read(tokens, stop, lambda: draft()[0])[None])
+
+    def _step_together(self, beam: Beam, prompt: Prompt, draft: _Draft, stop: Event) -> None:
+        """Run one pass: extend each hypothesis, and go on while all follow their drafts."""
+        if not beam.length:
+            beam.advance(self._cache.lend(prompt.tokens, stop)[None])
+            return
+        rows = [[h.tokens[-1], *own] for h, own in zip(beam.open, draft(), strict=True)]
         self.runtime.select([hypothesis.row for hypothesis in beam.open])
-        rows = [[hypothesis.tokens[-1], *draft] for hypothesis in beam.open]
-        logits = self.runtime.forward(rows, prompt_length + beam.length - 1)
+        logits = self.runtime.forward(rows, len(prompt.tokens) + beam.length - 1, len(rows[0]))
         beam.advance(logits[:, 0])
-        for position, drafted in enumerate(draft, 1):
-            if [each.tokens[-1] for each in beam.open] != [drafted] or _should_stop_early(beam):
+        for position in range(1, len(rows[0])):
+            has_left = any(each.tokens[-1] != rows[each.row][position] for each in beam.open)
+            if has_left or not beam.open or _should_stop_early(beam):
                 break
+            self.runtime.select(kept := [hypothesis.row for hypothesis in beam.open])
+            rows, logits = [rows[row] for row in kept], logits[kept]
             beam.advance(logits[:, position])
 
     def _rerank_by_suffix(self, request: Request, found: list[Candidate]) -> list[Candidate]:
@@ -118,3 +130,9 @@ def _should_stop_early(beam: Beam) -> bool:
     if not beam.finished or beam.finished[0].regret > beam.open[0].regret:
         return False
     return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS
+
+
+def _mixer(prompt: Prompt, search: Search | None) -> Callable[[Logits, Sequence[int]], Logits]:
+    if not (search and prompt.before):
+        return lambda logits, _: logits
+    return lambda logits, written: mixed(logits, search, prompt.context(written))

@@ -1,51 +1,53 @@
-"""Writes a transformer as an ONNX graph of ONNX Runtime's own operators, with int8 weights."""
+"""Writes a transformer as an ONNX graph in which every large product is one of 8-bit integers.
+
+The residual stream is rotated as a whole (see `quantization.py`), and the norms' weights are folded
+into the matrices that follow them. What leaves a norm then has a known size and no outliers, so it
+takes a fixed scale. The other inputs are rotated in blocks, and take a scale for each token.
+"""
 
 import json
-from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
 import ml_dtypes  # noqa: F401  # teaches numpy bfloat16, which most weights are published in
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from safetensors import safe_open
 
 from wellform.models.lm.layout import Layout
+from wellform.models.lm.onnx_graph import Graph
+from wellform.models.lm.quantization import (
+    BLOCK,
+    LARGEST,
+    Floats,
+    hadamard,
+    quantized,
+    quantized_in_blocks,
+    rotated,
+    rotated_in_blocks,
+)
 
-_BLOCK = 64
-"""Weights that share a scale. 64 decode faster than 32, and with 128 the loss starts to rise."""
-_DATA = "model.onnx.data"
-_PAGE = 4096
-_MICROSOFT = "com.microsoft"
-_ITS_OPERATORS = ("MatMulNBits", "GroupQueryAttention", "SkipSimplifiedLayerNormalization")
-
-_Floats = NDArray[np.float32]
+_CLIP = 3.6
+"""The largest value after a norm that is not cut off, in standard deviations."""
+_ZERO = 128
+"""Activations are unsigned and weights signed, which is the pair that processors multiply."""
+_EARLY_LAYERS = 4
+"""In one of these, a neuron of the first token fires a thousand times as hard as any other (Sun et
+al., 2024). Every later layer attends to the result, so it is kept as exact as can be."""
+_ROWS_AT_ONCE = 4096
 
 
 def write(source: Path, target: Path) -> None:
     layout = Layout.of(source)
     assert layout
-    with (target / _DATA).open("wb") as data:
-        model = _Transformer(layout, _Weights(source), _Graph(data)).model()
+    with (target / "model.onnx.data").open("wb") as data:
+        model = _Transformer(layout, _Weights(source), Graph(data)).model()
     onnx.save(model, target / "model.onnx")
     decoder = {"head_size": layout.head_size, "num_key_value_heads": layout.key_heads}
     decoder["num_hidden_layers"] = layout.num_hidden_layers
     sizes = {"context_length": layout.max_position_embeddings, "decoder": decoder}
     (target / "genai_config.json").write_text(json.dumps({"model": sizes}))
-
-
-def _quantized(matrix: _Floats) -> tuple[NDArray[np.uint8], _Floats]:
-    """By row and block. The weight of the largest size becomes -128, and 128 is added to all."""
-    padded = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % _BLOCK)))
-    blocks = padded.reshape(len(matrix), -1, _BLOCK)
-    low, high = blocks.min(axis=-1), blocks.max(axis=-1)
-    scales = np.where(high > -low, high, low) / -128
-    blocks *= np.divide(1, scales, out=np.zeros_like(scales), where=scales != 0)[..., None]
-    blocks += 128.5
-    return blocks.clip(0, 255, out=blocks).astype(np.uint8), scales
 
 
 class _Weights:
@@ -57,103 +59,111 @@ class _Weights:
         files: list[Any] = [safe_open(folder / name, "np") for name in names]
         self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._files
+    def __contains__(self, layer: str) -> bool:
+        return f"{layer}.weight" in self._files
 
-    def __getitem__(self, name: str) -> _Floats:
+    def __getitem__(self, layer: str) -> Floats:
+        return self._read(f"{layer}.weight")
+
+    def bias(self, layer: str) -> Floats | None:
+        return self._read(f"{layer}.bias") if f"{layer}.bias" in self._files else None
+
+    def _read(self, name: str) -> Floats:
         return np.asarray(self._files[name].get_tensor(name), np.float32)
 
 
-class _Graph:
-    """Nodes and tensors. A tensor goes to the data file at once, so that none stays in memory."""
+class _Quantized(NamedTuple):
+    """The names of a tensor of integers, and of the scales that turn them back."""
 
-    def __init__(self, data: BinaryIO) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.tensors: list[TensorProto] = []
-        self._data = data
-        self._names = (f"v{number}" for number in count())
-
-    def name(self) -> str:
-        return next(self._names)
-
-    def node(self, operator: str, *inputs: str, to_be: Sequence[str] = (), **options: Any) -> str:
-        """Return the name of its first output. `to_be` names the outputs."""
-        outputs, domain = to_be or [self.name()], _MICROSOFT * (operator in _ITS_OPERATORS)
-        self.nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **options))
-        return outputs[0]
-
-    def integers(self, value: int | list[int]) -> str:
-        self.tensors.append(numpy_helper.from_array(np.array(value, np.int64), self.name()))
-        return self.tensors[-1].name
-
-    def tensor(self, array: NDArray[Any]) -> str:
-        offset = self._data.seek(-self._data.tell() % _PAGE, 1)
-        self._data.write(np.ascontiguousarray(array).data)
-        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensor = TensorProto(name=self.name(), data_type=kind, dims=array.shape)
-        tensor.data_location = TensorProto.EXTERNAL
-        for key, value in {"location": _DATA, "offset": offset, "length": array.nbytes}.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self.tensors.append(tensor)
-        return tensor.name
+    integers: str
+    scales: str
 
 
 class _Transformer:
-    def __init__(self, layout: Layout, weights: _Weights, graph: _Graph) -> None:
+    def __init__(self, layout: Layout, weights: _Weights, graph: Graph) -> None:
         self._layout, self._weights, self._graph = layout, weights, graph
-        node, integers, angles = graph.node, graph.integers, layout.angles()
-        lengths = node("ReduceSum", "attention_mask", integers([1]), keepdims=0)
-        longest = node("Gather", node("Shape", "attention_mask"), integers(1))
+        node, constant = graph.node, graph.constant
+        waves = (wave(layout.angles()).astype(np.float32) for wave in (np.cos, np.sin))
+        lengths = node("ReduceSum", "attention_mask", constant([1]), keepdims=0)
+        longest = node("Gather", node("Shape", "attention_mask"), constant(1))
         self._positions = (
-            node("Cast", node("Sub", lengths, integers([1])), to=TensorProto.INT32),
+            node("Cast", node("Sub", lengths, constant([1])), to=TensorProto.INT32),
             node("Cast", longest, to=TensorProto.INT32),
-            *(graph.tensor(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)),
+            # Attention takes a slot's number for its position, so it gets these by slot.
+            *(node("Gather", graph.tensor(wave), "positions") for wave in waves),
+            *("", "attention_bias"),
         )
+        self._ones = graph.tensor(np.ones(layout.hidden_size, np.float32))
+        self._zero = constant(_ZERO, np.uint8)
 
     def model(self) -> onnx.ModelProto:
         graph, layers = self._graph, self._layout.num_hidden_layers
         # Where these two are tied, either may be the one that was saved.
-        tables = [e for e in ("model.embed_tokens", "lm_head") if f"{e}.weight" in self._weights]
-        stream = graph.node("Gather", self._tensor(tables[0]), "input_ids")
-        normed = self._norm(stream, "model.layers.0.input_layernorm")
+        tables = [self._table(e) for e in ("model.embed_tokens", "lm_head") if e in self._weights]
+        stream = self._embedded(tables[0])
+        normed = self._norm(stream, self._ones)
         for layer in range(layers):
-            own = f"model.layers.{layer}"
             attended = self._attention(normed, layer)
-            normed, stream = self._add_and_norm(stream, attended, f"{own}.post_attention_layernorm")
-            is_last = layer + 1 == layers
-            norm = "model.norm" if is_last else f"model.layers.{layer + 1}.input_layernorm"
-            normed, stream = self._add_and_norm(stream, self._mlp(normed, f"{own}.mlp"), norm)
-        graph.node("Identity", self._linear(normed, tables[-1]), to_be=["logits"])
-        whole = helper.make_graph(graph.nodes, "transformer", *self._interface(), graph.tensors)
-        operator_sets = [helper.make_opsetid("", 22), helper.make_opsetid(_MICROSOFT, 1)]
-        return helper.make_model(whole, ir_version=10, opset_imports=operator_sets)
+            if layer + 1 == layers:  # from here on, no position needs another
+                attended, stream = self._wanted(attended), self._wanted(stream)
+            normed, stream = self._add_and_norm(stream, self._attention_output(attended, layer))
+            normed, stream = self._add_and_norm(stream, self._mlp(normed, layer))
+        graph.node("Identity", self._logits(normed, tables[-1]), to_be=["logits"])
+        return graph.model(*self._interface())
 
     def _interface(self) -> tuple[list[onnx.ValueInfoProto], list[onnx.ValueInfoProto]]:
         layout, value = self._layout, helper.make_tensor_value_info
 
-        def caches(name: str, length: str) -> list[onnx.ValueInfoProto]:
-            shape = "rows", layout.key_heads, length, layout.head_size
+        def caches(name: str) -> list[onnx.ValueInfoProto]:
+            shape = 1, layout.key_heads, "slots", layout.head_size
             parts = (f"{n}.{e}" for n in range(layout.num_hidden_layers) for e in ("key", "value"))
             return [value(f"{name}.{part}", TensorProto.FLOAT, shape) for part in parts]
 
-        tokens = value("input_ids", TensorProto.INT64, ["rows", "new"])
-        mask = value("attention_mask", TensorProto.INT64, ["rows", "all"])
-        logits = value("logits", TensorProto.FLOAT, ["rows", "new", "tokens"])
-        return [tokens, mask, *caches("past_key_values", "old")], [
-            logits,
-            *caches("present", "all"),
+        inputs = [
+            value("input_ids", TensorProto.INT64, [1, "new"]),
+            value("positions", TensorProto.INT64, ["all"]),
+            value("attention_mask", TensorProto.INT64, [1, "all"]),
+            value("attention_bias", TensorProto.FLOAT, [1, 1, "new", "all"]),
+            value("logits_at", TensorProto.INT64, ["wanted"]),
         ]
+        logits = value("logits", TensorProto.FLOAT, [1, "wanted", "tokens"])
+        return [*inputs, *caches("past_key_values")], [logits, *caches("present")]
+
+    def _table(self, name: str) -> _Quantized:
+        table = self._weights[name]
+        for rows in np.split(table, range(_ROWS_AT_ONCE, len(table), _ROWS_AT_ONCE)):
+            rows[:] = rotated(rows)
+        return self._matrix(table)
+
+    def _embedded(self, table: _Quantized) -> str:
+        node = self._graph.node
+        columns = node("Gather", table.integers, "input_ids", axis=1)
+        rows = node("Transpose", node("Cast", columns, to=TensorProto.FLOAT), perm=[1, 2, 0])
+        tokens = node("Unsqueeze", "input_ids", self._graph.constant([2]))
+        return node("Mul", rows, node("Gather", table.scales, tokens))
+
+    def _wanted(self, values: str) -> str:
+        return self._graph.node("Gather", values, "logits_at", axis=1)
+
+    def _logits(self, normed: str, table: _Quantized) -> str:
+        """The last norm's weights get a matrix of their own, since the table may be shared."""
+        weights = rotated(rotated(np.diag(self._weights["model.norm"])).T)
+        return self._product(self._by_token(self._float_product(normed, weights)), table)
 
     def _attention(self, normed: str, layer: int) -> str:
-        layout, own = self._layout, f"model.layers.{layer}.self_attn"
-        heads, projections = layout.num_attention_heads, [f"{own}.{e}_proj" for e in "qkv"]
-        if f"{own}.q_norm.weight" in self._weights:
-            query, key, value = (self._linear(normed, each) for each in projections)
-            query = self._norm_by_head(query, f"{own}.q_norm", heads)
-            key = self._norm_by_head(key, f"{own}.k_norm", layout.key_heads)
+        layout, own = self._layout, f"model.layers.{layer}"
+        inputs, heads = self._by_fixed_scale(normed), layout.num_attention_heads
+        norm, block = f"{own}.input_layernorm", hadamard(layout.head_size)
+        parts = [self._reading(f"{own}.self_attn.{each}_proj", norm) for each in "qkv"]
+        # Attention only averages the values, so their rotation comes out on its other side.
+        parts[2] = rotated_in_blocks(parts[2].T, block).T
+        if f"{own}.self_attn.q_norm" in self._weights:
+            query, key, value = (self._linear(inputs, each) for each in parts)
+            query = self._norm_by_head(query, f"{own}.self_attn.q_norm", heads)
+            key = self._norm_by_head(key, f"{own}.self_attn.k_norm", layout.key_heads)
         else:  # it takes all three as one
-            query, key, value = self._linear(normed, *projections), "", ""
-        attended = self._graph.node(
+            query, key, value = self._linear(inputs, np.concatenate(parts)), "", ""
+        return self._graph.node(
             "GroupQueryAttention",
             *(query, key, value, f"past_key_values.{layer}.key", f"past_key_values.{layer}.value"),
             *self._positions,
@@ -162,47 +172,94 @@ class _Transformer:
             kv_num_heads=layout.key_heads,
             do_rotary=1,
         )
-        return self._linear(attended, f"{own}.o_proj")
 
-    def _mlp(self, normed: str, own: str) -> str:
-        node = self._graph.node
-        gate, up = (self._linear(normed, f"{own}.{each}_proj") for each in ("gate", "up"))
-        gated = node("Mul", node("Mul", gate, node("Sigmoid", gate)), up)
-        return self._linear(gated, f"{own}.down_proj")
+    def _attention_output(self, attended: str, layer: int) -> str:
+        own, block = f"model.layers.{layer}.self_attn.o_proj", hadamard(self._layout.head_size)
+        return self._linear(self._by_token(attended), self._writing(own, block))
 
-    def _linear(self, inputs: str, *names: str) -> str:
-        """The outputs of these layers, side by side."""
-        graph = self._graph
-        matrix = np.concatenate([self._weights[f"{name}.weight"] for name in names])
-        (rows, columns), (integers, scales) = matrix.shape, _quantized(matrix)
-        tensors = graph.tensor(integers), graph.tensor(scales)
+    def _mlp(self, normed: str, layer: int) -> str:
+        graph, own, inputs = self._graph, f"model.layers.{layer}", self._by_fixed_scale(normed)
+        norm, width = f"{own}.post_attention_layernorm", self._layout.intermediate_size
+        gate, up = (
+            self._linear(inputs, self._reading(f"{own}.mlp.{each}_proj", norm))
+            for each in ("gate", "up")
+        )
+        gated = graph.node("Mul", graph.node("QuickGelu", gate, alpha=1.0), up)  # that is SiLU
+        if layer < _EARLY_LAYERS:
+            return self._blockwise_linear(gated, self._writing(f"{own}.mlp.down_proj", hadamard(1)))
+        block = hadamard(width)
+        mixed = self._reshaped(self._float_product(self._reshaped(gated, len(block)), block), width)
+        return self._linear(self._by_token(mixed), self._writing(f"{own}.mlp.down_proj", block))
+
+    def _reading(self, layer: str, norm: str) -> Floats:
+        """The weights of a layer that reads the stream through `norm`, then its bias."""
+        return self._with_bias(rotated(self._weights[layer] * self._weights[norm]), layer)
+
+    def _writing(self, layer: str, block: Floats) -> Floats:
+        """The same for a layer that adds to the stream, from inputs that `block` has rotated."""
+        return rotated(self._with_bias(rotated_in_blocks(self._weights[layer], block), layer).T).T
+
+    def _with_bias(self, matrix: Floats, layer: str) -> Floats:
+        bias = self._weights.bias(layer)
+        return np.column_stack([matrix, np.zeros_like(matrix[:, 0]) if bias is None else bias])
+
+    def _linear(self, inputs: _Quantized, with_bias: Floats) -> str:
+        product = self._product(inputs, self._matrix(with_bias[:, :-1]))
+        return self._biased(product, with_bias[:, -1])
+
+    def _blockwise_linear(self, inputs: str, with_bias: Floats) -> str:
+        """More exact and, for many tokens, slower: each block of both sides has its own scale."""
+        rows, columns = with_bias[:, :-1].shape
+        integers, scales = quantized_in_blocks(with_bias[:, :-1])
+        tensors = self._graph.tensor(integers), self._graph.tensor(scales)
         # Level 4 quantizes the inputs to int8 too.
-        options: dict[str, Any] = {"bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        product = graph.node("MatMulNBits", inputs, *tensors, N=rows, K=columns, **options)
-        if f"{names[0]}.bias" not in self._weights:
-            return product
-        bias = np.concatenate([self._weights[f"{name}.bias"] for name in names])
-        return graph.node("Add", product, graph.tensor(bias))
+        options: dict[str, Any] = {"bits": 8, "block_size": BLOCK, "accuracy_level": 4}
+        product = self._graph.node("MatMulNBits", inputs, *tensors, N=rows, K=columns, **options)
+        return self._biased(product, with_bias[:, -1])
 
-    def _norm(self, inputs: str, name: str) -> str:
-        operands, epsilon = (inputs, self._tensor(name)), self._layout.rms_norm_eps
-        return self._graph.node("SimplifiedLayerNormalization", *operands, epsilon=epsilon)
+    def _biased(self, product: str, bias: Floats) -> str:
+        return self._graph.node("Add", product, self._graph.tensor(bias)) if bias.any() else product
+
+    def _matrix(self, rows: Floats) -> _Quantized:
+        integers, scales = quantized(rows)
+        return _Quantized(self._graph.tensor(integers.T), self._graph.tensor(scales))
+
+    def _product(self, inputs: _Quantized, matrix: _Quantized) -> str:
+        operands = inputs.integers, matrix.integers, inputs.scales, matrix.scales, self._zero
+        return self._graph.node("MatMulIntegerToFloat", *operands)
+
+    def _float_product(self, inputs: str, matrix: Floats) -> str:
+        return self._graph.node("MatMul", inputs, self._graph.tensor(matrix))
+
+    def _by_fixed_scale(self, normed: str) -> _Quantized:
+        scale = self._graph.constant(_CLIP / LARGEST, np.float32)
+        return _Quantized(self._graph.node("QuantizeLinear", normed, scale, self._zero), scale)
+
+    def _by_token(self, values: str) -> _Quantized:
+        node, constant = self._graph.node, self._graph.constant
+        largest = node("ReduceMax", node("Abs", values), constant([-1]))
+        step = constant(1 / LARGEST, np.float32)
+        integers = node("QuantizeLinear", node("Div", values, largest), step, self._zero)
+        return _Quantized(integers, node("Mul", largest, step))
+
+    def _reshaped(self, values: str, channels: int) -> str:
+        return self._graph.node("Reshape", values, self._graph.constant([0, -1, channels]))
+
+    def _norm(self, inputs: str, weights: str) -> str:
+        epsilon = self._layout.rms_norm_eps
+        return self._graph.node("SimplifiedLayerNormalization", inputs, weights, epsilon=epsilon)
 
     def _norm_by_head(self, inputs: str, name: str, heads: int) -> str:
-        graph, size = self._graph, self._layout.head_size
-        normed = self._norm(graph.node("Reshape", inputs, graph.integers([0, -1, size])), name)
-        return graph.node("Reshape", normed, graph.integers([0, -1, heads * size]))
+        size, weights = self._layout.head_size, self._graph.tensor(self._weights[name])
+        return self._reshaped(self._norm(self._reshaped(inputs, size), weights), heads * size)
 
-    def _add_and_norm(self, stream: str, update: str, name: str) -> tuple[str, str]:
+    def _add_and_norm(self, stream: str, update: str) -> tuple[str, str]:
         """Return the sum with and without the norm."""
         normed, total = self._graph.name(), self._graph.name()
         self._graph.node(
             "SkipSimplifiedLayerNormalization",
-            *(stream, update, self._tensor(name)),
+            *(stream, update, self._ones),
             to_be=[normed, "", "", total],
             epsilon=self._layout.rms_norm_eps,
         )
         return normed, total
-
-    def _tensor(self, name: str) -> str:
-        return self._graph.tensor(self._weights[f"{name}.weight"])

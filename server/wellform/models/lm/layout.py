@@ -40,6 +40,7 @@ class Layout(BaseModel):
     use_sliding_window: Literal[False] = False
     quantization_config: None = None
     hidden_size: int
+    intermediate_size: int
     num_hidden_layers: int
     num_attention_heads: int
     num_key_value_heads: int | None = None

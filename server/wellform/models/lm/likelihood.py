@@ -15,7 +15,7 @@ def line_likelihoods(
     runtime: Runtime, prompt: Prompt, first: Logits, texts: Sequence[str], stop: Event
 ) -> list[float]:
     """Score each text plus a line end. `prompt` is prefilled, and `first` is its next logits."""
-    vocabulary, opening = prompt.vocabulary, log_softmax(first)[0]
+    vocabulary, opening = prompt.vocabulary, log_softmax(first)
     line_ends = vocabulary.starting_with(vocabulary.piece(vocabulary.encode("\n")[-1]))
     room = runtime.context_length - len(prompt.tokens)
     found: dict[str, float] = {}
@@ -28,7 +28,8 @@ def line_likelihoods(
         spaced = text.replace("\t", "    ")  # as the prompt is
         tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + spaced)[:room]
         shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
-        scores = log_softmax(runtime.forward([tokens[shared:]], len(prompt.tokens) + shared)[0])
+        new = tokens[shared:]
+        scores = log_softmax(runtime.forward([new], len(prompt.tokens) + shared, len(new))[0])
         steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
         ending = np.logaddexp.reduce(scores[-1, line_ends])
         found[text], previous = float(opening[tokens[0]] + sum(steps) + ending), tokens

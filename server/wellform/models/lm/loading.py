@@ -1,5 +1,6 @@
 """Loads the language model that the settings name."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -14,10 +15,10 @@ from wellform.models.lm.generator import LanguageModel
 from wellform.models.lm.layout import Layout
 from wellform.models.lm.onnx_runtime import OnnxRuntime
 from wellform.models.lm.runtime import Runtime
-from wellform.models.lm.store import Entry
+from wellform.models.lm.store import FORMAT_VERSION, Entry
 from wellform.models.lm.token_index import TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
-from wellform.settings import FORMER_DEFAULT_MODEL, Settings
+from wellform.settings import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Settings
 
 _DEFAULT_MAX_THREADS = 4
 
@@ -34,10 +35,18 @@ def load(settings: Settings, progress: Progress) -> LanguageModel:
 
 
 def prepared_folder(settings: Settings) -> Path | None:
-    """Return the model's folder, or None if loading it needs a download or a conversion."""
+    """Return the model's folder, or None if loading it needs a download or a first conversion."""
     if folder := _folder(settings):
         return folder
     return _folder(former) if (former := _with_former_default(settings)) else None
+
+
+def fetch_for_new_format(settings: Settings, progress: Progress) -> None:
+    """Try to download a model of which only an `onnx-v1` copy is left. Loading never does."""
+    with suppress(ModelError):
+        checkpoint = Checkpoint.of(settings.model)
+        if _prefers_onnx(settings) and (copy := _intact_copy(checkpoint)) and copy.version == 1:
+            checkpoint.fetch(progress)
 
 
 def thread_count(settings: Settings) -> int:
@@ -66,8 +75,8 @@ def _load(settings: Settings, progress: Progress) -> LanguageModel:
 
 def _folder(settings: Settings) -> Path | None:
     checkpoint = Checkpoint.of(settings.model)
-    if _prefers_onnx(settings) and (entry := Entry(checkpoint)).is_intact():
-        return entry.folder
+    if _prefers_onnx(settings) and (copy := _intact_copy(checkpoint)):
+        return copy.folder
     source = checkpoint.folder or checkpoint.on_disk()
     return None if source and _prefers_onnx(settings) and Layout.of(source) else source
 
@@ -83,7 +92,7 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
     if _prefers_onnx(settings):
         if converted := _converted(checkpoint, progress):
             progress("Loading the model", None)
-            return OnnxRuntime(converted, threads), converted
+            return _onnx_runtime(converted, threads), converted.folder
         if settings.runtime == "onnx":
             raise ModelError("its architecture does not convert to ONNX; set `runtime` to `auto`")
     source = checkpoint.fetch(progress)
@@ -94,16 +103,47 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
     return TorchRuntime(source, settings.device, threads), source
 
 
-def _converted(checkpoint: Checkpoint, progress: Progress) -> Path | None:
-    """Return the folder of the int8 ONNX copy, or None if the architecture does not convert."""
+def _onnx_runtime(copy: Entry, threads: int) -> OnnxRuntime:
+    if copy.version == FORMAT_VERSION:
+        return OnnxRuntime(copy.folder, threads)
+    from wellform.models.lm.first_format import adapted_graph
+
+    runtime = OnnxRuntime(copy.folder, threads, adapted_graph(copy.folder))
+    runtime.description += f", in the slower format {copy.folder.parent.name}"
+    return runtime
+
+
+def _intact_copy(checkpoint: Checkpoint) -> Entry | None:
+    return next(filter(Entry.is_intact, (Entry(checkpoint), Entry(checkpoint, 1))), None)
+
+
+def _converted(checkpoint: Checkpoint, progress: Progress) -> Entry | None:
+    """Return the int8 ONNX copy, or None if the architecture does not convert."""
+    copy = _intact_copy(checkpoint)
+    if copy is None:
+        copy = _convert(checkpoint, progress)
+    elif copy.version < FORMAT_VERSION and (checkpoint.folder or checkpoint.on_disk()):
+        try:
+            copy = _convert(checkpoint, progress) or copy
+        except (ModelError, OSError) as error:
+            progress(f"Keeping the model's earlier copy: {error}", None)
+    if copy and copy.version == FORMAT_VERSION:
+        Entry(checkpoint, 1).give_way_to(copy)
+        if (
+            checkpoint.name == DEFAULT_MODEL
+            and (former := Checkpoint(FORMER_DEFAULT_MODEL)).on_disk()
+        ):
+            Entry(former, 1).give_way_to(copy)
+    return copy
+
+
+def _convert(checkpoint: Checkpoint, progress: Progress) -> Entry | None:
     entry = Entry(checkpoint)
-    if entry.is_intact():
-        return entry.folder
     try:
         source = checkpoint.fetch(progress)
     except ModelError as error:
-        if entry.folder.exists():
-            raise ModelError(f"{entry.folder} is damaged and cannot be rebuilt: {error}") from error
+        for damaged in filter(Path.exists, (entry.folder, Entry(checkpoint, 1).folder)):
+            raise ModelError(f"{damaged} is damaged and cannot be rebuilt: {error}") from error
         raise
     if not Layout.of(source):
         return None
@@ -114,4 +154,4 @@ def _converted(checkpoint: Checkpoint, progress: Progress) -> Path | None:
         convert(source, target)
 
     entry.fill(write, progress)
-    return entry.folder
+    return entry

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wellform.models.lm.runtime import Logits, log_softmax
-from wellform.models.lm.token_index import Matches, Search, Tokens
+from wellform.models.lm.token_index import Matches, Search
+from wellform.models.lm.vocabulary import Tokens
 
 # `make fit` prints these. Each row of weights is in the order of `_features`.
 MODEL_WEIGHT = 1.02
@@ -31,7 +32,7 @@ def evidence(
     scores: Logits, search: Search, context: Sequence[int]
 ) -> Iterator[tuple[Tokens, Logits]]:
     """For the file and then the project: the tokens that came next there, with their features."""
-    for matches in (search.in_file(context), search.in_project(context)):
+    for matches in search.matches(context):
         yield _features(scores, matches)
 
 

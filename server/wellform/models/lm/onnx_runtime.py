@@ -1,4 +1,8 @@
-"""The fast runtime: int8 weights on ONNX Runtime, with a KV cache that is written in place."""
+"""The fast runtime: int8 weights on ONNX Runtime, with a KV cache that is written in place.
+
+All rows share one sequence of slots in the cache, and a mask keeps each to its own (tree
+attention). So the prompt that they have in common is stored once, and read once in each pass.
+"""
 
 import json
 import os
@@ -16,91 +20,93 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _GROWTH = 256
-_NO_TOKEN = -1
+_HIDDEN = -1e30
+
+_Integers = NDArray[np.int64]
 
 
 class OnnxRuntime:
     description = "int8 on ONNX Runtime"
 
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, graph: bytes | None = None) -> None:
+        """`graph` stands in for the one in `folder`, and uses the weights there."""
         model = json.loads((folder / "genai_config.json").read_bytes())["model"]
         self.context_length: int = model["context_length"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Otherwise the threads keep a core busy for a while after each pass.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", str(folder)
+        )
+        options.enable_mem_pattern = False  # it would plan again for each length, and keep all
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+            graph or folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
+        self._binding = self._session.io_binding()
         decoder = model["decoder"]
-        empty = (1, decoder["num_key_value_heads"], 0, decoder["head_size"])
-        self._cache = {
-            f"{layer}.{part}": np.zeros(empty, np.float32)
-            for layer in range(decoder["num_hidden_layers"])
-            for part in ("key", "value")
-        }
-        self._tokens = np.zeros((1, 0), np.int64)
-        self._length = 0
+        layers = range(decoder["num_hidden_layers"])
+        self._names = [f"{layer}.{part}" for layer in layers for part in ("key", "value")]
+        empty = (len(self._names), decoder["num_key_value_heads"], 0, decoder["head_size"])
+        self._cache = np.zeros(empty, np.float32)
+        self._slots = np.zeros((1, 0), np.int64)
+        """Where the cache holds each position of each row."""
 
-    def forward(self, tokens: Sequence[Sequence[int]], start: int) -> Logits:
+    def forward(self, tokens: Sequence[Sequence[int]], start: int, last: int = 1) -> Logits:
         ids = np.array(tokens, np.int64)
-        if ids.shape != (1, 1):
-            return self._run(ids, start)
-        # A lone token takes other kernels, which round differently. Doubled, its logits are the
-        # same to the bit however the text is chunked, so no cache and no draft changes a result.
-        logits = self._run(ids.repeat(2, axis=1), start)[:, :1]
-        self._length -= 1
-        self._tokens[0, self._length] = _NO_TOKEN
-        return logits
+        wanted = np.arange(ids.size).reshape(ids.shape)[:, -last:]
+        # A lone token takes other kernels, which round differently. With a second, its logits are
+        # the same to the bit however the text is chunked, so no cache or draft changes a result.
+        return self._run(ids.repeat(2, axis=1) if ids.size == 1 else ids, start, wanted)
 
     def select(self, rows: Sequence[int]) -> None:
-        self._reserve(len(rows), self._length)
-        moves = [(target, source) for target, source in enumerate(rows) if target != source]
-        targets, sources = [target for target, _ in moves], [source for _, source in moves]
-        # Rows mostly hold the same prompt already, so copy from where their tokens part.
-        differing = (self._tokens[targets] != self._tokens[sources]).any(axis=0)
-        if differing.any():
-            span = slice(differing.argmax(), self._length)
-            for layer in self._cache.values():
-                layer[targets, :, span] = layer[sources, :, span]
-            self._tokens[targets] = self._tokens[sources]
+        self._slots = self._slots[list(rows)]
 
     def save(self, length: int) -> Sequence[Layer]:
-        return [layer[0, :, :length].copy() for layer in self._cache.values()]
+        return [self._cache.take(self._slots[0, :length], axis=2)]
 
-    def restore(self, tokens: Sequence[int], layers: Sequence[Layer]) -> None:
-        self._length = length = len(tokens)
-        for layer, saved in zip(self._cache.values(), layers, strict=True):
-            layer[0, :, :length] = saved
-        self._tokens[0, :length], self._tokens[0, length:] = tokens, _NO_TOKEN
+    def restore(self, layers: Sequence[Layer]) -> None:
+        length = layers[0].shape[2]
+        self._cache[:, :, :length], self._slots = layers[0], np.arange(length)[None]
 
-    def _run(self, ids: NDArray[np.int64], start: int) -> Logits:
-        rows, end = len(ids), start + ids.shape[1]
-        self._reserve(rows, end)
-        self._tokens[:rows, start:] = _NO_TOKEN
-        binding = self._session.io_binding()
-        mask = np.ones((rows, end), np.int64)
-        binding.bind_cpu_input("input_ids", ids)
-        binding.bind_cpu_input("attention_mask", mask)
-        binding.bind_output("logits")
-        for name, layer in self._cache.items():
-            # With one buffer as past and present, attention appends to it instead of copying it.
-            buffer = ("cpu", 0, np.float32, (rows, *layer.shape[1:]), layer.ctypes.data)
-            binding.bind_input(f"past_key_values.{name}", *buffer)
-            binding.bind_output(f"present.{name}", *buffer)
-        self._session.run_with_iobinding(binding)
-        self._tokens[:rows, start:end], self._length = ids, end
-        return np.array(binding.get_outputs()[0].numpy())
+    def _run(self, ids: _Integers, start: int, wanted: _Integers) -> Logits:
+        rows, new = ids.shape
+        used = self._keep(start)
+        self._reserve(total := used + ids.size)
+        slots = np.hstack([self._slots, np.arange(used, total).reshape(rows, new)])
+        visible = np.full((rows, total), _HIDDEN, np.float32)
+        np.put_along_axis(visible, slots, 0, axis=1)
+        positions = np.empty(total, np.int64)
+        positions[slots] = np.arange(start + new)
+        inputs = {
+            "input_ids": ids.reshape(1, -1),
+            "positions": positions,
+            "attention_mask": np.ones((1, total), np.int64),
+            "attention_bias": visible.repeat(new, axis=0)[None, None],
+            "logits_at": wanted.flatten(),
+        }
+        for name, value in inputs.items():
+            self._binding.bind_cpu_input(name, value)
+        self._binding.bind_output("logits")
+        self._session.run_with_iobinding(self._binding)
+        self._slots = slots
+        return np.array(self._binding.get_outputs()[-1].numpy()).reshape(*wanted.shape, -1)
 
-    def _reserve(self, rows: int, length: int) -> None:
-        old_rows, old_length = self._tokens.shape
-        if rows <= old_rows and length <= old_length:
+    def _keep(self, length: int) -> int:
+        """Forget all but the first positions of each row, close the gaps, and count the slots."""
+        kept = np.unique(self._slots[:, :length])
+        moved = np.flatnonzero(kept != np.arange(len(kept)))
+        self._cache[:, :, moved] = self._cache[:, :, kept[moved]]
+        self._slots = kept.searchsorted(self._slots[:, :length])
+        return len(kept)
+
+    def _reserve(self, slots: int) -> None:
+        if (lacking := slots - self._cache.shape[2]) <= 0:
             return
-        rows, length = max(rows, old_rows), max(-(-length // _GROWTH) * _GROWTH, old_length)
-        for name, layer in self._cache.items():
-            grown = np.zeros((rows, layer.shape[1], length, layer.shape[3]), np.float32)
-            grown[:old_rows, :, :old_length] = layer
-            self._cache[name] = grown
-        padding = ((0, rows - old_rows), (0, length - old_length))
-        self._tokens = np.pad(self._tokens, padding, constant_values=_NO_TOKEN)
+        self._cache = np.pad(self._cache, ((0, 0), (0, 0), (0, lacking + _GROWTH), (0, 0)))
+        for name, layer in zip(self._names, self._cache, strict=True):
+            # With one buffer as past and present, attention appends to it instead of copying it.
+            buffer = ("cpu", 0, np.float32, (1, *layer.shape), layer.ctypes.data)
+            self._binding.bind_input(f"past_key_values.{name}", *buffer)
+            self._binding.bind_output(f"present.{name}", *buffer)

@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Self
 
-from wellform.models.lm.vocabulary import Vocabulary
+import numpy as np
+
+from wellform.models.lm.token_index import LONGEST_MATCH
+from wellform.models.lm.vocabulary import Tokens, Vocabulary
 
 _MAX_HEALED_TOKENS = 3
 _CUT_STEP = 64
@@ -31,18 +34,24 @@ class Prompt:
         kept = len(before) - words[-_MAX_HEALED_TOKENS:].count(words[-1]) if before else 0
         while kept > 0 and vocabulary.decode(before[kept:]).startswith("\ufffd"):
             kept -= 1
-        opening, closing = list(vocabulary.opening), []
+        opening, below = list(vocabulary.opening), []
         if vocabulary.infill and suffix.strip():
             prefix_marker, suffix_marker, middle_marker = vocabulary.infill
             opening.append(prefix_marker)
-            closing = [suffix_marker, *vocabulary.encode(suffix)[: limit // 4], middle_marker]
+            below = [suffix_marker, *vocabulary.encode(suffix)[: limit // 4], middle_marker]
         # Cutting in steps keeps the start of the prompt, and so the cache, while the user types.
         step = min(_CUT_STEP, limit // 4 + 1)
-        excess = max(len(opening) + kept + len(closing) - limit, 0)
-        tokens = opening + before[-(-excess // step) * step : kept] + closing
+        excess = max(len(opening) + kept + len(below) - limit, 0)
+        first, last = -(-excess // step) * step, kept // step * step
+        # So does the place of the code below. The tokens since then are the start of the middle.
+        tokens = opening + before[first:last] + below + before[max(first, last) : kept]
         return cls(vocabulary, tokens or [vocabulary.separator], before[kept:], before[:kept])
 
-    def choices(self, written: Sequence[int]) -> list[int] | None:
+    def context(self, written: Sequence[int]) -> list[int]:
+        """The last tokens of the text, as many as are ever looked up."""
+        return [*self.before[-LONGEST_MATCH:], *written]
+
+    def choices(self, written: Sequence[int]) -> Tokens | None:
         """The tokens that may follow `written`. None once the word has been written again."""
         vocabulary = self.vocabulary
         done = sum(len(vocabulary.piece(token)) for token in written[: len(self.taken_back) + 1])
@@ -56,7 +65,9 @@ class Prompt:
         if vocabulary.decode(self.taken_back).endswith(" "):
             ends.add(len(word) - 1)
         shorter = (vocabulary.token(word[done:end]) for end in ends if done < end < len(word))
-        return [*vocabulary.starting_with(word[done:]), *(t for t in shorter if t is not None)]
+        known = np.array([token for token in shorter if token is not None], np.int32)
+        choices = np.concatenate([vocabulary.starting_with(word[done:]), known])
+        return choices if len(choices) else None
 
     def text_of(self, written: Sequence[int]) -> str:
         """Return the text that `written` adds to the user's."""

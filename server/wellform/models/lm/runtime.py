@@ -26,8 +26,11 @@ class Runtime(Protocol):
     @property
     def context_length(self) -> int: ...
 
-    def forward(self, tokens: Sequence[Sequence[int]], start: int) -> Logits:
-        """Logits by row, position and token. The cache forgets what it held from `start` on."""
+    def forward(self, tokens: Sequence[Sequence[int]], start: int, last: int = 1) -> Logits:
+        """The logits of the `last` positions, by row, position and token.
+
+        The cache forgets what it held from `start` on.
+        """
 
     def select(self, rows: Sequence[int]) -> None:
         """Make row `i` of the cache what row `rows[i]` is now."""
@@ -35,5 +38,5 @@ class Runtime(Protocol):
     def save(self, length: int) -> Sequence[Layer]:
         """A copy of the first `length` positions of row 0."""
 
-    def restore(self, tokens: Sequence[int], layers: Sequence[Layer]) -> None:
-        """Make row 0 what it was when it had read `tokens` and `layers` were saved."""
+    def restore(self, layers: Sequence[Layer]) -> None:
+        """Make the cache the one row from which `layers` were saved."""

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -14,7 +15,7 @@ from filelock import FileLock, Timeout
 from wellform.core.progress import Progress
 from wellform.models.lm.checkpoint import Checkpoint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 
 
@@ -25,11 +26,12 @@ def cache_folder() -> Path:
 class Entry:
     """The cache folder of one converted model."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, version: int = FORMAT_VERSION) -> None:
+        self.version = version
         self._identity = checkpoint.identity
         title = re.sub(r"[^\w.]+", "-", checkpoint.name.rpartition("/")[2])[:60]
         digest = hashlib.sha256(os.fsencode(self._identity)).hexdigest()[:12]
-        self.folder = cache_folder().absolute() / f"onnx-v{FORMAT_VERSION}" / f"{title}-{digest}"
+        self.folder = cache_folder().absolute() / f"onnx-v{version}" / f"{title}-{digest}"
 
     def is_intact(self) -> bool:
         try:
@@ -53,6 +55,12 @@ class Entry:
         finally:
             lock.release()
 
+    def give_way_to(self, newer: "Entry") -> None:
+        """Delete this copy, unless an earlier release that is still in use has made it since."""
+        with suppress(OSError):  # there is none, or it is in use on Windows: the next load tries
+            if self.folder.stat().st_mtime <= newer.folder.stat().st_mtime:
+                shutil.rmtree(self.folder.rename(f"{self.folder}.replaced"))
+
     def _replace(self, write: Callable[[Path], None]) -> None:
         scratch = Path(f"{self.folder}.partial")
         shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
@@ -61,7 +69,7 @@ class Entry:
             draft.mkdir(parents=True)
             write(draft)
             files = {file.name: _digest(file) for file in draft.iterdir() if file.is_file()}
-            manifest = {"format": FORMAT_VERSION, "source": self._identity, "files": files}
+            manifest = {"format": self.version, "source": self._identity, "files": files}
             (draft / _MANIFEST).write_text(json.dumps(manifest, indent=2))
             if self.folder.exists():
                 self.folder.rename(scratch / "damaged")

@@ -4,7 +4,7 @@ Like infini-gram (Liu et al., 2024) it has no fixed n, and says how long each ma
 """
 
 import time
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Event
@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import MASK, Sources
-from wellform.models.lm.vocabulary import Vocabulary
+from wellform.models.lm.vocabulary import Tokens, Vocabulary
 
-Tokens = NDArray[np.int32]
 _Keys = NDArray[np.int64]
 
 LONGEST_MATCH = 32
+_CONTINUATION = 16
 MAX_CHARACTERS = 10_000_000
 """About 2.5 million tokens, at 16 bytes each. Past that, the farthest files are left out."""
 _LARGEST_FILE = 200_000
@@ -30,18 +30,22 @@ _MOST_MATCHES = 96
 _SAMPLE_BY_LENGTH = {3: 4000, 2: 100, 1: 50}
 """How many places are looked at, of those that match in the last so many tokens."""
 _TOKEN_BITS = 21
-_GAP = (1 << _TOKEN_BITS) - 1
+GAP = (1 << _TOKEN_BITS) - 1
 """Stands between files and for secrets. It matches nothing and is never proposed."""
-_MARGIN = np.full(LONGEST_MATCH, _GAP, np.int32)
+_MARGIN = np.full(LONGEST_MATCH, GAP, np.int32)
 _REST_FOR_EACH_SECOND = 20
 """How long to wait before listing the files again, if only their revision has changed."""
 
 
 class Matches(NamedTuple):
-    """For each place, the token that came next and how many before it match."""
+    """For each place, the tokens that came next and how many before it match, the most first."""
 
-    following: Tokens
+    continuations: Tokens
     lengths: Tokens
+
+    @property
+    def following(self) -> Tokens:
+        return self.continuations[:, 0]
 
 
 class _File(NamedTuple):
@@ -54,7 +58,7 @@ class _Shard:
     """Some files, with their places sorted by the three tokens before. It is quick to rebuild."""
 
     def __init__(self, files: Sequence[_File]) -> None:
-        self.tokens = np.concatenate([part for file in files for part in (_MARGIN, file.tokens)])
+        self.tokens = joined(file.tokens for file in files)
         self._ends = np.cumsum([len(_MARGIN) + len(file.tokens) for file in files])
         self.files = [
             file._replace(tokens=self.tokens[end - len(file.tokens) : end])
@@ -66,16 +70,17 @@ class _Shard:
         self._keys, self._places = keys[order], (order + 3).astype(np.int32)
 
     def places(self, context: Sequence[int]) -> Tokens:
-        key, found = _key(*np.array([_GAP, _GAP, _GAP, *context][-3:], np.int64)), []
+        key, found = _key(*np.array([GAP, GAP, GAP, *context][-3:], np.int64)), []
         for length, sample in _SAMPLE_BY_LENGTH.items():
             span = 1 << _TOKEN_BITS * (3 - length)
             first = key // span * span
             start, stop = self._keys.searchsorted([first, first + span - 1])
             found.append(self._places[start : stop : (stop - start) // sample + 1])
-        return np.unique(np.concatenate(found))
+        places = np.sort(np.concatenate(found))
+        return places[np.diff(places, prepend=-1) > 0]  # `np.unique` takes ten times as long
 
-    def file_at(self, place: int) -> _File:
-        return self.files[int(self._ends.searchsorted(place, side="right"))]
+    def files_at(self, places: Tokens) -> NDArray[np.intp]:
+        return self._ends.searchsorted(places, side="right")
 
 
 class TokenIndex:
@@ -102,7 +107,7 @@ class TokenIndex:
             self._work = None
 
     def search(self, sources: Sources) -> "Search":
-        own = np.concatenate([_MARGIN, *map(self._piece, sources.own())])
+        own = np.concatenate([_MARGIN, *map(self._piece, sources.own()), _MARGIN])
         return Search(own, self._shards, sources)
 
     def _steps(self, sources: Sources) -> Iterator[None]:
@@ -147,7 +152,7 @@ class TokenIndex:
     def _encoded(self, text: str) -> Tokens:
         text = text.expandtabs(4).encode(errors="replace").decode()  # less any lone surrogate
         tokens = np.array(self._vocabulary.encode(text), np.int32)
-        tokens[tokens == self._mask] = _GAP
+        tokens[tokens == self._mask] = GAP
         return tokens
 
 
@@ -156,28 +161,40 @@ class Search:
 
     def __init__(self, own: Tokens, shards: Sequence[_Shard], sources: Sources) -> None:
         self._own, self._shards, self._version = own, shards, cache(sources.version)
+        self._found: dict[tuple[int, ...], tuple[Matches, Matches]] = {}
 
-    def in_file(self, context: Sequence[int]) -> Matches:
-        places = np.flatnonzero(self._own[:-1] == context[-1]).astype(np.int32) + 1
-        places, lengths = _longest(self._own, places, context)
-        return Matches(self._own[places], lengths)
+    def matches(self, context: Sequence[int]) -> tuple[Matches, Matches]:
+        """Those in the file, and those in the rest of the project."""
+        if (end := tuple(context[-LONGEST_MATCH:])) not in self._found:
+            self._found[end] = matches_in(self._own, end), self._in_project(end)
+        return self._found[end]
 
-    def in_project(self, context: Sequence[int]) -> Matches:
-        found = [
-            (length, shard, place)
-            for shard in self._shards
-            for place, length in zip(
-                *(each.tolist() for each in _longest(shard.tokens, shard.places(context), context)),
-                strict=True,
-            )
-        ]
-        found.sort(key=lambda each: -each[0])
-        kept = [
-            (shard.tokens[place], length)
-            for length, shard, place in found[:_MOST_MATCHES]
-            if self._version((file := shard.file_at(place)).path) == file.version
-        ]
-        return Matches(*np.array(kept, np.int32).reshape(-1, 2).T)
+    def _in_project(self, context: Sequence[int]) -> Matches:
+        found = [Matches(np.zeros((0, _CONTINUATION), np.int32), np.zeros(0, np.int32))]
+        for shard in self._shards:
+            places, lengths = _longest(shard.tokens, shard.places(context), context)
+            files = (shard.files[number] for number in shard.files_at(places).tolist())
+            is_current = [self._version(file.path) == file.version for file in files]
+            found.append(_matches(shard.tokens, places[is_current], lengths[is_current]))
+        continuations, lengths = map(np.concatenate, zip(*found, strict=True))
+        best = np.argsort(-lengths, kind="stable")[:_MOST_MATCHES]
+        return Matches(continuations[best], lengths[best])
+
+
+def joined(texts: Iterable[Sequence[int] | Tokens]) -> Tokens:
+    """The tokens of all, with a margin around each that no match or continuation crosses."""
+    parts = [np.asarray(part, np.int32) for text in texts for part in (text, _MARGIN)]
+    return np.concatenate([_MARGIN, *parts])
+
+
+def matches_in(tokens: Tokens, context: Sequence[int]) -> Matches:
+    """Search without an index. `tokens` are `joined`."""
+    places = np.flatnonzero(tokens == context[-1]).astype(np.int32) + 1
+    return _matches(tokens, *_longest(tokens, places, context))
+
+
+def _matches(tokens: Tokens, places: Tokens, lengths: Tokens) -> Matches:
+    return Matches(tokens[places[:, None] + np.arange(_CONTINUATION)], lengths)
 
 
 def _key(third: _Keys, second: _Keys, last: _Keys) -> _Keys:
@@ -186,7 +203,7 @@ def _key(third: _Keys, second: _Keys, last: _Keys) -> _Keys:
 
 def _longest(tokens: Tokens, places: Tokens, context: Sequence[int]) -> tuple[Tokens, Tokens]:
     """The places before which the most of `context` stands, and how much that is."""
-    places = places[tokens[places] != _GAP]
+    places = places[tokens[places] != GAP]
     lengths, alive = np.zeros(len(places), np.int32), np.arange(len(places))
     for back, token in enumerate(reversed(context[-LONGEST_MATCH:]), 1):
         if not len(alive := alive[tokens[places[alive] - back] == token]):

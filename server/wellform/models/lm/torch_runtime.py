@@ -28,14 +28,14 @@ class TorchRuntime:
         self._cache = transformers.DynamicCache()
 
     @torch.inference_mode()
-    def forward(self, tokens: Sequence[Sequence[int]], start: int) -> Logits:
+    def forward(self, tokens: Sequence[Sequence[int]], start: int, last: int = 1) -> Logits:
         if start == 0:
             self._cache = transformers.DynamicCache()
         elif surplus := self._cache.get_seq_length() - start:
             self._cache.crop(-surplus)
         ids = torch.tensor(tokens, device=self._device)
-        output = self._model(input_ids=ids, cache=self._cache, use_cache=True)
-        logits: Logits = output.logits.float().cpu().numpy()
+        output = self._model(input_ids=ids, cache=self._cache, use_cache=True, logits_to_keep=last)
+        logits: Logits = output.logits[:, -last:].float().cpu().numpy()
         return logits
 
     @torch.inference_mode()
@@ -48,5 +48,5 @@ class TorchRuntime:
         return [part[:1, :, :length].clone() for pair in pairs for part in pair]
 
     @torch.inference_mode()
-    def restore(self, tokens: Sequence[int], layers: Sequence[Layer]) -> None:
+    def restore(self, layers: Sequence[Layer]) -> None:
         self._cache = transformers.DynamicCache(zip(layers[::2], layers[1::2], strict=True))

@@ -3,9 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import AddedToken, Tokenizer
+
+Tokens = NDArray[np.int32]
 
 _MARKER = re.compile(r"<[^\n]+>")
 _INFILL_SPELLINGS = (
@@ -29,7 +33,9 @@ class Vocabulary:
         self._tokenizer = tokenizer
         self._ids: dict[str, int] = tokenizer.get_vocab()
         self._pieces = sorted(self._ids.keys() - markers.keys())
+        self._in_order = np.array([self._ids[piece] for piece in self._pieces], np.int32)
         self._anchor = self.encode("a")
+        self.encode_words = lru_cache(4)(self._encode_words)  # a request asks several times
         self.spelling = cache(lambda token: self.decode([token]))
         """The text of one token."""
 
@@ -45,9 +51,9 @@ class Vocabulary:
         """The markers of prefix, suffix and middle, in a model that can fill in the middle."""
 
     def encode(self, text: str) -> list[int]:
-        return self.encode_words(text)[0]
+        return self._encode_words(text)[0]
 
-    def encode_words(self, text: str) -> tuple[list[int], list[int | None]]:
+    def _encode_words(self, text: str) -> tuple[list[int], list[int | None]]:
         """Return the tokens, and for each the index of its word."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         return encoding.ids, encoding.word_ids
@@ -65,7 +71,7 @@ class Vocabulary:
     def token(self, piece: str) -> int | None:
         return self._ids.get(piece)
 
-    def starting_with(self, piece: str) -> list[int]:
+    def starting_with(self, piece: str) -> Tokens:
         start = bisect_left(self._pieces, piece)
         stop = bisect_left(self._pieces, piece + "\U0010ffff")
-        return [self._ids[longer] for longer in self._pieces[start:stop]]
+        return self._in_order[start:stop]

@@ -1,6 +1,7 @@
 """What an analyzer is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar, Protocol
 
 from wellform.core.findings import Factor, Finding, Program, Report, Rule
@@ -30,6 +31,13 @@ class Analyzer(Protocol):
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
         """A report for each program. Only `as_user` honours suppression comments and exclusions."""
+
+    def begin(self, programs: Sequence[Program], *, as_user: bool) -> Callable[[], list[Report]]:
+        """Return a function that finishes `analyze`.
+
+        Override this to start another process, which then works beside the other analyzers.
+        """
+        return partial(self.analyze, programs, as_user=as_user)
 
     def rescan(self, snapshot: Snapshot) -> Report | None:
         """Analyze a user's file that was just edited; None if it does not compile.

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,7 @@ _SEVERITY = {Factor.BUGS: Level.MEDIUM, Factor.SMELLS: Level.LOW, Factor.STYLE: 
 _CODE, _BANDITS = re.compile(r"[A-Z]+\d+"), re.compile(r"S\d+")
 _ABOUT_STYLE = re.compile(r"(?:ANN|COM|D|E|I|N|Q|UP|W)\d")
 """Of the rules that only a project's own settings turn on. The rest of those are smells."""
+_CHECK = ("check", "--no-cache", "--exit-zero")
 _UNNAMED = "--stdin-filename=m.py"
 _UNUSED_SO_FAR = frozenset({"B007", "F401", "F841"})
 _ABOUT_A_MODULE = "CPY001 D100 E302 E303 E305 E402 I001 I002 INP001 N999 W292 W391"
@@ -49,6 +50,8 @@ _SAFETY = {"safe": Safety.SAFE, "unsafe": Safety.UNSAFE}
 _TIMEOUT_SECONDS = 30
 _FAILURES = (OSError, ValueError, ToolError, subprocess.SubprocessError)
 
+_Messages = list[dict[str, Any]]
+
 
 class Ruff(Analyzer):
     name = "Ruff"
@@ -58,16 +61,18 @@ class Ruff(Analyzer):
     @staticmethod
     @cache
     def rules() -> Sequence[Rule]:
-        known = _json(["rule", "--all"])
+        known = _output(_start(["rule", "--all"]))
         described = (each for each in known if each["code"] and "Removed" not in each["status"])
         return [_rule(each) for each in described if not _BANDITS.fullmatch(each["code"])]
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
+        return self.begin(programs, as_user=as_user)()
+
+    def begin(self, programs: Sequence[Program], *, as_user: bool) -> Callable[[], list[Report]]:
         if as_user:
-            results = [_check(self._options(each.path), each.text) for each in programs]
-        else:
-            results = _run(programs, self.settings.line_length)
-        return list(map(_report, programs, results))
+            return lambda: [_report(p, _check(self._options(p.path), p.text)) for p in programs]
+        results = _batch(programs, self.settings.line_length)
+        return lambda: list(map(_report, programs, results()))
 
     def _options(self, path: Path | None) -> tuple[str, ...]:
         """Those for a user's file. The project's own settings hold where they are reported on."""
@@ -99,7 +104,8 @@ class Ruff(Analyzer):
 def newer_syntax(text: str) -> Gap | None:
     """The first syntax in `text` that a later Python added. Ruff parses every version."""
     try:
-        gaps = _report(program := Program(text), _run([program], Settings().line_length)[0]).gaps
+        [messages] = _batch([program := Program(text)], Settings().line_length)()
+        gaps = _report(program, messages).gaps
     except _FAILURES:
         return None
     newer = [gap for gap in gaps if "syntax was added in" in gap.reason]
@@ -117,17 +123,24 @@ def _fixes_in(text: str, options: Sequence[str]) -> dict[tuple[str, Span | None,
     }
 
 
-def _run(programs: Sequence[Program], line_length: int) -> list[list[dict[str, Any]]]:
+def _batch(programs: Sequence[Program], line_length: int) -> Callable[[], list[_Messages]]:
+    """Start Ruff on all programs. The function waits for the messages about each."""
     options = [*_own_options(line_length), "--ignore-noqa"]
-    if len(programs) == 1:  # with no files, a killed process leaves nothing behind
-        return [_check([*options, _UNNAMED], stdin=programs[0].text)]
-    results: list[list[dict[str, Any]]] = [[] for _ in programs]
-    with TemporaryDirectory(prefix="wellform-") as folder:
-        paths = [Path(folder, f"m{index}.py") for index in range(len(programs))]
-        for path, program in zip(paths, programs, strict=True):
-            path.write_bytes(program.text.encode())
-        for message in _check([*options, *map(str, paths)]) if paths else ():
-            results[int(Path(message["filename"]).stem[1:])].append(message)
+    if len(programs) < 2:  # with no files, a killed process leaves nothing behind
+        return lambda: [_check([*options, _UNNAMED], each.text) for each in programs]
+    folder = TemporaryDirectory(prefix="wellform-")
+    paths = [Path(folder.name, f"m{index}.py") for index in range(len(programs))]
+    for path, program in zip(paths, programs, strict=True):
+        path.write_bytes(program.text.encode())
+    process = _start([*_CHECK, *options, *map(str, paths)])
+
+    def results() -> list[_Messages]:
+        found: list[_Messages] = [[] for _ in programs]
+        with folder:
+            for message in _output(process):
+                found[int(Path(message["filename"]).stem[1:])].append(message)
+        return found
+
     return results
 
 
@@ -150,19 +163,25 @@ def _is_configured(path: Path) -> bool:
     return False
 
 
-def _check(arguments: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
-    return _json(["check", "--no-cache", "--exit-zero", *arguments], stdin)
+def _check(arguments: Sequence[str], stdin: str) -> _Messages:
+    return _output(_start([*_CHECK, *arguments]), stdin)
 
 
-def _json(arguments: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
-    command = [find_ruff_bin(), *arguments, "--output-format=json"]
-    done = subprocess.run(
-        command, input=stdin.encode(), capture_output=True, timeout=_TIMEOUT_SECONDS
-    )
-    if done.returncode:
-        cause = " ".join(done.stderr.decode(errors="replace").split())
-        raise ToolError(cause or f"exit status {done.returncode}")
-    messages: list[dict[str, Any]] = json.loads(done.stdout or "[]")  # none for an excluded file
+def _start(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
+    command, pipe = [find_ruff_bin(), *arguments, "--output-format=json"], subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+
+
+def _output(process: subprocess.Popen[bytes], stdin: str = "") -> _Messages:
+    with process:
+        try:
+            output, errors = process.communicate(stdin.encode(), _TIMEOUT_SECONDS)
+        finally:
+            process.kill()
+    if process.returncode:
+        cause = " ".join(errors.decode(errors="replace").split())
+        raise ToolError(cause or f"exit status {process.returncode}")
+    messages: _Messages = json.loads(output or "[]")  # none for an excluded file
     return messages
 
 
@@ -178,7 +197,7 @@ def _factor(code: str) -> Factor:
     return next((f for f in RULES if code.startswith(tuple(RULES[f].split()))), other)
 
 
-def _report(program: Program, messages: list[dict[str, Any]]) -> Report:
+def _report(program: Program, messages: _Messages) -> Report:
     findings, gaps, snapshot = [], [], Snapshot(program.text)
     for message in messages:
         code, text, span = message["code"] or "", message["message"], _span(message)

@@ -1,0 +1,122 @@
+"""Wellform, checks included, against llama.cpp: the same weights, prompts, cache and tokens."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from wellform.core.progress import Progress
+from wellform.evaluation import passages, recording, releases, typist
+from wellform.evaluation.bench import Figure
+from wellform.evaluation.llama import LlamaCpp, write_gguf
+from wellform.evaluation.processor import until_idle
+from wellform.lsp.client import Client
+from wellform.models.lm.cache import PromptCache
+from wellform.models.lm.checkpoint import Checkpoint
+from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.loading import load, thread_count
+from wellform.models.lm.vocabulary import Vocabulary
+from wellform.settings import Settings
+
+_PASSAGES = 16
+_PREFILL = list(range(512))
+_PREFILLS = 5
+_DRAFTS = (0, 2, 5)
+"""llama.cpp runs with each of these lengths of draft, and its best counts."""
+
+
+@dataclass(frozen=True)
+class _Heat:
+    """One suggestion that the model wrote while the typist waited."""
+
+    seconds: float
+    tokens: int
+    shown_tokens: int
+    whole: Sequence[float]
+    """llama.cpp's seconds for all of those tokens, by length of draft."""
+    shown: Sequence[float]
+    """The same for only those that were shown."""
+
+
+def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    if not (find_spec("llama_cpp") and find_spec("gguf")):
+        progress("Leaving out llama.cpp, which needs wellform[peer]", None)
+        return
+    model, context = load(settings, progress), settings.context_tokens + 2 * settings.max_tokens
+    with TemporaryDirectory(prefix="wellform-") as scratch, ExitStack() as stack:
+        write_gguf(Checkpoint.of(settings.model).fetch(progress), path := Path(scratch, "gguf"))
+        sizes = max(context, 2 * len(_PREFILL)), thread_count(settings)
+        forms = [LlamaCpp(path, *sizes, flash_attention=each) for each in (False, True)]
+        forms = [stack.enter_context(closing(each)) for each in forms]
+        progress("Prefilling", None)
+        yield _prefill(model, forms)
+        peer = min(forms, key=lambda each: each.seconds(_PREFILL, len(_PREFILL), _PREFILL[:32], 0))
+        heats = asyncio.run(_race(peer, model.vocabulary, Path(scratch), settings, progress))
+    written, shown = median(e.tokens for e in heats), median(e.shown_tokens for e in heats)
+    yield _wait(f"the same tokens ({written:g})", heats, [each.whole for each in heats], 0.5)
+    yield _wait(f"only the tokens shown ({shown:g})", heats, [each.shown for each in heats], None)
+
+
+def _prefill(model: LanguageModel, forms: Sequence[LlamaCpp]) -> Figure:
+    def own() -> float:
+        started = time.perf_counter()
+        PromptCache(model.runtime).read(_PREFILL, Event())
+        return time.perf_counter() - started
+
+    # In turns, so that whatever else the machine is doing slows both.
+    rounds = [[own(), *(f.seconds(_PREFILL, 0, [0], 0) for f in forms)] for _ in range(_PREFILLS)]
+    ours, *others = (len(_PREFILL) / median(seconds) for seconds in zip(*rounds, strict=True))
+    detail = f"{ours:.0f} and {max(others):.0f} tokens a second, on {len(_PREFILL)}"
+    return Figure(
+        "Prefill, times as fast as llama.cpp", ours / max(others), "x", detail, at_least=2
+    )
+
+
+async def _race(
+    peer: LlamaCpp, vocabulary: Vocabulary, folder: Path, settings: Settings, progress: Progress
+) -> list[_Heat]:
+    """The typist writes a passage, and then llama.cpp writes what the model did meanwhile."""
+    journal, heats = folder / "journal", []
+    client = Client(progress, recording.command(journal))
+    chosen = passages.cut_out(releases.REPORTING, folder, _PASSAGES)
+    async with client.serving(typist.as_in_an_editor(settings)) as server:
+        for done, passage in enumerate(chosen):
+            progress("Racing llama.cpp", done / len(chosen))
+            strokes = await typist.retype(client, passage, typist.EAGER, seed=done)
+            await until_idle(server)
+            writings = recording.read(journal)
+            for stroke in (each for each in strokes if each.kind == "warm" and each.ghost):
+                own = (w for w in writings if 0 < stroke.answered - w.started < stroke.seconds)
+                if writing := next(own, None):  # else it was written ahead
+                    heats.append(_heat(peer, vocabulary, stroke, writing))
+    return heats
+
+
+def _heat(
+    peer: LlamaCpp, vocabulary: Vocabulary, stroke: typist.Keystroke, writing: recording.Writing
+) -> _Heat:
+    tokens, length = writing.tokens, len(writing.typed + stroke.ghost)
+    enough = (n for n in range(1, len(tokens)) if len(vocabulary.decode(tokens[:n])) >= length)
+    count = next(enough, len(tokens))
+    whole, shown = (
+        [peer.seconds(writing.prompt, writing.cached, text, drafts) for drafts in _DRAFTS]
+        for text in (tokens, tokens[:count])
+    )
+    return _Heat(stroke.seconds, len(tokens), count, whole, shown)
+
+
+def _wait(
+    text: str, heats: Sequence[_Heat], seconds: Sequence[Sequence[float]], at_most: float | None
+) -> Figure:
+    ours = median(each.seconds for each in heats)
+    theirs, drafts = min(zip(map(median, zip(*seconds, strict=True)), _DRAFTS, strict=True))
+    detail = f"p50 of {len(heats)}: {ours * 1000:.0f} and {theirs * 1000:.0f} ms"
+    detail += f"; llama.cpp is fastest with drafts of {drafts}"
+    name = f"Warm wait for a suggestion, over llama.cpp's for {text}"
+    return Figure(name, ours / theirs, "x", detail, at_most=at_most)
