@@ -9,7 +9,7 @@ import pytest
 from editor import SMALL_MODEL
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
-from wellform.evaluation import passages, typist
+from wellform.evaluation import passages, recording, typist
 from wellform.evaluation.releases import Release
 from wellform.lsp.client import Client
 
@@ -98,3 +98,18 @@ async def test_the_typists_keys_add_up_to_the_passage(monkeypatch):
             assert strokes[0].kind == "cold"
             for stroke in strokes:
                 assert stroke.snapshot.text == (head + text)[: stroke.cursor] + "\n"
+
+
+def test_the_lines_of_a_passage_add_up_to_it():
+    assert passages.lines("a:\n\n    b c\nd") == ["a:\n\n    ", "b c\n", "d"]
+
+
+async def test_a_recording_server_notes_what_its_model_read_and_wrote(tmp_path, small_model):
+    text, journal = "import os\n\ncwd = os.getc", tmp_path / "journal"
+    client = Client(lambda step, share: None, recording.command(journal))
+    async with client.serving({"model": SMALL_MODEL, "generator": "lm", "automatic": False}):
+        best, *_ = await client.complete(client.open(text), len(text))
+    writing, decode = recording.take(journal)[0], small_model.vocabulary.decode
+    assert decode(writing.prompt) + writing.typed == writing.before == text
+    assert decode(writing.tokens).startswith(writing.typed + best.edit.text)
+    assert recording.take(journal) == []

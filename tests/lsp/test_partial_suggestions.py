@@ -5,6 +5,8 @@ Where the scripted model has two ways to go on, the first has a probability of 0
 
 import pytest
 
+from editor import until
+
 SETTINGS = {"partial-suggestions": True, "confidence": 0.75}
 NAMES = "import subprocess, yaml\nalpha = beta = 1\n"
 
@@ -101,3 +103,10 @@ async def test_the_next_part_is_ready_when_one_is_taken(scripted, tmp_path):
         buffer.cursor += len(item.insert_text)
     assert len(parts) > 1 and "".join(parts) == says[0]
     assert journal.read_text().count("wrote after 'x = ") == 1
+
+
+async def test_what_follows_an_unfinished_part_is_written_while_it_is_on_show(scripted, tmp_path):
+    says, journal = ("max(alpha" + ", beta" * 20 + ")", "max(beta)"), tmp_path / "journal"
+    editor = await scripted(*says, journal=str(journal), settings=SETTINGS)
+    [item] = await editor.ghosts(editor.open(NAMES + "x = |\n"), invoked=False)
+    await until(lambda: f"wrote after 'x = {item.insert_text}'" in journal.read_text())

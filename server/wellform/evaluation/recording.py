@@ -15,10 +15,14 @@ from wellform.models.lm.loading import load
 from wellform.models.lm.prompt import Prompt
 from wellform.settings import Settings
 
+_CHARACTERS = 100
+
 
 class Writing(BaseModel):
     started: float
     """By `time.time`, which two processes agree on."""
+    before: str
+    """The last characters before the cursor."""
     prompt: list[int]
     cached: int
     tokens: list[int]
@@ -30,8 +34,11 @@ def command(journal: Path) -> list[str]:
     return [sys.executable, "-P", "-m", __spec__.name, str(journal)]
 
 
-def read(journal: Path) -> list[Writing]:
-    lines = journal.read_bytes().splitlines() if journal.exists() else []
+def take(journal: Path) -> list[Writing]:
+    """Read the journal of an idle server, and empty it."""
+    journal.touch()
+    lines = journal.read_bytes().splitlines()
+    journal.unlink()
     return list(map(Writing.model_validate_json, lines))
 
 
@@ -42,6 +49,7 @@ class _RecordingModel(LanguageModel):
         for best in found[:1]:
             writing = Writing(
                 started=started,
+                before=request.prefix[-_CHARACTERS:],
                 prompt=prompt.tokens,
                 cached=cached,
                 tokens=list(best.tokens),

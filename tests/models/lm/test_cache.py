@@ -1,6 +1,7 @@
 """No prompt is read twice, and drafting tokens changes nothing but the time."""
 
 import random
+import re
 import zlib
 from dataclasses import replace
 from threading import Event
@@ -13,6 +14,7 @@ from scripted import FakeRuntime, byte_tokenizer
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.vocabulary import Vocabulary
 
 FIELDS = "class Box:\n    def __init__(self, left_edge, right_edge, top_edge):\n"
@@ -65,27 +67,28 @@ def test_a_cold_automatic_request_reads_a_short_context_until_the_long_one_is_re
     assert small_model.unread(whole) == 0
 
 
-def copier(seed):
+def copier(seed, zeal):
     """A model that mostly says again what followed the last twelve bytes."""
     vocabulary = Vocabulary(byte_tokenizer())
 
     def predict(row):
         logits = np.random.default_rng([seed, *row]).standard_normal(vocabulary.size)
         logits[vocabulary.separator] = -99
-        if (at := bytes(row).rfind(bytes(row[-12:]), 0, -1)) >= 0:
-            logits[row[at + 12]] += 5
+        for match in re.finditer(re.escape(bytes(row[-12:])), bytes(row[:-1])):
+            logits[row[match.end()]] += zeal
         return logits
 
     return LanguageModel(FakeRuntime(predict), vocabulary)
 
 
-def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch):
-    wanted = replace(request(f"{FIELDS}        self.le|\n"), max_tokens=60)
-    drafting, plain = ([copier(seed) for seed in range(12)] for _ in range(2))
+@pytest.mark.parametrize(("count", "zeal"), [(1, 5), (3, 12)])
+def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch, count, zeal):
+    wanted = replace(request(f"{FIELDS}        self.|\n", count), max_tokens=60)
+    drafting, plain = ([copier(seed, zeal) for seed in range(12)] for _ in range(2))
     texts = [model.generate(wanted) for model in drafting]
     monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
     assert texts == [model.generate(wanted) for model in plain]
-    assert any(texts)
+    assert max(map(len, texts)) >= min(count, 2)
     assert sum(m.runtime.passes for m in drafting) < sum(m.runtime.passes for m in plain)
 
 
@@ -95,3 +98,20 @@ def test_drafting_leaves_the_real_models_text_alone(small_model, monkeypatch, li
     drafted = small_model.generate(wanted)
     monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
     assert drafted == small_model.generate(wanted) != []
+
+
+def test_typing_what_the_model_wrote_takes_no_pass(small_model, monkeypatch):
+    marked = f"{FIELDS}        self.top|\n"
+    [whole] = small_model.generate(replace(request(marked), max_tokens=24))
+    monkeypatch.setattr(small_model.runtime, "forward", lambda *_: pytest.fail("it ran a pass"))
+    typed, rest = whole.text.split(" = ")
+    [again] = small_model.generate(request(marked.replace("|", f"{typed} = |")))
+    assert again.text == rest
+
+
+def test_typing_above_other_code_keeps_the_cache_of_a_model_that_fills_in_the_middle():
+    vocabulary = Vocabulary(byte_tokenizer("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"))
+    cache, text = PromptCache(runtime := FakeRuntime(lambda _: [0])), "x = 1\n" * 40
+    for typed in range(100, len(text)):
+        cache.read(Prompt.of(vocabulary, text[:typed], "y = 2\n" * 20, 999).tokens, Event())
+    assert runtime.tokens_read < 5 * len(text)

@@ -10,6 +10,8 @@ from wellform.app import engine
 from wellform.core.errors import StoppedError
 from wellform.core.text import Snapshot
 from wellform.models.lm import token_index
+from wellform.models.lm.drafting import Drafter
+from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.token_index import LONGEST_MATCH, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 from wellform.python.semantics.project import Project
@@ -159,6 +161,19 @@ def test_a_stopped_update_goes_on_later(folder):
             index.update(found, stop)
     index.update(found, stop)
     assert copied(index, found, "size =") == "1"
+
+
+def test_a_draft_comes_from_the_project_and_is_longer_where_it_agrees(folder):
+    def draft(*lines):
+        (folder / "other.py").write_text("".join(f"ledger.record({each})\n" for each in lines))
+        found = sources(folder)
+        drafter = Drafter(
+            Prompt.of(BYTES, "ledger.record(", "", 99), [], indexed(found).search(found)
+        )
+        return BYTES.decode(drafter.after([()], 8)[0])
+
+    assert draft("outcome") == "(outcome"
+    assert draft(*"abcdefghijklmnopqrst") == "("
 
 
 def test_a_real_model_takes_up_the_projects_phrasing(folder, small_model):

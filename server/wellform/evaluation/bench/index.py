@@ -14,11 +14,12 @@ from wellform.evaluation import passages, releases, typist
 from wellform.evaluation.bench import Figure
 from wellform.evaluation.bench.memory import PeakMemory
 from wellform.evaluation.passages import Passage
+from wellform.evaluation.processor import until_idle
 from wellform.lsp.client import Client
 from wellform.settings import Settings
 
 _FILES = 5000
-_IDLE_PERCENT = 5
+_PAUSE_SECONDS = 1
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
@@ -55,12 +56,13 @@ async def _type(
     client, waits = Client(progress), list[float]()
     async with (
         client.serving(typist.as_in_an_editor(settings)) as process_id,
-        PeakMemory(server := psutil.Process(process_id)) as peak,
+        PeakMemory(psutil.Process(process_id)) as peak,
     ):
         for passage in chosen:
             progress("Typing", None)
             strokes = await typist.retype(client, passage, typist.HESITANT, seed=0)
             waits += (stroke.seconds for stroke in strokes if stroke.kind == "warm")
-            while await asyncio.to_thread(server.cpu_percent, 3) > _IDLE_PERCENT:
-                progress("Waiting for the index", None)
+            progress("Waiting for the index", None)
+            await asyncio.sleep(_PAUSE_SECONDS)
+            await until_idle(process_id)
     return waits, peak.bytes

@@ -32,16 +32,21 @@ _DRAFTS = (0, 2, 5)
 
 
 @dataclass(frozen=True)
+class _Run:
+    tokens: int
+    seconds: Sequence[float]
+    """llama.cpp's, by length of draft."""
+
+
+@dataclass(frozen=True)
 class _Heat:
-    """One suggestion that the model wrote while the typist waited."""
+    """One suggestion, and the typist's wait for it."""
 
     seconds: float
-    tokens: int
-    shown_tokens: int
-    whole: Sequence[float]
-    """llama.cpp's seconds for all of those tokens, by length of draft."""
-    shown: Sequence[float]
-    """The same for only those that were shown."""
+    is_written_ahead: bool
+    whole: _Run
+    """llama.cpp on all the tokens that the model wrote, and that were checked."""
+    shown: _Run
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
@@ -58,9 +63,12 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
         yield _prefill(model, forms)
         peer = min(forms, key=lambda each: each.seconds(_PREFILL, len(_PREFILL), _PREFILL[:32], 0))
         heats = asyncio.run(_race(peer, model.vocabulary, Path(scratch), settings, progress))
-    written, shown = median(e.tokens for e in heats), median(e.shown_tokens for e in heats)
-    yield _wait(f"the same tokens ({written:g})", heats, [each.whole for each in heats], 0.5)
-    yield _wait(f"only the tokens shown ({shown:g})", heats, [each.shown for each in heats], None)
+    name = "Warm wait for a suggestion, over llama.cpp's for the same tokens"
+    yield _wait(name, [(each.seconds, each.whole) for each in heats], at_most=0.5)
+    late = [(each.seconds, each.whole) for each in heats if not each.is_written_ahead]
+    yield _wait("The same, without those that were written ahead", late)
+    name = "The same, if llama.cpp writes only the tokens that are shown"
+    yield _wait(name, [(each.seconds, each.shown) for each in heats])
 
 
 def _prefill(model: LanguageModel, forms: Sequence[LlamaCpp]) -> Figure:
@@ -90,10 +98,11 @@ async def _race(
             progress("Racing llama.cpp", done / len(chosen))
             strokes = await typist.retype(client, passage, typist.EAGER, seed=done)
             await until_idle(server)
-            writings = recording.read(journal)
+            writings = recording.take(journal)
             for stroke in (each for each in strokes if each.kind == "warm" and each.ghost):
-                own = (w for w in writings if 0 < stroke.answered - w.started < stroke.seconds)
-                if writing := next(own, None):  # else it was written ahead
+                typed = stroke.snapshot.text[: stroke.cursor]
+                own = (each for each in writings if typed.endswith(each.before))
+                if writing := next(own, None):  # else it is a later part of an earlier one
                     heats.append(_heat(peer, vocabulary, stroke, writing))
     return heats
 
@@ -105,18 +114,17 @@ def _heat(
     enough = (n for n in range(1, len(tokens)) if len(vocabulary.decode(tokens[:n])) >= length)
     count = next(enough, len(tokens))
     whole, shown = (
-        [peer.seconds(writing.prompt, writing.cached, text, drafts) for drafts in _DRAFTS]
+        _Run(len(text), [peer.seconds(writing.prompt, writing.cached, text, n) for n in _DRAFTS])
         for text in (tokens, tokens[:count])
     )
-    return _Heat(stroke.seconds, len(tokens), count, whole, shown)
+    return _Heat(stroke.seconds, writing.started < stroke.answered - stroke.seconds, whole, shown)
 
 
-def _wait(
-    text: str, heats: Sequence[_Heat], seconds: Sequence[Sequence[float]], at_most: float | None
-) -> Figure:
-    ours = median(each.seconds for each in heats)
-    theirs, drafts = min(zip(map(median, zip(*seconds, strict=True)), _DRAFTS, strict=True))
-    detail = f"p50 of {len(heats)}: {ours * 1000:.0f} and {theirs * 1000:.0f} ms"
+def _wait(name: str, pairs: Sequence[tuple[float, _Run]], at_most: float | None = None) -> Figure:
+    waits, runs = zip(*pairs, strict=True)
+    by_draft = map(median, zip(*(each.seconds for each in runs), strict=True))
+    ours, (theirs, drafts) = median(waits), min(zip(by_draft, _DRAFTS, strict=True))
+    detail = f"p50 of {len(waits)}: {ours * 1000:.0f} and {theirs * 1000:.0f} ms"
+    detail += f", for {median(each.tokens for each in runs):g} tokens"
     detail += f"; llama.cpp is fastest with drafts of {drafts}"
-    name = f"Warm wait for a suggestion, over llama.cpp's for {text}"
     return Figure(name, ours / theirs, "x", detail, at_most=at_most)
