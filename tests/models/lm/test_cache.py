@@ -14,6 +14,7 @@ from scripted import FakeRuntime, byte_tokenizer
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.pace import LEAST_TOKEN_SHARE, Pace
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.vocabulary import Vocabulary
 
@@ -31,6 +32,22 @@ def test_each_of_several_files_is_read_once():
         for file in range(3):
             cache.read([file] * 200 + [9] * typed, Event())
     assert runtime.tokens_read == 3 * (200 + 4)
+
+
+def test_a_short_prompt_is_kept_while_a_long_one_is_read_ahead():
+    cache = PromptCache(runtime := checksummer())
+    for typed in range(5):
+        cache.read([1] * 30 + [9] * typed, Event())
+        cache.read_ahead([2] * 100 * (typed + 1), Event())
+    assert runtime.tokens_read == 34 + 500
+
+
+def test_the_pace_is_that_of_the_quickest_passes():
+    pace = Pace()
+    assert pace.token_share == LEAST_TOKEN_SHARE
+    for tokens, seconds in [(64, 0.64), (2, 0.04), (64, 3), (2, 1)]:
+        pace.record(tokens, seconds)
+    assert pace.token_share == pytest.approx(0.25)
 
 
 def test_the_cache_stays_within_its_budget_and_drops_the_oldest():

@@ -163,17 +163,16 @@ def test_a_stopped_update_goes_on_later(folder):
     assert copied(index, found, "size =") == "1"
 
 
-def test_a_draft_comes_from_the_project_and_is_longer_where_it_agrees(folder):
-    def draft(*lines):
+def test_a_draft_comes_from_the_project_and_is_as_long_as_is_worthwhile(folder):
+    def draft(lines, cost):
         (folder / "other.py").write_text("".join(f"ledger.record({each})\n" for each in lines))
-        found = sources(folder)
-        drafter = Drafter(
-            Prompt.of(BYTES, "ledger.record(", "", 99), [], indexed(found).search(found)
-        )
-        return BYTES.decode(drafter.after([()], 8)[0])
+        prompt, found = Prompt.of(BYTES, "ledger.record(", "", 99), sources(folder)
+        [tokens] = Drafter(prompt, [], indexed(found).search(found), cost).after([()], 8)
+        return BYTES.decode(tokens)
 
-    assert draft("outcome") == "(outcome"
-    assert draft(*"abcdefghijklmnopqrst") == "("
+    assert draft(["outcome"], cost=0.08) == "(outcome"
+    assert draft(["outcome"], cost=0.55) == "(ou"
+    assert draft("abcdefghijklmnopqrst", cost=0.08) == "("
 
 
 def test_a_real_model_takes_up_the_projects_phrasing(folder, small_model):

@@ -1,17 +1,21 @@
 """Prefix caching: keeps the KV caches of recent prompts, so that none is prefilled twice."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 from threading import Event
 
 from wellform.core.errors import StoppedError
+from wellform.models.lm.pace import Pace
 from wellform.models.lm.runtime import Layer, Logits, Runtime
 
 _CHUNK_TOKENS = 64
+_IDLE_CHUNK_PASSES = 4
+"""A request waits for the chunk under way, so one that is read ahead lasts about so many passes."""
 _KEPT_LOGITS = 48
 _WORTH_A_COPY = 48
-"""Fewer tokens than this are quicker to prefill again than to save."""
+"""Fewer tokens than this are quicker to prefill again than a long prompt is to save."""
 _MAX_BYTES = 160_000_000
 
 
@@ -29,6 +33,7 @@ class PromptCache:
     """
 
     def __init__(self, runtime: Runtime, max_bytes: int = _MAX_BYTES) -> None:
+        self.pace = Pace()
         self._runtime = runtime
         self._max_bytes = max_bytes
         self._saved: list[_SavedPrompt] = []
@@ -40,7 +45,17 @@ class PromptCache:
         known = [self._tokens, *(each.tokens for each in self._saved)]
         return len(tokens) - max(_shared_length(each, tokens) for each in known)
 
-    def read(self, tokens: list[int], stop: Event, draft: Callable[[], list[int]] = list) -> Logits:
+    def read_ahead(self, tokens: list[int], stop: Event) -> None:
+        if self.unread(tokens):
+            self.read(tokens, stop, size=round(_IDLE_CHUNK_PASSES / self.pace.token_share))
+
+    def read(
+        self,
+        tokens: list[int],
+        stop: Event,
+        draft: Callable[[], list[int]] = list,
+        size: int = _CHUNK_TOKENS,
+    ) -> Logits:
         """Return the logits that follow `tokens`. A stop between chunks keeps the work.
 
         If that takes a pass, it also reads a `draft` of what comes next, in case it is asked.
@@ -49,13 +64,15 @@ class PromptCache:
             return self._logits[len(tokens)]
         self._runtime.select([0])
         self._swap_in(tokens)
-        for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), _CHUNK_TOKENS):
+        for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), size):
             self._cut(start)
             if stop.is_set():
                 raise StoppedError
-            chunk = tokens[start : start + _CHUNK_TOKENS]
+            chunk = tokens[start : start + size]
             drafted = draft() if start + len(chunk) == len(tokens) else []
+            started = time.perf_counter()
             [logits] = self._runtime.forward([chunk + drafted], start, 1 + len(drafted))
+            self.pace.record(len(chunk + drafted), time.perf_counter() - started)
             self._tokens += chunk + drafted
             self._logits.update(enumerate(logits, start + len(chunk)))
         return self._logits[len(tokens)]
@@ -76,7 +93,7 @@ class PromptCache:
         """Save what prefilling `tokens` would overwrite, and restore a longer shared prefix."""
         held = _shared_length(self._tokens, tokens)
         best = max(self._saved, key=lambda each: _shared_length(each.tokens, tokens), default=None)
-        if len(self._tokens) - held >= _WORTH_A_COPY:
+        if _is_worth_a_copy(self._tokens, tokens):
             self._evict_similar(self._tokens)
             self._saved.append(_SavedPrompt(self._tokens, self._runtime.save(len(self._tokens))))
         if best and _shared_length(best.tokens, tokens) > held:
@@ -87,11 +104,13 @@ class PromptCache:
             del self._saved[0]
 
     def _evict_similar(self, tokens: list[int]) -> None:
-        self._saved = [
-            each
-            for each in self._saved
-            if len(each.tokens) - _shared_length(each.tokens, tokens) >= _WORTH_A_COPY
-        ]
+        self._saved = [each for each in self._saved if _is_worth_a_copy(each.tokens, tokens)]
+
+
+def _is_worth_a_copy(tokens: list[int], beside: list[int]) -> bool:
+    """Whether they have many tokens that the other prompt lacks, or are mostly such tokens."""
+    own = len(tokens) - _shared_length(tokens, beside)
+    return own >= _WORTH_A_COPY or 4 * own > 3 * len(tokens)
 
 
 def _shared_length(one: list[int], other: list[int]) -> int:

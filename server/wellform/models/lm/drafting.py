@@ -11,17 +11,18 @@ import numpy as np
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.token_index import GAP, Search, joined, matches_in
 
-_WORTH_DRAFTING = 0.08
-"""What one more token adds to a pass, as a share. A token with a lower chance costs time."""
 _EVEN_ODDS_LENGTH = 2.5
 """After a match of this many tokens, the next one is accepted half of the time."""
 _VOTE_POWER = 4
 
 
 class Drafter:
-    def __init__(self, prompt: Prompt, below: Sequence[int], search: Search | None) -> None:
+    def __init__(
+        self, prompt: Prompt, below: Sequence[int], search: Search | None, cost: float
+    ) -> None:
+        """`cost` is the share that a token adds to a pass. One with a lower chance loses time."""
         self._prompt, self._search = prompt, search
-        self._below = below
+        self._below, self._cost = below, cost
 
     def after(self, texts: Sequence[Sequence[int]], most: int) -> list[list[int]]:
         """A draft for each text, all as long as the chance that all are accepted makes worthwhile.
@@ -32,7 +33,7 @@ class Drafter:
         chance = 1.0
         for length, *guesses in zip(range(most), *map(self._guesses, texts), strict=False):
             chance *= np.prod([own for _, own in guesses])
-            if chance < _WORTH_DRAFTING * len(texts) and (length or len(texts) > 1):
+            if chance < self._cost * len(texts) and (length or len(texts) > 1):
                 break
             for draft, (token, _) in zip(drafts, guesses, strict=True):
                 draft.append(token)

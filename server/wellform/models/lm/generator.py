@@ -14,6 +14,7 @@ from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.mixing import mixed
+from wellform.models.lm.pace import LEAST_TOKEN_SHARE
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
 from wellform.models.lm.token_index import Search, TokenIndex
@@ -56,7 +57,9 @@ class LanguageModel:
         """Write at most `budget` tokens after `prompt`, and return the hypotheses, best first."""
         search = self.index.search(request.sources) if self.index and request.sources else None
         beam = Beam(prompt, request, _mixer(prompt, search))
-        drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search)
+        # The length of a beam's drafts changes its rounding, so it must not depend on timing.
+        cost = self._cache.pace.token_share if request.count == 1 else LEAST_TOKEN_SHARE
+        drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search, cost)
         step = self._step_alone if request.count == 1 else self._step_together
         while beam.open and (room := budget - beam.length) > 0 and not _should_stop_early(beam):
             if request.stop.is_set():
@@ -74,9 +77,7 @@ class LanguageModel:
         return self._cache.unread(self._prompt(request)[0].tokens)
 
     def prefill(self, request: Request) -> None:
-        tokens = self._prompt(request)[0].tokens
-        if self._cache.unread(tokens):
-            self._cache.read(tokens, request.stop)
+        self._cache.read_ahead(self._prompt(request)[0].tokens, request.stop)
 
     def update_index(self, sources: Sources, stop: Event) -> None:
         if self.index:
