@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 
 from wellform.core.errors import ModelError
-from wellform.models.lm import loading
+from wellform.models.lm import converted, loading
 from wellform.models.lm.checkpoint import Checkpoint
+from wellform.models.lm.conversion import convert
 from wellform.models.lm.store import Entry
 from wellform.settings import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Settings
 
@@ -81,15 +82,46 @@ def test_one_that_an_earlier_release_has_made_since_is_left_to_it(weights):
     assert old.exists()
 
 
-def test_it_is_kept_and_used_if_the_conversion_fails(weights, monkeypatch):
-    def convert(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
+
+def write_what_cannot_run(source, target):
+    convert(source, target)
+    (target / "model.onnx").write_bytes(b"")
+
+
+@pytest.mark.parametrize("converter", [fill_the_disk, write_what_cannot_run])
+def test_it_is_kept_and_used_if_the_conversion_fails(weights, monkeypatch, converter):
     old = first_format(NAME)
     weights.add(NAME)
-    monkeypatch.setattr(loading, "convert", convert)
-    assert "onnx-v1" in load().description
+    monkeypatch.setattr(converted, "convert", converter)
+    assert all("onnx-v1" in load().description for _ in range(2))
     assert old.exists()
+
+
+def test_a_deletion_that_was_cut_short_is_finished(weights):
+    left = first_format(NAME)
+    left.rename(f"{left}.replaced")
+    weights.add(NAME)
+    load()
+    assert not list(left.parent.iterdir())
+
+
+def test_todays_default_is_found_under_the_name_that_the_release_gave_it(weights, tmp_path):
+    old = first_format(NAME).rename(tmp_path / "onnx-v1" / "SmolLM2-360M-130e0e3010ff")
+    assert "onnx-v1" in load(DEFAULT_MODEL).description
+    weights.add(DEFAULT_MODEL)
+    assert "onnx-v1" not in load(DEFAULT_MODEL).description
+    assert not old.exists()
+
+
+@pytest.mark.usefixtures("weights")
+def test_a_draft_leaves_its_logits_alone():
+    first_format(NAME)
+    runtime = load().runtime
+    drafted = runtime.forward([range(44)], 0, 5)[0, 0]
+    assert np.array_equal(runtime.forward([[39]], 39)[0, 0], drafted)
 
 
 def test_the_former_defaults_copy_goes_only_if_it_can_be_made_again(weights):

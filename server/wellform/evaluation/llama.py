@@ -1,6 +1,7 @@
 """llama.cpp on the same weights, through the C interface that llama-cpp-python binds."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from os.path import commonprefix
@@ -73,6 +74,13 @@ class LlamaCpp:
                 batch.logits[row] = place >= len(tokens) - last
             if status := self._c.llama_decode(context, batch):
                 raise WellformError(f"llama.cpp could not decode: status {status}")
+
+
+def built_with() -> list[str]:
+    """The instruction sets and options that it was compiled for."""
+    import llama_cpp
+
+    return re.findall(r"(\w+) = 1\b", llama_cpp.llama_print_system_info().decode())
 
 
 def write_gguf(folder: Path, path: Path) -> None:

@@ -168,7 +168,7 @@ def test_a_damaged_copy_is_converted_again(qwen, converted, tmp_path, monkeypatc
         shutil.copytree(tmp_path / "sound", target, dirs_exist_ok=True)
         (target / "manifest.json").unlink()
 
-    monkeypatch.setattr(loading, "convert", convert)
+    monkeypatch.setattr("wellform.models.lm.converted.convert", convert)
     (converted / "model.onnx").write_bytes(b"damaged")
     assert loading.prepared_folder(Settings(model=str(qwen))) is None
     steps = []
@@ -181,7 +181,7 @@ def test_a_full_disk_is_named_and_leaves_nothing_behind(qwen, tmp_path, monkeypa
         (target / "model.onnx").write_bytes(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(loading, "convert", convert)
+    monkeypatch.setattr("wellform.models.lm.converted.convert", convert)
     monkeypatch.setenv("WELLFORM_CACHE_DIR", str(tmp_path))
     with pytest.raises(ModelError, match="No space left on device"):
         load(qwen)

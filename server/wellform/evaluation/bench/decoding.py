@@ -29,7 +29,6 @@ from wellform.models.lm.runtime import Runtime, log_softmax
 from wellform.python.files.source_file import SourceFile
 from wellform.settings import Settings
 
-_FILES = 24
 _CONTEXT = 256
 _PASSAGES = 24
 _STEPS = 4
@@ -45,13 +44,13 @@ class _TimedModel(LanguageModel):
         self.steps: tuple[list[float], list[float]] = [], []
 
     def decode(self, request: Request, prompt: Prompt, budget: int) -> list[Hypothesis]:
-        self._cache.lend(prompt.tokens, request.stop)
+        self._cache.read_and_truncate(prompt.tokens, request.stop)
         started = time.perf_counter()
         found = super().decode(request, prompt, budget)
         self.seconds += time.perf_counter() - started
         # The first token comes from the prefill.
         self.tokens += sum(len(best.tokens) - 1 for best in found[:1])
-        self._cache.lend(prompt.tokens, request.stop)
+        self._cache.read_and_truncate(prompt.tokens, request.stop)
         self._reference.forward([prompt.tokens], 0)
         for runtime, steps in zip((self.runtime, self._reference), self.steps, strict=True):
             steps += step_times(runtime, [*prompt.tokens, *range(_STEPS)], len(prompt.tokens))
@@ -77,15 +76,15 @@ def step_times(runtime: Runtime, tokens: Sequence[int], start: int) -> Iterator[
 
 def _loss(tuned: LanguageModel, reference: Runtime, progress: Progress) -> Figure:
     losses: tuple[list[float], list[float]] = [], []
-    for done, path in enumerate(library_files()[:_FILES]):
-        progress("Reading on both runtimes", done / _FILES)
+    for done, path in enumerate(paths := library_files()):
+        progress("Reading on both runtimes", done / len(paths))
         tokens = tuned.vocabulary.encode(SourceFile.read(path).text)
         tokens = tokens[len(tokens) // 2 :][:_CONTEXT]
         for runtime, own in zip((tuned.runtime, reference), losses, strict=True):
             scores = log_softmax(runtime.forward([tokens], 0, len(tokens))[0, :-1])
             own += (-scores[range(len(scores)), tokens[1:]]).tolist()
     quantized, exact = map(mean, losses)
-    detail = f"{quantized:.3f} and {exact:.3f} nats a token, on {_FILES} library files"
+    detail = f"{quantized:.3f} and {exact:.3f} nats a token, on {len(paths)} library files"
     return Figure(
         "Loss, int8 against fp32", abs(quantized / exact - 1) * 100, "%", detail, at_most=1
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
+from operator import itemgetter
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from threading import Event
 from wellform.core.progress import Progress
 from wellform.evaluation import passages, recording, releases, typist
 from wellform.evaluation.bench import Figure
-from wellform.evaluation.llama import LlamaCpp, write_gguf
+from wellform.evaluation.llama import LlamaCpp, built_with, write_gguf
 from wellform.evaluation.processor import until_idle
 from wellform.lsp.client import Client
 from wellform.models.lm.cache import PromptCache
@@ -39,7 +40,7 @@ class _Run:
 
 
 @dataclass(frozen=True)
-class _Heat:
+class _Comparison:
     """One suggestion, and the typist's wait for it."""
 
     seconds: float
@@ -61,14 +62,15 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
         forms = [stack.enter_context(closing(each)) for each in forms]
         progress("Prefilling", None)
         yield _prefill(model, forms)
-        peer = min(forms, key=lambda each: each.seconds(_PREFILL, len(_PREFILL), _PREFILL[:32], 0))
-        heats = asyncio.run(_race(peer, model.vocabulary, Path(scratch), settings, progress))
+        trials = [(f.seconds(_PREFILL, len(_PREFILL), _PREFILL[:32], 0), f) for f in forms * 3]
+        _, peer = min(trials, key=itemgetter(0))
+        results = asyncio.run(_race(peer, model.vocabulary, Path(scratch), settings, progress))
     name = "Warm wait for a suggestion, over llama.cpp's for the same tokens"
-    yield _wait(name, [(each.seconds, each.whole) for each in heats], at_most=0.5)
-    late = [(each.seconds, each.whole) for each in heats if not each.is_written_ahead]
-    yield _wait("The same, without those that were written ahead", late)
+    yield _wait(name, [(each.seconds, each.whole) for each in results], at_most=0.5)
+    if late := [(each.seconds, each.whole) for each in results if not each.is_written_ahead]:
+        yield _wait("The same, without those that were written ahead", late)
     name = "The same, if llama.cpp writes only the tokens that are shown"
-    yield _wait(name, [(each.seconds, each.shown) for each in heats])
+    yield _wait(name, [(each.seconds, each.shown) for each in results])
 
 
 def _prefill(model: LanguageModel, forms: Sequence[LlamaCpp]) -> Figure:
@@ -81,6 +83,7 @@ def _prefill(model: LanguageModel, forms: Sequence[LlamaCpp]) -> Figure:
     rounds = [[own(), *(f.seconds(_PREFILL, 0, [0], 0) for f in forms)] for _ in range(_PREFILLS)]
     ours, *others = (len(_PREFILL) / median(seconds) for seconds in zip(*rounds, strict=True))
     detail = f"{ours:.0f} and {max(others):.0f} tokens a second, on {len(_PREFILL)}"
+    detail += f"; llama.cpp is built with {' '.join(built_with())}"
     return Figure(
         "Prefill, times as fast as llama.cpp", ours / max(others), "x", detail, at_least=2
     )
@@ -88,9 +91,9 @@ def _prefill(model: LanguageModel, forms: Sequence[LlamaCpp]) -> Figure:
 
 async def _race(
     peer: LlamaCpp, vocabulary: Vocabulary, folder: Path, settings: Settings, progress: Progress
-) -> list[_Heat]:
+) -> list[_Comparison]:
     """The typist writes a passage, and then llama.cpp writes what the model did meanwhile."""
-    journal, heats = folder / "journal", []
+    journal, results = folder / "journal", []
     client = Client(progress, recording.command(journal))
     chosen = passages.cut_out(releases.REPORTING, folder, _PASSAGES)
     async with client.serving(typist.as_in_an_editor(settings)) as server:
@@ -103,13 +106,13 @@ async def _race(
                 typed = stroke.snapshot.text[: stroke.cursor]
                 own = (each for each in writings if typed.endswith(each.before))
                 if writing := next(own, None):  # else it is a later part of an earlier one
-                    heats.append(_heat(peer, vocabulary, stroke, writing))
-    return heats
+                    results.append(_compare(peer, vocabulary, stroke, writing))
+    return results
 
 
-def _heat(
+def _compare(
     peer: LlamaCpp, vocabulary: Vocabulary, stroke: typist.Keystroke, writing: recording.Writing
-) -> _Heat:
+) -> _Comparison:
     tokens, length = writing.tokens, len(writing.typed + stroke.ghost)
     enough = (n for n in range(1, len(tokens)) if len(vocabulary.decode(tokens[:n])) >= length)
     count = next(enough, len(tokens))
@@ -117,7 +120,9 @@ def _heat(
         _Run(len(text), [peer.seconds(writing.prompt, writing.cached, text, n) for n in _DRAFTS])
         for text in (tokens, tokens[:count])
     )
-    return _Heat(stroke.seconds, writing.started < stroke.answered - stroke.seconds, whole, shown)
+    return _Comparison(
+        stroke.seconds, writing.started < stroke.answered - stroke.seconds, whole, shown
+    )
 
 
 def _wait(name: str, pairs: Sequence[tuple[float, _Run]], at_most: float | None = None) -> Figure:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from os.path import commonprefix
 from threading import Event
 
+import numpy as np
+
 from wellform.core.errors import StoppedError
 from wellform.models.lm.pace import Pace
 from wellform.models.lm.runtime import Layer, Logits, Runtime
@@ -39,7 +41,7 @@ class PromptCache:
         self._saved: list[_SavedPrompt] = []
         self._tokens: list[int] = []
         self._logits: dict[int, Logits] = {}
-        """Those that follow the first so many of the tokens."""
+        """The next token's logits, by the length of the prefix."""
 
     def unread(self, tokens: list[int]) -> int:
         known = [self._tokens, *(each.tokens for each in self._saved)]
@@ -74,10 +76,11 @@ class PromptCache:
             [logits] = self._runtime.forward([chunk + drafted], start, 1 + len(drafted))
             self.pace.record(len(chunk + drafted), time.perf_counter() - started)
             self._tokens += chunk + drafted
-            self._logits.update(enumerate(logits, start + len(chunk)))
+            # Copies, or one row would keep those of a whole rejected draft in memory.
+            self._logits.update(enumerate(map(np.copy, logits), start + len(chunk)))
         return self._logits[len(tokens)]
 
-    def lend(self, tokens: list[int], stop: Event) -> Logits:
+    def read_and_truncate(self, tokens: list[int], stop: Event) -> Logits:
         """As `read`, for a caller that goes on from `tokens` on the runtime itself."""
         logits = self.read(tokens, stop)
         self._runtime.select([0])

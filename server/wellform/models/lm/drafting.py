@@ -1,7 +1,7 @@
 """Speculative decoding: drafts what followed the last few tokens in the prompt or the project.
 
 Code repeats itself, and a pass over several tokens costs little more than a pass over one. The
-model verifies each draft, so the text is the one that it would have written a token at a time.
+model verifies each draft, so every token is its own choice.
 """
 
 from collections.abc import Iterator, Sequence

@@ -70,7 +70,7 @@ class LanguageModel:
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         prompt, _ = self._prompt(request)
-        first = self._cache.lend(prompt.tokens, request.stop)
+        first = self._cache.read_and_truncate(prompt.tokens, request.stop)
         return line_likelihoods(self.runtime, prompt, first, texts, request.stop)
 
     def unread(self, request: Request) -> int:
@@ -98,7 +98,7 @@ class LanguageModel:
     def _step_together(self, beam: Beam, prompt: Prompt, draft: _Draft, stop: Event) -> None:
         """Run one pass: extend each hypothesis, and go on while all follow their drafts."""
         if not beam.length:
-            beam.advance(self._cache.lend(prompt.tokens, stop)[None])
+            beam.advance(self._cache.read_and_truncate(prompt.tokens, stop)[None])
             return
         rows = [[h.tokens[-1], *own] for h, own in zip(beam.open, draft(), strict=True)]
         self.runtime.select([hypothesis.row for hypothesis in beam.open])

@@ -83,14 +83,14 @@ class _Transformer:
     def __init__(self, layout: Layout, weights: _Weights, graph: Graph) -> None:
         self._layout, self._weights, self._graph = layout, weights, graph
         node, constant = graph.node, graph.constant
-        waves = (wave(layout.angles()).astype(np.float32) for wave in (np.cos, np.sin))
+        rotary = (each(layout.angles()).astype(np.float32) for each in (np.cos, np.sin))
         lengths = node("ReduceSum", "attention_mask", constant([1]), keepdims=0)
         longest = node("Gather", node("Shape", "attention_mask"), constant(1))
         self._positions = (
             node("Cast", node("Sub", lengths, constant([1])), to=TensorProto.INT32),
             node("Cast", longest, to=TensorProto.INT32),
             # Attention takes a slot's number for its position, so it gets these by slot.
-            *(node("Gather", graph.tensor(wave), "positions") for wave in waves),
+            *(node("Gather", graph.tensor(table), "positions") for table in rotary),
             *("", "attention_bias"),
         )
         self._ones = graph.tensor(np.ones(layout.hidden_size, np.float32))
@@ -154,7 +154,7 @@ class _Transformer:
         layout, own = self._layout, f"model.layers.{layer}"
         inputs, heads = self._by_fixed_scale(normed), layout.num_attention_heads
         norm, block = f"{own}.input_layernorm", hadamard(layout.head_size)
-        parts = [self._reading(f"{own}.self_attn.{each}_proj", norm) for each in "qkv"]
+        parts = [self._input_weights(f"{own}.self_attn.{each}_proj", norm) for each in "qkv"]
         # Attention only averages the values, so their rotation comes out on its other side.
         parts[2] = rotated_in_blocks(parts[2].T, block).T
         if f"{own}.self_attn.q_norm" in self._weights:
@@ -175,27 +175,31 @@ class _Transformer:
 
     def _attention_output(self, attended: str, layer: int) -> str:
         own, block = f"model.layers.{layer}.self_attn.o_proj", hadamard(self._layout.head_size)
-        return self._linear(self._by_token(attended), self._writing(own, block))
+        return self._linear(self._by_token(attended), self._output_weights(own, block))
 
     def _mlp(self, normed: str, layer: int) -> str:
         graph, own, inputs = self._graph, f"model.layers.{layer}", self._by_fixed_scale(normed)
         norm, width = f"{own}.post_attention_layernorm", self._layout.intermediate_size
         gate, up = (
-            self._linear(inputs, self._reading(f"{own}.mlp.{each}_proj", norm))
+            self._linear(inputs, self._input_weights(f"{own}.mlp.{each}_proj", norm))
             for each in ("gate", "up")
         )
         gated = graph.node("Mul", graph.node("QuickGelu", gate, alpha=1.0), up)  # that is SiLU
         if layer < _EARLY_LAYERS:
-            return self._blockwise_linear(gated, self._writing(f"{own}.mlp.down_proj", hadamard(1)))
+            return self._blockwise_linear(
+                gated, self._output_weights(f"{own}.mlp.down_proj", hadamard(1))
+            )
         block = hadamard(width)
         mixed = self._reshaped(self._float_product(self._reshaped(gated, len(block)), block), width)
-        return self._linear(self._by_token(mixed), self._writing(f"{own}.mlp.down_proj", block))
+        return self._linear(
+            self._by_token(mixed), self._output_weights(f"{own}.mlp.down_proj", block)
+        )
 
-    def _reading(self, layer: str, norm: str) -> Floats:
+    def _input_weights(self, layer: str, norm: str) -> Floats:
         """The weights of a layer that reads the stream through `norm`, then its bias."""
         return self._with_bias(rotated(self._weights[layer] * self._weights[norm]), layer)
 
-    def _writing(self, layer: str, block: Floats) -> Floats:
+    def _output_weights(self, layer: str, block: Floats) -> Floats:
         """The same for a layer that adds to the stream, from inputs that `block` has rotated."""
         return rotated(self._with_bias(rotated_in_blocks(self._weights[layer], block), layer).T).T
 

@@ -9,16 +9,15 @@ from tokenizers import Tokenizer
 from wellform.core.errors import ModelError
 from wellform.core.installation import explaining_missing_libraries
 from wellform.core.progress import Progress
+from wellform.models.lm import converted
 from wellform.models.lm.checkpoint import Checkpoint
-from wellform.models.lm.conversion import convert
 from wellform.models.lm.generator import LanguageModel
 from wellform.models.lm.layout import Layout
-from wellform.models.lm.onnx_runtime import OnnxRuntime
 from wellform.models.lm.runtime import Runtime
-from wellform.models.lm.store import FORMAT_VERSION, Entry
+from wellform.models.lm.store import FORMAT_VERSION
 from wellform.models.lm.token_index import TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
-from wellform.settings import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Settings
+from wellform.settings import FORMER_DEFAULT_MODEL, Settings
 
 _DEFAULT_MAX_THREADS = 4
 
@@ -45,7 +44,8 @@ def fetch_for_new_format(settings: Settings, progress: Progress) -> None:
     """Try to download a model of which only an `onnx-v1` copy is left. Loading never does."""
     with suppress(ModelError):
         checkpoint = Checkpoint.of(settings.model)
-        if _prefers_onnx(settings) and (copy := _intact_copy(checkpoint)) and copy.version == 1:
+        copy = converted.intact_copy(checkpoint) if _prefers_onnx(settings) else None
+        if copy and copy.version < FORMAT_VERSION:
             checkpoint.fetch(progress)
 
 
@@ -65,7 +65,6 @@ def _load(settings: Settings, progress: Progress) -> LanguageModel:
     try:
         runtime, folder = _open(Checkpoint.of(settings.model), settings, progress)
         vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")))
-        runtime.forward([[vocabulary.separator]], 0)  # fail now, not at the first request
     except Exception as error:  # each library on this path has errors of its own
         cause = " ".join(str(error).split()) or type(error).__name__
         cause = cause.removesuffix(".")
@@ -75,7 +74,7 @@ def _load(settings: Settings, progress: Progress) -> LanguageModel:
 
 def _folder(settings: Settings) -> Path | None:
     checkpoint = Checkpoint.of(settings.model)
-    if _prefers_onnx(settings) and (copy := _intact_copy(checkpoint)):
+    if _prefers_onnx(settings) and (copy := converted.intact_copy(checkpoint)):
         return copy.folder
     source = checkpoint.folder or checkpoint.on_disk()
     return None if source and _prefers_onnx(settings) and Layout.of(source) else source
@@ -90,9 +89,8 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
     if settings.runtime == "onnx" and settings.device != "cpu":
         raise ModelError("the `onnx` runtime runs on the CPU only")
     if _prefers_onnx(settings):
-        if converted := _converted(checkpoint, progress):
-            progress("Loading the model", None)
-            return _onnx_runtime(converted, threads), converted.folder
+        if opened := converted.open_copy(checkpoint, threads, progress):
+            return opened
         if settings.runtime == "onnx":
             raise ModelError("its architecture does not convert to ONNX; set `runtime` to `auto`")
     source = checkpoint.fetch(progress)
@@ -100,58 +98,6 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
     with explaining_missing_libraries():
         from wellform.models.lm.torch_runtime import TorchRuntime
 
-    return TorchRuntime(source, settings.device, threads), source
-
-
-def _onnx_runtime(copy: Entry, threads: int) -> OnnxRuntime:
-    if copy.version == FORMAT_VERSION:
-        return OnnxRuntime(copy.folder, threads)
-    from wellform.models.lm.first_format import adapted_graph
-
-    runtime = OnnxRuntime(copy.folder, threads, adapted_graph(copy.folder))
-    runtime.description += f", in the slower format {copy.folder.parent.name}"
-    return runtime
-
-
-def _intact_copy(checkpoint: Checkpoint) -> Entry | None:
-    return next(filter(Entry.is_intact, (Entry(checkpoint), Entry(checkpoint, 1))), None)
-
-
-def _converted(checkpoint: Checkpoint, progress: Progress) -> Entry | None:
-    """Return the int8 ONNX copy, or None if the architecture does not convert."""
-    copy = _intact_copy(checkpoint)
-    if copy is None:
-        copy = _convert(checkpoint, progress)
-    elif copy.version < FORMAT_VERSION and (checkpoint.folder or checkpoint.on_disk()):
-        try:
-            copy = _convert(checkpoint, progress) or copy
-        except (ModelError, OSError) as error:
-            progress(f"Keeping the model's earlier copy: {error}", None)
-    if copy and copy.version == FORMAT_VERSION:
-        Entry(checkpoint, 1).give_way_to(copy)
-        if (
-            checkpoint.name == DEFAULT_MODEL
-            and (former := Checkpoint(FORMER_DEFAULT_MODEL)).on_disk()
-        ):
-            Entry(former, 1).give_way_to(copy)
-    return copy
-
-
-def _convert(checkpoint: Checkpoint, progress: Progress) -> Entry | None:
-    entry = Entry(checkpoint)
-    try:
-        source = checkpoint.fetch(progress)
-    except ModelError as error:
-        for damaged in filter(Path.exists, (entry.folder, Entry(checkpoint, 1).folder)):
-            raise ModelError(f"{damaged} is damaged and cannot be rebuilt: {error}") from error
-        raise
-    if not Layout.of(source):
-        return None
-
-    def write(target: Path) -> None:
-        again = " again, as its copy was damaged" if entry.folder.exists() else " (only once)"
-        progress(f"Converting the model to int8{again}", None)
-        convert(source, target)
-
-    entry.fill(write, progress)
-    return entry
+    runtime = TorchRuntime(source, settings.device, threads)
+    runtime.forward([[0]], 0)  # fail now, not at the first request
+    return runtime, source

@@ -1,4 +1,4 @@
-"""What a token adds to a pass on this processor. Without VNNI it is three times as much."""
+"""What one more token adds to a pass, which differs threefold between processors."""
 
 import math
 

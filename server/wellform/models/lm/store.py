@@ -55,11 +55,13 @@ class Entry:
         finally:
             lock.release()
 
-    def give_way_to(self, newer: "Entry") -> None:
+    def delete_if_older_than(self, newer: "Entry") -> None:
         """Delete this copy, unless an earlier release that is still in use has made it since."""
+        doomed = Path(f"{self.folder}.replaced")
         with suppress(OSError):  # there is none, or it is in use on Windows: the next load tries
             if self.folder.stat().st_mtime <= newer.folder.stat().st_mtime:
-                shutil.rmtree(self.folder.rename(f"{self.folder}.replaced"))
+                self.folder.rename(doomed)
+        shutil.rmtree(doomed, ignore_errors=True)
 
     def _replace(self, write: Callable[[Path], None]) -> None:
         scratch = Path(f"{self.folder}.partial")

@@ -5,7 +5,7 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-_WAVES, _BIAS = slice(7, 9), 10
+_ROTARY, _BIAS = slice(7, 9), 10
 """Where attention takes the rotary embedding's cosines and sines, and its mask."""
 
 
@@ -14,10 +14,10 @@ def adapted_graph(folder: Path) -> bytes:
     model = onnx.load(folder / "model.onnx", load_external_data=False)
     graph, value = model.graph, helper.make_tensor_value_info
     attention = [node for node in graph.node if node.op_type == "GroupQueryAttention"]
-    for wave in attention[0].input[_WAVES]:
-        graph.node.append(helper.make_node("Gather", [wave, "positions"], [f"{wave} by slot"]))
+    for table in attention[0].input[_ROTARY]:
+        graph.node.append(helper.make_node("Gather", [table, "positions"], [f"{table} by slot"]))
     for node in attention:
-        node.input[_WAVES] = [f"{wave} by slot" for wave in node.input[_WAVES]]
+        node.input[_ROTARY] = [f"{table} by slot" for table in node.input[_ROTARY]]
         node.input.extend([""] * (_BIAS + 1 - len(node.input)))
         node.input[_BIAS] = "attention_bias"
     last = next(node for node in graph.node if "logits" in node.output)
