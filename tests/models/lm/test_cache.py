@@ -38,7 +38,7 @@ def test_a_short_prompt_is_kept_while_a_long_one_is_read_ahead():
     cache = PromptCache(runtime := checksummer())
     for typed in range(5):
         cache.read([1] * 30 + [9] * typed, Event())
-        cache.read_ahead([2] * 100 * (typed + 1), Event())
+        cache.read([2] * 100 * (typed + 1), Event())
     assert runtime.tokens_read == 34 + 500
 
 

@@ -21,7 +21,7 @@ from wellform.lsp.documents import Document
 from wellform.models.lm.loading import thread_count
 from wellform.settings import Settings
 
-_PASSAGES = 24
+_PASSAGES = 12
 _LINES = 3
 _PREFILLS = 7
 _PREFILL_LINES = 50

@@ -13,8 +13,7 @@ from wellform.models.lm.pace import Pace
 from wellform.models.lm.runtime import Layer, Logits, Runtime
 
 _CHUNK_TOKENS = 64
-_IDLE_CHUNK_PASSES = 4
-"""A request waits for the chunk under way, so one that is read ahead lasts about so many passes."""
+"""A request waits for the chunk under way. With less, reading ahead falls behind the typing."""
 _KEPT_LOGITS = 48
 _WORTH_A_COPY = 48
 """Fewer tokens than this are quicker to prefill again than a long prompt is to save."""
@@ -47,17 +46,7 @@ class PromptCache:
         known = [self._tokens, *(each.tokens for each in self._saved)]
         return len(tokens) - max(_shared_length(each, tokens) for each in known)
 
-    def read_ahead(self, tokens: list[int], stop: Event) -> None:
-        if self.unread(tokens):
-            self.read(tokens, stop, size=round(_IDLE_CHUNK_PASSES / self.pace.token_share))
-
-    def read(
-        self,
-        tokens: list[int],
-        stop: Event,
-        draft: Callable[[], list[int]] = list,
-        size: int = _CHUNK_TOKENS,
-    ) -> Logits:
+    def read(self, tokens: list[int], stop: Event, draft: Callable[[], list[int]] = list) -> Logits:
         """Return the logits that follow `tokens`. A stop between chunks keeps the work.
 
         If that takes a pass, it also reads a `draft` of what comes next, in case it is asked.
@@ -66,11 +55,11 @@ class PromptCache:
             return self._logits[len(tokens)]
         self._runtime.select([0])
         self._swap_in(tokens)
-        for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), size):
+        for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), _CHUNK_TOKENS):
             self._cut(start)
             if stop.is_set():
                 raise StoppedError
-            chunk = tokens[start : start + size]
+            chunk = tokens[start : start + _CHUNK_TOKENS]
             drafted = draft() if start + len(chunk) == len(tokens) else []
             started = time.perf_counter()
             [logits] = self._runtime.forward([chunk + drafted], start, 1 + len(drafted))

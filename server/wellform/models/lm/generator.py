@@ -77,7 +77,9 @@ class LanguageModel:
         return self._cache.unread(self._prompt(request)[0].tokens)
 
     def prefill(self, request: Request) -> None:
-        self._cache.read_ahead(self._prompt(request)[0].tokens, request.stop)
+        tokens = self._prompt(request)[0].tokens
+        if self._cache.unread(tokens):
+            self._cache.read(tokens, request.stop)
 
     def update_index(self, sources: Sources, stop: Event) -> None:
         if self.index:
