@@ -8,7 +8,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
-NEEDS_IMPORT = 'def current_folder():\n    """Return os.getcwd()."""\n    print("📂"); return\n'
+NEEDS_IMPORT = (
+    'def get_cwd():\n    """Print a folder and return os.getcwd()."""\n    print("📂"); return\n'
+)
 IMPORTED = r'(?s)\Aimport os\n.*\n    print\("📂"\); return os\.getcwd\(\)'
 
 SURE_START = """def weigh(fruit): ...
