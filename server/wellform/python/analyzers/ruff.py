@@ -20,7 +20,7 @@ from wellform.core.fixes import Fix, Safety, minimal
 from wellform.core.text import Edit, Point, Snapshot, Span
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.unused_imports import reviewed
-from wellform.python.semantics.module import Module
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.settings import Settings
 
 # Ruff's security rules (S) are Bandit's again, so they stay out. So do the rules on indentation
@@ -97,7 +97,7 @@ class Ruff(Analyzer):
             return []  # the diagnosis reports the failure
         fix = fixes.get((finding.code, finding.span, finding.message))
         if fix and finding.span and finding.code == "F401":
-            fix = reviewed(fix, Module.of(self.project, snapshot), finding.span.start.line)
+            fix = reviewed(fix, ProjectFile.of(self.project, snapshot), finding.span.start.line)
         return [fix] if fix else []
 
 

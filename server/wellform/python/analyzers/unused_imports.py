@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from wellform.core.fixes import Fix, Safety
 from wellform.python.semantics.calls import string
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported, imported_modules
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
 
@@ -16,7 +16,7 @@ _EXPORTING = ("__init__.py", "conftest.py", "asgi.py", "wsgi.py", "settings.py")
 _ACTS_WHEN_LOADED = frozenset({"antigravity", "readline", "rlcompleter", "site", "this"})
 
 
-def reviewed(removal: Fix, module: Module, line: int) -> Fix:
+def reviewed(removal: Fix, module: ProjectFile, line: int) -> Fix:
     """Ruff's fix removes all the unused names of the statement on `line` at once."""
     statements = {module.parent(n) for n in module.on_line(line) if isinstance(n, ast.alias)}
     aliases = [n for each in statements for n in ast.walk(each) if isinstance(n, ast.alias)]
@@ -37,7 +37,7 @@ def _is_read(source: Source, alias: ast.alias) -> bool:
     return bool(source.scopes.variable(_name(alias), alias).reads)
 
 
-def _may_serve_others(module: Module, alias: ast.alias) -> bool:
+def _may_serve_others(module: ProjectFile, alias: ast.alias) -> bool:
     """Whether other modules, pytest, a doctest or `eval` may find something by this name."""
     name, path = _name(alias), module.path
     if not module.once(_named_at_run_time).isdisjoint({name, "*"}):
@@ -71,7 +71,7 @@ def _tests(source: Source) -> set[ast.stmt]:
     return {each for each in functions if each.name.startswith("test") or each.decorator_list}
 
 
-def _may_act(module: Module, alias: ast.alias) -> bool:
+def _may_act(module: ProjectFile, alias: ast.alias) -> bool:
     """Whether this may be the only import of a module that registers or patches something."""
     target = imported(module, alias)
     if (package := target.partition(".")[0]) in sys.stdlib_module_names:

@@ -11,10 +11,10 @@ from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot
 from wellform.python.files.conventions import is_test_file
 from wellform.python.repairs import rules
-from wellform.python.repairs.rule import Rule
-from wellform.python.semantics.module import Module
+from wellform.python.repairs.rule import RepairRule
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project import Project
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
 RULES = sorted(
@@ -22,7 +22,7 @@ RULES = sorted(
         value
         for module in pkgutil.iter_modules(rules.__path__, f"{rules.__name__}.")
         for value in vars(importlib.import_module(module.name)).values()
-        if isinstance(value, Rule)
+        if isinstance(value, RepairRule)
     },
     key=lambda rule: rule.codes,
 )
@@ -33,7 +33,7 @@ def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]
     """The rules' fixes for a finding in a text that compiles, best first."""
     fixes: list[Fix] = []
     if (rule := _BY_CODE.get(finding.code)) and finding.span:
-        module = Module.of(project, snapshot)
+        module = ProjectFile.of(project, snapshot)
         spans = finding.culprits if rule.takes_culprits else [finding.span]
         nodes = [node for span in spans if (node := module.flagged(span, rule.on))]
         if nodes and len(nodes) == len(spans):
@@ -44,17 +44,17 @@ def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]
     return fixes
 
 
-def _needs_a_person(module: Module, node: ast.AST, fix: Fix) -> bool:
+def _needs_a_person(module: ProjectFile, node: ast.AST, fix: Fix) -> bool:
     """Rules write f-strings, which Python 3.6 added, and tests do insecure things on purpose."""
     is_too_old = module.manifest.supports_python_before(3, 6)
     return is_too_old or (fix.safety == Safety.UNSAFE and _in_test(module, node))
 
 
-def _may_be_test_file(module: Module) -> bool:
+def _may_be_test_file(module: ProjectFile) -> bool:
     return module.path is None or is_test_file(module.path)
 
 
-def _in_test(source: Module, node: ast.AST) -> bool:
+def _in_test(source: ProjectFile, node: ast.AST) -> bool:
     """Whether `node` is test code. A name is not enough: programs have a `test_connection` too."""
     has_framework = not source.once(imported_modules).isdisjoint({"pytest", "unittest"})
     may_be_test_file = source.once(_may_be_test_file)

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wellform.python.analyzers.flow.code.codebase import Codebase
-from wellform.python.analyzers.flow.code.units import BODY, Site, Unit
-from wellform.python.analyzers.flow.domain.values import Function
 from wellform.python.analyzers.flow.interpreter.questions import answer
 from wellform.python.analyzers.flow.summaries import (
     Body,
@@ -19,6 +16,9 @@ from wellform.python.analyzers.flow.summaries import (
 )
 from wellform.python.analyzers.flow.table import Library
 from wellform.python.analyzers.flow.weaknesses import Weakness
+from wellform.python.semantics.index.codebase import Codebase
+from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.index.units import BODY, Location, Unit
 from wellform.python.semantics.project import Project
 
 STEPS_A_FUNCTION = 60_000
@@ -31,7 +31,7 @@ _MORE_STEPS_A_CHARACTER = 1
 class Analysis:
     codebase: Codebase
     hits: list[Hit] = field(default_factory=list)
-    proofs: dict[tuple[Weakness, Site], bool] = field(default_factory=dict)
+    proofs: dict[tuple[Weakness, Location], bool] = field(default_factory=dict)
     unfinished: list[Unit | None] = field(default_factory=list)
     """The functions that went over the budget. None stands for code outside any."""
 
@@ -68,4 +68,4 @@ def _entries(codebase: Codebase, path: Path) -> Iterator[Question]:
         owner, _, name = key.rpartition(".")
         if name == BODY:
             yield Body(path, owner)
-    yield from (Invocation(Function(u)) for u in index.lines if u.name and not u.is_class)
+    yield from (Invocation(FunctionSymbol(u)) for u in index.lines if u.name and not u.is_class)

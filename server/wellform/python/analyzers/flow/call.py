@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from wellform.python.analyzers.flow.code.units import Site
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant
 from wellform.python.analyzers.flow.weaknesses import Weakness
+from wellform.python.semantics.index.units import Location
 
 Where = int | str
 """An argument's position or keyword, or one of these."""
@@ -25,7 +25,7 @@ class Host(Protocol):
 
     state: State
 
-    def site(self, node: ast.AST) -> Site: ...
+    def site(self, node: ast.AST) -> Location: ...
 
     def reach(self, weakness: Weakness, value: Value, node: ast.AST) -> None:
         """Note that `value` gets to a sink."""
@@ -33,7 +33,7 @@ class Host(Protocol):
     def flag(self, weakness: Weakness, node: ast.AST) -> None:
         """Note code that is wrong whatever data it gets."""
 
-    def prove(self, weakness: Weakness, site: Site, *, is_harmless: bool) -> None: ...
+    def prove(self, weakness: Weakness, site: Location, *, is_harmless: bool) -> None: ...
 
     def retract(self, weakness: Weakness, made: Value) -> None:
         """Take back a hit at the call that made an object."""

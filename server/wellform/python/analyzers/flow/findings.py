@@ -8,10 +8,10 @@ from pathlib import Path
 from wellform.core.findings import Factor, Finding, Level, Step
 from wellform.core.text import Point, Snapshot, Span
 from wellform.python.analyzers.flow import weaknesses
-from wellform.python.analyzers.flow.code.codebase import Codebase
-from wellform.python.analyzers.flow.code.units import Site
 from wellform.python.analyzers.flow.domain import kinds, strings
 from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.semantics.index.codebase import Codebase
+from wellform.python.semantics.index.units import Location
 
 _UNRESTRICTED_UPLOAD = 434
 _MOST_CALLS_OF_A_GUESS = 2
@@ -29,7 +29,7 @@ class Places:
             self._snapshots[path] = Snapshot(self._codebase.text(path) or "")
         return self._snapshots[path]
 
-    def span(self, site: Site) -> Span:
+    def span(self, site: Location) -> Span:
         snapshot, first = (
             self.snapshot(site.unit.path),
             self._codebase.index(site.unit.path).lines[site.unit],
@@ -46,7 +46,7 @@ class Places:
 
 def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[Finding, Hit]]:
     """One for each sink in the file, and for each call that hands data to a sink elsewhere."""
-    groups: dict[tuple[str, Site], list[Hit]] = defaultdict(list)
+    groups: dict[tuple[str, Location], list[Hit]] = defaultdict(list)
     for hit in _without_lesser([each for each in hits if _is_worth_reporting(each)]):
         site = next(each for each in reversed((*hit.calls, hit.site)) if each.unit.path == path)
         groups[hit.weakness.code, site].append(hit)
@@ -73,7 +73,7 @@ def _is_worth_reporting(hit: Hit) -> bool:
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> Iterator[tuple[Finding, Hit]]:
     """Of minor findings with the same source or the same sink, the first stands for all."""
-    seen = set[tuple[str, Site]]()
+    seen = set[tuple[str, Location]]()
     for finding, hit in found:
         sources = [step.site for step in hit.taint.trace[:1]] if hit.taint else []
         ends = {(finding.code, site) for site in (*sources, hit.site)}
@@ -94,17 +94,17 @@ def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
     )
 
 
-def _operand(hit: Hit) -> Site | None:
+def _operand(hit: Hit) -> Location | None:
     """Where the data first goes into a string, unless escaping it there would not be enough."""
     trace = hit.taint.trace if hit.taint else ()
     first = next((step for step in trace if step.message == strings.INSERTED), None)
     return first.operand if first and all(step.is_escapable for step in trace) else None
 
 
-def _finding(hit: Hit, site: Site, path: Path, places: Places) -> Finding:
+def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     weakness, taint, message, trace = hit.weakness, hit.taint, hit.weakness.title, list[Step]()
 
-    def step(at: Site, text: str) -> Step:
+    def step(at: Location, text: str) -> Step:
         file, span = at.unit.path, places.span(at)
         line = places.snapshot(file).line(span.start.line)
         return Step(None if file == path else file, span, text, line)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from wellform.python.analyzers.flow.call import Call, Host
-from wellform.python.analyzers.flow.code.units import Site
-from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Step, Taint, Value, join
+from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Hop, Taint, Value, join
+from wellform.python.semantics.index.units import Location
 
 
 class Parameter(NamedTuple):
     name: str
-    site: Site
+    site: Location
     annotation: ast.expr | None
     default: ast.expr | None
     is_variadic: bool
@@ -48,7 +48,7 @@ class Signature:
         return (each for each in self.decorators if each.origin.rpartition(".")[2] in methods)
 
     def taint(self, parameter: Parameter, kinds: int) -> None:
-        step = Step(parameter.site, f"the request's `{parameter.name}`")
+        step = Hop(parameter.site, f"the request's `{parameter.name}`")
         taints, old = (Taint((parameter.site,), kinds, (step,)),), self.values[parameter.name]
         self.values[parameter.name] = old._replace(taints=taints, is_traced=True)
 

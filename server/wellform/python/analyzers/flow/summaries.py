@@ -6,20 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.code.codebase import Codebase, Reads
-from wellform.python.analyzers.flow.code.units import Site
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
     Checks,
-    Class,
-    Function,
     Taint,
     Value,
     mixed,
 )
 from wellform.python.analyzers.flow.weaknesses import Weakness
 from wellform.python.facts import Facts
+from wellform.python.semantics.index.codebase import Codebase, Reads
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.index.units import Location
 
 _STACK_TO_SPARE = 300
 """With fewer frames left, a question is answered from the top, and those above it asked again."""
@@ -31,7 +30,7 @@ Variables = tuple[tuple[str, Value], ...]
 class Invocation:
     """What a function does."""
 
-    function: Function
+    function: FunctionSymbol
     variables: Variables = ()
     """Its arguments, and what it has captured. Their taints are placeholders."""
     depth: int = 0
@@ -87,7 +86,7 @@ class Written:
 class Lineage:
     """A class and its bases in order, as the origins of a value."""
 
-    of: Class
+    of: ClassSymbol
 
     @property
     def path(self) -> Path:
@@ -99,9 +98,9 @@ Question = Invocation | Body | Global | Member | Written | Lineage
 
 class Hit(NamedTuple):
     weakness: Weakness
-    site: Site
+    site: Location
     taint: Taint | None = None
-    calls: tuple[Site, ...] = ()
+    calls: tuple[Location, ...] = ()
     """Those that lead to the sink, outermost first."""
 
 
@@ -115,7 +114,7 @@ class Summary:
     """What has been shown by the time that it returns."""
     raised: Value | None = None
     hits: tuple[Hit, ...] = ()
-    proofs: Mapping[tuple[Weakness, Site], bool] = field(default_factory=dict)
+    proofs: Mapping[tuple[Weakness, Location], bool] = field(default_factory=dict)
     """For a weakness and a place, whether all that gets there was shown to be harmless."""
     closures: tuple[Invocation, ...] = ()
     """Its nested functions, which others may call."""

@@ -25,7 +25,7 @@ from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
     UNKNOWN,
-    Step,
+    Hop,
     Taint,
     Value,
     mixed,
@@ -92,7 +92,7 @@ def tainted(call: Call, dangers: int, what: str = "") -> Value:
     site, key = call.host.site(call.node), call.get(0)
     is_repeatable = not isinstance(call.node, ast.Call) or "json" in call.origin
     name = (call.origin, (key and key.constants) or is_repeatable or site)
-    step = Step(site, what or f"`{ast.unparse(getattr(call.node, 'func', call.node))}`")
+    step = Hop(site, what or f"`{ast.unparse(getattr(call.node, 'func', call.node))}`")
     taints = (Taint(name, dangers, (step,)),)
     return UNKNOWN._replace(taints=taints, is_traced=bool(dangers & kinds.REMOTE))
 

@@ -22,7 +22,7 @@ from wellform.core.text import Edit, line_end
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.module import Module
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.syntax.indentation import moved
 from wellform.python.syntax.lexer import ending
 
@@ -42,7 +42,7 @@ _LOOSER_THAN_NOT = ast.BoolOp | ast.IfExp | ast.Lambda | ast.NamedExpr
 
 
 @rule("B101", on=ast.Assert)
-def repair(source: Module, node: ast.Assert) -> Iterator[Fix]:
+def repair(source: ProjectFile, node: ast.Assert) -> Iterator[Fix]:
     guards = (outer.test for outer in source.ancestors(node) if isinstance(outer, ast.If))
     if isinstance(node.test, ast.Constant | ast.Tuple) or "__debug__" in map(ast.unparse, guards):
         return
@@ -64,14 +64,14 @@ def _is_for_a_type_checker(node: ast.Assert) -> bool:
     return False
 
 
-def _arguments(source: Module, node: ast.Assert) -> str:
+def _arguments(source: ProjectFile, node: ast.Assert) -> str:
     if node.msg is None:
         return ""
     opening = source.text[source.end(node.test) : source.start(node.msg)].rpartition(",")[2]
     return _laid_out(source, opening, node.msg, source.code(node.msg), needs_parentheses=True)
 
 
-def _negation(source: Module, node: ast.Assert) -> str:
+def _negation(source: ProjectFile, node: ast.Assert) -> str:
     opening = source.text[source.start(node) + len("assert") : source.start(node.test)]
     match test := node.test:
         case ast.UnaryOp(ast.Not()):
@@ -89,7 +89,7 @@ def _negation(source: Module, node: ast.Assert) -> str:
 
 
 def _laid_out(
-    source: Module, opening: str, part: ast.expr, code: str, needs_parentheses: bool
+    source: ProjectFile, opening: str, part: ast.expr, code: str, needs_parentheses: bool
 ) -> str:
     """Lay out `code` like the `part` that it replaces: on lines of its own if that was."""
     closing = _CLOSING.match(source.text, source.end(part))

@@ -21,8 +21,8 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, is_constant, last_name, unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.string_templates import template
 
@@ -35,7 +35,7 @@ _HTML_TEXT = re.compile(
 
 
 @rule("B701", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) not in ("jinja2.Environment", "jinja2.environment.Environment"):
         return
     old = argument(call, "autoescape")
@@ -63,7 +63,7 @@ def _unsafe_if(is_html: bool) -> Safety:
     return Safety.UNSAFE if is_html else Safety.MANUAL
 
 
-def _templates(source: Module) -> tuple[set[bool], set[bool]]:
+def _templates(source: ProjectFile) -> tuple[set[bool], set[bool]]:
     """Whether each is known to be HTML: those that are loaded by name, and those given as text."""
     named, inline = set(), set()
     for call in (each for each in source.every(ast.Call) if each.args):
@@ -74,5 +74,5 @@ def _templates(source: Module) -> tuple[set[bool], set[bool]]:
     return named, inline
 
 
-def _text(source: Module, node: ast.expr) -> str:
+def _text(source: ProjectFile, node: ast.expr) -> str:
     return template(source, definition(source, node)).text

@@ -18,15 +18,15 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, last_name, method_call
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder
 
 _SHARED_KEYWORDS = ("cafile", "capath", "cadata")
 
 
 @rule("B323", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) != "ssl._create_unverified_context":
         return
     if call.args or any(named.arg not in _SHARED_KEYWORDS for named in call.keywords):
@@ -38,7 +38,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield rewrite.fix("Verify the certificate (self-signed ones are refused)", Safety.UNSAFE)
 
 
-def _relies_on_no_checks(source: Module, context: ast.expr) -> bool:
+def _relies_on_no_checks(source: ProjectFile, context: ast.expr) -> bool:
     member, call = last_name(source.parent(context)), method_call(source, context)
     if call and member in ("wrap_socket", "wrap_bio"):
         return not keyword(call, "server_hostname")

@@ -21,8 +21,8 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, keyword, unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origins
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.value_types import kind
 
@@ -40,7 +40,7 @@ _SHARED_ARGUMENTS = {
 
 
 @rule("B313", "B314", "B315", "B316", "B317", "B318", "B319", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     matches = [_PARSER.fullmatch(name) for name in origins(source, call.func)]
     names = {match and f"{match[1] or match[2]}.{match[3]}" for match in matches}
     if len(names) != 1 or not (name := names.pop()) or unpacks(call):
@@ -59,7 +59,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield rewrite.fix(title, Safety.MANUAL if source.path else Safety.UNSAFE)
 
 
-def _pass_bytes(source: Module, rewrite: Rewrite, text: ast.expr) -> None:
+def _pass_bytes(source: ProjectFile, rewrite: Rewrite, text: ast.expr) -> None:
     """The standard `sax.parseString` takes `str` too, but this one does not."""
     code, known = source.code(text), kind(source, text)
     if known is str:

@@ -21,14 +21,14 @@ from wellform.python.repairs.rule import rule_on_culprits
 from wellform.python.repairs.writing.literals import as_text, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, passed_to
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported_modules
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import uses
 from wellform.python.semantics.string_templates import Hole, template, whole_string
 
 
 @rule_on_culprits("WF104")
-def repair(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
+def repair(source: ProjectFile, values: list[ast.expr]) -> Iterator[Fix]:
     rewrite = Rewrite(source, values[0])
     for value in values:
         string = _string_around(source, value)
@@ -44,20 +44,20 @@ def repair(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
     yield rewrite.fix("Escape for HTML (markup in the value is shown as text)", Safety.UNSAFE)
 
 
-def _string_around(source: Module, value: ast.expr) -> ast.expr:
+def _string_around(source: ProjectFile, value: ast.expr) -> ast.expr:
     outer = source.parent(value)
     if isinstance(outer, ast.FormattedValue | ast.Tuple | ast.keyword):
         outer = source.parent(outer)
     return whole_string(source, outer if isinstance(outer, ast.expr) else value)
 
 
-def _is_no_page(source: Module, string: ast.expr) -> bool:
+def _is_no_page(source: ProjectFile, string: ast.expr) -> bool:
     taker = passed_to(source, string)
     is_a_format = taker and last_name(taker.func).startswith("format_html")
     return bool(is_a_format) or isinstance(source.statement(string), ast.Raise)
 
 
-def _escaped(source: Module, rewrite: Rewrite, hole: Hole) -> str:
+def _escaped(source: ProjectFile, rewrite: Rewrite, hole: Hole) -> str:
     """MarkupSafe's result would escape whatever is added to it with `+`."""
     imported, code = source.once(imported_modules), source.code(hole.node)
     if "django" in imported:

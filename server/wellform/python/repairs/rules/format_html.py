@@ -23,8 +23,8 @@ from wellform.python.repairs.writing.literals import literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.libraries.markup import is_escapable
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.string_templates import MARK, Template, template
 
@@ -33,7 +33,7 @@ _HOLDS_MARKUP = re.compile(r"(?:.*_)?(?:html|markup|rendered|render|escape|escap
 
 
 @rule("B308", "B703", "B704", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     function = origin(source, call.func)
     if not _MARKS_SAFE.fullmatch(function) or len(call.args) != 1 or call.keywords:
         return
@@ -62,7 +62,7 @@ def _with_fields(page: Template) -> Template:
     return page.edited([Edit(*each.span(), fields[each[0]]) for each in found], ())
 
 
-def _may_be_markup(source: Module, value: ast.expr) -> bool:
+def _may_be_markup(source: ProjectFile, value: ast.expr) -> bool:
     return any(
         "<" in (string(node) or "") or _HOLDS_MARKUP.fullmatch(last_name(node).lower())
         for node in ingredients(source, value)

@@ -19,15 +19,15 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 _TRUSTING = re.compile(r"(paramiko(?:\.client)?)\.(?:AutoAdd|Warning)Policy")
 _LOADS_KEYS = ("load_system_host_keys", "load_host_keys", "get_host_keys")
 
 
 @rule("B507", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     given = argument(call, "policy", 0) or call
     policy = given.func if isinstance(given, ast.Call) else given
     trusting = _TRUSTING.fullmatch(origin(source, policy))
@@ -43,6 +43,6 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     yield rewrite.fix("Reject unknown hosts (each must be in `known_hosts`)", Safety.UNSAFE)
 
 
-def _clients_with_keys(source: Module) -> set[tuple[ast.AST | None, str]]:
+def _clients_with_keys(source: ProjectFile) -> set[tuple[ast.AST | None, str]]:
     members = (member for member in source.every(ast.Attribute) if member.attr in _LOADS_KEYS)
     return {(source.function(member), ast.unparse(member.value)) for member in members}

@@ -18,8 +18,8 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 _ASYMMETRIC = "cryptography.hazmat.primitives.asymmetric"
 _SIZE_ARGUMENT = {
@@ -35,7 +35,7 @@ _BITS = 2048
 
 
 @rule("B505", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     function, rewrite = origin(source, call.func), Rewrite(source, call)
     if function == f"{_ASYMMETRIC}.ec.generate_private_key":
         if curve := argument(call, "curve", 0):

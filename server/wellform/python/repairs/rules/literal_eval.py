@@ -19,15 +19,15 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import candidates, uses
 from wellform.python.semantics.string_templates import MARK, template
 from wellform.python.syntax.grammar import parse
 
 
 @rule("B307", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) != "builtins.eval" or len(call.args) != 1 or unpacks(call):
         return
     if call.keywords or any(_is_code(source, text) for text in candidates(source, call.args[0])):
@@ -38,7 +38,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield rewrite.fix("Use `ast.literal_eval` (only literals are read)", Safety.UNSAFE)
 
 
-def _is_code(source: Module, node: ast.expr) -> bool:
+def _is_code(source: ProjectFile, node: ast.expr) -> bool:
     if isinstance(node, ast.Call) and "compile" in last_name(node.func):
         return True
     text = template(source, node)
@@ -57,7 +57,7 @@ def _expression(text: str) -> ast.expr:
     raise SyntaxError
 
 
-def _needs_an_object(source: Module, use: ast.expr) -> bool:
+def _needs_an_object(source: ProjectFile, use: ast.expr) -> bool:
     """Whether the code does something with the result that no literal allows."""
     match source.parent(use):
         case ast.Call(function):

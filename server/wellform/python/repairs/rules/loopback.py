@@ -19,7 +19,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import defaults, last_name, passed_to, string
-from wellform.python.semantics.module import Module
+from wellform.python.semantics.project_file import ProjectFile
 
 _LISTENS = re.compile(r"bind|listen|serve\w*|\w*[sS]erver|run_simple|run|TCPSite")
 _ADDRESS = re.compile(
@@ -28,14 +28,14 @@ _ADDRESS = re.compile(
 
 
 @rule("B104", on=ast.Constant)
-def repair(source: Module, node: ast.Constant) -> Iterator[Fix]:
+def repair(source: ProjectFile, node: ast.Constant) -> Iterator[Fix]:
     if _is_listened_on(source, node):
         address = source.code(node).replace("0.0.0.0", "127.0.0.1")
         rewrite = Rewrite(source, node).replace(node, address)
         yield rewrite.fix("Listen on 127.0.0.1 (other machines cannot connect)", Safety.UNSAFE)
 
 
-def _is_listened_on(source: Module, node: ast.expr) -> bool:
+def _is_listened_on(source: ProjectFile, node: ast.expr) -> bool:
     if target := _target(source, node):
         name, bindings, places = _variable(source, target)
         is_compared = any(isinstance(source.parent(place), ast.Compare) for place in places)
@@ -52,7 +52,7 @@ def _is_listened_on(source: Module, node: ast.expr) -> bool:
     return False
 
 
-def _target(source: Module, value: ast.expr) -> ast.expr | ast.arg | None:
+def _target(source: ProjectFile, value: ast.expr) -> ast.expr | ast.arg | None:
     """The variable, attribute or parameter that is given `value`."""
     match outer := source.parent(value):
         case ast.Assign([ast.Name() | ast.Attribute() as target]) | ast.AnnAssign(target):
@@ -66,7 +66,7 @@ def _target(source: Module, value: ast.expr) -> ast.expr | ast.arg | None:
     return None
 
 
-def _variable(source: Module, target: ast.expr | ast.arg) -> tuple[str, int, list[ast.expr]]:
+def _variable(source: ProjectFile, target: ast.expr | ast.arg) -> tuple[str, int, list[ast.expr]]:
     """Return the name of `target`, how often it is set, and where it is read."""
     name = target.arg if isinstance(target, ast.arg) else last_name(target)
     if isinstance(target, ast.Name | ast.arg):

@@ -24,8 +24,8 @@ from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, passed_to, unpacks
 from wellform.python.semantics.effects import can_move
 from wellform.python.semantics.libraries.paths import write_mode
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import UnsureError
@@ -36,7 +36,7 @@ _OWNER_ONLY = " (only its owner can read it)"
 
 
 @rule("B306", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) != "tempfile.mktemp" or unpacks(call):
         return
     places = [use for use in uses(source, call) or () if not is_only_reported(source, use)]
@@ -49,7 +49,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield _opened_at_once(source, call, opening)
 
 
-def _made_first(source: Module, call: ast.Call, name: ast.Name, places: list[ast.expr]) -> Fix:
+def _made_first(source: ProjectFile, call: ast.Call, name: ast.Name, places: list[ast.expr]) -> Fix:
     statement, rewrite = source.statement(call), Rewrite(source, call)
     # A file made on a path that never writes it would be left behind.
     detours = set(source.ancestors(places[0])) - set(source.ancestors(statement))
@@ -67,7 +67,7 @@ def _made_first(source: Module, call: ast.Call, name: ast.Name, places: list[ast
     return rewrite.fix(_TITLE + _OWNER_ONLY, Safety.UNSAFE)
 
 
-def _opened_at_once(source: Module, call: ast.Call, opening: ast.Call) -> Fix:
+def _opened_at_once(source: ProjectFile, call: ast.Call, opening: ast.Call) -> Fix:
     shared = ("mode", "buffering", "encoding", "errors", "newline")
     has_other_keywords = any(named.arg not in shared for named in opening.keywords)
     if len(opening.args) > 4 or unpacks(opening) or has_other_keywords:

@@ -23,8 +23,8 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import literal
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported_modules, origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.string_templates import MARK, Template, template
 
@@ -32,7 +32,7 @@ _REFUSES = "(a name that leaves the folder is refused)"
 
 
 @rule("WF101", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     is_sent = origin(source, call.func) == "flask.send_file" and len(call.args) == 1
     if is_sent and (parts := _folder_and_name(source, call.args[0])):
         rewrite = Rewrite(source, call).redirect(call.func, "flask", "send_from_directory")
@@ -44,11 +44,11 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
             yield from _joined_safely(source, path)
 
 
-def _is_join(source: Module, call: ast.Call) -> bool:
+def _is_join(source: ProjectFile, call: ast.Call) -> bool:
     return origin(source, call.func) == "os.path.join" and len(call.args) > 1 and not unpacks(call)
 
 
-def _folder_and_name(source: Module, path: ast.expr) -> list[str]:
+def _folder_and_name(source: ProjectFile, path: ast.expr) -> list[str]:
     match path:
         case ast.Call(args=[folder, name]) if _is_join(source, path):
             return [source.code(folder), source.code(name)]
@@ -62,11 +62,11 @@ def _folder_and_name(source: Module, path: ast.expr) -> list[str]:
     return [_written(source, whole.part(a, b, whole.text[a:b]), path) for a, b in ends]
 
 
-def _written(source: Module, part: Template, at: ast.expr) -> str:
+def _written(source: ProjectFile, part: Template, at: ast.expr) -> str:
     return source.code(part.holes[0].node) if part.text == MARK else literal(source, part, at)
 
 
-def _joined_safely(source: Module, join: ast.Call) -> Iterator[Fix]:
+def _joined_safely(source: ProjectFile, join: ast.Call) -> Iterator[Fix]:
     imported, rewrite = source.once(imported_modules), Rewrite(source, join)
     if "flask" in imported:  # Werkzeug's gives None for a name that it refuses
         end, abort = source.end(join), rewrite.name("flask", "abort", prefer_from=True)

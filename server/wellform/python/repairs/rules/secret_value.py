@@ -24,13 +24,13 @@ from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import defaults, is_constant
 from wellform.python.semantics.libraries import environment, secrets
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import imported_modules, origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
 
 @rule("B105", on=ast.Constant)
-def repair_value(source: Module, node: ast.Constant) -> Iterator[Fix]:
+def repair_value(source: ProjectFile, node: ast.Constant) -> Iterator[Fix]:
     # For an item, Bandit flags the key.
     match outer := source.parent(node):
         case ast.Dict() if value := source.once(secrets.entries, outer).get(node):
@@ -44,13 +44,13 @@ def repair_value(source: Module, node: ast.Constant) -> Iterator[Fix]:
 
 
 @rule("B106", on=ast.Call)
-def repair_arguments(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair_arguments(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     # Bandit reports only the first in a call, so the finding stays until all are gone.
     yield from _from_environment(source, [named.value for named in call.keywords])
 
 
 @rule("B107", on=ast.FunctionDef)
-def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
+def repair_defaults(source: ProjectFile, function: ast.FunctionDef) -> Iterator[Fix]:
     variables, lines, names = source.once(environment.variables), [], []
     body = function.body[ast.get_docstring(function) is not None :]
     if not body or isinstance(body[0], ast.Pass) or getattr(body[0], "decorator_list", None):
@@ -70,7 +70,7 @@ def repair_defaults(source: Module, function: ast.FunctionDef) -> Iterator[Fix]:
         yield rewrite.above(body[0], *lines).fix(_title(names), Safety.UNSAFE)
 
 
-def _from_environment(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
+def _from_environment(source: ProjectFile, values: list[ast.expr]) -> Iterator[Fix]:
     variables = source.once(environment.variables)
     if found := {value: variables[value] for value in values if value in variables}:
         rewrite = Rewrite(source, values[0])
@@ -79,7 +79,7 @@ def _from_environment(source: Module, values: list[ast.expr]) -> Iterator[Fix]:
         yield rewrite.fix(_title(list(found.values())), Safety.UNSAFE)
 
 
-def _lookup(source: Module, rewrite: Rewrite, name: str) -> str:
+def _lookup(source: ProjectFile, rewrite: Rewrite, name: str) -> str:
     return f"{rewrite.name('os', 'environ')}[{quoted(source, name)}]"
 
 
@@ -88,7 +88,7 @@ def _title(names: list[str]) -> str:
     return f"Read {listed} from the environment (must be set there)"
 
 
-def _may_be_given_none(source: Module, parameter: ast.arg) -> bool:
+def _may_be_given_none(source: ProjectFile, parameter: ast.arg) -> bool:
     """Whether `None` already means something: the function tests the parameter for it."""
     tests = (source.parent(read) for read in source.scopes.variable(parameter.arg, parameter).reads)
     return "None" in ast.unparse(parameter) or any(
@@ -98,7 +98,7 @@ def _may_be_given_none(source: Module, parameter: ast.arg) -> bool:
     )
 
 
-def _or_none(source: Module, rewrite: Rewrite, hint: ast.expr) -> str:
+def _or_none(source: ProjectFile, rewrite: Rewrite, hint: ast.expr) -> str:
     if not isinstance(hint, ast.Name):
         raise UnsureError
     is_postponed = "__future__.annotations" in source.once(imported_modules)

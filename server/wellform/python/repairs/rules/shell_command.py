@@ -36,8 +36,8 @@ from wellform.python.repairs.writing.literals import Splice, as_text, literal, s
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, is_constant, keyword, method_call, passed_to
 from wellform.python.semantics.libraries.shell import CommandLine
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import is_only_reported, uses
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import MARK, Hole, Template
@@ -48,7 +48,7 @@ _ALWAYS_SHELL = re.compile(r"os\.(?:system|popen)|subprocess\.get(?:status)?outp
 
 
 @rule("B602", "B604", "B605", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if not call.args or not _runs_in_shell(source, call.args[0]):
         return
     line = CommandLine.of(source, call.args[0])
@@ -60,7 +60,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield _with_quotes(source, line)
 
 
-def _runs_in_shell(source: Module, command: ast.expr) -> bool:
+def _runs_in_shell(source: ProjectFile, command: ast.expr) -> bool:
     call = passed_to(source, command)
     if call is None or call.args[:1] != [command]:
         return False
@@ -68,7 +68,7 @@ def _runs_in_shell(source: Module, command: ast.expr) -> bool:
     return asks_for_shell or bool(_ALWAYS_SHELL.fullmatch(origin(source, call.func)))
 
 
-def _without_shell(source: Module, call: ast.Call, line: CommandLine) -> Fix:
+def _without_shell(source: ProjectFile, call: ast.Call, line: CommandLine) -> Fix:
     rewrite, function = Rewrite(source, call), origin(source, call.func)
     words = (literal(source, _unquoted(line, word), line.node) for word in line.words())
     rewrite.replace(line.node, f"[{', '.join(words)}]")
@@ -94,19 +94,19 @@ def _without_shell(source: Module, call: ast.Call, line: CommandLine) -> Fix:
     return rewrite.fix(title, Safety.MANUAL if is_probe else Safety.UNSAFE)
 
 
-def _reads_status(source: Module, call: ast.Call, function: str) -> bool:
+def _reads_status(source: ProjectFile, call: ast.Call, function: str) -> bool:
     raises = function.startswith("subprocess.check_") or is_constant(argument(call, "check"), True)
     if raises or isinstance(source.parent(call), ast.Expr):
         return False
     return function == "subprocess.call" or source.function(call) in source.once(_status_readers)
 
 
-def _status_readers(source: Module) -> set[ast.AST | None]:
+def _status_readers(source: ProjectFile) -> set[ast.AST | None]:
     members = (m for m in source.every(ast.Attribute) if m.attr in ("returncode", "poll", "wait"))
     return set(map(source.function, members))
 
 
-def _read_of(source: Module, stream: ast.Call) -> ast.Call | None:
+def _read_of(source: ProjectFile, stream: ast.Call) -> ast.Call | None:
     match call := method_call(source, stream):
         case ast.Call(ast.Attribute(attr="read"), [], []):
             return call
@@ -127,7 +127,7 @@ def _unquoted(line: CommandLine, word: Template) -> Template:
     return replace(word, holes=tuple(map(bare, word.holes)))
 
 
-def _with_quotes(source: Module, line: CommandLine) -> Fix:
+def _with_quotes(source: ProjectFile, line: CommandLine) -> Fix:
     rewrite, splices = Rewrite(source, line.node), []
     for hole in line.template.holes:
         value = splice(source, hole)

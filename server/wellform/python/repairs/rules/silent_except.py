@@ -21,7 +21,7 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.module import Module
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder
 from wellform.python.semantics.scopes import position
 
@@ -30,7 +30,7 @@ _CANNOT_LOG = ("__del__", "emit", "handleError")
 
 
 @rule("B110", on=ast.ExceptHandler)
-def repair(source: Module, handler: ast.ExceptHandler) -> Iterator[Fix]:
+def repair(source: ProjectFile, handler: ast.ExceptHandler) -> Iterator[Fix]:
     function, attempt = source.function(handler), source.parent(handler)
     assert isinstance(attempt, ast.Try | ast.TryStar)
     tried = [node for statement in attempt.body for node in ast.walk(statement)]
@@ -55,7 +55,7 @@ def _imports_or_logs(node: ast.AST) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
 
 
-def _own_logger(source: Module, at: ast.AST) -> str | None:
+def _own_logger(source: ProjectFile, at: ast.AST) -> str | None:
     for target in source.once(_loggers):
         is_visible = source.scopes.variable(target.id, at).bindings == [target]
         if is_visible and position(target) < position(at):
@@ -63,7 +63,7 @@ def _own_logger(source: Module, at: ast.AST) -> str | None:
     return None
 
 
-def _loggers(source: Module) -> list[ast.Name]:
+def _loggers(source: ProjectFile) -> list[ast.Name]:
     calls = (c for c in source.every(ast.Call) if last_name(c.func) in ("getLogger", "get_logger"))
     names = filter(None, (holder(source, call) for call in calls))
     return [name for name in names if source.parent(source.parent(name)) is source.module]

@@ -36,8 +36,8 @@ from wellform.python.semantics.calls import argument, last_name, passed_to, stri
 from wellform.python.semantics.effects import can_move, can_reorder
 from wellform.python.semantics.libraries.drivers import SQLALCHEMY, Driver, driver, may_send_types
 from wellform.python.semantics.libraries.escaping import is_escaped, is_unescaped
-from wellform.python.semantics.libraries.sql import Statement, Value
-from wellform.python.semantics.module import Module
+from wellform.python.semantics.libraries.sql import BoundValue, Statement
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import candidates, definition, is_only_reported, uses
 from wellform.python.semantics.scopes import first_free
 from wellform.python.semantics.source import UnsureError
@@ -58,7 +58,7 @@ _PARAMETER_KEYWORDS = ("params", "parameters", "vars", "args")
 
 @dataclass(frozen=True)
 class _Parameter:
-    value: Value
+    value: BoundValue
     code: str
     name: str
     conditions: list[str]
@@ -66,7 +66,7 @@ class _Parameter:
 
 
 @rule("B608", on=ast.expr)
-def repair(source: Module, flagged: ast.expr) -> Iterator[Fix]:
+def repair(source: ProjectFile, flagged: ast.expr) -> Iterator[Fix]:
     """Bandit flags a piece of the query, and data flow the call that runs it."""
     if isinstance(flagged, ast.Call) and flagged.args:
         flagged = definition(source, flagged.args[0])
@@ -90,7 +90,7 @@ def repair(source: Module, flagged: ast.expr) -> Iterator[Fix]:
 class _Binder:
     """Turns one query's holes into placeholders, and adds their values to the call."""
 
-    def __init__(self, source: Module, call: ast.Call, query: Template) -> None:
+    def __init__(self, source: ProjectFile, call: ast.Call, query: Template) -> None:
         self._source, self._call, self._query = source, call, query
         self._driver = driver(source, call)
         self._given = next(filter(None, (argument(call, k, 1) for k in _PARAMETER_KEYWORDS)), None)
@@ -191,7 +191,7 @@ class _Binder:
         is_glued = after.isalnum() or (after == ":" and self._by_name)
         return " " * before.isalnum() + mark + " " * is_glued
 
-    def _parameter(self, value: Value) -> _Parameter:
+    def _parameter(self, value: BoundValue) -> _Parameter:
         source, holes = self._source, self._query.holes_in(value.start, value.end)
         if not _is_data(source, value, holes, self._driver):
             raise UnsureError
@@ -219,7 +219,7 @@ class _Binder:
         conditions = [condition for condition, applies in doubts.items() if applies]
         return _Parameter(value, code, self._new_name(holes[0].node), conditions)
 
-    def _as_text(self, value: Value, holes: tuple[Hole, ...]) -> str:
+    def _as_text(self, value: BoundValue, holes: tuple[Hole, ...]) -> str:
         source, content = self._source, self._content(value)
         if content == MARK and holes[0].conversion == "format":
             # Not `str`: some objects, such as enums, are formatted in another way.
@@ -229,7 +229,7 @@ class _Binder:
             )
         return literal(source, self._query.part(value.start, value.end, content), self._call)
 
-    def _content(self, value: Value) -> str:
+    def _content(self, value: BoundValue) -> str:
         if self._driver is SQLALCHEMY and re.search(r"(?<![:\w]):\w", value.content):
             raise UnsureError  # `text` finds its placeholders even inside strings
         return value.content.replace("%%", "%") if self._has_doubled_percent else value.content
@@ -243,7 +243,9 @@ class _Binder:
         return name
 
 
-def _is_data(source: Module, value: Value, holes: tuple[Hole, ...], driver: Driver) -> bool:
+def _is_data(
+    source: ProjectFile, value: BoundValue, holes: tuple[Hole, ...], driver: Driver
+) -> bool:
     """Whether the holes are plain values, as opposed to SQL or text that is escaped for it."""
     behind = [node for hole in holes for node in (hole.node, *candidates(source, hole.node))]
     if any(is_escaped(source, hole.node) for hole in holes if not _is_numeric(source, hole)):
@@ -262,7 +264,7 @@ def _is_data(source: Module, value: Value, holes: tuple[Hole, ...], driver: Driv
     return not (value.may_be_list or is_written_here or is_container or looks_like_sql)
 
 
-def _is_numeric(source: Module, hole: Hole) -> bool:
+def _is_numeric(source: ProjectFile, hole: Hole) -> bool:
     return hole.conversion == "int" or is_number(source, hole.node)
 
 

@@ -20,8 +20,8 @@ from wellform.core.text import line_end
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 _REPEATS = re.compile(r"(?:.*_)?seed(?:_.*)?|[gs]etstate")
 _SEEDS = re.compile(rb"(?<![\w.])random\.seed\(")
@@ -32,7 +32,7 @@ _SECRET = re.compile(
 
 
 @rule("B311", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     module, _, member = origin(source, call.func).partition(".")
     if module != "random" or (member == "Random" and (call.args or call.keywords)):
         return
@@ -48,7 +48,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     yield rewrite.fix("Use `random.SystemRandom` (no seed repeats it)", safety)
 
 
-def _is_statistical(source: Module, call: ast.Call, member: str) -> bool:
+def _is_statistical(source: ProjectFile, call: ast.Call, member: str) -> bool:
     """Whether the number is a delay, a weight or a chance, with no hint of a secret about it."""
     statement, function = source.statement(call), source.function(call)
     line = source.text[source.start(statement) : line_end(source.text, source.start(call))]
@@ -57,7 +57,7 @@ def _is_statistical(source: Module, call: ast.Call, member: str) -> bool:
     return bool(is_number or _DELAY.search(words)) and not _SECRET.search(words)
 
 
-def _is_computed_with(source: Module, call: ast.Call) -> bool:
+def _is_computed_with(source: ProjectFile, call: ast.Call) -> bool:
     match source.parent(call):
         case ast.BinOp(op=operator) | ast.Compare(ops=[operator]):
             return isinstance(operator, ast.Mult | ast.Div | ast.Pow | ast.Lt | ast.Gt)
@@ -66,7 +66,7 @@ def _is_computed_with(source: Module, call: ast.Call) -> bool:
     return False
 
 
-def _is_meant_to_repeat(source: Module) -> bool:
+def _is_meant_to_repeat(source: ProjectFile) -> bool:
     calls = source.every(ast.Call)
     names = {last_name(c.func) for c in calls} | {alias.name for alias in source.every(ast.alias)}
     is_seeded = any(last_name(c.func) == "Random" and (c.args or c.keywords) for c in calls)

@@ -21,14 +21,14 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, unpacks_keywords
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import UNKNOWN, origins
+from wellform.python.semantics.project_file import ProjectFile
 
 _TAR_FILE = re.compile(r"tarfile\.(?:open|TarFile(?:\.\w*open)?)\(\)\.extractall")
 
 
 @rule("B202", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if keyword(call, "filter") or unpacks_keywords(call):
         return
     # Bandit flags any `extractall` in a file that imports tarfile.
@@ -43,5 +43,5 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         yield rewrite.fix(title, Safety.MANUAL if may_be_unknown else Safety.UNSAFE)
 
 
-def _opens_other_archives(source: Module) -> bool:
+def _opens_other_archives(source: ProjectFile) -> bool:
     return bool(re.search(r"zip_?f|ZipFile|rarfile|py7zr", source.text))

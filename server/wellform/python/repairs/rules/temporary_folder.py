@@ -24,8 +24,8 @@ from wellform.python.repairs.writing.literals import Splice, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, passed_to
 from wellform.python.semantics.libraries.paths import is_made_folder, write_mode
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.string_templates import MARK, Template, template, whole_string
 
@@ -33,7 +33,7 @@ _SHARED = re.compile(r"/(?:var/)?tmp(?:/|\Z)")
 
 
 @rule("B108", on=ast.Constant)
-def repair(source: Module, piece: ast.Constant) -> Iterator[Fix]:
+def repair(source: ProjectFile, piece: ast.Constant) -> Iterator[Fix]:
     node = whole_string(source, piece)
     path = template(source, node)
     folder = _SHARED.match(path.text)
@@ -60,7 +60,7 @@ def repair(source: Module, piece: ast.Constant) -> Iterator[Fix]:
         yield rewrite.replace(node, code).fix(title, safety)
 
 
-def _is_scratch(source: Module, node: ast.expr, name: Template) -> bool:
+def _is_scratch(source: ProjectFile, node: ast.expr, name: Template) -> bool:
     places = [use for use in uses(source, node) or () if not is_only_reported(source, use)]
     # A folder between the new one and the file would not exist.
     if not places or "/" in name.text.rstrip("/"):
@@ -70,13 +70,15 @@ def _is_scratch(source: Module, node: ast.expr, name: Template) -> bool:
     return is_created and source.function(first) is source.function(node)
 
 
-def _is_named_again(source: Module, piece: ast.Constant) -> bool:
+def _is_named_again(source: ProjectFile, piece: ast.Constant) -> bool:
     own = source.strings[piece].partition("{")[0].partition("%")[0]
     others = (text for node, text in source.strings.items() if node is not piece)
     return any(own in text or (_SHARED.match(text) and own.startswith(text)) for text in others)
 
 
-def _in_private_folder(source: Module, rewrite: Rewrite, node: ast.expr, name: Template) -> str:
+def _in_private_folder(
+    source: ProjectFile, rewrite: Rewrite, node: ast.expr, name: Template
+) -> str:
     folder = f"{rewrite.name('tempfile', 'mkdtemp')}()"
     if name.text.startswith(MARK):
         # `os.path.join` would let a value that starts with a slash replace the folder.

@@ -18,14 +18,14 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, is_constant, unpacks_keywords
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 _SECONDS = 30
 
 
 @rule("B113", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     timeout = argument(call, "timeout")
     waits_forever = is_constant(timeout, None) if timeout else not unpacks_keywords(call)
     if waits_forever and origin(source, call.func).startswith(("requests.", "httpx.")):

@@ -21,8 +21,8 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, is_constant, last_name, method_call, unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition, uses
 from wellform.python.semantics.scopes import position
 
@@ -31,7 +31,7 @@ _OLD_METHOD = re.compile(r"OpenSSL\.SSL\.(?:SSLv[23]|TLSv1|TLSv1_1)_METHOD")
 
 
 @rule("B502", "B504", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     wraps = origin(source, call.func) == "ssl.wrap_socket"
     if wraps and len(call.args) == 1 and not unpacks(call):
         options = {named.arg for named in call.keywords} - {"ssl_version"}
@@ -43,7 +43,7 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
     yield from _pinned(source, call, wraps)
 
 
-def _as_server(source: Module, call: ast.Call) -> Iterator[Fix]:
+def _as_server(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     rewrite, statement = Rewrite(source, call), source.statement(call)
     if source.parent(call) is not statement:
         return
@@ -59,7 +59,7 @@ def _as_server(source: Module, call: ast.Call) -> Iterator[Fix]:
     yield rewrite.fix("Use a default TLS context (versions before 1.2 are refused)", Safety.UNSAFE)
 
 
-def _as_client(source: Module, call: ast.Call, host: ast.expr) -> Fix:
+def _as_client(source: ProjectFile, call: ast.Call, host: ast.expr) -> Fix:
     rewrite = Rewrite(source, call)
     context = f"{rewrite.name('ssl', 'create_default_context')}()"
     arguments = f"{source.code(call.args[0])}, server_hostname={source.code(host)}"
@@ -68,7 +68,7 @@ def _as_client(source: Module, call: ast.Call, host: ast.expr) -> Fix:
     return rewrite.fix(title, Safety.UNSAFE)
 
 
-def _host(source: Module, call: ast.Call) -> ast.expr | None:
+def _host(source: ProjectFile, call: ast.Call) -> ast.expr | None:
     """The host that the socket is connected to, before or after it is wrapped."""
     plain = definition(source, call.args[0])
     ends = [*(uses(source, plain) or ()), *(uses(source, call) or ())]
@@ -88,7 +88,7 @@ def _host(source: Module, call: ast.Call) -> ast.expr | None:
     return None
 
 
-def _pinned(source: Module, call: ast.Call, wraps: bool) -> Iterator[Fix]:
+def _pinned(source: ProjectFile, call: ast.Call, wraps: bool) -> Iterator[Fix]:
     rewrite = Rewrite(source, call)
     version = argument(call, "ssl_version") or argument(call, "method")
     if version and _OLD_VERSION.fullmatch(origin(source, version)):

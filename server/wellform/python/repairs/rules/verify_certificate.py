@@ -18,12 +18,12 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, is_constant
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 
 @rule("B501", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     is_known = origin(source, call.func).startswith(("requests.", "httpx."))
     if is_known and is_constant(argument(call, "verify"), False):
         rewrite = Rewrite(source, call).set_keyword(call, "verify", "True")

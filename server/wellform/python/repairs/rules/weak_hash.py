@@ -24,8 +24,8 @@ from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, last_name, passed_to, string, unpacks_keywords
 from wellform.python.semantics.libraries.digests import hashes_a_password, may_leave
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 
 _CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
 _PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
@@ -36,7 +36,7 @@ _SHA1 = re.compile(r"sha-?1(?!\d)|^[0-9a-f]{40}$", re.IGNORECASE)
 
 
 @rule("B303", "B324", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     function, rewrite = origin(source, call.func), Rewrite(source, call)
     name = argument(call, "name", 0)
     if hashes_a_password(source, call):
@@ -64,14 +64,14 @@ def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
         )
 
 
-def _is_required(source: Module, call: ast.Call, algorithm: re.Pattern[str]) -> bool:
+def _is_required(source: ProjectFile, call: ast.Call, algorithm: re.Pattern[str]) -> bool:
     """Whether the code promises this algorithm, or relies on it in a way that would stay."""
     function = source.function(call)
     promise = (function and ast.get_docstring(function)) or ""
     return bool(algorithm.search(promise)) or source.once(_is_mentioned, algorithm)
 
 
-def _is_mentioned(source: Module, algorithm: re.Pattern[str]) -> bool:
+def _is_mentioned(source: ProjectFile, algorithm: re.Pattern[str]) -> bool:
     texts = [
         text
         for node, text in source.strings.items()

@@ -21,8 +21,8 @@ from wellform.core.fixes import Fix, Safety
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, unpacks
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin, origins
+from wellform.python.semantics.project_file import ProjectFile
 
 _UNSAFE_LOADER = re.compile(r"yaml\.(?:loader\.|cyaml\.)?(C?)(?:Full|Unsafe)?Loader")
 _BEFORE_6 = re.compile(r"(?:==|~=?|\^|<=?)\s*[0-5]\b|<\s*6(?:\.0)*(?![.\d])")
@@ -30,10 +30,10 @@ _CUSTOM_TAGS = re.compile(rb"\b(?:add_(?:multi_)?constructor|add_\w+_resolver|YA
 
 
 @rule("B506", on=ast.Call)
-def repair(source: Module, call: ast.Call) -> Iterator[Fix]:
+def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if origin(source, call.func) != "yaml.load" or unpacks(call):
         return
-    if source.is_anywhere(_CUSTOM_TAGS) or source.once(Module.is_own, "yaml"):
+    if source.is_anywhere(_CUSTOM_TAGS) or source.once(ProjectFile.is_own, "yaml"):
         return
     rewrite, loader = Rewrite(source, call), argument(call, "Loader", 1)
     if loader is None:

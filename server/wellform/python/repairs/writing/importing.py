@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from itertools import islice, takewhile
 
 from wellform.core.text import CellStart, Edit, line_end, line_start
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import bound, imported
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import always_before
 from wellform.python.semantics.scopes import Function, position
 from wellform.python.semantics.source import Source, UnsureError
@@ -19,14 +19,14 @@ _Import = ast.Import | ast.ImportFrom
 
 
 def reference(
-    source: Module, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
+    source: ProjectFile, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
 ) -> tuple[str, str | None]:
     """Spell `module.member` for use at a node. Also returns the import that it needs, if any."""
     dotted = f"{module}.{member}"
     if code := _through_an_import(source, at, module, dotted):
         return code, None
     package = module.partition(".")[0]
-    if source.once(Module.is_own, package):
+    if source.once(ProjectFile.is_own, package):
         raise UnsureError
     ways = [
         (package, package, dotted, f"import {module}"),
@@ -39,7 +39,7 @@ def reference(
     raise UnsureError
 
 
-def _through_an_import(source: Module, at: ast.AST, module: str, dotted: str) -> str | None:
+def _through_an_import(source: ProjectFile, at: ast.AST, module: str, dotted: str) -> str | None:
     codes = []
     for alias in source.once(_imports_of, module.partition(".")[0]):
         meaning, loaded = bound(source, alias), imported(source, alias)
@@ -56,7 +56,7 @@ def _imports_of(source: Source, package: str) -> list[ast.alias]:
     return [a for a in source.every(ast.alias) if imported(source, a).partition(".")[0] == package]
 
 
-def _has_run(source: Module, alias: ast.alias, at: ast.AST) -> bool:
+def _has_run(source: ProjectFile, alias: ast.alias, at: ast.AST) -> bool:
     """Whether the import comes first on every way to `at`, a call from the top level included."""
     cell = _cell_of(source, alias)
     if cell != _cell_of(source, at) and not cell.shares_names:
@@ -76,7 +76,7 @@ def _only_defines(statement: ast.stmt) -> bool:
     return is_plain or isinstance(statement, _Import)
 
 
-def _cell_of(source: Module, node: ast.AST) -> CellStart:
+def _cell_of(source: ProjectFile, node: ast.AST) -> CellStart:
     """A script is one cell."""
     earlier = bisect_right(source.cells, source.start(node), key=lambda cell: cell.offset)
     return source.cells[earlier - 1] if earlier else CellStart(0, True)
@@ -98,7 +98,7 @@ def _all_mean(source: Source, bindings: list[ast.AST], meaning: str) -> bool:
     return all(isinstance(b, ast.alias) and bound(source, b) == meaning for b in bindings)
 
 
-def import_edit(source: Module, at: ast.AST, statement: str) -> Edit:
+def import_edit(source: ProjectFile, at: ast.AST, statement: str) -> Edit:
     """Put an import where a sorter of imports would, above `at` and in its cell."""
     [new] = parse(statement).body
     assert isinstance(new, _Import)
@@ -129,7 +129,7 @@ def _at_the_top(source: Source, start: int, statement: str) -> Edit:
     return Edit(start + offset, start + offset, f"{gap}{statement}\n{below}")
 
 
-def _guarded_sibling(source: Module, at: ast.AST, new: _Import) -> _Import | None:
+def _guarded_sibling(source: ProjectFile, at: ast.AST, new: _Import) -> _Import | None:
     """Find the import that `new` joins or stands in for, if that is lazy or optional."""
     if _is_standard(new):
         return None

@@ -10,15 +10,15 @@ from wellform.core.text import Edit, line_end, line_start
 from wellform.python.repairs.writing.importing import import_edit, reference
 from wellform.python.repairs.writing.items import Bracketed, Items
 from wellform.python.semantics.calls import keyword
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import first_free
 from wellform.python.semantics.source import UnsureError
 from wellform.python.syntax.lexer import comments
 
 
 class Rewrite:
-    def __init__(self, source: Module, at: ast.AST) -> None:
+    def __init__(self, source: ProjectFile, at: ast.AST) -> None:
         """New names are chosen to mean the right thing at the node `at`."""
         self._source, self._at = source, at
         self._edits: list[Edit] = []

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from wellform.python.semantics.calls import last_name, method_call, passed_to, string
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
@@ -27,7 +27,7 @@ def names_a_password(ancestors: Iterable[ast.AST]) -> bool:
     return _any_password([*parts, *[node for node in around if isinstance(node, Function)][:1]])
 
 
-def hashes_a_password(module: Module, call: ast.Call) -> bool:
+def hashes_a_password(module: ProjectFile, call: ast.Call) -> bool:
     """Also follow what is hashed through variables, and through later calls of `update`."""
     fed = (method_call(module, use) for use in uses(module, call) or ())
     inputs = (ingredients(module, each) for each in (call, *filter(None, fed)))
@@ -42,7 +42,7 @@ def _any_password(nodes: Iterable[ast.AST]) -> bool:
     return any(word and len(word) < 40 and PASSWORD.search(word) for word in words)
 
 
-def may_leave(module: Module, call: ast.Call) -> bool:
+def may_leave(module: ProjectFile, call: ast.Call) -> bool:
     """Whether the digest may be stored, sent, or compared with one that was made elsewhere."""
     agenda: list[ast.expr] = [call]
     seen = set()
@@ -55,7 +55,7 @@ def may_leave(module: Module, call: ast.Call) -> bool:
     return False
 
 
-def _next_places(module: Module, value: ast.expr) -> list[ast.expr] | None:
+def _next_places(module: ProjectFile, value: ast.expr) -> list[ast.expr] | None:
     """Where `value` goes next; None if that is out of sight."""
     if name := holder(module, value):
         return None if _is_shared(module, name.id, name) else uses(module, value)
@@ -75,7 +75,7 @@ def _next_places(module: Module, value: ast.expr) -> list[ast.expr] | None:
     return [outer] if isinstance(outer, ast.expr) else None
 
 
-def _calls_of(module: Module, function: Function | None) -> list[ast.expr] | None:
+def _calls_of(module: ProjectFile, function: Function | None) -> list[ast.expr] | None:
     if function is None or function.decorator_list or _is_shared(module, function.name, function):
         return None
     if isinstance(module.parent(function), ast.ClassDef):
@@ -84,6 +84,6 @@ def _calls_of(module: Module, function: Function | None) -> list[ast.expr] | Non
     return [call for call in calls if isinstance(call, ast.expr)]
 
 
-def _is_shared(module: Module, name: str, at: ast.AST) -> bool:
+def _is_shared(module: ProjectFile, name: str, at: ast.AST) -> bool:
     is_global = module.scopes.scope(at) is module.module
     return bool(_SHARED.search(name)) or (is_global and module.is_used_elsewhere(name))

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 
 from wellform.python.semantics.calls import argument, last_name, passed_to
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import UNKNOWN, imported_modules, origin, origins
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.string_templates import template
@@ -51,14 +51,14 @@ _TYPED_PACKAGES = ("asyncpg", "pg8000", "psycopg")
 _TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchemy\..*\(\)\.text")
 
 
-def driver(module: Module, call: ast.Call) -> Driver:
+def driver(module: ProjectFile, call: ast.Call) -> Driver:
     """Identify the driver that runs a query. Raises `UnsureError` if the call cannot bind."""
     found = _driver(module, call)
     is_django = found is _PERCENT and _imports(module, "django")
     return _PSYCOPG_3 if is_django and module.is_anywhere(_DJANGO_BINDS) else found
 
 
-def may_send_types(module: Module, statement: ast.Call) -> bool:
+def may_send_types(module: ProjectFile, statement: ast.Call) -> bool:
     """Whether SQLAlchemy may run a `text` on a driver that tells PostgreSQL each value's type."""
     runner = passed_to(module, statement)
     if runner and origin(module, runner.func).startswith("sqlalchemy.create_engine()."):

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from wellform.python.semantics.calls import string
 from wellform.python.semantics.libraries.secrets import secrets_in
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.project import module_name
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import numbered
 from wellform.python.semantics.source import Source
 
 _SETS_A_SECRET = re.compile(rb"(?i)(?:pass|secret|token|pwd)\w*['\"]?\]? ?[:=] ?['\"]")
 
 
-def variables(module: Module) -> dict[ast.expr, str]:
+def variables(module: ProjectFile) -> dict[ast.expr, str]:
     """Name an environment variable for each secret: one that no other secret or code has."""
     secrets = secrets_in(module)
     taken, elsewhere = _read_already(module), _values_elsewhere(module) if secrets else {}
@@ -31,7 +31,7 @@ def variables(module: Module) -> dict[ast.expr, str]:
     return {node: names[secret] for node, secret in secrets.items()}
 
 
-def _values_elsewhere(module: Module) -> dict[str, set[str]]:
+def _values_elsewhere(module: ProjectFile) -> dict[str, set[str]]:
     values = defaultdict(set)
     for secrets in module.facts_elsewhere(_SETS_A_SECRET, _in_tree):
         for stem, value in secrets or ():

@@ -5,8 +5,8 @@ import re
 import sys
 
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.module import Module
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import reaching
 from wellform.python.semantics.scopes import Function
@@ -30,7 +30,7 @@ _RAW_INPUT = re.compile(
 )
 
 
-def is_escaped(module: Module, value: ast.expr) -> bool:
+def is_escaped(module: ProjectFile, value: ast.expr) -> bool:
     """Whether the code that makes `value` shows that it is escaped, or is SQL's own text."""
     nodes = ingredients(module, value)
     return any(
@@ -42,7 +42,7 @@ def is_escaped(module: Module, value: ast.expr) -> bool:
     )
 
 
-def is_unescaped(module: Module, value: ast.expr) -> bool:
+def is_unescaped(module: ProjectFile, value: ast.expr) -> bool:
     """Prove it: it is raw input, or else no code in the project could have escaped it."""
     nodes = ingredients(module, value)
     if any(isinstance(node, ast.Call) and _is_opaque(module, node) for node in nodes):
@@ -51,7 +51,7 @@ def is_unescaped(module: Module, value: ast.expr) -> bool:
     return is_raw or not module.is_anywhere(_WORTH_PARSING, _has_escaping)
 
 
-def _is_opaque(module: Module, call: ast.Call) -> bool:
+def _is_opaque(module: ProjectFile, call: ast.Call) -> bool:
     """Whether it hands a value to code that cannot be read here."""
     arguments = [*call.args, *(each.value for each in call.keywords)]
     package = origin(module, call.func).partition(".")[0]
@@ -63,7 +63,7 @@ def _is_opaque(module: Module, call: ast.Call) -> bool:
     )
 
 
-def _may_be_set_elsewhere(module: Module, node: ast.AST) -> bool:
+def _may_be_set_elsewhere(module: ProjectFile, node: ast.AST) -> bool:
     """Whether `node` stands for something that other code can fill or change."""
     match node:
         case ast.Name(name, ast.Load()):

@@ -34,7 +34,7 @@ _BEFORE_COLUMNS = frozenset({"conflict", "using", "set", "on", "by", "select", "
 
 
 @dataclass(frozen=True)
-class Value:
+class BoundValue:
     """A string or a bare word that holds a hole, in a place where SQL expects a value."""
 
     start: int
@@ -68,11 +68,11 @@ class Statement:
         """List the existing placeholders. Each has the group `positional` or `named`."""
         return [token for token in self._tokens if token["positional"] or token["named"]]
 
-    def values(self) -> list[Value]:
+    def values(self) -> list[BoundValue]:
         """Raises `UnsureError` if any hole is a name, a keyword or a clause instead."""
         return [self._value(at) for at, token in enumerate(self._tokens) if MARK in token[0]]
 
-    def _value(self, at: int) -> Value:
+    def _value(self, at: int) -> BoundValue:
         token, before = self._tokens[at], self._word(at - 1)
         quote = token[0][0] if token["string"] else ""
         content = token[0][1:-1].replace(quote * 2, quote) if quote else token[0]
@@ -96,7 +96,9 @@ class Statement:
         is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
         is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
         may_be_list = is_alone_after_in or is_loose
-        return Value(*token.span(), quote, content, is_count, may_be_list, self._is_inferred(at))
+        return BoundValue(
+            *token.span(), quote, content, is_count, may_be_list, self._is_inferred(at)
+        )
 
     def _chooses_an_index(self, at: int) -> bool:
         """Between ON CONFLICT and DO, a value has to match a partial index as it is written."""

@@ -8,7 +8,6 @@ from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
     UNKNOWN,
-    Function,
     Origin,
     Parts,
     Shape,
@@ -19,6 +18,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     mixed,
 )
+from wellform.python.semantics.index.symbols import FunctionSymbol
 
 _MAX_ORIGINS = 2
 _WORD = re.compile(r"\w{0,20}")
@@ -31,7 +31,7 @@ def is_grave(value: Value) -> bool:
 
 def coarse(value: Value, label: Hashable) -> Value:
     """Keep which of its parts are tainted, what it is, and a constant that may pick a branch."""
-    if Function in map(type, value.origins) and not value.has(kinds.DANGERS):
+    if FunctionSymbol in map(type, value.origins) and not value.has(kinds.DANGERS):
         return Value(origins=value.origins)
     if not value.parts:
         return flat(value, label)

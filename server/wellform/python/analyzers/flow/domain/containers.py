@@ -10,7 +10,6 @@ from wellform.python.analyzers.flow.domain.values import (
     NONE,
     NOTHING,
     UNKNOWN,
-    Function,
     Parts,
     Shape,
     Value,
@@ -22,6 +21,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     portion,
 )
+from wellform.python.semantics.index.symbols import FunctionSymbol
 
 EACH = "[*]"
 """The label of the element that a loop is at."""
@@ -179,7 +179,7 @@ def trimmed(value: Value) -> Value:
 
 
 def _flat(value: Value) -> Value:
-    if not value.parts or not value.doubt or Function in map(type, value.origins):
+    if not value.parts or not value.doubt or FunctionSymbol in map(type, value.origins):
         return value
     return Value(origins=value.origins or UNKNOWN.origins, identity=value.identity)
 

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from string import Formatter
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.code.units import Site
 from wellform.python.analyzers.flow.domain import containers, kinds
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     HOLE,
     MAX_TEXT,
     UNKNOWN,
-    Instance,
+    Hop,
     Shape,
-    Step,
     Taint,
     Value,
     constant,
@@ -22,6 +20,8 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     retainted,
 )
+from wellform.python.semantics.index.symbols import Instance
+from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.libraries.markup import is_escapable
 
 INSERTED = "is put into a string"
@@ -38,10 +38,10 @@ _PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?[-#0 +]*\d*(?:\.\d+)?(?P<type>.)
 
 class Piece(NamedTuple):
     value: Value
-    site: Site | None = None
+    site: Location | None = None
 
 
-def built(pieces: Sequence[Piece], site: Site) -> Value:
+def built(pieces: Sequence[Piece], site: Location) -> Value:
     """The string of all the pieces in a row."""
     text, doubt, taints, is_known, is_setting = "", 0, list[Taint](), True, False
     for value, operand in pieces:
@@ -52,19 +52,19 @@ def built(pieces: Sequence[Piece], site: Site) -> Value:
         value, is_known = _printed(value), False
         before = text[:MAX_TEXT] + HOLE + text[-MAX_TEXT:] if len(text) > 2 * MAX_TEXT else text
         if value.taints:
-            keep, step = ~defused(before), Step(site, INSERTED, operand, is_escapable(before))
+            keep, step = ~defused(before), Hop(site, INSERTED, operand, is_escapable(before))
             inserted = (_in_tag(each, before) for each in value.taints)
             taints += (_in_string(each, keep, step, is_first=not text) for each in inserted)
         doubt |= value.doubt and value.doubt | kinds.HTML * (not is_escapable(before))
         if value.doubt & kinds.SQL and _QUOTED_OPERAND.search(before) and not value.has(kinds.SQL):
-            taints.append(Taint((site,), kinds.PASTED | kinds.SURE, (Step(site, "a value"),)))
+            taints.append(Taint((site,), kinds.PASTED | kinds.SURE, (Hop(site, "a value"),)))
         text += value.text or HOLE
     if is_known and len(text) < MAX_TEXT:
         result = constant(text)._replace(is_setting=is_setting)
     else:
         result = Value(merged(taints), doubt, text=text[:MAX_TEXT] + HOLE * (len(text) > MAX_TEXT))
     if len(text) > 12 and _SQL.search(text[: MAX_TEXT * 10]):
-        own = Taint((site, kinds.QUERY_TEXT), kinds.QUERY_TEXT, (Step(site, "a query"),))
+        own = Taint((site, kinds.QUERY_TEXT), kinds.QUERY_TEXT, (Hop(site, "a query"),))
         return result._replace(taints=merged([*result.taints, own]))
     return result
 
@@ -164,7 +164,7 @@ def _in_tag(taint: Taint, before: str) -> Taint:
     return taint._replace(kinds=taint.kinds | kinds.HTML) if is_harmful else taint
 
 
-def _in_string(taint: Taint, keep: int, step: Step, *, is_first: bool) -> Taint:
+def _in_string(taint: Taint, keep: int, step: Hop, *, is_first: bool) -> Taint:
     unresolved = kinds.UNRESOLVED * bool(taint.kinds & kinds.PARENT_PATH and not is_first)
     return Taint(taint.name, taint.kinds & keep | unresolved, taint.trace).then(step)
 

@@ -1,16 +1,20 @@
 """An abstract value, and how two of them are joined where paths of control meet."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import reduce
 from itertools import takewhile
 from operator import is_
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from wellform.python.analyzers.flow.code.units import Site, Unit
 from wellform.python.analyzers.flow.domain import kinds
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionSymbol,
+    Instance,
+    ModuleSymbol,
+)
+from wellform.python.semantics.index.units import Location
 
 T = TypeVar("T")
 
@@ -25,42 +29,7 @@ _MAX_TAINTS = 4
 _MAX_NAME = 6
 _MAX_TRACE = 16
 
-
-class Role(Enum):
-    FUNCTION = auto()
-    METHOD = auto()
-    CLASS_METHOD = auto()
-    PROPERTY = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Function:
-    unit: Unit
-    position: tuple[int, int] | None = None
-    """The line and column of a function or lambda that is nested in the unit."""
-    role: Role = Role.FUNCTION
-
-
-@dataclass(frozen=True, slots=True)
-class Class:
-    path: Path
-    name: str
-
-
-@dataclass(frozen=True, slots=True)
-class Instance:
-    of: Class
-    is_super: bool = False
-    """Attributes are looked up in the class's bases. The object's own origins follow this one."""
-
-
-@dataclass(frozen=True, slots=True)
-class Module:
-    importer: Path
-    name: str
-
-
-Origin = str | Function | Class | Instance | Module
+Origin = str | FunctionSymbol | ClassSymbol | Instance | ModuleSymbol
 """A string is from a library, and reads like code: `sqlite3.connect().cursor()`."""
 LOST = "?"
 ANNOTATED = "typing.Annotated"
@@ -71,10 +40,10 @@ Checks = tuple[tuple[Name, int], ...]
 """Data by name, with the kinds for which it has been shown harmless."""
 
 
-class Step(NamedTuple):
-    site: Site
+class Hop(NamedTuple):
+    site: Location
     message: str
-    operand: Site | None = None
+    operand: Location | None = None
     """In a step that builds a string, the expression that brings the data in."""
     is_escapable: bool = True
     """It goes where escaping for HTML would be enough."""
@@ -84,18 +53,18 @@ class Taint(NamedTuple):
     name: Name
     """Which data it is. A part of some data has that data's name with one more label."""
     kinds: int
-    trace: tuple[Step, ...] = ()
+    trace: tuple[Hop, ...] = ()
 
     def limited(self, to: int) -> "Taint":
         return Taint(self.name, self.kinds & to, self.trace) if self.kinds & ~to else self
 
     def part(self, label: Hashable) -> "Taint":
-        if type(label) is Site and label in self.name:  # a loop has come round
+        if type(label) is Location and label in self.name:  # a loop has come round
             return self
         name = (*self.name, label) if len(self.name) < _MAX_NAME else (*self.name[:-1], HOLE)
         return Taint(name, self.kinds, self.trace)
 
-    def then(self, *steps: Step) -> "Taint":
+    def then(self, *steps: Hop) -> "Taint":
         trace = self.trace + steps
         if len(trace) > _MAX_TRACE:
             trace = trace[: _MAX_TRACE // 2] + trace[-_MAX_TRACE // 2 :]

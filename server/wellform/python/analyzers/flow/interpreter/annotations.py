@@ -7,8 +7,6 @@ from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
     NOTHING,
     UNKNOWN,
-    Class,
-    Instance,
     Value,
     constant,
     join_all,
@@ -17,6 +15,7 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "Optional", "Union"})
 
@@ -61,5 +60,5 @@ def _of(frame: Frame, classes: Value) -> Value:
     if ANNOTATED in classes.origins:
         classes = containers.item(classes, constant(0), 0)
     found = [frame.library.value(f"{name}()") for name in classes.names]
-    found += (Value(origins=(Instance(o),)) for o in classes.origins if isinstance(o, Class))
+    found += (Value(origins=(Instance(o),)) for o in classes.origins if isinstance(o, ClassSymbol))
     return join_all(found) if found else UNKNOWN

@@ -4,19 +4,12 @@ import ast
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.code.bindings import bound_names
-from wellform.python.analyzers.flow.code.units import BODY, qualified
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
     UNKNOWN,
-    Class,
-    Function,
-    Instance,
-    Module,
     Origin,
-    Role,
     Shape,
     Value,
     join_all,
@@ -26,6 +19,15 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.index.bindings import bound_names
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionSymbol,
+    Instance,
+    ModuleSymbol,
+    Role,
+)
+from wellform.python.semantics.index.units import BODY, qualified
 
 RECEIVER = "<self>"
 """The attribute under which a bound method keeps its object."""
@@ -54,10 +56,10 @@ def method(frame: Frame, owner: Value, node: ast.Attribute) -> Value:
     found = []
     for origin in _origins(owner):
         value = None if isinstance(origin, str) else _own(frame, origin, node.attr)
-        if value is None or Module in map(type, value.origins):  # from a file that is missing
+        if value is None or ModuleSymbol in map(type, value.origins):  # from a file that is missing
             spelled = [f"{hinted(o, node.value)}.{node.attr}" for o in _names(frame, origin)]
             found.append(Value(origins=tuple(spelled)))
-        elif any(isinstance(o, Function) and o.role is Role.PROPERTY for o in value.origins):
+        elif any(isinstance(o, FunctionSymbol) and o.role is Role.PROPERTY for o in value.origins):
             found.append(_bound(frame, value, owner, node))
         else:
             found.append(value)
@@ -111,22 +113,24 @@ def _origins(owner: Value) -> tuple[Origin, ...]:
 
 def _own(frame: Frame, origin: Origin, name: str) -> Value | None:
     """What the project's own code defines under the name."""
-    if isinstance(origin, Module):
+    if isinstance(origin, ModuleSymbol):
         return names.module_member(frame, origin, name)
-    found = names.member(frame, origin, name) if isinstance(origin, Class | Instance) else None
-    if found and isinstance(origin, Class):
+    found = (
+        names.member(frame, origin, name) if isinstance(origin, ClassSymbol | Instance) else None
+    )
+    if found and isinstance(origin, ClassSymbol):
         return found._replace(origins=tuple(map(_unbound, found.origins)))
     return found
 
 
 def _unbound(origin: Origin) -> Origin:
-    if isinstance(origin, Function) and origin.role in (Role.METHOD, Role.PROPERTY):
+    if isinstance(origin, FunctionSymbol) and origin.role in (Role.METHOD, Role.PROPERTY):
         return replace(origin, role=Role.FUNCTION)
     return origin
 
 
 def _names(frame: Frame, origin: Origin) -> list[str]:
-    if isinstance(origin, Class | Instance):
+    if isinstance(origin, ClassSymbol | Instance):
         of, called = (origin.of, "()") if isinstance(origin, Instance) else (origin, "")
         bases = (frame.library.value(base + called) for base in names.library_bases(frame, of))
         return [name for base in bases for name in base.names if name != LOST] or [LOST]
@@ -147,7 +151,7 @@ def _from_library(frame: Frame, owner: Value, origin: str, name: str, node: ast.
 def _with_data_of(frame: Frame, member: Value, owner: Value, name: str) -> Value:
     """An instance that a framework has filled from a request has that data in its fields."""
     taints = portion(opaque(owner), f".{name}").taints if owner.taints else ()
-    if not taints or Function in map(type, member.origins):
+    if not taints or FunctionSymbol in map(type, member.origins):
         return member
     if member.origins and is_plain(frame, member):
         return HARMLESS
@@ -155,7 +159,7 @@ def _with_data_of(frame: Frame, member: Value, owner: Value, name: str) -> Value
 
 
 def _bound(frame: Frame, member: Value, owner: Value, node: ast.AST) -> Value:
-    roles = {each.role for each in member.origins if isinstance(each, Function)}
+    roles = {each.role for each in member.origins if isinstance(each, FunctionSymbol)}
     if Role.PROPERTY in roles:
         return frame.invoke(member, Call(frame, node, owner))
     return containers.with_attribute(member, RECEIVER, owner) if roles - {Role.FUNCTION} else member

@@ -10,12 +10,9 @@ from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
     UNKNOWN,
-    Class,
-    Function,
-    Instance,
+    Hop,
     Origin,
     Shape,
-    Step,
     Value,
     join_all,
     mixed,
@@ -26,6 +23,7 @@ from wellform.python.analyzers.flow.interpreter import attributes, functions, na
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.table import Effect
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance
 
 _GUESSED = kinds.UNTRUSTED & ~kinds.SURE | kinds.UPLOAD
 """What may still be true of data that has gone through an unknown function."""
@@ -38,7 +36,7 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
     frame.solver.spend(1)
     if _is_super(frame, node):
         own = frame.state.variables.get(frame.self_name, UNKNOWN)
-        bases = Instance(Class(frame.path, frame.unit.owner), is_super=True)
+        bases = Instance(ClassSymbol(frame.path, frame.unit.owner), is_super=True)
         return own._replace(origins=(bases, *own.origins))
     callee, call = prepare(frame, node)
     call.is_used = is_used
@@ -92,12 +90,12 @@ def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Valu
             call.receiver, call.args = call.args[0], call.args[1:]
         return _library_call(frame, call, frame.library.effects(f"{origin}()"), callee)
     result = None
-    if isinstance(origin, Function | Class) and (effects := _configured(frame, origin)):
+    if isinstance(origin, FunctionSymbol | ClassSymbol) and (effects := _configured(frame, origin)):
         call.origin = _dotted(origin)
         result = _results(call, effects)
-    if result is None and isinstance(origin, Function):
+    if result is None and isinstance(origin, FunctionSymbol):
         result = functions.call_function(frame, call, origin, callee)
-    elif result is None and isinstance(origin, Class):
+    elif result is None and isinstance(origin, ClassSymbol):
         result = functions.construct(frame, call, origin)
     elif isinstance(origin, Instance) and (method := names.member(frame, origin, "__call__")):
         result = invoke(frame, method, replace(call, receiver=callee))
@@ -131,7 +129,7 @@ def _guess(frame: Frame, call: Call, callee: Value) -> Value:
     site, name = frame.site(call.node), last_name(getattr(call.node, "func", call.node)) or "a call"
     kept = _GUESSED_OF_METHODS if is_method else _GUESSED
     inputs = mixed(map(_without_fields, given), kept & ~(kinds.HTML * bool(_ESCAPES.search(name))))
-    step = Step(site, f"may pass through `{name}`")
+    step = Hop(site, f"may pass through `{name}`")
     result = portion(mixed([inputs, mixed([receiver], _GUESSED)]), site)
     result = retainted(result, lambda taint: taint.then(step))
     tested = guards.cleared(mixed(given), kinds.SURE)
@@ -165,7 +163,7 @@ def _with_arguments(frame: Frame, node: ast.Call, receiver: Value | None) -> Cal
     return Call(frame, node, receiver, args, keywords, join_all(spread) if spread else None)
 
 
-def _configured(frame: Frame, origin: Function | Class) -> list[Effect]:
+def _configured(frame: Frame, origin: FunctionSymbol | ClassSymbol) -> list[Effect]:
     """What the project's settings say of one of its own functions."""
     if not frame.library.configured:
         return []
@@ -174,8 +172,8 @@ def _configured(frame: Frame, origin: Function | Class) -> list[Effect]:
     return [effect for name in matching for effect in frame.library.effects(f"{name}()")]
 
 
-def _dotted(origin: Function | Class) -> str:
-    if isinstance(origin, Class):
+def _dotted(origin: FunctionSymbol | ClassSymbol) -> str:
+    if isinstance(origin, ClassSymbol):
         path, inner = origin.path, [origin.name]
     else:
         path, inner = origin.unit.path, [origin.unit.owner, origin.unit.name]

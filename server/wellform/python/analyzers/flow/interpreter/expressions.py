@@ -13,7 +13,6 @@ from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
-    Function,
     Shape,
     Value,
     constant,
@@ -24,19 +23,19 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.interpreter import calls, conditions, names, operators, stores
 from wellform.python.analyzers.flow.interpreter.frame import Frame
-from wellform.python.semantics.scopes import Comprehension
-from wellform.python.semantics.scopes import Function as Definition
+from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.scopes import Comprehension, Function
 
 MAX_UNROLLED = 8
 
 
-def closure(frame: Frame, node: Definition | ast.Lambda) -> Value:
-    function = Function(frame.unit, (node.lineno - frame.tree.offset, node.col_offset))
+def closure(frame: Frame, node: Function | ast.Lambda) -> Value:
+    function = FunctionSymbol(frame.unit, (node.lineno - frame.tree.offset, node.col_offset))
     frame.closures.setdefault(function, Value(origins=(function,)))
     return recaptured(frame, function)
 
 
-def recaptured(frame: Frame, function: Function) -> Value:
+def recaptured(frame: Frame, function: FunctionSymbol) -> Value:
     """A function that was defined here, with the variables that it uses as they are now."""
     tree, variables = frame.codebase.tree(function.unit), frame.state.variables
     used = tree.names_in(tree.function(function.position))
@@ -52,7 +51,7 @@ def _name(frame: Frame, node: ast.Name) -> Value:
         value = names.global_value(frame, node.id)
     elif frame.closures:
         if len(value.origins) == 1 and (origin := value.origins[0]) in frame.closures:
-            assert isinstance(origin, Function)
+            assert isinstance(origin, FunctionSymbol)
             return recaptured(frame, origin)
         value = join(value, UNKNOWN) if node.id in frame.volatile else value
     return frame.named(value, node.id, node)

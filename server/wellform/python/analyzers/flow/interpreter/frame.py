@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.code.units import Site, Unit
 from wellform.python.analyzers.flow.domain import kinds, strings
 from wellform.python.analyzers.flow.domain.state import State
-from wellform.python.analyzers.flow.domain.values import Function, Step, Taint, Value, join, merged
+from wellform.python.analyzers.flow.domain.values import Hop, Taint, Value, join, merged
 from wellform.python.analyzers.flow.summaries import Hit, Question, Solver, Summary
 from wellform.python.analyzers.flow.table import Library
 from wellform.python.analyzers.flow.weaknesses import HARMLESS_BECAUSE, SQL, Weakness
+from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.index.units import Location, Unit
 
 
 @dataclass
@@ -39,13 +40,13 @@ class Frame(ABC):
         self.solver, self.codebase, self.library = solver, solver.codebase, library
         self.state = State({}, {})
         self.hits: dict[Hashable, Hit] = {}
-        self.proofs: dict[tuple[Weakness, Site], bool] = {}
+        self.proofs: dict[tuple[Weakness, Location], bool] = {}
         self.loops: list[Loop] = []
         self.attempts: list[Attempt] = []
         self.returns: list[tuple[ast.AST, Value, State]] = []
         self.yielded: list[Value] = []
         self.raised: list[Value] = []
-        self.closures: dict[Function, Value] = {}
+        self.closures: dict[FunctionSymbol, Value] = {}
         """The functions that were defined here, with all that they may have captured."""
         self.shared: set[str] = set()
         """The variables that it declares `global` or `nonlocal`."""
@@ -79,10 +80,10 @@ class Frame(ABC):
     @abstractmethod
     def dispatch(self, callee: Value, decorator: Call) -> Value: ...
 
-    def site(self, node: Any) -> Site:
+    def site(self, node: Any) -> Location:
         offset = self.tree.offset
         start, end = node.lineno - offset, node.end_lineno - offset
-        return Site(self.unit, start, node.col_offset, end, node.end_col_offset)
+        return Location(self.unit, start, node.col_offset, end, node.end_col_offset)
 
     def new_identity(self, node: ast.AST) -> tuple[int]:
         return (hash(self.site(node)),)
@@ -123,13 +124,13 @@ class Frame(ABC):
         )
         if found is None or value.has(kinds.SECRET) or len(value.names) < len(value.origins):
             return value
-        taint = Taint(("<secret>", name), found.kinds, (Step(self.site(node), f"`{name}`"),))
+        taint = Taint(("<secret>", name), found.kinds, (Hop(self.site(node), f"`{name}`"),))
         return value._replace(taints=merged([*value.taints, taint]))
 
     def string(self, pieces: Sequence[strings.Piece], node: ast.AST) -> Value:
         value = strings.built(pieces, self.site(node))
         for taint in value.taints:
-            if taint.kinds & kinds.QUERY_TEXT and isinstance(start := taint.name[0], Site):
+            if taint.kinds & kinds.QUERY_TEXT and isinstance(start := taint.name[0], Location):
                 is_harmless = not value.doubt & kinds.SQL
                 self.prove(SQL, start, is_harmless=is_harmless)
         return value
@@ -154,7 +155,7 @@ class Frame(ABC):
                 (hit.weakness, hit.site, hit.taint and hit.taint[:2], hit.calls[:1]), hit
             )
 
-    def prove(self, weakness: Weakness, site: Site, *, is_harmless: bool) -> None:
+    def prove(self, weakness: Weakness, site: Location, *, is_harmless: bool) -> None:
         if not self.state.is_dead:
             self.proofs[weakness, site] = is_harmless and self.proofs.get((weakness, site), True)
 

@@ -6,18 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.code.units import BODY, Site, qualified
 from wellform.python.analyzers.flow.domain import containers, guards, kinds
 from wellform.python.analyzers.flow.domain.coarsening import bare, coarse, flat, is_grave
 from wellform.python.analyzers.flow.domain.values import (
     NONE,
     NOTHING,
     UNKNOWN,
-    Class,
-    Function,
-    Instance,
-    Role,
-    Step,
+    Hop,
     Value,
     constant,
     join,
@@ -29,6 +24,8 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Hit, Invocation, Summary
 from wellform.python.semantics.calls import defaults
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance, Role
+from wellform.python.semantics.index.units import BODY, Location, qualified
 
 _DETAILED_CALLS = 2
 _SHORT_LINES = 20
@@ -36,7 +33,9 @@ _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
 _VALIDATES = re.compile(r"valid|safe|allow|verif|check|auth|permi|exist", re.IGNORECASE)
 
 
-def call_function(frame: Frame, call: Call, function: Function, callee: Value) -> Value | None:
+def call_function(
+    frame: Frame, call: Call, function: FunctionSymbol, callee: Value
+) -> Value | None:
     """None if nothing can be learned from its body."""
     receiver = containers.attribute(callee, RECEIVER) or call.receiver
     first = _first_argument(function, receiver)
@@ -52,12 +51,12 @@ def call_function(frame: Frame, call: Call, function: Function, callee: Value) -
     )
     if summary is IN_PROGRESS:
         return None
-    placeholders = Placeholders(Step(frame.site(call.node), ""))
+    placeholders = Placeholders(Hop(frame.site(call.node), ""))
     result = _finish(frame, call, function, summary, placeholders)
     return result if first is None else result._replace(is_setting=True)  # it may be overridden
 
 
-def construct(frame: Frame, call: Call, of: Class) -> Value:
+def construct(frame: Frame, call: Call, of: ClassSymbol) -> Value:
     instance = Value(origins=(Instance(of),), identity=frame.new_identity(call.node))
     if not any(each.taints for each in call.given):
         frame.set_all(frame.state.escape(call.given))
@@ -71,15 +70,15 @@ def construct(frame: Frame, call: Call, of: Class) -> Value:
 
 
 def _with_arguments(
-    frame: Frame, call: Call, function: Function, callee: Value, first: Value | None
+    frame: Frame, call: Call, function: FunctionSymbol, callee: Value, first: Value | None
 ) -> Value | None:
     tree = frame.codebase.tree(function.unit)
     definition = tree.function(function.position)
     arguments = dict(_bound(definition.args, call, first))
     captured = _captured(callee) if function.position else {}
     variables = {**captured, **arguments}
-    entry = Step(frame.site(call.node), f"is passed to {_title(definition)}")
-    passage = Step(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
+    entry = Hop(frame.site(call.node), f"is passed to {_title(definition)}")
+    passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
     placeholders = Placeholders(entry, [passage] * (function.unit.path != frame.path))
     told, depth = _told(frame, function, variables, entry.site)
     hidden = tuple((name, placeholders.hide(value)) for name, value in told.items())
@@ -93,7 +92,7 @@ def _with_arguments(
     for name, after in summary.variables:
         if (before := variables.get(name)) is None:
             continue
-        after = placeholders.value(after, Step(entry.site, f"is stored by {_title(definition)}"))
+        after = placeholders.value(after, Hop(entry.site, f"is stored by {_title(definition)}"))
         if not told[name].identity:  # it stood for the object, but was not told which
             after = join(before, after) if before.identity else after
         if name in captured and name not in arguments and function in frame.closures:
@@ -109,7 +108,7 @@ def _with_arguments(
 
 
 def _told(
-    frame: Frame, function: Function, variables: dict[str, Value], site: Site
+    frame: Frame, function: FunctionSymbol, variables: dict[str, Value], site: Location
 ) -> tuple[dict[str, Value], int]:
     """The arguments in as much detail as they are worth, and the depth to ask at."""
     values = variables.values()
@@ -122,7 +121,7 @@ def _told(
     return {name: reduce(v, (site, name)) for name, v in variables.items()}, _DETAILED_CALLS
 
 
-def new_hits(frame: Frame, function: Function, summary: Summary) -> Iterator[Hit]:
+def new_hits(frame: Frame, function: FunctionSymbol, summary: Summary) -> Iterator[Hit]:
     """Leave out what is wrong with the function whoever calls it, as that is reported there."""
     own: set[tuple[object, ...]] | None = None
     for hit in summary.hits:
@@ -135,10 +134,10 @@ def new_hits(frame: Frame, function: Function, summary: Summary) -> Iterator[Hit
 
 
 def _finish(
-    frame: Frame, call: Call, function: Function, summary: Summary, placeholders: Placeholders
+    frame: Frame, call: Call, function: FunctionSymbol, summary: Summary, placeholders: Placeholders
 ) -> Value:
     name = "the function" if function.position else f"`{function.unit.name}`"
-    step = Step(frame.site(call.node), f"is returned by {name}")
+    step = Hop(frame.site(call.node), f"is returned by {name}")
     if summary.raised:
         frame.throw(
             placeholders.value(summary.raised, step._replace(message=f"is raised by {name}"))
@@ -150,7 +149,7 @@ def _finish(
     return frame.state.guarded(placeholders.value(summary.result, step))
 
 
-def _first_argument(function: Function, receiver: Value | None) -> Value | None:
+def _first_argument(function: FunctionSymbol, receiver: Value | None) -> Value | None:
     if function.role is Role.FUNCTION:
         return None
     receiver = receiver or UNKNOWN
@@ -185,22 +184,22 @@ def _captured(closure: Value) -> dict[str, Value]:
     return {str(key)[1:]: value for key, value in (closure.parts.known if closure.parts else ())}
 
 
-def _may_stop(function: Function) -> bool:
+def _may_stop(function: FunctionSymbol) -> bool:
     """Whether it may never return. Only a short function is there just to raise."""
     return function.unit.text.count("\n") < _SHORT_LINES
 
 
 def _is_function(value: Value) -> bool:
-    return value is not NONE and Function in map(type, value.origins)
+    return value is not NONE and FunctionSymbol in map(type, value.origins)
 
 
 def _title(definition: ast.AST) -> str:
     return f"`{name}`" if (name := getattr(definition, "name", "")) else "a lambda"
 
 
-def _fields(frame: Frame, of: Class) -> Iterator[str]:
+def _fields(frame: Frame, of: ClassSymbol) -> Iterator[str]:
     """The annotated attributes in order, as a dataclass takes them."""
-    classes = (each for each in names.lineage(frame, of) if isinstance(each, Class))
+    classes = (each for each in names.lineage(frame, of) if isinstance(each, ClassSymbol))
     for each in reversed(list(classes)):
         for unit in frame.codebase.units(each.path, qualified(each.name, BODY)):
             node = frame.codebase.tree(unit).node

@@ -7,16 +7,12 @@ from dataclasses import replace
 from functools import partial
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.code.units import BODY, Unit
-from wellform.python.analyzers.flow.domain import containers, values
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State, join_states
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
-    Class,
-    Instance,
-    Role,
     Value,
     constant,
     join,
@@ -36,6 +32,8 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
 from wellform.python.semantics.calls import defaults, last_name
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance, Role
+from wellform.python.semantics.index.units import BODY, Unit
 from wellform.python.semantics.scopes import Function
 
 _DECORATOR = re.compile(r"^[ \t]*@[\w.]*?(staticmethod|classmethod|property|setter)\b", re.M)
@@ -99,7 +97,7 @@ def closures(frame: Frame) -> tuple[Invocation, ...]:
 def dispatch(frame: Frame, callee: Value, decorator: Call) -> Value:
     site, results = frame.site(decorator.node), []
     for origin in () if frame.is_shallow else callee.origins:
-        if isinstance(origin, values.Function):
+        if isinstance(origin, FunctionSymbol):
             function = replace(origin, role=Role.FUNCTION)
             captured = _captured(callee) if function.position else ()
             route = decorator.origin, decorator.path
@@ -130,7 +128,7 @@ def _first_state(
         value = UNKNOWN if invocation.is_generic else variables.get(parameter.name, UNKNOWN)
         annotation = None if parameter.is_variadic else parameter.annotation
         variables[parameter.name] = annotations.typed(frame, value, annotation)
-    own = Class(frame.path, frame.unit.owner)
+    own = ClassSymbol(frame.path, frame.unit.owner)
     role = role_of(frame.unit) if own.name and not invocation.function.position else Role.FUNCTION
     if role is not Role.FUNCTION and parameters:
         first = parameters[0]

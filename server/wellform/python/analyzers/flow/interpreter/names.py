@@ -7,9 +7,6 @@ from wellform.python.analyzers.flow.domain.values import (
     LOST,
     NOTHING,
     UNKNOWN,
-    Class,
-    Instance,
-    Module,
     Origin,
     Value,
     join,
@@ -17,6 +14,7 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.summaries import Global, Lineage, Member, Written
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance, ModuleSymbol
 
 _BUILTINS = frozenset(dir(builtins))
 _MAX_PACKAGE_DEPTH = 8
@@ -34,21 +32,21 @@ def global_value(frame: Frame, name: str) -> Value:
 def imported_module(frame: Frame, name: str, whole: str) -> Value:
     """The module `name`, of which the import loads `whole`. It may be a namespace package."""
     if name.startswith(".") or any(frame.codebase.module(frame.path, n) for n in {name, whole}):
-        return Value(origins=(Module(frame.path, name),))
+        return Value(origins=(ModuleSymbol(frame.path, name),))
     value, *inner = name.split(".")
     for part in inner:  # a package above it may be an alias
         value = f"{frame.library.value(value).origins[0]}.{part}"
     return frame.library.value(value)
 
 
-def module_member(frame: Frame, module: Module, name: str) -> Value:
+def module_member(frame: Frame, module: ModuleSymbol, name: str) -> Value:
     codebase, importer = frame.codebase, module.importer
     path, inner = codebase.module(importer, module.name), submodule(module.name, name)
     is_own_import = path == frame.path and not frame.in_function
     if path and not is_own_import and codebase.units(path, name):
         return _variable(frame, path, name)
     if codebase.module(importer, inner) or (not path and inner.count(".") < _MAX_PACKAGE_DEPTH):
-        return Value(origins=(Module(importer, inner),))
+        return Value(origins=(ModuleSymbol(importer, inner),))
     return (path and _from_stars(frame, path, name)) or UNKNOWN
 
 
@@ -56,15 +54,15 @@ def submodule(package: str, name: str) -> str:
     return package + "." * (not package.endswith(".")) + name
 
 
-def lineage(frame: Frame, of: Class) -> tuple[Origin, ...]:
+def lineage(frame: Frame, of: ClassSymbol) -> tuple[Origin, ...]:
     return frame.ask(Lineage(of)).result.origins
 
 
-def library_bases(frame: Frame, of: Class) -> list[str]:
+def library_bases(frame: Frame, of: ClassSymbol) -> list[str]:
     return frame.ask(Lineage(of)).result.names
 
 
-def member(frame: Frame, of: Class | Instance, name: str) -> Value | None:
+def member(frame: Frame, of: ClassSymbol | Instance, name: str) -> Value | None:
     """None if neither the class nor its bases in the project have it."""
     owner, is_super = (of.of, of.is_super) if isinstance(of, Instance) else (of, False)
     found = frame.ask(Member(owner.path, owner.name, name, is_super)).result

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from wellform.python.analyzers.flow.code.units import Site, Unit
 from wellform.python.analyzers.flow.domain.values import (
     Checks,
+    Hop,
     Name,
-    Step,
     Taint,
     Value,
     each_part,
     retainted,
 )
+from wellform.python.semantics.index.units import Location, Unit
 
-_CALLER = Site(Unit.of(Path(), "", ""), 0, 0, 0, 0)
+_CALLER = Location(Unit.of(Path(), "", ""), 0, 0, 0, 0)
 """Where the trace of an argument starts. The step's message is the argument's number."""
 
 
 class Placeholders:
     """Numbers the taints and objects that go into one call, and puts them back afterwards."""
 
-    def __init__(self, entry: Step, passage: Sequence[Step] = ()) -> None:
+    def __init__(self, entry: Hop, passage: Sequence[Hop] = ()) -> None:
         """`passage` is all that the trace says of data that comes out as it went in."""
         self._entry, self._passage = entry, passage
         self._numbers: dict[Name, int] = {}
@@ -49,7 +49,7 @@ class Placeholders:
     def checks(self, checks: Checks) -> Checks:
         return tuple((self._name(name), harmless_for) for name, harmless_for in checks)
 
-    def value(self, value: Value, exit_step: Step) -> Value:
+    def value(self, value: Value, exit_step: Hop) -> Value:
         """What comes out of the call, by its result or through an argument."""
 
         def returned(taint: Taint) -> Taint:
@@ -79,7 +79,7 @@ class Placeholders:
             self._numbers[taint.name] = len(self._taints)
             self._taints.append(taint)
         number = self._numbers[taint.name]
-        return Taint((number,), taint.kinds, (Step(_CALLER, str(number)),))
+        return Taint((number,), taint.kinds, (Hop(_CALLER, str(number)),))
 
     def _name(self, name: Name) -> Name:
         first = name[0]

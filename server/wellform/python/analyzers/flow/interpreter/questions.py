@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.code.units import BODY, Unit, qualified
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
-    Class,
-    Function,
     Origin,
     Value,
     join,
@@ -39,6 +36,8 @@ from wellform.python.analyzers.flow.summaries import (
     Written,
 )
 from wellform.python.analyzers.flow.table import Library
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.index.units import BODY, Unit, qualified
 
 
 class Interpreter(Frame):
@@ -96,13 +95,15 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     frame.wanted, frame.state, values = name, State({}, {}), []
     for unit in units:
         if unit.is_class:
-            values.append(Value(origins=(Class(unit.path, qualified(unit.owner, unit.name)),)))
+            values.append(
+                Value(origins=(ClassSymbol(unit.path, qualified(unit.owner, unit.name)),))
+            )
         elif not unit.name:
             _run(frame, unit)
             values.append(frame.state.variables.get(name, NOTHING))
             continue
         elif role := invocations.role_of(unit):
-            values.append(Value(origins=(Function(unit, None, role),)))
+            values.append(Value(origins=(FunctionSymbol(unit, None, role),)))
         frame.state.variables.update({name: values[-1]} if values else {})
     value = join_all(values)
     # Only by convention does a list or a dict keep what it was made with.
@@ -138,9 +139,9 @@ def _member(frame: Frame, question: Member) -> Value:
 
 def _written(frame: Frame, question: Written) -> Iterator[Value]:
     path, name = question.path, question.name
-    for of in _classes(frame, path, question.owner) if question.owner else [Class(path, "")]:
+    for of in _classes(frame, path, question.owner) if question.owner else [ClassSymbol(path, "")]:
         for writer in frame.codebase.units(of.path, qualified(of.name, f"{name}:=")):
-            variables = frame.ask(Invocation(Function(writer), is_shallow=True)).variables
+            variables = frame.ask(Invocation(FunctionSymbol(writer), is_shallow=True)).variables
             if question.owner:
                 value = containers.attribute(variables[0][1], name) if variables else None
             else:
@@ -148,11 +149,15 @@ def _written(frame: Frame, question: Written) -> Iterator[Value]:
             yield containers.escaped(value or UNKNOWN)
 
 
-def _classes(frame: Frame, path: Path, name: str) -> list[Class]:
-    return [each for each in names.lineage(frame, Class(path, name)) if isinstance(each, Class)]
+def _classes(frame: Frame, path: Path, name: str) -> list[ClassSymbol]:
+    return [
+        each
+        for each in names.lineage(frame, ClassSymbol(path, name))
+        if isinstance(each, ClassSymbol)
+    ]
 
 
-def _lineage(frame: Frame, of: Class) -> tuple[Origin, ...]:
+def _lineage(frame: Frame, of: ClassSymbol) -> tuple[Origin, ...]:
     """A base that several share comes after them all, as in Python's own order."""
     order: list[Origin] = [of]
     for unit in (each for each in frame.codebase.units(of.path, of.name) if each.is_class):
@@ -164,6 +169,6 @@ def _lineage(frame: Frame, of: Class) -> tuple[Origin, ...]:
             for origin in frame.evaluate(base).origins:
                 if isinstance(origin, str):
                     order.append(origin)
-                elif isinstance(origin, Class) and origin != of:
+                elif isinstance(origin, ClassSymbol) and origin != of:
                     order += names.lineage(frame, origin)
     return tuple(reversed(dict.fromkeys(reversed(order))))

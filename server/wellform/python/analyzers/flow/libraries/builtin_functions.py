@@ -12,8 +12,6 @@ from wellform.python.analyzers.flow.domain.strings import Piece, converted
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     UNKNOWN,
-    Class,
-    Function,
     Value,
     constant,
     join_all,
@@ -31,6 +29,7 @@ from wellform.python.analyzers.flow.table import (
     unrelated,
     validator,
 )
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
 
 _WORDS = re.compile(r"[\w +*-]*")
 _NUMBERS = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
@@ -152,7 +151,7 @@ def _starts(call: Call) -> None:
 
 def _partial(call: Call) -> Value:
     """The function is run now, for the sinks of these arguments. Later ones are a guess."""
-    if any(isinstance(each, Function | Class) for each in _first(call).origins):
+    if any(isinstance(each, FunctionSymbol | ClassSymbol) for each in _first(call).origins):
         _calls(0)(replace(call, spread=call.spread or UNKNOWN))
     return _first(call) if len(call.args) == 1 else mixed(call.args[1:])
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from wellform.core.errors import SourceError
-from wellform.python.analyzers.flow.code.bindings import bound_names, changed_names, imported
 from wellform.python.facts import Facts
+from wellform.python.semantics.index.bindings import bound_names, changed_names, imported
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.error_recovery import recover
 from wellform.python.syntax.grammar import parse, statements
@@ -56,7 +56,7 @@ _UNITS = WeakValueDictionary[tuple[Path, str, str, int], Unit]()
 _INTERNING = Lock()
 
 
-class Site(NamedTuple):
+class Location(NamedTuple):
     """A place in a unit. Lines count from its first, and columns are UTF-8 offsets."""
 
     unit: Unit
@@ -97,10 +97,10 @@ class Tree:
             self._functions = {(n.lineno - self.offset, n.col_offset): n for n in inner}
         return self._functions[position]
 
-    def keyword(self, unit: Unit, function: Function | ast.Lambda) -> Site:
+    def keyword(self, unit: Unit, function: Function | ast.Lambda) -> Location:
         """Where a function's `def`, `async` or `lambda` stands."""
         line, column = function.lineno - self.offset, function.col_offset
-        return Site(unit, line, column, line, column + len(_KEYWORDS[type(function)]))
+        return Location(unit, line, column, line, column + len(_KEYWORDS[type(function)]))
 
     def names_in(self, node: ast.AST) -> tuple[str, ...]:
         if node not in self._names:
@@ -117,7 +117,7 @@ class _Entry(NamedTuple):
     imports: tuple[str, ...] = ()
 
 
-class Index:
+class ModuleUnits:
     """The units of a module, under these keys.
 
     - `name`, `Class.name`: those that bind it.
@@ -154,7 +154,7 @@ def _read_sections(
     path: Path, text: str, facts: Facts, trees: Facts
 ) -> Iterator[tuple[str, tuple[_Entry, ...]]]:
     def entries(section: str) -> tuple[_Entry, ...] | None:
-        found: tuple[_Entry, ...] | None = facts.recall(key := (Index, path, section))
+        found: tuple[_Entry, ...] | None = facts.recall(key := (ModuleUnits, path, section))
         if found is None:
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 found = tuple(_Reader(path, section, trees).block(parse(section).body, ""))

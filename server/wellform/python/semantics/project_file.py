@@ -19,7 +19,7 @@ T = TypeVar("T")
 _DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 
 
-class Module(Source):
+class ProjectFile(Source):
     """A text without a path is a project of its own, which declares nothing."""
 
     def __init__(self, project: Project, snapshot: Snapshot, _revision: int) -> None:
@@ -29,10 +29,10 @@ class Module(Source):
         self._project = project
 
     @staticmethod
-    def of(project: Project, snapshot: Snapshot) -> "Module":
+    def of(project: Project, snapshot: Snapshot) -> "ProjectFile":
         """`snapshot` must compile. All the findings in it share the result."""
         revision = project.files.revision
-        return project.facts.recent(Module, project.whole, snapshot, revision, versions=2)
+        return project.facts.recent(ProjectFile, project.whole, snapshot, revision, versions=2)
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -46,7 +46,7 @@ class Module(Source):
         self, pattern: re.Pattern[bytes], confirm: Callable[[ast.Module], bool] = bool
     ) -> bool:
         """Whether the text of this file or another matches, and its tree then confirms that."""
-        return self.once(Module._is_anywhere, pattern, confirm)
+        return self.once(ProjectFile._is_anywhere, pattern, confirm)
 
     def facts_elsewhere(
         self, pattern: re.Pattern[bytes], derive: Callable[[ast.Module], T]

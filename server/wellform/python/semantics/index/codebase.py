@@ -8,10 +8,10 @@ from typing import Any
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
-from wellform.python.analyzers.flow.code.units import Index, Tree, Unit
 from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.import_resolver import ImportResolver
+from wellform.python.semantics.index.units import ModuleUnits, Tree, Unit
 from wellform.python.semantics.project import Project
 
 _Answered = tuple[Callable[..., Hashable], tuple[Any, ...], Hashable]
@@ -38,7 +38,7 @@ class Codebase:
         self._project, self._facts = project, project.facts
         self._resolver = project.facts.recent(_resolver, project.files, project.files.revision)
         self._texts: dict[Path, str | None] = {path: text}
-        self._indexes: dict[Path, Index] = {}
+        self._indexes: dict[Path, ModuleUnits] = {}
         self._trees: dict[str, Tree] = {}
         self._confirmed: set[_Answered] = set()
         self.reads = Reads(path)
@@ -50,7 +50,7 @@ class Codebase:
         return frozenset(self._texts)
 
     def units(self, path: Path, key: str) -> tuple[Unit, ...]:
-        """See `Index` for the keys."""
+        """See `ModuleUnits` for the keys."""
         self._note(path, Codebase._units, path, key)
         return self._units(path, key)
 
@@ -84,11 +84,11 @@ class Codebase:
             self._trees[unit.text] = Tree.of(unit, self._project.trees)
         return self._trees[unit.text]
 
-    def index(self, path: Path) -> Index:
+    def index(self, path: Path) -> ModuleUnits:
         if (index := self._indexes.get(path)) is None:
             text = self.text(path) or ""
-            if (index := self._facts.recall(key := (Index, hash(text), path))) is None:
-                index = Index(path, text, self._facts, self._project.trees)
+            if (index := self._facts.recall(key := (ModuleUnits, hash(text), path))) is None:
+                index = ModuleUnits(path, text, self._facts, self._project.trees)
                 if self._saved(path) is text:  # an edited text is seldom seen twice
                     self._facts.keep(key, index, 300 * len(index.lines))
             self._indexes[path] = index
