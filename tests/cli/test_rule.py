@@ -38,6 +38,7 @@ def test_the_pages_are_current():
     for name, text in pages.items() if os.environ.get("UPDATE_DOCS") else ():
         (PAGES / name).write_text(text, "utf-8")
     saved = {path.name: path.read_text("utf-8") for path in PAGES.iterdir()}
+    del saved["repairs.md"]  # test_rule_docs.py generates it
     assert saved == pages, f"run: UPDATE_DOCS=1 pytest {__file__}"
 
 

@@ -8,22 +8,26 @@ from pathlib import Path
 from wellform.evaluation.rule_coverage import measure
 from wellform.python.repairs.catalog import RULES
 
-PAGE = Path(__file__).parents[3] / "docs/repairs.md"
-MARKER = "<!-- The rest is generated from the docstrings in server/wellform/python/repairs. -->\n"
+PAGE = Path(__file__).parents[3] / "docs/rules/repairs.md"
+HEAD = """# Repair rules
+
+<!-- Generated from the docstrings in server/wellform/python/repairs. -->
+
+[Repairs](../repairs.md) says what safe, unsafe and manual mean, and how a fix is verified.
+"""
 
 
 def reference():
     codes = {}
     for rule in RULES:
         codes.setdefault(inspect.getdoc(inspect.getmodule(rule.propose)), []).extend(rule.codes)
-    return "".join(f"\n### {', '.join(own)}: {text}\n" for text, own in codes.items())
+    return HEAD + "".join(f"\n## {', '.join(own)}: {text}\n" for text, own in codes.items())
 
 
 def test_the_rule_reference_is_current():
-    written, _, generated = PAGE.read_text("utf-8").partition(MARKER)
     if os.environ.get("UPDATE_DOCS"):
-        PAGE.write_text(written + MARKER + (generated := reference()), "utf-8")
-    assert generated == reference(), f"run: UPDATE_DOCS=1 pytest {__file__}"
+        PAGE.write_text(reference(), "utf-8")
+    assert PAGE.read_text("utf-8") == reference(), f"run: UPDATE_DOCS=1 pytest {__file__}"
 
 
 def test_coverage_counts_what_a_suggestion_introduces(tmp_path):
