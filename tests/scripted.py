@@ -71,7 +71,6 @@ class Script:
     prompt: str | None = None
     """A file that holds the prompt of the last request."""
     description: str = "scripted"
-    name: str = ""
 
     def __post_init__(self):
         time.sleep(self.seconds_to_load)

@@ -22,8 +22,6 @@ from wellform.core.findings import Grade
 from wellform.core.roots import project_root, within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
-FORMER_DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-"""The first release's, which may be all that a machine without a network has."""
 
 _PRESETS: dict[str, dict[str, object]] = {
     "balanced": {},
@@ -205,8 +203,7 @@ class Settings(_Table):
     @property
     def endpoint_model(self) -> str:
         """The model to ask the endpoint for; empty if `model` is the preset's, which is local."""
-        is_local = self.model in (Settings(preset=self.preset).model, FORMER_DEFAULT_MODEL)
-        return "" if is_local else self.model
+        return "" if self.model == Settings(preset=self.preset).model else self.model
 
     @property
     def uses_tree_model(self) -> bool:
@@ -216,7 +213,9 @@ class Settings(_Table):
     @property
     def rules_left_out(self) -> set[str]:
         """The cleaning rules to skip. The paper's profile keeps duplicates and adds no imports."""
-        return {*self.disabled_rules, *(("duplicates", "imports") * (self.profile == "paper"))}
+        if self.profile == "paper":
+            return {*self.disabled_rules, "duplicates", "imports"}
+        return set(self.disabled_rules)
 
     def excludes(self, path: Path | None) -> bool:
         return self._matches(path, "exclude", self.exclude)

@@ -77,12 +77,12 @@ def _endpoint(settings: Settings) -> str:
 def _local_model(settings: Settings) -> str:
     from wellform.models.lm.loading import prepared_folder
 
-    if prepared_folder(settings) is None:
+    if (folder := prepared_folder(settings)) is None:
         raise WellformError(
             f"{settings.model} is not prepared, or is damaged; run `wellform setup`"
         )
     try_local(model := load_model(settings, _quietly), settings)
-    return f"{model.name} loads and writes ({model.description}), from {prepared_folder(settings)}"
+    return f"{settings.model} loads and writes ({model.description}), from {folder}"
 
 
 def _quietly(step: str, share: float | None) -> None:

@@ -6,7 +6,6 @@ from wellform.app import load_model, load_translator
 from wellform.cli import flags
 from wellform.cli.terminal import printable, progress_bar
 from wellform.cli.trial import try_endpoint
-from wellform.core.installation import explaining_missing_libraries
 from wellform.core.protocols import Remote
 
 
@@ -17,15 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     settings = flags.settings_for(None, arguments)
     with progress_bar() as progress:
-        if not settings.endpoint:
-            with explaining_missing_libraries():
-                from wellform.models.lm.loading import fetch_for_new_format
-            fetch_for_new_format(settings, progress)
         model = load_model(settings, progress)
         if settings.uses_tree_model:
             load_translator(settings, progress)
     if isinstance(model, Remote):
         print(printable(f"{try_endpoint(model, settings)} is ready."))
         return 0
-    print(f"{model.name} is ready ({model.description}) and works offline from now on.")
+    print(f"{settings.model} is ready ({model.description}) and works offline from now on.")
     return 0

@@ -83,10 +83,6 @@ class Request:
 
 class Generator(Protocol):
     @property
-    def name(self) -> str:
-        """The local model that was loaded, which is not always the one in the settings."""
-
-    @property
     def description(self) -> str:
         """The runtime or the endpoint, in a few words."""
 

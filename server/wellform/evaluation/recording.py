@@ -62,7 +62,7 @@ class _RecordingModel(LanguageModel):
 
 def _load(settings: Settings, progress: Progress) -> LanguageModel:
     model = load(settings, progress)
-    return _RecordingModel(model.runtime, model.vocabulary, model.index, model.name)
+    return _RecordingModel(model.runtime, model.vocabulary, model.index)
 
 
 if __name__ == "__main__":

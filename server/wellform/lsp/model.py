@@ -116,7 +116,6 @@ class Model:
             self.status.set("degraded", generator.failure)
         else:
             self._resting_until = 0.0
-            self.status.model = generator.name or self.status.model
             self.status.set("ready", generator.description)
 
     def _translator_for(self, settings: Settings) -> LazyTranslator:

@@ -1,7 +1,10 @@
 """Conversion, the store and both runtimes, on a tiny random Qwen2 that can fill in the middle."""
 
 import errno
+import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from types import SimpleNamespace
@@ -19,7 +22,7 @@ from wellform.core.protocols import Done, Request, Verdict
 from wellform.models.lm import loading
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.store import Entry
+from wellform.models.lm.store import ConvertedCopy
 from wellform.models.lm.vocabulary import Vocabulary
 from wellform.settings import Settings
 
@@ -63,7 +66,7 @@ def qwen(tmp_path_factory):
 @pytest.fixture
 def converted(qwen, tmp_path):
     """The converted copy, which is put back after the test has damaged it."""
-    folder = Entry(Checkpoint.of(str(qwen))).folder
+    folder = ConvertedCopy(Checkpoint.of(str(qwen))).folder
     shutil.copytree(folder, tmp_path / "sound")
     yield folder
     shutil.copytree(tmp_path / "sound", folder, dirs_exist_ok=True)
@@ -174,6 +177,23 @@ def test_a_damaged_copy_is_converted_again(qwen, converted, tmp_path, monkeypatc
     steps = []
     assert "ONNX" in load(qwen, steps).description
     assert "damaged" in steps[0]
+
+
+def test_with_only_an_old_copy_and_no_network_the_message_says_what_to_do(tmp_path):
+    old = tmp_path / "onnx-v1" / "SmolLM2-360M-Instruct-6bcaa5691b24"
+    old.mkdir(parents=True)
+    (old / "manifest.json").write_text('{"format": 1, "files": {}}')
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-m", "wellform", "setup"],
+        env=os.environ | offline | {"WELLFORM_CACHE_DIR": str(tmp_path)},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode
+    assert f"cannot read the format of {old}; `wellform setup` converts" in done.stderr
+    assert "hub cannot be reached" in done.stderr
 
 
 def test_a_full_disk_is_named_and_leaves_nothing_behind(qwen, tmp_path, monkeypatch):

@@ -26,8 +26,6 @@ _SHORTEST_PROMPT = 200
 class RemoteModel:
     """A generator that learns from the server's answers what it supports. Not thread-safe."""
 
-    name = ""
-
     def __init__(self, settings: Settings) -> None:
         self._connection = Connection(settings.endpoint)
         self._dialects = dialects.chat if settings.endpoint_api == "chat" else dialects.completions

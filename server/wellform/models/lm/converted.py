@@ -1,6 +1,5 @@
-"""Opens a model's converted copy: makes it if need be, and replaces one in `onnx-v1`."""
+"""Opens a model's converted copy, and makes it first if it is missing or damaged."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from wellform.core.errors import ModelError
@@ -9,77 +8,44 @@ from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.conversion import convert
 from wellform.models.lm.layout import Layout
 from wellform.models.lm.onnx_runtime import OnnxRuntime
-from wellform.models.lm.store import FORMAT_VERSION, Entry
-from wellform.settings import DEFAULT_MODEL, FORMER_DEFAULT_MODEL
-
-_DEFAULT, _FORMER_DEFAULT = Checkpoint(DEFAULT_MODEL), Checkpoint(FORMER_DEFAULT_MODEL)
-
-
-def intact_copy(checkpoint: Checkpoint) -> Entry | None:
-    return next(filter(Entry.is_intact, [Entry(checkpoint), *_old_copies(checkpoint)]), None)
+from wellform.models.lm.store import ConvertedCopy
 
 
 def open_copy(
     checkpoint: Checkpoint, threads: int, progress: Progress
 ) -> tuple[OnnxRuntime, Path] | None:
     """Return a runtime and its folder, or None if the architecture does not convert."""
-    copy = intact_copy(checkpoint)
-    try:
-        if not copy or (copy.version < FORMAT_VERSION and _is_at_hand(checkpoint)):
-            copy = _convert(checkpoint, progress) or copy
-        if not copy:
+    copy = ConvertedCopy(checkpoint)
+    if not copy.is_intact():
+        source = _fetch(checkpoint, copy, progress)
+        if not Layout.of(source):
             return None
-        runtime = _runtime(copy, threads, progress)
-    except Exception as error:  # ONNX Runtime's errors have no common base
-        if not (copy := next(filter(Entry.is_intact, _old_copies(checkpoint)), None)):
-            raise
-        progress(f"Keeping the model's earlier copy: {error}", None)
-        runtime = _runtime(copy, threads, progress)
-    if copy.version == FORMAT_VERSION:  # and it has run, so the old ones can go
-        is_successor = checkpoint == _DEFAULT and _is_at_hand(_FORMER_DEFAULT)
-        for old in _old_copies(checkpoint) + _old_copies(_FORMER_DEFAULT) * is_successor:
-            old.delete_if_older_than(copy)
+        _convert(source, copy, progress)
+    progress("Loading the model", None)
+    runtime = OnnxRuntime(copy.folder, threads)
+    runtime.forward([[0]], 0)  # fail now, not at the first request
     return runtime, copy.folder
 
 
-def _old_copies(checkpoint: Checkpoint) -> list[Entry]:
-    """The first release did not pin the revision of today's default."""
-    unpinned = [replace(checkpoint, revision="main")] if checkpoint == _DEFAULT else []
-    return [Entry(each, 1) for each in (checkpoint, *unpinned)]
-
-
-def _is_at_hand(checkpoint: Checkpoint) -> bool:
-    return bool(checkpoint.folder or checkpoint.on_disk())
-
-
-def _runtime(copy: Entry, threads: int, progress: Progress) -> OnnxRuntime:
-    progress("Loading the model", None)
-    if copy.version == FORMAT_VERSION:
-        runtime = OnnxRuntime(copy.folder, threads)
-    else:
-        from wellform.models.lm.onnx_v1 import adapted_graph
-
-        runtime = OnnxRuntime(copy.folder, threads, adapted_graph(copy.folder))
-        runtime.description += f", in the slower format {copy.folder.parent.name}"
-    runtime.forward([[0]], 0)  # fail now, not at the first request
-    return runtime
-
-
-def _convert(checkpoint: Checkpoint, progress: Progress) -> Entry | None:
-    entry = Entry(checkpoint)
+def _fetch(checkpoint: Checkpoint, copy: ConvertedCopy, progress: Progress) -> Path:
+    """Fetch the published weights. If that fails, also say why a copy on disk is of no use."""
     try:
-        source = checkpoint.fetch(progress)
+        return checkpoint.fetch(progress)
     except ModelError as error:
-        for damaged in filter(Path.exists, (e.folder for e in [entry, *_old_copies(checkpoint)])):
-            raise ModelError(f"{damaged} is damaged and cannot be rebuilt: {error}") from error
+        if copy.folder.exists():
+            raise ModelError(f"{copy.folder} is damaged and cannot be rebuilt: {error}") from error
+        if other := copy.in_another_format():
+            raise ModelError(
+                f"this release cannot read the format of {other}; "
+                f"`wellform setup` converts the model again, but {error}"
+            ) from error
         raise
-    if not Layout.of(source):
-        return None
 
+
+def _convert(source: Path, copy: ConvertedCopy, progress: Progress) -> None:
     def write(target: Path) -> None:
-        again = " again, as its copy was damaged" if entry.folder.exists() else " (only once)"
+        again = " again, as its copy was damaged" if copy.folder.exists() else " (only once)"
         progress(f"Converting the model to int8{again}", None)
         convert(source, target)
 
-    entry.fill(write, progress)
-    return entry
+    copy.fill(write, progress)

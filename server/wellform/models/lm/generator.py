@@ -32,13 +32,8 @@ class LanguageModel:
     """Continues code. It is not thread-safe, because requests share the KV cache."""
 
     def __init__(
-        self,
-        runtime: Runtime,
-        vocabulary: Vocabulary,
-        index: TokenIndex | None = None,
-        name: str = "",
+        self, runtime: Runtime, vocabulary: Vocabulary, index: TokenIndex | None = None
     ) -> None:
-        self.name = name
         self.index = index
         self.runtime = runtime
         self.vocabulary = vocabulary

@@ -28,21 +28,17 @@ _Integers = NDArray[np.int64]
 class OnnxRuntime:
     description = "int8 on ONNX Runtime"
 
-    def __init__(self, folder: Path, threads: int, graph: bytes | None = None) -> None:
-        """`graph` stands in for the one in `folder`, and uses the weights there."""
+    def __init__(self, folder: Path, threads: int) -> None:
         model = json.loads((folder / "genai_config.json").read_bytes())["model"]
         self.context_length: int = model["context_length"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Otherwise the threads keep a core busy for a while after each pass.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", str(folder)
-        )
         options.enable_mem_pattern = False  # it would plan again for each length, and keep all
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            graph or folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+            folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
         self._binding = self._session.io_binding()
         decoder = model["decoder"]

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -15,7 +14,7 @@ from filelock import FileLock, Timeout
 from wellform.core.progress import Progress
 from wellform.models.lm.checkpoint import Checkpoint
 
-FORMAT_VERSION = 2
+_FORMAT = 2
 _MANIFEST = "manifest.json"
 
 
@@ -23,15 +22,20 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WELLFORM_CACHE_DIR") or platformdirs.user_cache_path("wellform"))
 
 
-class Entry:
+class ConvertedCopy:
     """The cache folder of one converted model."""
 
-    def __init__(self, checkpoint: Checkpoint, version: int = FORMAT_VERSION) -> None:
-        self.version = version
+    def __init__(self, checkpoint: Checkpoint) -> None:
         self._identity = checkpoint.identity
-        title = re.sub(r"[^\w.]+", "-", checkpoint.name.rpartition("/")[2])[:60]
+        self._title = re.sub(r"[^\w.]+", "-", checkpoint.name.rpartition("/")[2])[:60]
         digest = hashlib.sha256(os.fsencode(self._identity)).hexdigest()[:12]
-        self.folder = cache_folder().absolute() / f"onnx-v{version}" / f"{title}-{digest}"
+        self.folder = cache_folder().absolute() / f"onnx-v{_FORMAT}" / f"{self._title}-{digest}"
+
+    def in_another_format(self) -> Path | None:
+        """Find a copy with a similar name that another release of Wellform converted."""
+        similar = cache_folder().absolute().glob(f"onnx-v*/{self._title}-*/{_MANIFEST}")
+        folders = (manifest.parent for manifest in similar)
+        return next((each for each in folders if each.parent != self.folder.parent), None)
 
     def is_intact(self) -> bool:
         try:
@@ -55,14 +59,6 @@ class Entry:
         finally:
             lock.release()
 
-    def delete_if_older_than(self, newer: "Entry") -> None:
-        """Delete this copy, unless an earlier release that is still in use has made it since."""
-        doomed = Path(f"{self.folder}.replaced")
-        with suppress(OSError):  # there is none, or it is in use on Windows: the next load tries
-            if self.folder.stat().st_mtime <= newer.folder.stat().st_mtime:
-                self.folder.rename(doomed)
-        shutil.rmtree(doomed, ignore_errors=True)
-
     def _replace(self, write: Callable[[Path], None]) -> None:
         scratch = Path(f"{self.folder}.partial")
         shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
@@ -71,7 +67,7 @@ class Entry:
             draft.mkdir(parents=True)
             write(draft)
             files = {file.name: _digest(file) for file in draft.iterdir() if file.is_file()}
-            manifest = {"format": self.version, "source": self._identity, "files": files}
+            manifest = {"format": _FORMAT, "source": self._identity, "files": files}
             (draft / _MANIFEST).write_text(json.dumps(manifest, indent=2))
             if self.folder.exists():
                 self.folder.rename(scratch / "damaged")
