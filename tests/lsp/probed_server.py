@@ -1,5 +1,6 @@
 """The scripted server, with two requests that show a test what its project knows and has read."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -19,7 +20,9 @@ def audit(event, arguments):
 
 def with_probes(session):
     def importers(params):
-        return sorted(p.name for p in session.workspace.current().importers(Path(params.path)))
+        path = Path(params.path)
+        pattern = re.compile(rf"(?:from|import) {path.stem}".encode())
+        return sorted(p.name for p in session.workspace.current().search(path, pattern))
 
     session.server.feature("test/importers")(importers)
     session.server.feature("test/touched")(lambda _: touched)

@@ -7,9 +7,16 @@ import shutil
 import pytest
 
 from wellform.python.facts import Facts
-from wellform.python.semantics.namespace import Namespace
+from wellform.python.semantics.index.codebase import NOWHERE, Codebase
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import (
+    UNKNOWN,
+    ClassSymbol,
+    FunctionSymbol,
+    ModuleSymbol,
+)
 from wellform.python.semantics.project import Project
-from wellform.python.semantics.reexports import Symbol, definitions
+from wellform.python.semantics.scopes import Scopes
 
 TREE = {
     "pyproject.toml": "",
@@ -44,6 +51,18 @@ def root(tmp_path):
     return tmp_path
 
 
+def defined(module):
+    return Scopes(module).globals()
+
+
+def index(project):
+    return Index(Codebase(project, NOWHERE, ""))
+
+
+def importers(project, path):
+    return {each for each in project.naming(path) if path in project.imports(each)}
+
+
 def names(root, paths):
     return {path.relative_to(root).as_posix().removeprefix("src/") for path in paths}
 
@@ -67,14 +86,11 @@ def test_imports_are_resolved_as_python_would(root, importer, imported):
 
 def test_importers_leave_out_what_is_ignored_or_excluded(root):
     project, tax = Project(), root / "src/shop/tax.py"
-    assert names(root, project.importers(tax)) == {"shop/__init__.py", "shop/pay/card.py"}
+    assert names(root, importers(project, tax)) == {"shop/__init__.py", "shop/pay/card.py"}
     view = project.excluding(lambda path: "pay" in path.parts)
-    assert names(root, view.importers(tax)) == {"shop/__init__.py"}
+    assert names(root, importers(view, tax)) == {"shop/__init__.py"}
     assert "shop/pay/card.py" not in names(root, view.imports(root / "scripts/run.py"))
-    assert names(root, project.modules(tax)) - names(root, view.modules(tax)) == {
-        "shop/pay/card.py"
-    }
-    assert view.fact(Namespace.of, root / "src/shop/pay/card.py") is None
+    assert view.fact(defined, root / "src/shop/pay/card.py") is None
 
 
 @pytest.mark.parametrize(
@@ -83,6 +99,7 @@ def test_importers_leave_out_what_is_ignored_or_excluded(root):
         ("src/shop/__init__.py", "Basket", {("src/shop/cart.py", "Cart")}),
         ("src/shop/__init__.py", "cart", {("src/shop/cart.py", "cart")}),
         ("src/shop/__init__.py", "tax", {("src/shop/tax.py", "")}),
+        ("src/shop/__init__.py", "pay.card.f", {("src/shop/tax.py", "f")}),
         ("src/shop/__init__.py", "json", {("src/shop/json.py", "")}),
         ("src/shop/__init__.py", "unlisted", set()),
         ("src/shop/tax.py", "cart", set()),
@@ -93,27 +110,46 @@ def test_importers_leave_out_what_is_ignored_or_excluded(root):
     ],
 )
 def test_a_name_is_followed_through_reexports(root, module, name, found):
-    expected = {Symbol(root / path, own) for path, own in found}
-    assert definitions(Project(), Symbol(root / module, name)) == expected
+    def place(symbol):
+        home = symbol.unit if isinstance(symbol, FunctionSymbol) else symbol
+        return home.path.relative_to(root).as_posix(), getattr(home, "name", "")
+
+    first, *rest = name.split(".")
+    symbols = index(Project()).member(ModuleSymbol(root / module), first)
+    for each in rest:
+        symbols = index(Project()).member(*symbols, each)
+    assert {place(each) for each in symbols if each != UNKNOWN} == found
 
 
 def test_a_buffer_stands_over_the_saved_file_until_it_is_closed(root):
     project, helper, tax = Project(), root / "scripts/helper.py", root / "src/shop/tax.py"
-    assert helper not in project.importers(tax)
+    assert helper not in importers(project, tax)
     project.files.set_buffer(helper, "from shop.tax import f\ndef half(:\ndef whole(): ...\n")
-    assert helper in project.importers(tax)
-    assert project.fact(Namespace.of, helper).defined == {"whole"}
+    assert helper in importers(project, tax)
+    assert project.fact(defined, helper) == {"f", "whole"}
     project.files.close_buffer(helper)
-    assert helper not in project.importers(tax)
+    assert helper not in importers(project, tax)
 
 
-def test_a_file_outside_any_root_is_a_project_of_one_unless_a_folder_is_open(tmp_path):
-    save(lone := tmp_path / "a.py", "")
-    save(other := tmp_path / "b.py", "import a\n")
-    project = Project()
-    assert (project.modules(lone), project.importers(lone)) == ([lone], set())
-    project.files.folders = (tmp_path,)
-    assert (project.modules(lone), project.importers(lone)) == ([lone, other], {other})
+def test_subclasses_are_found_through_reexports_and_other_names(root):
+    save(root / "a.py", "from shop import Basket as B\nclass Big(\n    B,\n): ...\n")
+    save(root / "b.py", "import a\nclass Huge(a.Big): ...\nclass Cart: ...\nclass No(Cart): ...\n")
+    found = index(Project()).subclasses(ClassSymbol(root / "src/shop/cart.py", "Cart"))
+    assert found == [ClassSymbol(root / "a.py", "Big"), ClassSymbol(root / "b.py", "Huge")]
+
+
+@pytest.mark.parametrize("text", ["class A(A.B): ...", "class A(B): ...\nclass B(A): ..."])
+def test_a_cycle_of_bases_ends_in_the_unknown(tmp_path, text):
+    save(path := tmp_path / "a.py", text)
+    assert isinstance(index(Project()).lineage(ClassSymbol(path, "A"))[-1], str)
+
+
+def test_a_name_in_a_ring_of_modules_rests_on_few_of_them(tmp_path):
+    for n in range(500):
+        save(tmp_path / f"m{n}.py", f"import m{(n + 1) % 500} as after\nC = after.C\n")
+    asked = index(Project())
+    assert asked.lookup(tmp_path / "m0.py", "C") == (UNKNOWN,)
+    assert len(asked.codebase.files) < 40
 
 
 @pytest.mark.parametrize(
@@ -126,8 +162,8 @@ def test_a_file_outside_any_root_is_a_project_of_one_unless_a_folder_is_open(tmp
 def test_a_file_is_read_however_it_was_saved(tmp_path, data):
     save(tmp_path / "plain.py", "import a\nprix_é = 1\n")
     save(tmp_path / "odd.py", data)
-    odd, plain = (Project().fact(Namespace.of, tmp_path / n) for n in ("odd.py", "plain.py"))
-    assert odd == plain and odd.defined == {"prix_é"}
+    odd, plain = (Project().fact(defined, tmp_path / n) for n in ("odd.py", "plain.py"))
+    assert odd == plain and odd == {"a", "prix_é"}
 
 
 @pytest.mark.parametrize(
@@ -135,7 +171,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, data):
 )
 def test_a_file_that_cannot_be_read_defines_nothing(tmp_path, data):
     save(tmp_path / "a.py", data)
-    assert not (Project().fact(Namespace.of, tmp_path / "a.py") or Namespace()).defined
+    assert not Project().fact(defined, tmp_path / "a.py")
 
 
 def test_a_fact_is_derived_once_for_each_content_and_only_when_asked(root):
@@ -173,11 +209,10 @@ LINES = [
 def answers(project, paths):
     return [
         (
-            project.modules(path),
-            project.fact(Namespace.of, path),
+            project.fact(defined, path),
             project.imports(path),
-            project.importers(path),
-            [definitions(project, Symbol(path, name)) for name in "ax"],
+            project.naming(path),
+            [index(project).lookup(path, name) for name in "ax"],
         )
         for path in paths
     ]

@@ -21,7 +21,7 @@ def imported(lines: Iterable[Line], path: Path, project: Project) -> dict[str, s
     codes = (line.code for line in lines if line.code.startswith("from "))
     for node in (parse(code).body[0] for code in codes if parses(code)):
         assert isinstance(node, ast.ImportFrom)
-        source = resolver.module(path.absolute(), "." * node.level + (node.module or ""))
+        source = resolver.module(path.absolute().parent, "." * node.level + (node.module or ""))
         if known := source and project.fact(_signatures, source):
             found |= {a.asname or a.name: known[a.name] for a in node.names if a.name in known}
     return found

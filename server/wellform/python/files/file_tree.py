@@ -7,7 +7,7 @@ from pathlib import Path
 from wellform.core.errors import SourceError
 from wellform.core.roots import project_root
 from wellform.core.text import refuse_oversized
-from wellform.python.files.walk import MODULE_SUFFIXES, walk
+from wellform.python.files.walk import walk
 
 
 class FileTree:
@@ -60,9 +60,6 @@ class FileTree:
         """Modules, scripts and notebooks. Below a folder that is no root, only in packages."""
         found = walk(folder, enters=lambda below: is_root or _is_package(below), with_scripts=True)
         return (path for path in found if isinstance(path, Path))
-
-    def saved_modules(self, root: Path) -> list[Path]:
-        return [path for path in self.saved_sources(root, True) if path.suffix in MODULE_SUFFIXES]
 
     def data(self, path: Path) -> bytes:
         """`content` as bytes to search in; none if it cannot be read."""

@@ -14,6 +14,14 @@ def last_name(node: ast.AST) -> str:
     return ""
 
 
+def dotted(node: ast.AST) -> str:
+    """`a.b.c`, or an empty string for any other expression."""
+    names = list[str]()
+    while isinstance(node, ast.Attribute):
+        names, node = [node.attr, *names], node.value
+    return ".".join([node.id, *names]) if isinstance(node, ast.Name) else ""
+
+
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
     return next((keyword for keyword in call.keywords if keyword.arg == name), None)
 

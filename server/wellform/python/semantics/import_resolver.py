@@ -1,47 +1,67 @@
-"""Which of the project's files an import names."""
+"""Which file an import names."""
 
+from os.path import isdir
 from pathlib import Path
 
 from wellform.core.roots import project_root
 from wellform.python.files.file_tree import FileTree
-from wellform.python.semantics.namespace import Import
 
 
 class ImportResolver:
-    """Remembers what it has seen on disk, so each question to the project takes a new one."""
+    """Remembers what it has seen on disk, so it serves one `revision` of the files.
 
-    def __init__(self, files: FileTree) -> None:
-        self._files = files
+    It looks in the project, and then in `libraries`: folders of installed packages or of stubs.
+    """
+
+    def __init__(self, files: FileTree, _revision: int = 0, libraries: tuple[Path, ...] = ()):
+        self._files, self._libraries = files, libraries
         self._search_paths: dict[Path, list[Path]] = {}
         self._found: dict[tuple[Path, str], Path | None] = {}
 
-    def module(self, importer: Path, module: str) -> Path | None:
-        """None for a namespace package, which has no file, and for a module from elsewhere."""
-        dotted = module.lstrip(".")
-        if level := len(module) - len(dotted):
-            folders = list(importer.parents[level - 1 : level])
-        else:
-            folders = self._search_path(importer)
-        return next(filter(None, (self._within(folder, dotted) for folder in folders)), None)
+    def module(self, folder: Path, name: str) -> Path | None:
+        """The file that a module in `folder` loads by importing `name`.
 
-    def submodule(self, importer: Path, of: Import) -> Path | None:
-        """The file that `from package import member` loads if the package lacks that name."""
-        if of.member in ("", "*"):
-            return None
-        return self.module(importer, of.module + "." * (not of.module.endswith(".")) + of.member)
+        A relative name may be a namespace package. Its file is the `__init__.py` that it lacks.
+        """
+        if (folder, name) not in self._found:
+            self._found[folder, name] = self._find(folder, name)
+        return self._found[folder, name]
 
-    def _search_path(self, importer: Path) -> list[Path]:
-        """The folders from the file's own up to its project's root, less packages, and `src`."""
-        if importer.parent not in self._search_paths:
-            top = project_root(importer) or self._files.root(importer) or importer.parent
-            below = importer.parents[: importer.parents.index(top)]
+    def _find(self, folder: Path, name: str) -> Path | None:
+        dotted = name.lstrip(".")
+        if level := len(name) - len(dotted):
+            package = [folder, *folder.parents][:level][-1]
+            stem = package.joinpath(*dotted.split("."))
+            namespace = stem / "__init__.py" if isdir(stem) else None  # noqa: PTH112
+            return self._within(package, dotted) or namespace
+        own = [] if self._is_library(folder) else self._search_path(folder)
+        stubs = "{}-stubs{}{}".format(*name.partition("."))
+        places = [(each, name) for each in own]
+        places += ((each, spelled) for each in self._libraries for spelled in (stubs, name))
+        return next(filter(None, (self._within(*place) for place in places)), None)
+
+    def _search_path(self, folder: Path) -> list[Path]:
+        """The folders from this one up to its project's root, less packages, and `src`."""
+        if folder not in self._search_paths:
+            inside = folder / "__init__.py"
+            top = project_root(inside) or self._files.root(inside) or folder
+            below = inside.parents[: inside.parents.index(top)]
             loose = [each for each in below if not self._within(each, "")]
-            self._search_paths[importer.parent] = [*loose, top, top / "src"]
-        return self._search_paths[importer.parent]
+            self._search_paths[folder] = [*loose, top, top / "src"]
+        return self._search_paths[folder]
 
     def _within(self, folder: Path, dotted: str) -> Path | None:
-        if (folder, dotted) not in self._found:
-            stem = folder.joinpath(*dotted.split("."))
-            paths = [stem / "__init__.py", *[Path(f"{stem}.py")] * bool(dotted)]
-            self._found[folder, dotted] = next(filter(self._files.is_file, paths), None)
-        return self._found[folder, dotted]
+        """A library's stub comes first, since it shows what compiled and generated code has."""
+        stem = folder.joinpath(*dotted.split("."))
+        stems = [stem / "__init__", stem] if dotted else [stem / "__init__"]
+        suffixes = (".pyi", ".py") if self._is_library(folder) else (".py",)
+        paths = (Path(f"{each}{suffix}") for suffix in suffixes for each in stems)
+        return next(filter(self._files.is_file, paths), None)
+
+    def _is_library(self, folder: Path) -> bool:
+        return any(map(folder.is_relative_to, self._libraries))
+
+
+def submodule(package: str, name: str) -> str:
+    """The name of a module in a package, whose own name may be just dots."""
+    return package + name if package.endswith(".") else f"{package}.{name}"

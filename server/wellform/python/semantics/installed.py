@@ -1,4 +1,4 @@
-"""Where the source or the stub of an installed module is."""
+"""Where the stubs of the standard library and the installed packages are."""
 
 import os
 from functools import cache
@@ -21,6 +21,11 @@ def site_packages(root: Path) -> list[Path]:
 def standard_stubs() -> Path:
     """Jedi's copy of typeshed."""
     return Path(str(distribution("jedi").locate_file("jedi/third_party/typeshed/stdlib")))
+
+
+def is_standard(path: Path) -> bool:
+    """Whether it is a stub of the standard library."""
+    return path.suffix == ".pyi" and path.is_relative_to(standard_stubs())
 
 
 def installed_module(folder: Path, dotted: str) -> Path | None:

@@ -149,7 +149,7 @@ class Members:
         if folders and (level := len(name) - len(dotted)):
             package = importer.relative_to(folders[0]).parts[:-level]
             name = dotted = ".".join(filter(None, (*package, dotted))).replace("-stubs", "")
-        path = None if folders else self._resolver.module(importer, name)
+        path = None if folders else self._resolver.module(importer.parent, name)
         if path is None and name.partition(".")[0] in sys.stdlib_module_names:
             return Standard(found) if (found := standard_module(name)) else None
         if path is None and name == dotted:

@@ -19,10 +19,9 @@ from wellform.core.text import Snapshot
 from wellform.python.facts import Facts
 from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import SourceFile
-from wellform.python.semantics.import_resolver import ImportResolver
-from wellform.python.semantics.namespace import Namespace
+from wellform.python.semantics.import_resolver import ImportResolver, submodule
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
-from wellform.python.syntax.grammar import parse
+from wellform.python.syntax.grammar import parse, statements
 
 T = TypeVar("T")
 _Scope = tuple[Path, bool]
@@ -32,6 +31,8 @@ _TREE_BYTES = 6_000_000
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
 _WORD = re.compile(rb"[\w\x80-\xff]+")
+_BASES = re.compile(rb"class[ \t]+[^\s(:]+ ?(\([^:]*)|\b([A-Z_]\w*) as |\n\w+ = ([\w.]+)\s")
+"""The bases of a class, or a name that is given another, under which it may be a base."""
 
 
 def _nothing(path: Path) -> bool:
@@ -82,31 +83,23 @@ class Project:
         except (OSError, SourceError, SyntaxError, ValueError, RecursionError):
             return None
 
-    def modules(self, near: Path) -> list[Path]:
-        """The saved modules of the project that holds `near`, less the ignored and excluded."""
-        root = self.files.root(near)
-        paths = self.files.saved_modules(root) if root else [near]
-        return [path for path in paths if not self.excludes(path)]
-
     def imports(self, path: Path) -> set[Path]:
         """The project's files that `path` imports, at its top or in a function."""
-        return {p for p in self._imports(path, ImportResolver(self.files)) if not self.excludes(p)}
-
-    def importers(self, path: Path) -> set[Path]:
-        """The modules of its project, and the open buffers, that import `path`."""
-        files, whole = self.files, self.whole
-        root = files.root(path)
-        graph = self.facts.recent(Project._graph, whole, root, files.revision) if root else {}
-        buffers, resolver = files.buffers, ImportResolver(files)
-        saved = (each for each in graph.get(path, ()) if each not in buffers)
-        edited = (each for each in buffers if path in self._imports(each, resolver))
-        return {p for p in (*saved, *edited) if not self.excludes(p)}
+        resolver, names = ImportResolver(self.files), self.fact(_imported, path) or ()
+        found = filter(None, (resolver.module(path.parent, name) for name in names))
+        return {p for p in found if p != path and self.files.is_file(p) and not self.excludes(p)}
 
     def naming(self, path: Path) -> set[Path] | None:
         """The other files around `path` that may mention its module; None if there are too many."""
         files, name = self.files, module_name(path).encode(errors="replace")
         index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
         return None if index is None else self._others(path, index.get(name, ()))
+
+    def deriving(self, path: Path, name: str) -> set[Path] | None:
+        """The other files around `path` that may subclass `name`; None if there are too many."""
+        files, word = self.files, name.encode()
+        index = self.facts.recent(_by_base, files, files.neighbours(path), files.revision)
+        return None if index is None else self._others(path, index.get(word, ()))
 
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
@@ -121,24 +114,33 @@ class Project:
         edited = (each for each in self.files.buffers if each.is_relative_to(folder))
         return {each for each in (*saved, *edited) if each != path and not self.excludes(each)}
 
-    def _imports(self, path: Path, resolver: ImportResolver) -> set[Path]:
-        imports = (self.fact(Namespace.of, path) or Namespace()).imports
-        modules = (resolver.module(path, module) for module in {each.module for each in imports})
-        submodules = (resolver.submodule(path, each) for each in imports)
-        return {each for each in (*modules, *submodules) if each and each != path}
-
-    def _graph(self, root: Path, _revision: int) -> dict[Path, set[Path]]:
-        """For each file, the saved modules under `root` that import it."""
-        importers, resolver = defaultdict(set), ImportResolver(self.files)
-        for path in self.files.saved_modules(root):
-            for imported in self._imports(path, resolver):
-                importers[imported].add(path)
-        return importers
-
 
 def module_name(path: Path) -> str:
     """The last part of the name under which `path` is imported."""
     return path.parent.name if path.stem == "__init__" else path.stem
+
+
+def _imported(module: ast.Module) -> frozenset[str]:
+    """The names of the modules that it may load."""
+    names = set[str]()
+    for node in statements(module):
+        if isinstance(node, ast.ImportFrom):
+            origin = "." * node.level + (node.module or "")
+            names.update([origin], (submodule(origin, each.name) for each in node.names))
+        elif isinstance(node, ast.Import):
+            names.update(n for each in node.names for n in (each.name, each.name.partition(".")[0]))
+    return frozenset(names)
+
+
+def _by_base(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[Path]] | None:
+    """For each word among the bases of some class, the saved files that have it there."""
+    if (paths := _searchable(files, scope)) is None:
+        return None
+    index = defaultdict(set)
+    for path in paths:
+        for word in _WORD.findall(b" ".join(map(b"".join, _BASES.findall(files.data(path))))):
+            index[word].add(path)
+    return index
 
 
 def _index(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, list[Path]] | None:

@@ -40,7 +40,9 @@ class ProjectFile(Source):
 
     def is_own(self, module: str) -> bool:
         """Whether importing `module` here loads one of the project's files."""
-        return bool(self.path and ImportResolver(self._project.files).module(self.path, module))
+        return bool(
+            self.path and ImportResolver(self._project.files).module(self.path.parent, module)
+        )
 
     def is_anywhere(
         self, pattern: re.Pattern[bytes], confirm: Callable[[ast.Module], bool] = bool
@@ -83,7 +85,7 @@ class ProjectFile(Source):
                 names.update(re.findall(r"\w+|(?<=import )\*", text))
             else:
                 members = self._project.fact(_members, other)
-                unread = [(own, "*")] * (members is None)
+                unread = [(own, "*")] if members is None else []
                 names.update(name for owner, name in members or unread if owner == own)
         return names
 

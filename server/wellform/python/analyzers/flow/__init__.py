@@ -17,9 +17,8 @@ from wellform.python.analyzers.flow.libraries import library
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.analyzers.flow.weaknesses import HARMLESS_BECAUSE
 from wellform.python.files.conventions import is_test_file
+from wellform.python.semantics.index.codebase import NOWHERE
 
-_NOWHERE = Path("/<no file>/untitled.py")
-"""A text without a path has no neighbours to import."""
 _SECRETS = frozenset({259, 321, 798})
 
 
@@ -43,7 +42,7 @@ class Flow(Analyzer):
     def _report(self, program: Program, config: BanditConfig, *, as_user: bool) -> Report:
         if program.is_for_paper or (as_user and config.excludes(program.path)):
             return Report()
-        settings, path = self.settings, program.path.absolute() if program.path else _NOWHERE
+        settings, path = self.settings, program.path.absolute() if program.path else NOWHERE
         tables = library(
             tuple(settings.sources),
             tuple(settings.sinks.items()),

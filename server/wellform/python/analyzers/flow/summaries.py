@@ -17,7 +17,7 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.weaknesses import Weakness
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location
 
 _STACK_TO_SPARE = 300
@@ -82,18 +82,7 @@ class Written:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Lineage:
-    """A class and its bases in order, as the origins of a value."""
-
-    of: ClassSymbol
-
-    @property
-    def path(self) -> Path:
-        return self.of.path
-
-
-Question = Invocation | Body | Global | Member | Written | Lineage
+Question = Invocation | Body | Global | Member | Written
 
 
 class Hit(NamedTuple):

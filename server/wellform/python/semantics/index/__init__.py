@@ -1,1 +1,1 @@
-"""The project's source in pieces that can be analysed, and remembered, one by one."""
+"""What a name means in a project, worked out from pieces of source that are cached one by one."""

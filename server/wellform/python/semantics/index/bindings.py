@@ -15,8 +15,17 @@ def bound_names(statement: ast.stmt) -> Iterator[str]:
     """Those that it assigns, imports or changes in place, outside the definitions in it."""
     for node in statements(statement, into_definitions=False):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (each.asname or each.name.partition(".")[0] for each in node.names)
+            yield from map(bound_name, node.names)
         yield from (path[0] for path in _written(node))
+
+
+def bound_name(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def assigned_names(node: ast.AST) -> list[str]:
+    """The variables that one statement gives a new value, as opposed to changing them in place."""
+    return [root for root, *steps in _written(node) if not steps]
 
 
 class Changes(NamedTuple):
@@ -82,7 +91,8 @@ def _written(node: ast.AST) -> list[list[str]]:
     for target in targets:
         steps: list[str] = []
         while isinstance(target, ast.Attribute | ast.Subscript | ast.Starred):
-            steps[:0] = [] if isinstance(target, ast.Starred) else [getattr(target, "attr", "")]
+            if not isinstance(target, ast.Starred):
+                steps.insert(0, getattr(target, "attr", ""))
             target = target.value
         if isinstance(target, ast.Name):
             paths.append([target.id, *steps])

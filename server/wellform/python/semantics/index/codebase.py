@@ -2,20 +2,34 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any
+from typing import Literal, NamedTuple, TypeVar
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
-from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.import_resolver import ImportResolver
 from wellform.python.semantics.index.units import ModuleUnits, Tree, Unit
+from wellform.python.semantics.installed import is_standard
 from wellform.python.semantics.project import Project
 
-_Answered = tuple[Callable[..., Hashable], tuple[Any, ...], Hashable]
-"""A method of `Codebase`, its arguments, and what it returned."""
+T = TypeVar("T")
+_Question = Literal["units", "imports", "module", "digest"]
+_Answer = tuple[Unit, ...] | frozenset[str] | Path | str | None
+
+NOWHERE = Path("/<no file>/untitled.py")
+"""Stands for the path of a text that has none, and so has no neighbours to import."""
+
+
+class Read(NamedTuple):
+    """A question about the file or the folder at `path`, and the answer that it got."""
+
+    question: _Question
+    path: Path
+    key: str
+    answer: _Answer
 
 
 @dataclass
@@ -27,20 +41,30 @@ class Reads:
     """
 
     path: Path
-    own: set[_Answered] = field(default_factory=set)
-    foreign: set[_Answered] = field(default_factory=set)
+    own: set[Read] = field(default_factory=set)
+    foreign: set[Read] = field(default_factory=set)
 
 
 class Codebase:
-    """`text` stands in for the file at `path`. The others are read once, when first needed."""
+    """`text` stands in for the file at `path`. The others are read once, when first needed.
 
-    def __init__(self, project: Project, path: Path, text: str) -> None:
-        self._project, self._facts = project, project.facts
-        self._resolver = project.facts.recent(_resolver, project.files, project.files.revision)
+    Imports are also followed into `libraries`, which are folders of installed packages or stubs.
+    """
+
+    def __init__(
+        self, project: Project, path: Path, text: str, libraries: tuple[Path, ...] = ()
+    ) -> None:
+        self.project, self.path, self._facts, files = project, path, project.facts, project.files
+        if libraries:  # no file event tells of a package that was just installed
+            self._resolver = ImportResolver(files, libraries=libraries)
+        else:
+            self._resolver = project.facts.recent(ImportResolver, files, files.revision)
+        self._libraries = libraries
         self._texts: dict[Path, str | None] = {path: text}
+        self._digests: dict[Path, Read] = {}
         self._indexes: dict[Path, ModuleUnits] = {}
         self._trees: dict[str, Tree] = {}
-        self._confirmed: set[_Answered] = set()
+        self._confirmed: set[Read] = set()
         self.reads = Reads(path)
         """Where lookups are noted."""
 
@@ -51,17 +75,17 @@ class Codebase:
 
     def units(self, path: Path, key: str) -> tuple[Unit, ...]:
         """See `ModuleUnits` for the keys."""
-        self._note(path, Codebase._units, path, key)
-        return self._units(path, key)
+        self._note(Read("units", path, key, units := self.index(path).units.get(key, ())))
+        return units
 
     def imports(self, path: Path) -> frozenset[str]:
-        self._note(path, Codebase._imports, path)
-        return self._imports(path)
+        self._note(Read("imports", path, "", imports := self.index(path).imports))
+        return imports
 
     def module(self, importer: Path, name: str) -> Path | None:
-        """The project's file that an import names."""
+        """The file that an import names."""
         found = self._resolved(folder := importer.parent, name)
-        self.reads.foreign.add((Codebase._resolved, (folder, name), found))
+        self.reads.foreign.add(Read("module", folder, name, found))
         return found
 
     def read(self, path: Path) -> str | None:
@@ -79,16 +103,29 @@ class Codebase:
     def is_current(self, reads: Reads) -> bool:
         return self._still_hold(reads.own) and self._still_hold(reads.foreign - self._confirmed)
 
+    def remembered(self, path: Path, key: Hashable, compute: Callable[[], T]) -> T:
+        """A small result about the file at `path`, computed again only if what it read changes."""
+        known: tuple[T, Reads] | None = self._facts.recall(key := (Reads, self._libraries, key))
+        if known is None or not self.is_current(known[1]):
+            outer, self.reads = self.reads, Reads(path)
+            try:
+                known = compute(), self.reads
+                self._facts.keep(key, known, 600 + 120 * len(self.reads.own | self.reads.foreign))
+            finally:
+                self.reads = outer
+        self.inherit(known[1])
+        return known[0]
+
     def tree(self, unit: Unit) -> Tree:
         if unit.text not in self._trees:
-            self._trees[unit.text] = Tree.of(unit, self._project.trees)
+            self._trees[unit.text] = Tree.of(unit, self.project.trees)
         return self._trees[unit.text]
 
     def index(self, path: Path) -> ModuleUnits:
         if (index := self._indexes.get(path)) is None:
             text = self.text(path) or ""
-            if (index := self._facts.recall(key := (ModuleUnits, hash(text), path))) is None:
-                index = ModuleUnits(path, text, self._facts, self._project.trees)
+            if (index := self._facts.recall(key := (ModuleUnits, self._whole_file(path)))) is None:
+                index = ModuleUnits(path, text, self._facts, self.project.trees)
                 if self._saved(path) is text:  # an edited text is seldom seen twice
                     self._facts.keep(key, index, 300 * len(index.lines))
             self._indexes[path] = index
@@ -96,12 +133,13 @@ class Codebase:
 
     def text(self, path: Path) -> str | None:
         if path not in self._texts:
-            source = self._project.files.buffers.get(path)
+            source = self.project.files.buffers.get(path)
             try:
                 text = self._saved(path) if source is None else Snapshot.of(source).text
             except SourceError:
                 text = None
-            self._texts[path] = None if self._project.excludes(path) else text
+            is_excluded = self.project.excludes(path) and not is_standard(path)
+            self._texts[path] = None if is_excluded else text
         return self._texts[path]
 
     def _saved(self, path: Path) -> str | None:
@@ -110,51 +148,48 @@ class Codebase:
             key = Codebase, path, status.st_mtime_ns, status.st_ctime_ns, status.st_size
             text: str | None = self._facts.recall(key)
             is_new = text is None and S_ISREG(status.st_mode)  # a pipe cannot be read twice
-            if is_new and isinstance(data := self._project.files.content(path), bytes):
+            if is_new and isinstance(data := self.project.files.content(path), bytes):
                 text = Snapshot.of(SourceFile.of(data).text).text
                 self._facts.keep(key, text, len(text))
             return text
         except (OSError, SourceError):
             return None
 
-    def _note(self, path: Path, question: Callable[..., Hashable], *arguments: object) -> None:
-        if path is self.reads.path or path == self.reads.path:
-            self.reads.own.add((question, arguments, question(self, *arguments)))
+    def _note(self, read: Read) -> None:
+        if read.path is self.reads.path or read.path == self.reads.path:
+            self.reads.own.add(read)
         else:
-            self.reads.foreign.add(self._whole_file(path))
+            self.reads.foreign.add(self._whole_file(read.path))
 
-    def _still_hold(self, answered: Iterable[_Answered]) -> bool:
-        for each in answered:
-            if each not in self._confirmed:
-                question, arguments, answer = each
-                if question(self, *arguments) != answer:
+    def _still_hold(self, reads: Iterable[Read]) -> bool:
+        for read in reads:
+            if read not in self._confirmed:
+                if self._answer(read.question, read.path, read.key) != read.answer:
                     return False
-                self._confirmed.add(each)
+                self._confirmed.add(read)
         return True
 
-    def _whole_file(self, path: Path) -> _Answered:
-        return Codebase._digest, (path,), self._digest(path)
+    def _answer(self, question: _Question, path: Path, key: str) -> _Answer:
+        match question:
+            case "units":
+                return self.index(path).units.get(key, ())
+            case "imports":
+                return self.index(path).imports
+            case "module":
+                return self._resolved(path, key)
+            case "digest":
+                return self._whole_file(path).answer
 
-    def _digest(self, path: Path) -> int:
-        return hash(self.text(path))
-
-    def _units(self, path: Path, key: str) -> tuple[Unit, ...]:
-        return self.index(path).units.get(key, ())
-
-    def _imports(self, path: Path) -> frozenset[str]:
-        return self.index(path).imports
+    def _whole_file(self, path: Path) -> Read:
+        if (read := self._digests.get(path)) is None:
+            text = self.text(path)
+            digest = text and sha256(text.encode(errors="surrogatepass")).hexdigest()
+            read = self._digests[path] = Read("digest", path, "", digest)
+        return read
 
     def _resolved(self, folder: Path, name: str) -> Path | None:
-        found = self._resolver(folder, name)
-        return found if found and self.text(found) is not None else None
-
-
-def _resolver(files: FileTree, _revision: int) -> Callable[[Path, str], Path | None]:
-    resolver, found = ImportResolver(files), dict[tuple[Path, str], Path | None]()
-
-    def resolve(folder: Path, name: str) -> Path | None:
-        if (folder, name) not in found:
-            found[folder, name] = resolver.module(folder / "-", name)
-        return found[folder, name]
-
-    return resolve
+        """A file that is excluded, or cannot be read, counts as missing."""
+        found = self._resolver.module(folder, name)
+        if found and self.text(found) is None and self.project.files.is_file(found):
+            return None
+        return found

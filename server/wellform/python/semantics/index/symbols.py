@@ -1,10 +1,15 @@
-"""What a name can stand for in the project's own code."""
+"""What a name can stand for. Symbols are plain data, and equal if their fields are."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from wellform.python.semantics.index.units import Unit
+from wellform.python.semantics.index.units import Unit, qualified
+
+UNKNOWN = "?"
+_DECORATOR = re.compile(r"^[ \t]*@[\w.]*?(staticmethod|classmethod|property|setter)\b", re.M)
+_DEF = re.compile(r"^[ \t]*(?:async[ \t]+)?def\b", re.M)
 
 
 class Role(Enum):
@@ -37,5 +42,38 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class ModuleSymbol:
-    importer: Path
+    path: Path
+    """For a namespace package, the `__init__.py` that it lacks."""
+
+
+@dataclass(frozen=True, slots=True)
+class VariableSymbol:
+    path: Path
     name: str
+    """`name` in a module, or `Class.name` in the body of a class."""
+
+
+Symbol = ModuleSymbol | ClassSymbol | FunctionSymbol | VariableSymbol | str
+"""A string is `UNKNOWN`, or the dotted name of something whose source is not at hand."""
+
+_ROLES = {
+    "staticmethod": Role.FUNCTION,
+    "classmethod": Role.CLASS_METHOD,
+    "property": Role.PROPERTY,
+}
+
+
+def defined_by(unit: Unit) -> ClassSymbol | FunctionSymbol | None:
+    """None for a statement that is no definition, and for a property's setter."""
+    if unit.is_class:
+        return ClassSymbol(unit.path, qualified(unit.owner, unit.name))
+    role = role_of(unit) if unit.name else None
+    return role and FunctionSymbol(unit, None, role)
+
+
+def role_of(function: Unit) -> Role | None:
+    """None for a property's setter."""
+    header = _DEF.search(function.text)
+    if decorator := _DECORATOR.search(function.text, 0, header.start() if header else 0):
+        return _ROLES.get(decorator[1])
+    return Role.METHOD if function.owner else Role.FUNCTION

@@ -8,11 +8,8 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 from wellform.core.errors import SourceError
 from wellform.python.facts import Facts
@@ -30,30 +27,23 @@ _KEYWORDS = {ast.FunctionDef: "def", ast.AsyncFunctionDef: "async", ast.Lambda: 
 _TREE_BYTES_A_CHARACTER = 40
 
 
-@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
-class Unit:
-    """Made by `Unit.of`, so that equal units are one object, which is quick to hash."""
+class Unit(NamedTuple):
+    """A function, a method, the header of a class, or another statement of a module or a class."""
 
     path: Path
     owner: str
     """The class that it is in, as in `Outer.Inner`; empty at the top level."""
     text: str
-    name: str
-    """That of the function or class that it defines. A class's unit holds just its header."""
-
-    @staticmethod
-    def of(path: Path, owner: str, text: str, name: str = "", copy: int = 0) -> "Unit":
-        """`copy` tells apart the units of a module that are otherwise equal."""
-        with _INTERNING:
-            return _UNITS.setdefault((path, owner, text, copy), Unit(path, owner, text, name))
+    name: str = ""
+    """That of the function or class that it defines."""
+    is_class: bool = False
+    copy: int = 0
+    """Tells apart the units of a module that are otherwise equal."""
 
     @property
-    def is_class(self) -> bool:
-        return bool(self.name) and self.text.startswith("class ")
-
-
-_UNITS = WeakValueDictionary[tuple[Path, str, str, int], Unit]()
-_INTERNING = Lock()
+    def program(self) -> str:
+        """Its text, under one more line if it needs that to parse."""
+        return f"if 1:\n{self.text}" if self.text[0].isspace() else self.text
 
 
 class Location(NamedTuple):
@@ -78,8 +68,8 @@ class Tree:
     def of(unit: Unit, trees: Facts) -> "Tree":
         tree: Tree | None = trees.recall(unit.text)
         if tree is None:
+            node = parse(unit.program).body[0]
             is_indented = unit.text[0].isspace()
-            node = parse("if 1:\n" * is_indented + unit.text).body[0]
             tree = Tree(node.body[0], 2) if is_indented and type(node) is ast.If else Tree(node, 1)
             tree.keep(unit, trees)
         return tree
@@ -128,14 +118,17 @@ class ModuleUnits:
 
     def __init__(self, path: Path, text: str, facts: Facts, trees: Facts) -> None:
         self.lines: dict[Unit, int] = {}
+        self.is_broken = False
+        """Whether a syntax error may hide some of its statements."""
         imports, line, copies = set[str](), 0, Counter[Unit]()
         by_key: dict[str, list[Unit]] = defaultdict(list)
-        for section, entries in _read_sections(path, text, facts, trees):
+        for section, entries, is_broken in _read_sections(path, text, facts, trees):
+            self.is_broken |= is_broken
             for entry in entries:
                 unit = entry.unit
                 if unit in self.lines:
                     copies[unit] += 1
-                    unit = Unit.of(path, unit.owner, unit.text, unit.name, copies[unit])
+                    unit = unit._replace(copy=copies[unit])
                 self.lines[unit] = line + entry.line
                 imports.update(entry.imports)
                 for key in entry.keys:
@@ -152,7 +145,7 @@ def qualified(owner: str, name: str) -> str:
 
 def _read_sections(
     path: Path, text: str, facts: Facts, trees: Facts
-) -> Iterator[tuple[str, tuple[_Entry, ...]]]:
+) -> Iterator[tuple[str, tuple[_Entry, ...], bool]]:
     def entries(section: str) -> tuple[_Entry, ...] | None:
         found: tuple[_Entry, ...] | None = facts.recall(key := (ModuleUnits, path, section))
         if found is None:
@@ -169,10 +162,11 @@ def _read_sections(
         while found is None and waiting and (step == 1 or len(ending(section).quote) == 3):
             section += "".join(waiting.pop() for _ in range(min(step, len(waiting))))
             found, step = entries(section), step * 2
+        is_broken = found is None
         with suppress(SourceError):
-            if found is None and (recovered := facts.recent(recover, section)):
+            if is_broken and (recovered := facts.recent(recover, section)):
                 found = entries(recovered.text)
-        yield section, found or ()
+        yield section, found or (), is_broken
 
 
 class _Reader:
@@ -193,7 +187,9 @@ class _Reader:
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()):
                 return
-        names = [*bound_names(node), *[BODY] * (not isinstance(node, ast.Import | ast.ImportFrom))]
+        names = list(bound_names(node))
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            names.append(BODY)
         keys = tuple(qualified(owner, name) for name in dict.fromkeys(names))
         yield _Entry(self._unit(node, node.lineno, owner), node.lineno, keys, imported(node))
 
@@ -208,9 +204,11 @@ class _Reader:
         return _Entry(self._unit(node, line, owner, node.name), line, keys)
 
     def _class(self, node: ast.ClassDef, owner: str) -> Iterator[_Entry]:
-        header = f"class {node.name}({', '.join(map(ast.unparse, node.bases))}): ..."
+        decorators = "".join(f"@{ast.unparse(each)}\n" for each in node.decorator_list)
+        bases = ", ".join(map(ast.unparse, [*node.bases, *node.keywords]))
+        header = f"{decorators}class {node.name}({bases}): ..."
         name = qualified(owner, node.name)
-        yield _Entry(Unit.of(self._path, owner, header, node.name), node.lineno, (name,))
+        yield _Entry(Unit(self._path, owner, header, node.name, True), node.lineno, (name,))
         yield from self.block(node.body, name)
 
     def _unit(self, node: ast.stmt, line: int, owner: str, name: str = "") -> Unit:
@@ -218,6 +216,6 @@ class _Reader:
         lines[-1] = lines[-1][: node.end_col_offset]
         if lines[0][: node.col_offset].strip():  # it follows a colon or a semicolon
             lines[0] = b" " * node.col_offset + lines[0][node.col_offset :]
-        unit = Unit.of(self._path, owner, b"\n".join(lines).decode().lstrip("\f"), name)
+        unit = Unit(self._path, owner, b"\n".join(lines).decode().lstrip("\f"), name)
         Tree(node, line).keep(unit, self._trees)
         return unit

@@ -12,12 +12,10 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     merged,
 )
-from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.index.annotations import alternatives
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
-
-_WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "Optional", "Union"})
 
 
 def typed(
@@ -28,7 +26,7 @@ def typed(
     is_open = value.origins == UNKNOWN.origins or (is_default and not is_fixed)
     if annotation is None or not is_open:
         return value
-    declared = instance(frame, annotation)
+    declared = join_all(_instance(frame, each) for each in alternatives(annotation))
     if declared is NOTHING:
         declared = UNKNOWN
     taints = merged(value.taints + declared.taints)
@@ -37,18 +35,10 @@ def typed(
     return value._replace(taints=taints, origins=declared.origins)
 
 
-def instance(frame: Frame, annotation: ast.expr) -> Value:
+def _instance(frame: Frame, annotation: ast.expr) -> Value:
     match annotation:
         case ast.Constant(None):
             return NOTHING
-        case ast.Constant(str(name)) if name.isidentifier():
-            return _of(frame, names.global_value(frame, name))
-        case ast.BinOp(left, ast.BitOr(), right):
-            return join_all([instance(frame, left), instance(frame, right)])
-        case ast.Subscript(generic, inner) if last_name(generic) in _WRAPPERS:
-            options = inner.elts if isinstance(inner, ast.Tuple) else [inner]
-            options = options[:1] if last_name(generic) == "Annotated" else options
-            return join_all(instance(frame, each) for each in options)
         case ast.Subscript(generic) if last_name(generic) == "Literal":
             return frame.library.value("builtins.bool()")  # as plain, for a framework that checks
         case ast.Name() | ast.Attribute():

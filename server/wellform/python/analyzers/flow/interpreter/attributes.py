@@ -20,6 +20,7 @@ from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.bindings import bound_names
+from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
     FunctionSymbol,
@@ -41,7 +42,7 @@ def read(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         return frame.named(stored, name, node)
     found: list[Value] = []
     for origin in _origins(owner):
-        value = None if isinstance(origin, str) else _own(frame, origin, name)
+        value = None if isinstance(origin, str) else _own(frame, origin, name, node)
         if value is None:
             found += (_from_library(frame, owner, o, name, node) for o in _names(frame, origin))
         else:
@@ -55,8 +56,8 @@ def method(frame: Frame, owner: Value, node: ast.Attribute) -> Value:
         return stored
     found = []
     for origin in _origins(owner):
-        value = None if isinstance(origin, str) else _own(frame, origin, node.attr)
-        if value is None or ModuleSymbol in map(type, value.origins):  # from a file that is missing
+        value = None if isinstance(origin, str) else _own(frame, origin, node.attr, None)
+        if value is None:
             spelled = [f"{hinted(o, node.value)}.{node.attr}" for o in _names(frame, origin)]
             found.append(Value(origins=tuple(spelled)))
         elif any(isinstance(o, FunctionSymbol) and o.role is Role.PROPERTY for o in value.origins):
@@ -111,10 +112,11 @@ def _origins(owner: Value) -> tuple[Origin, ...]:
     return owner.origins if owner.origins and not is_super else (first,)
 
 
-def _own(frame: Frame, origin: Origin, name: str) -> Value | None:
+def _own(frame: Frame, origin: Origin, name: str, node: ast.AST | None) -> Value | None:
     """What the project's own code defines under the name."""
     if isinstance(origin, ModuleSymbol):
-        return names.module_member(frame, origin, name)
+        symbols = Index(frame.codebase).member(origin, name)
+        return names.value_of(frame, symbols, node) if symbols else None
     found = (
         names.member(frame, origin, name) if isinstance(origin, ClassSymbol | Instance) else None
     )

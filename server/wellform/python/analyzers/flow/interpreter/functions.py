@@ -113,7 +113,7 @@ def _told(
     """The arguments in as much detail as they are worth, and the depth to ask at."""
     values = variables.values()
     is_telling = any(is_grave(each) or _is_function(each) for each in values)
-    if function.unit is frame.unit and not function.position and frame.depth:  # it recurses
+    if function.unit == frame.unit and not function.position and frame.depth:  # it recurses
         return {name: flat(v, (site, name)) for name, v in variables.items()}, _DETAILED_CALLS
     if frame.depth < _DETAILED_CALLS and (is_telling or not any(v.taints for v in values)):
         return {name: containers.trimmed(v) for name, v in variables.items()}, frame.depth + 1

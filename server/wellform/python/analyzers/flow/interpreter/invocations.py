@@ -1,7 +1,6 @@
 """Running a function's body, for its summary."""
 
 import ast
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -32,27 +31,17 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
 from wellform.python.semantics.calls import defaults, last_name
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance, Role
-from wellform.python.semantics.index.units import BODY, Unit
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionSymbol,
+    Instance,
+    Role,
+    role_of,
+)
+from wellform.python.semantics.index.units import BODY
 from wellform.python.semantics.scopes import Function
 
-_DECORATOR = re.compile(r"^[ \t]*@[\w.]*?(staticmethod|classmethod|property|setter)\b", re.M)
-_DEF = re.compile(r"^[ \t]*(?:async[ \t]+)?def\b", re.M)
-_ROLES = {
-    "staticmethod": Role.FUNCTION,
-    "classmethod": Role.CLASS_METHOD,
-    "property": Role.PROPERTY,
-}
 _PACKAGES_ABOVE = 4
-
-
-def role_of(unit: Unit) -> Role | None:
-    """None for a property's setter."""
-    header = _DEF.search(unit.text)
-    decorator = _DECORATOR.search(unit.text, 0, header.start() if header else 0)
-    if decorator:
-        return _ROLES.get(decorator[1])
-    return Role.METHOD if unit.owner else Role.FUNCTION
 
 
 def summarize(frame: Frame, invocation: Invocation) -> Summary:

@@ -1,65 +1,53 @@
-"""What a name means outside the function that uses it: globals, imports and classes."""
+"""The values of globals, imports and the members of classes. The index says what names mean."""
 
-import builtins
+import ast
+from collections.abc import Iterable
 from pathlib import Path
 
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
     NOTHING,
     UNKNOWN,
-    Origin,
     Value,
     join,
     join_all,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
-from wellform.python.analyzers.flow.summaries import Global, Lineage, Member, Written
-from wellform.python.semantics.index.symbols import ClassSymbol, Instance, ModuleSymbol
-
-_BUILTINS = frozenset(dir(builtins))
-_MAX_PACKAGE_DEPTH = 8
+from wellform.python.analyzers.flow.summaries import Global, Member, Written
+from wellform.python.semantics.index.names import Index, Lineage
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance, Symbol, VariableSymbol
 
 
 def global_value(frame: Frame, name: str) -> Value:
     """An undefined name is taken for a missing import, as in a snippet."""
     if frame.codebase.units(frame.path, name):
         return _variable(frame, frame.path, name)
-    if name in _BUILTINS:
-        return frame.library.value(f"builtins.{name}")
-    return _from_stars(frame, frame.path, name) or frame.library.value(name)
+    return value_of(frame, Index(frame.codebase).lookup(frame.path, name) or [name])
 
 
-def imported_module(frame: Frame, name: str, whole: str) -> Value:
-    """The module `name`, of which the import loads `whole`. It may be a namespace package."""
-    if name.startswith(".") or any(frame.codebase.module(frame.path, n) for n in {name, whole}):
-        return Value(origins=(ModuleSymbol(frame.path, name),))
-    value, *inner = name.split(".")
-    for part in inner:  # a package above it may be an alias
-        value = f"{frame.library.value(value).origins[0]}.{part}"
-    return frame.library.value(value)
+def value_of(frame: Frame, symbols: Iterable[Symbol], node: ast.AST | None = None) -> Value:
+    """With a `node`, a library's name is read there as an attribute, so it may be a source."""
+    values = []
+    for symbol in symbols:
+        if isinstance(symbol, VariableSymbol):
+            values.append(_variable(frame, symbol.path, symbol.name))
+        elif not isinstance(symbol, str):
+            values.append(containers.as_setting(Value(origins=(symbol,))))
+        elif symbol.startswith((".", LOST)):  # from a file that is missing
+            values.append(UNKNOWN)
+        else:
+            values.append(_from_library(frame, symbol, node))
+    return join_all(values) if values else UNKNOWN
 
 
-def module_member(frame: Frame, module: ModuleSymbol, name: str) -> Value:
-    codebase, importer = frame.codebase, module.importer
-    path, inner = codebase.module(importer, module.name), submodule(module.name, name)
-    is_own_import = path == frame.path and not frame.in_function
-    if path and not is_own_import and codebase.units(path, name):
-        return _variable(frame, path, name)
-    if codebase.module(importer, inner) or (not path and inner.count(".") < _MAX_PACKAGE_DEPTH):
-        return Value(origins=(ModuleSymbol(importer, inner),))
-    return (path and _from_stars(frame, path, name)) or UNKNOWN
-
-
-def submodule(package: str, name: str) -> str:
-    return package + "." * (not package.endswith(".")) + name
-
-
-def lineage(frame: Frame, of: ClassSymbol) -> tuple[Origin, ...]:
-    return frame.ask(Lineage(of)).result.origins
+def lineage(frame: Frame, of: ClassSymbol) -> Lineage:
+    return Index(frame.codebase).lineage(of)
 
 
 def library_bases(frame: Frame, of: ClassSymbol) -> list[str]:
-    return frame.ask(Lineage(of)).result.names
+    bases = (each for each in lineage(frame, of) if isinstance(each, str))
+    return [name for base in bases for name in value_of(frame, [base]).names]
 
 
 def member(frame: Frame, of: ClassSymbol | Instance, name: str) -> Value | None:
@@ -69,6 +57,16 @@ def member(frame: Frame, of: ClassSymbol | Instance, name: str) -> Value | None:
     if found is NOTHING:
         return None
     return _with_writes(frame, found, Written(owner.path, owner.name, name))
+
+
+def _from_library(frame: Frame, dotted: str, node: ast.AST | None) -> Value:
+    package, _, name = dotted.rpartition(".")
+    if not package:
+        return frame.library.value(name)
+    owner = _from_library(frame, package, None)  # a package above it may be an alias
+    if node is None:
+        return frame.library.value(f"{owner.origins[0]}.{name}")
+    return frame.attribute(owner, name, node)
 
 
 def _variable(frame: Frame, path: Path, name: str) -> Value:
@@ -81,19 +79,3 @@ def _with_writes(frame: Frame, value: Value, question: Written) -> Value:
     if frame.is_shallow or LOST not in value.origins:
         return value
     return join(value, frame.ask(question).result)
-
-
-def _from_stars(frame: Frame, path: Path, name: str) -> Value | None:
-    if not frame.codebase.units(path, "*"):
-        return None
-    found = frame.ask(Global(path, f"*{name}")).result
-    return None if found is NOTHING else found
-
-
-def starred(frame: Frame, module: str, name: str) -> Value:
-    """What `from module import *` brings in under `name`."""
-    if path := frame.codebase.module(frame.path, module):
-        if frame.codebase.units(path, name):
-            return _variable(frame, path, name)
-        return join_all([_from_stars(frame, path, name)])
-    return NOTHING if module.startswith(".") else frame.library.value(f"{module}.{name}")

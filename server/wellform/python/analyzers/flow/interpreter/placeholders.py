@@ -14,7 +14,7 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.semantics.index.units import Location, Unit
 
-_CALLER = Location(Unit.of(Path(), "", ""), 0, 0, 0, 0)
+_CALLER = Location(Unit(Path(), "", ""), 0, 0, 0, 0)
 """Where the trace of an argument starts. The step's message is the argument's number."""
 
 

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
@@ -10,7 +9,6 @@ from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
-    Origin,
     Value,
     join,
     join_all,
@@ -20,7 +18,6 @@ from wellform.python.analyzers.flow.interpreter import (
     calls,
     control,
     invocations,
-    names,
 )
 from wellform.python.analyzers.flow.interpreter.expressions import EXPRESSIONS, other
 from wellform.python.analyzers.flow.interpreter.frame import Frame
@@ -28,7 +25,6 @@ from wellform.python.analyzers.flow.summaries import (
     Body,
     Global,
     Invocation,
-    Lineage,
     Member,
     Question,
     Solver,
@@ -36,7 +32,8 @@ from wellform.python.analyzers.flow.summaries import (
     Written,
 )
 from wellform.python.analyzers.flow.table import Library
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
 from wellform.python.semantics.index.units import BODY, Unit, qualified
 
 
@@ -63,7 +60,7 @@ def answer(solver: Solver, library: Library, question: Question) -> Summary:
     if isinstance(question, Invocation):
         frame = Interpreter(solver, library, question.function.unit, is_shallow=question.is_shallow)
         return invocations.summarize(frame, question)
-    nothing = Unit.of(question.path, "", "pass")
+    nothing = Unit(question.path, "", "pass")
     frame = Interpreter(solver, library, nothing, is_shallow=not isinstance(question, Body))
     match question:
         case Body(path, owner):
@@ -77,8 +74,6 @@ def answer(solver: Solver, library: Library, question: Question) -> Summary:
             return Summary(_member(frame, question))
         case Written():
             return Summary(containers.as_setting(join_all(_written(frame, question))))
-        case Lineage(of):
-            return Summary(Value(origins=_lineage(frame, of)))
 
 
 def _run(frame: Frame, unit: Unit) -> None:
@@ -94,17 +89,12 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     """Anything that the name is bound to at some time, since functions may run in between."""
     frame.wanted, frame.state, values = name, State({}, {}), []
     for unit in units:
-        if unit.is_class:
-            values.append(
-                Value(origins=(ClassSymbol(unit.path, qualified(unit.owner, unit.name)),))
-            )
-        elif not unit.name:
+        if not unit.name:
             _run(frame, unit)
             values.append(frame.state.variables.get(name, NOTHING))
-            continue
-        elif role := invocations.role_of(unit):
-            values.append(Value(origins=(FunctionSymbol(unit, None, role),)))
-        frame.state.variables.update({name: values[-1]} if values else {})
+        elif symbol := defined_by(unit):
+            values.append(Value(origins=(symbol,)))
+            frame.state.variables[name] = values[-1]
     value = join_all(values)
     # Only by convention does a list or a dict keep what it was made with.
     is_fixed = name.isupper() and value.parts and value.parts.known
@@ -113,8 +103,6 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
 
 def _global(frame: Frame, name: str) -> Value:
     units = frame.codebase.units
-    if name.startswith("*"):
-        return _bound(frame, units(frame.path, "*"), name)
     value = _bound(frame, units(frame.path, name), name)
     writers = units(frame.path, f"{name}=")
     if value is NOTHING or any(value.parts or "global" in each.text for each in writers):
@@ -124,7 +112,9 @@ def _global(frame: Frame, name: str) -> Value:
 
 def _member(frame: Frame, question: Member) -> Value:
     units, name, found = frame.codebase.units, question.name, NOTHING
-    classes = _classes(frame, question.path, question.owner)[question.is_inherited_only :]
+    classes = Index(frame.codebase).classes(ClassSymbol(question.path, question.owner))
+    if question.is_inherited_only:
+        del classes[0]
     for each in classes:
         if own := units(each.path, qualified(each.name, name)):
             found = _bound(frame, own, name)
@@ -138,8 +128,8 @@ def _member(frame: Frame, question: Member) -> Value:
 
 
 def _written(frame: Frame, question: Written) -> Iterator[Value]:
-    path, name = question.path, question.name
-    for of in _classes(frame, path, question.owner) if question.owner else [ClassSymbol(path, "")]:
+    owner, name = ClassSymbol(question.path, question.owner), question.name
+    for of in Index(frame.codebase).classes(owner) if question.owner else [owner]:
         for writer in frame.codebase.units(of.path, qualified(of.name, f"{name}:=")):
             variables = frame.ask(Invocation(FunctionSymbol(writer), is_shallow=True)).variables
             if question.owner:
@@ -147,28 +137,3 @@ def _written(frame: Frame, question: Written) -> Iterator[Value]:
             else:
                 value = dict(variables).get(name)
             yield containers.escaped(value or UNKNOWN)
-
-
-def _classes(frame: Frame, path: Path, name: str) -> list[ClassSymbol]:
-    return [
-        each
-        for each in names.lineage(frame, ClassSymbol(path, name))
-        if isinstance(each, ClassSymbol)
-    ]
-
-
-def _lineage(frame: Frame, of: ClassSymbol) -> tuple[Origin, ...]:
-    """A base that several share comes after them all, as in Python's own order."""
-    order: list[Origin] = [of]
-    for unit in (each for each in frame.codebase.units(of.path, of.name) if each.is_class):
-        frame.enter(unit)
-        header = frame.tree.node
-        assert isinstance(header, ast.ClassDef)
-        for base in header.bases:
-            base = base.value if isinstance(base, ast.Subscript) else base
-            for origin in frame.evaluate(base).origins:
-                if isinstance(origin, str):
-                    order.append(origin)
-                elif isinstance(origin, ClassSymbol) and origin != of:
-                    order += names.lineage(frame, origin)
-    return tuple(reversed(dict.fromkeys(reversed(order))))

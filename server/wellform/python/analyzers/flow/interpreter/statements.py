@@ -19,6 +19,8 @@ from wellform.python.analyzers.flow.interpreter import (
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.index.bindings import bound_name
+from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.grammar import statements
 
@@ -91,21 +93,15 @@ def _leave_pass(frame: Frame, node: ast.Break | ast.Continue) -> None:
     frame.state = dead()
 
 
-def _import(frame: Frame, node: ast.Import) -> None:
+def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:
     for alias in node.names:
-        module = alias.name if alias.asname else alias.name.partition(".")[0]
-        if frame.wanted in ("", name := alias.asname or module):
-            frame.set(name, names.imported_module(frame, module, alias.name))
-
-
-def _import_from(frame: Frame, node: ast.ImportFrom) -> None:
-    origin = "." * node.level + (node.module or "")
-    for alias in node.names:
-        if alias.name == "*" and frame.wanted.startswith("*"):
-            frame.set(frame.wanted, names.starred(frame, origin, frame.wanted[1:]))
-        elif alias.name != "*" and frame.wanted in ("", name := alias.asname or alias.name):
-            module = names.imported_module(frame, origin, names.submodule(origin, alias.name))
-            frame.set(name, frame.attribute(module, alias.name, alias))
+        if alias.name != "*" and frame.wanted in ("", name := bound_name(alias)):
+            symbols = Index(frame.codebase).imported(frame.path, node, alias)
+            if isinstance(node, ast.Import):
+                frame.set(name, names.value_of(frame, symbols))
+            else:
+                value = names.value_of(frame, symbols, alias)
+                frame.set(name, frame.named(value, alias.name, alias))
 
 
 def _declaration(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
@@ -145,7 +141,7 @@ SIMPLE: dict[type[ast.stmt], Callable[[Frame, Any], None]] = {
     ast.Break: _leave_pass,
     ast.Continue: _leave_pass,
     ast.Import: _import,
-    ast.ImportFrom: _import_from,
+    ast.ImportFrom: _import,
     ast.Global: _declaration,
     ast.Nonlocal: _declaration,
     ast.FunctionDef: _function,
