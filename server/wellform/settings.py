@@ -34,7 +34,7 @@ MODEL_KEYS = frozenset({"model", "runtime", "device", "threads", *ENDPOINT_KEYS}
 USER_ONLY = MODEL_KEYS | {"preset", "tree-model", "javac", "spotbugs"}
 """A repository's own files must not choose what is downloaded or run, or where code is sent."""
 
-_PATH_KEYS = ("exclude", "per-file-ignores", "baseline")
+_PATH_KEYS = ("exclude", "per-file-ignores", "baseline", "library-models")
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
@@ -181,6 +181,8 @@ class Settings(_Table):
     """More functions whose first argument must not be untrusted, each with its kind of sink."""
     sanitizers: dict[DottedName, Literal[SinkKind, "all"]] = {}
     """More functions whose result is harmless, each for one kind of sink or for `all`."""
+    library_models: list[Annotated[str, Field(pattern=r"^[^\x00]+$")]] = []
+    """YAML files of rows that describe more libraries: their sources, sinks, guards and so on."""
     javac: str = ""
     """The Java compiler for `rank --language java`, if it is not `javac` on PATH."""
     spotbugs: str = ""
@@ -227,10 +229,12 @@ class Settings(_Table):
         return [code for pattern in matching for code in listed[pattern]]
 
     def baseline_for(self, path: Path | None) -> Path | None:
-        if not (self.baseline and path):
-            return None
-        folder = dict(self._anchors).get("baseline") or project_root(path)
-        return (folder or path.absolute().parent) / self.baseline
+        return self._start("baseline", path) / self.baseline if self.baseline and path else None
+
+    def library_models_for(self, path: Path | None) -> list[Path]:
+        """A text without a path is taken to be in the working folder."""
+        near = path or Path("-")
+        return [self._start("library-models", near) / each for each in self.library_models]
 
     def anchored(self, given: object, folder: Path) -> Self:
         """The same, with the paths among the `given` values starting at `folder`."""
@@ -238,6 +242,10 @@ class Settings(_Table):
         settings = self.model_copy()
         settings._anchors += tuple((key, folder) for key in keys)
         return settings
+
+    def _start(self, key: str, path: Path) -> Path:
+        """The folder from which a key's paths start, for the file at `path`."""
+        return dict(self._anchors).get(key) or project_root(path) or path.absolute().parent
 
     def _matches(self, path: Path | None, key: str, patterns: Sequence[str]) -> bool:
         if path is None or not patterns:

@@ -11,7 +11,8 @@ from wellform.cli.main import main
 from wellform.cli.rule import page
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit import Bandit
-from wellform.python.analyzers.flow import Flow, weaknesses
+from wellform.python.analyzers.flow import Flow
+from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.settings import Settings
 
 PAGES = Path(__file__).parents[2] / "docs/rules"
@@ -26,9 +27,8 @@ def test_the_example_is_flagged_and_its_remedy_is_not(rule):
 
 
 def test_every_code_is_described():
-    known = (each for each in vars(weaknesses).values() if isinstance(each, weaknesses.Weakness))
     rules = [*Flow.rules(), *Bandit.rules()]
-    assert {each.code for each in known} <= {each.code for each in rules}
+    assert {each.code for each in WEAKNESSES.values()} <= {each.code for each in rules}
     assert all(each.title and each.description[-1] != ":" for each in rules)
     assert all(each.details.isascii() for each in Bandit.rules())
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from wellform.checking.file_settings import FileSettings, shortest
 from wellform.checking.outcome import Outcome
-from wellform.python.analyzers.flow.libraries import may_have_source
 from wellform.python.files.walk import walk
+from wellform.python.library_models.loading import table_for
 from wellform.python.semantics.callers import callers
 from wellform.python.semantics.project import Project
 
@@ -32,7 +32,8 @@ def upstream(named: Collection[Path], file_settings: FileSettings) -> Iterator[P
     project = Project()
 
     def has_source(path: Path) -> bool:
-        return may_have_source(project.files.data(path), file_settings.settings(path).sources)
+        table = table_for(path, file_settings.settings(path), project.files)
+        return table.may_have_source(project.files.data(path))
 
     starts_inside = any(map(has_source, named))
     for path in callers(project, named):

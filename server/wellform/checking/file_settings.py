@@ -12,6 +12,8 @@ from wellform.core.findings import Grade
 from wellform.core.roots import within_repository
 from wellform.engine.selection import Selection
 from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.python.files.file_tree import FileTree
+from wellform.python.library_models.loading import table_for
 from wellform.settings import Layer, Settings, for_file
 
 
@@ -45,6 +47,7 @@ class FileSettings:
                 self._warn_once(problem)
         for problem in codes.problems(settings):  # to go on might pass a run that checks nothing
             raise WellformError(problem)
+        table_for(inside, settings, FileTree())  # a bad row must stop the run too
         _, given = self._flags
         return settings.anchored(given, Path.cwd()), bandit
 

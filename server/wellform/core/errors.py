@@ -29,5 +29,9 @@ class BaselineError(WellformError):
     """The file of accepted findings cannot be read or written."""
 
 
+class LibraryModelError(WellformError):
+    """A file of library models cannot be read, or has a bad row."""
+
+
 class StoppedError(Exception):
     """The result is no longer wanted."""

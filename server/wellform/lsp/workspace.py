@@ -14,7 +14,7 @@ _WATCHERS = [
         types.FileSystemWatcher(f"**/{name}")
         for name in (*SETTINGS_FILES, ".gitignore", ".git/HEAD")
     ),
-    types.FileSystemWatcher("**/*.{py,pyw,json}", types.WatchKind.Change),
+    types.FileSystemWatcher("**/*.{py,pyw,json,yaml,yml}", types.WatchKind.Change),
     # A folder that is moved or deleted is one event, whatever files it holds.
     types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
 ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellform.core.findings import Factor, Finding, Subject
-from wellform.python.semantics.libraries.digests import PASSWORD
+from wellform.python import secrets
 from wellform.python.syntax.error_recovery import recover
 from wellform.python.syntax.grammar import parse
 from wellform.python.syntax.lexer import LEXEME
@@ -95,7 +95,8 @@ def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
     dropped, added = _callees(old) - _callees(new), _callees(new) - _callees(old)
     reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
     own = {function, f"self.{function}", f"cls.{function}"}
-    if PASSWORD.search(f"{function} {old}") and _FAST_HASH.search(new) and _WEAK_HASH.search(old):
+    is_rehashed = _FAST_HASH.search(new) and _WEAK_HASH.search(old)
+    if is_rehashed and secrets.mentions_a_password(f"{function} {old}"):
         return True
     return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from wellform.core.errors import SourceError
 from wellform.core.protocols import MASK
 from wellform.core.text import Snapshot, line_end, line_start
+from wellform.python import secrets
 from wellform.python.files.source_file import SourceFile
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.project import Project
@@ -17,21 +18,6 @@ from wellform.python.syntax.lexer import LEXEME
 _REACH = 100_000
 """How many characters of the file count, on each side of the cursor."""
 _BEFORE_A_FUNCTION = re.compile(r"(?=\n[ \t]*(?:async )?def )")
-_SECRET_WORD = re.compile(
-    r"pass(?!\s)|pass\s*[=:]|pwd?(?![a-z])|secret|token|key(?!s\(|word|error)|auth|cred|login|connect"
-    r"|salt|pepper|cookie|bearer|dsn|webhook|signature|(?<![a-z])pin(?![a-z])",
-    re.IGNORECASE,
-)
-_LOOKS_SECRET = re.compile(
-    r"""
-      (?<![\w+/=-]) (?=[\w+/=-]{12})                            # a long run that looks random
-        [\w+/=-]{0,40} (?: \d[a-zA-Z]{1,8}\d | (?:[A-Z][a-z]{1,2}){4} | [a-zA-Z]\d{6} )
-    | :// [^\s/:@]{0,80} : [^\s/@]{1,200} @                     # a login in a URL
-    | (?i: pass\w{0,6} | pwd | secret | token | key ) ["']? \s{0,9} (?:[=:]|is\s) \s{0,9} [^\s{%]
-    | (?i: bearer | basic ) \s \w | PRIVATE\sKEY
-    """,
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -46,7 +32,9 @@ class ProjectSources:
     def own(self) -> list[str]:
         text, facts = self.file_text, self.project.facts
         start, end = max(line_start(text, self.cursor) - 1, 0), line_end(text, self.statement_end)
-        above = _BEFORE_A_FUNCTION.split(text[max(start - _REACH, 0) : start])[start > _REACH :]
+        above = _BEFORE_A_FUNCTION.split(text[max(start - _REACH, 0) : start])
+        if start > _REACH:
+            del above[0]  # it may start in the middle of a string
         below = _BEFORE_A_FUNCTION.split(text[end : end + _REACH])
         return [facts.lasting(without_secrets, each) for each in (*above, MASK, *below)]
 
@@ -93,15 +81,18 @@ def without_secrets(text: str) -> str:
     is_suspect = returns_secret = False
     for lexeme in LEXEME.finditer(text):
         code, literal, done = text[done : lexeme.start()], lexeme[0], lexeme.end()
-        is_named = bool(_SECRET_WORD.search(code))
+        is_named = secrets.mentions_a_secret(code) or "connect" in code.lower()
         returns_secret = is_named if "def " in code else returns_secret
         is_suspect |= is_named or (returns_secret and "return" in code)
         if lexeme["string"] or lexeme["comment"]:
-            is_named = bool(_SECRET_WORD.search(literal))
-            if is_suspect or (is_named and lexeme["comment"]) or _LOOKS_SECRET.search(literal):
+            is_named = secrets.mentions_a_secret(literal)
+            if is_suspect or (is_named and lexeme["comment"]) or secrets.may_hold_a_secret(literal):
                 literal = literal[0] + MASK
             is_suspect |= is_named
-        depth = max(depth + bool(lexeme["opener"]) - bool(lexeme["closer"]), 0)
+        elif lexeme["opener"]:
+            depth += 1
+        elif lexeme["closer"]:
+            depth = max(depth - 1, 0)
         is_suspect &= bool(depth or not lexeme["newline"])
         pieces += code, literal
     return "".join([*pieces, text[done:]])

@@ -10,6 +10,7 @@ from typing import Any
 
 from bandit.plugins.general_hardcoded_password import RE_CANDIDATES
 
+from wellform.python import secrets
 from wellform.python.semantics.calls import (
     argument,
     defaults,
@@ -19,7 +20,7 @@ from wellform.python.semantics.calls import (
 )
 from wellform.python.semantics.libraries import shell
 from wellform.python.semantics.libraries.digests import names_a_password
-from wellform.python.semantics.libraries.secrets import entries, is_only_a_label
+from wellform.python.semantics.libraries.written_secrets import entries, is_only_a_label
 from wellform.python.semantics.origins import may_be_none, origins
 from wellform.python.semantics.reaching import assigned, definition, is_only_reported, uses
 from wellform.python.semantics.source import Source
@@ -32,7 +33,7 @@ _CLEAN_UPS = frozenset({"aclose", "cancel", "close", "disconnect", "dispose", "q
 _DELAY = re.compile(r"(?:\w*_)?(?:sleep|delay|jitter|backoff)(?:_(?:ms|s|secs|seconds|time))?")
 _TAG = re.compile(r"(?:\w*_)?(?:etag|cache_key|gravatar)(?:_hash)?", re.IGNORECASE)
 _TYPE_TESTS = frozenset({"callable", "hasattr", "isinstance", "issubclass"})
-_ABOUT_ACCESS = re.compile(r"user|auth|token|session|perm|role|admin|login|passw|secret|key", re.I)
+_ABOUT_ACCESS = re.compile(r"user|perm|role|admin", re.IGNORECASE)
 
 _Reason = Callable[[Source, Any], str | None]
 
@@ -72,8 +73,11 @@ def _named(source: Source, node: ast.AST) -> list[tuple[str, ast.Constant]]:
 
 
 def _assertion(test: ast.expr) -> str | None:
-    is_plain = _states_a_type(test) and not _ABOUT_ACCESS.search(ast.unparse(test))
-    return "it only states a type" if is_plain else None
+    if not _states_a_type(test):
+        return None
+    code = ast.unparse(test)
+    is_about_secrets = secrets.mentions_a_secret(code) or secrets.mentions_a_login(code)
+    return None if is_about_secrets or _ABOUT_ACCESS.search(code) else "it only states a type"
 
 
 def _states_a_type(test: ast.expr) -> bool:

@@ -12,11 +12,12 @@ from wellform.python.analyzers.bandit.nosec import codes_by_line
 from wellform.python.analyzers.flow import rules
 from wellform.python.analyzers.flow.analysis import Analysis, analyze
 from wellform.python.analyzers.flow.domain.strings import INSERTED
+from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
-from wellform.python.analyzers.flow.libraries import library
 from wellform.python.analyzers.flow.summaries import Hit
-from wellform.python.analyzers.flow.weaknesses import HARMLESS_BECAUSE
 from wellform.python.files.conventions import is_test_file
+from wellform.python.library_models.loading import table_for
+from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import NOWHERE
 
 _SECRETS = frozenset({259, 321, 798})
@@ -42,13 +43,9 @@ class Flow(Analyzer):
     def _report(self, program: Program, config: BanditConfig, *, as_user: bool) -> Report:
         if program.is_for_paper or (as_user and config.excludes(program.path)):
             return Report()
-        settings, path = self.settings, program.path.absolute() if program.path else NOWHERE
-        tables = library(
-            tuple(settings.sources),
-            tuple(settings.sinks.items()),
-            tuple(settings.sanitizers.items()),
-        )
-        analysis = analyze(self.project, tables, path, program.unelided or program.text)
+        path = program.path.absolute() if program.path else NOWHERE
+        table = table_for(program.path, self.settings, self.project.files)
+        analysis = analyze(self.project, library(table), path, program.unelided or program.text)
         places = Places(analysis.codebase)
         found = [
             pair for pair in findings(analysis.hits, path, places) if config.runs(pair[0].code)
@@ -64,7 +61,8 @@ class Flow(Analyzer):
         )
         gaps = tuple(_gaps(analysis, path, places, program.own_lines))
         proofs = () if gaps else tuple(_proofs(analysis, path, places))
-        return Report(in_order(kept), gaps, proofs, analysis.codebase.files - {path})
+        read = analysis.codebase.files.union(self.settings.library_models_for(program.path))
+        return Report(in_order(kept), gaps, proofs, read - {path})
 
 
 def _is_silenced(finding: Finding, hit: Hit, hidden: dict[int, set[str]]) -> bool:
@@ -73,13 +71,16 @@ def _is_silenced(finding: Finding, hit: Hit, hidden: dict[int, set[str]]) -> boo
     building = (s for s in finding.trace if s.path is None and s.message.endswith(INSERTED))
     spans = [finding.span, *(step.span for step in building)]
     listed = [hidden[line] for span in spans for line in span.lines if line in hidden]
-    return any(not codes or codes & {finding.code, *hit.weakness.synonyms} for codes in listed)
+    return any(
+        not codes or codes & {finding.code, *WEAKNESSES[hit.weakness].synonyms} for codes in listed
+    )
 
 
 def _proofs(analysis: Analysis, path: Path, places: Places) -> Iterator[Proof]:
-    for (weakness, site), is_harmless in analysis.proofs.items():
+    for (name, site), is_harmless in analysis.proofs.items():
         if site.unit.path == path:
-            reason = HARMLESS_BECAUSE[weakness] if is_harmless else None
+            weakness = WEAKNESSES[name]
+            reason = weakness.harmless_because if is_harmless else None
             yield Proof((weakness.code, *weakness.synonyms), places.span(site), reason)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wellform.python.analyzers.flow.interpreter.questions import answer
+from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import (
     Body,
     Hit,
@@ -14,8 +15,6 @@ from wellform.python.analyzers.flow.summaries import (
     Solver,
     Summary,
 )
-from wellform.python.analyzers.flow.table import Library
-from wellform.python.analyzers.flow.weaknesses import Weakness
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import BODY, Location, Unit
@@ -31,7 +30,7 @@ _MORE_STEPS_A_CHARACTER = 1
 class Analysis:
     codebase: Codebase
     hits: list[Hit] = field(default_factory=list)
-    proofs: dict[tuple[Weakness, Location], bool] = field(default_factory=dict)
+    proofs: dict[tuple[str, Location], bool] = field(default_factory=dict)
     unfinished: list[Unit | None] = field(default_factory=list)
     """The functions that went over the budget. None stands for code outside any."""
 
@@ -43,7 +42,7 @@ def analyze(project: Project, library: Library, path: Path, text: str) -> Analys
     def compute(question: Question) -> Summary:
         return answer(solver, library, question)
 
-    solver = Solver(codebase, project.facts, library, compute)
+    solver = Solver(codebase, project.facts, library.table.digest, compute)
     waiting = list(_entries(codebase, path))
     for question in waiting:
         solver.work = allowed = min(left, STEPS_A_FUNCTION + length)
@@ -56,7 +55,7 @@ def analyze(project: Project, library: Library, path: Path, text: str) -> Analys
         else:
             waiting += summary.closures
             analysis.hits += summary.hits
-            for key, is_harmless in summary.proofs.items():
+            for key, is_harmless in summary.proofs:
                 analysis.proofs[key] = is_harmless and analysis.proofs.get(key, True)
         left -= allowed - solver.work
     return analysis

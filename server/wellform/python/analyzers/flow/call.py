@@ -1,4 +1,4 @@
-"""A call, a read or a store, as a library's table sees it."""
+"""A call, a read or a store, as the effect of a row sees it."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -8,16 +8,9 @@ from typing import Protocol
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.strings import Piece
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant
-from wellform.python.analyzers.flow.weaknesses import Weakness
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
+from wellform.python.library_models.rows import ALL, FIRST, SELF, Where
 from wellform.python.semantics.index.units import Location
-
-Where = int | str
-"""An argument's position or keyword, or one of these."""
-SELF = "<self>"
-FIRST = "<first>"
-"""The first that is written, by position or by keyword."""
-ARGUMENTS = "<arguments>"
 
 
 class Host(Protocol):
@@ -27,15 +20,15 @@ class Host(Protocol):
 
     def site(self, node: ast.AST) -> Location: ...
 
-    def reach(self, weakness: Weakness, value: Value, node: ast.AST) -> None:
+    def reach(self, weakness: str, value: Value, node: ast.AST) -> None:
         """Note that `value` gets to a sink."""
 
-    def flag(self, weakness: Weakness, node: ast.AST) -> None:
+    def flag(self, weakness: str, node: ast.AST) -> None:
         """Note code that is wrong whatever data it gets."""
 
-    def prove(self, weakness: Weakness, site: Location, *, is_harmless: bool) -> None: ...
+    def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None: ...
 
-    def retract(self, weakness: Weakness, made: Value) -> None:
+    def retract(self, weakness: str, made: Value) -> None:
         """Take back a hit at the call that made an object."""
 
     def string(self, pieces: Sequence[Piece], node: ast.AST) -> Value: ...
@@ -71,21 +64,30 @@ class Call:
     is_used: bool = True
 
     @property
+    def site(self) -> Location:
+        return self.host.site(self.node)
+
+    @property
+    def name(self) -> str:
+        """The last part of what is called."""
+        return self.origin.rpartition(".")[2]
+
+    @property
     def owner(self) -> Value:
         return self.receiver or UNKNOWN
+
+    @property
+    def first(self) -> Value:
+        """The first positional argument, which `*` may pass."""
+        return self.get(0) or self.spread or UNKNOWN
 
     @property
     def given(self) -> list[Value]:
         return [*self.args, *self.keywords.values(), *filter(None, [self.spread])]
 
-    @property
-    def path(self) -> str:
-        """What is known of the first argument's text, as of a route's."""
-        return (self.get(FIRST) or UNKNOWN).text
-
-    def fresh(self) -> Value:
+    def fresh(self, *origins: str) -> Value:
         """A new object, of which nothing else is known."""
-        return Value(identity=(hash(self.host.site(self.node)),))
+        return Value(origins=origins, identity=(self.site,))
 
     def entries(self) -> list[tuple[Value, Value]]:
         """The arguments as `dict` reads them."""
@@ -106,10 +108,20 @@ class Call:
         """The argument that is passed in one of these places."""
         return next(iter(self._named(where)), None)
 
+    def argument(self, *where: Where) -> Value:
+        """The same, but unknown if it is not passed."""
+        return self.get(*where) or UNKNOWN
+
     def every(self, *where: Where) -> list[Value]:
         """All that may be passed in these places. With none named, the first argument."""
         found = self._named(where or (0,))
         return found or list(filter(None, [self.spread]))
+
+    def reach(self, weakness: str, *values: Value) -> None:
+        self.host.reach(weakness, mixed(values), self.node)
+
+    def flag(self, weakness: str) -> None:
+        self.host.flag(weakness, self.node)
 
     def is_set(self, value: object, *where: Where) -> bool:
         """Whether an argument is surely this constant."""
@@ -135,7 +147,7 @@ class Call:
         for place in where:
             if isinstance(place, int):
                 found += self.args[place : place + 1]
-            elif place in (FIRST, ARGUMENTS):
+            elif place in (FIRST, ALL):
                 found += self.given[: 1 if place == FIRST else None]
             else:
                 found.append(self.receiver if place == SELF else self.keywords.get(place))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level, Step
 from wellform.core.text import Point, Snapshot, Span
-from wellform.python.analyzers.flow import weaknesses
-from wellform.python.analyzers.flow.domain import kinds, strings
+from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.library_models.rows import Provenance
+from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Location
 
@@ -49,9 +50,9 @@ def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[
     groups: dict[tuple[str, Location], list[Hit]] = defaultdict(list)
     for hit in _without_lesser([each for each in hits if _is_worth_reporting(each)]):
         site = next(each for each in reversed((*hit.calls, hit.site)) if each.unit.path == path)
-        groups[hit.weakness.code, site].append(hit)
+        groups[WEAKNESSES[hit.weakness].code, site].append(hit)
     for (_, site), group in groups.items():
-        worst = max(group, key=lambda hit: (hit.weakness.severity, _is_sure(hit)))
+        worst = max(group, key=lambda hit: (WEAKNESSES[hit.weakness].severity, _is_sure(hit)))
         finding = _finding(worst, site, path, places)
         operands = (each for hit in group if (each := _operand(hit)) and each.unit == site.unit)
         flows = {(hit.calls[:1], hit.taint and hit.taint.name) for hit in group}
@@ -60,15 +61,16 @@ def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[
 
 
 def _is_sure(hit: Hit) -> bool:
-    return hit.taint is None or bool(hit.taint.kinds & kinds.SURE)
+    return hit.taint is None or hit.taint.is_sure
 
 
 def _is_worth_reporting(hit: Hit) -> bool:
     """The less grave the weakness, the surer and the nearer its sink must be."""
-    if hit.weakness.severity is Level.LOW:
+    severity = WEAKNESSES[hit.weakness].severity
+    if severity is Level.LOW:
         return _is_sure(hit) and all(each.unit.path == hit.site.unit.path for each in hit.calls[1:])
     is_near = len(hit.calls) <= _MOST_CALLS_OF_A_GUESS
-    return _is_sure(hit) or (hit.weakness.severity is Level.HIGH and is_near)
+    return _is_sure(hit) or (severity is Level.HIGH and is_near)
 
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> Iterator[tuple[Finding, Hit]]:
@@ -90,7 +92,7 @@ def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
 
     present = {(hit.weakness, place(hit)) for hit in hits}
     return (
-        hit for hit in hits if (weaknesses.OUTWEIGHED.get(hit.weakness), place(hit)) not in present
+        hit for hit in hits if (WEAKNESSES[hit.weakness].outweighed_by, place(hit)) not in present
     )
 
 
@@ -102,7 +104,8 @@ def _operand(hit: Hit) -> Location | None:
 
 
 def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
-    weakness, taint, message, trace = hit.weakness, hit.taint, hit.weakness.title, list[Step]()
+    weakness, taint = WEAKNESSES[hit.weakness], hit.taint
+    message, trace = weakness.title, list[Step]()
 
     def step(at: Location, text: str) -> Step:
         file, span = at.unit.path, places.span(at)
@@ -125,17 +128,18 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         ]
     if hit.site != site:
         message += f", in {hit.site.unit.path.name}"
-    is_upload = taint and taint.kinds & kinds.UPLOAD and weakness is weaknesses.PATH
-    is_typed = taint and not taint.kinds & ~kinds.TYPED  # by the one who runs the program
+    provenance = taint and taint.provenance
+    is_upload = provenance is Provenance.UPLOAD and hit.weakness == "path"
+    is_typed = provenance is Provenance.TERMINAL  # by the one who runs the program
     return Finding(
         weakness.code,
         f"{message}.",
         Factor.SECURITY,
         min(weakness.severity, Level.MEDIUM) if is_typed else weakness.severity,
-        Level.HIGH if _is_sure(hit) and weakness is not weaknesses.PASTED_SQL else Level.LOW,
+        Level.HIGH if _is_sure(hit) and hit.weakness != "pasted-sql" else Level.LOW,
         places.span(site),
         weakness.url,
         advice=weakness.advice,
-        cwe=weakness.cwe + (_UNRESTRICTED_UPLOAD,) * bool(is_upload),
+        cwe=(*weakness.cwe, _UNRESTRICTED_UPLOAD) if is_upload else tuple(weakness.cwe),
         trace=tuple(trace),
     )

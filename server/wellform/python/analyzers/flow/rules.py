@@ -5,14 +5,12 @@ from functools import cache
 from importlib.resources import files
 
 from wellform.core.findings import Rule
-from wellform.python.analyzers.flow import weaknesses
-from wellform.python.analyzers.flow.weaknesses import Weakness
+from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 
 
 @cache
 def documented() -> list[Rule]:
-    known = (each for each in reversed(vars(weaknesses).values()) if isinstance(each, Weakness))
-    first = {each.code: each for each in known}
+    first = {each.code: each for each in reversed(WEAKNESSES.values())}
     pages = tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
     return [_rule(first[code], **page) for code, page in pages.items()]
 

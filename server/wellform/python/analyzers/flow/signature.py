@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from wellform.python.analyzers.flow.call import Call, Host
 from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Hop, Taint, Value, join
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.units import Location
 
 
@@ -47,9 +49,17 @@ class Signature:
         """The decorators that are methods of one of these names."""
         return (each for each in self.decorators if each.origin.rpartition(".")[2] in methods)
 
-    def taint(self, parameter: Parameter, kinds: int) -> None:
+    def taint(
+        self,
+        parameter: Parameter,
+        dangers: int = kinds.TEXT,
+        provenance: Provenance = Provenance.NETWORK,
+        *,
+        is_sure: bool = True,
+    ) -> None:
         step = Hop(parameter.site, f"the request's `{parameter.name}`")
-        taints, old = (Taint((parameter.site,), kinds, (step,)),), self.values[parameter.name]
+        taints = (Taint((parameter.site,), dangers, provenance, is_sure, (step,)),)
+        old = self.values[parameter.name]
         self.values[parameter.name] = old._replace(taints=taints, is_traced=True)
 
     def make_harmless(self, parameter: Parameter) -> None:

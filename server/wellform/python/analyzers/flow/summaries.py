@@ -1,8 +1,11 @@
-"""Questions about the code, and their answers: computed on demand, and kept until an edit."""
+"""Questions about the code, and their answers: computed on demand, and kept until an edit.
+
+Questions and answers are plain data: they mean the same in another process.
+"""
 
 import sys
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,6 @@ from wellform.python.analyzers.flow.domain.values import (
     Value,
     mixed,
 )
-from wellform.python.analyzers.flow.weaknesses import Weakness
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
 from wellform.python.semantics.index.symbols import FunctionSymbol
@@ -86,7 +88,8 @@ Question = Invocation | Body | Global | Member | Written
 
 
 class Hit(NamedTuple):
-    weakness: Weakness
+    weakness: str
+    """Its name in `WEAKNESSES`."""
     site: Location
     taint: Taint | None = None
     calls: tuple[Location, ...] = ()
@@ -103,13 +106,15 @@ class Summary:
     """What has been shown by the time that it returns."""
     raised: Value | None = None
     hits: tuple[Hit, ...] = ()
-    proofs: Mapping[tuple[Weakness, Location], bool] = field(default_factory=dict)
+    proofs: tuple[tuple[tuple[str, Location], bool], ...] = ()
     """For a weakness and a place, whether all that gets there was shown to be harmless."""
     closures: tuple[Invocation, ...] = ()
     """Its nested functions, which others may call."""
+    is_known: bool = True
+    """False if nothing can be learned from the code, as for an abstract method."""
 
 
-IN_PROGRESS = Summary()
+IN_PROGRESS = Summary(is_known=False)
 """The answer to a question that leads back to itself."""
 
 
@@ -244,7 +249,7 @@ def _is_stack_deep() -> bool:
 
 def _dangers(value: Value) -> tuple[object, ...]:
     """Enough of a result to tell whether it has grown."""
-    return value.doubt, {(taint.name[0], taint.kinds) for taint in value.taints}
+    return value.doubt, {(taint.name[0], taint.dangers, taint.is_sure) for taint in value.taints}
 
 
 def _size(summary: Summary, reads: Reads) -> int:

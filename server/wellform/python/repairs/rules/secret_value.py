@@ -23,7 +23,7 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import defaults, is_constant
-from wellform.python.semantics.libraries import environment, secrets
+from wellform.python.semantics.libraries import environment, written_secrets
 from wellform.python.semantics.origins import imported_modules, origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
@@ -33,7 +33,7 @@ from wellform.python.semantics.source import UnsureError
 def repair_value(source: ProjectFile, node: ast.Constant) -> Iterator[Fix]:
     # For an item, Bandit flags the key.
     match outer := source.parent(node):
-        case ast.Dict() if value := source.once(secrets.entries, outer).get(node):
+        case ast.Dict() if value := source.once(written_secrets.entries, outer).get(node):
             yield from _from_environment(source, [value])
         case ast.Subscript() if isinstance(assignment := source.parent(outer), ast.Assign):
             # Setting a variable from itself would be no repair.

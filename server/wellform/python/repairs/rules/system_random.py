@@ -17,6 +17,7 @@ from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import line_end
+from wellform.python import secrets
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
@@ -26,9 +27,6 @@ from wellform.python.semantics.project_file import ProjectFile
 _REPEATS = re.compile(r"(?:.*_)?seed(?:_.*)?|[gs]etstate")
 _SEEDS = re.compile(rb"(?<![\w.])random\.seed\(")
 _DELAY = re.compile(r"sleep|delay|jitter|backoff", re.IGNORECASE)
-_SECRET = re.compile(
-    r"token|secret|passw|session|nonce|salt|otp|(?<![a-z])(?:key|pin)", re.IGNORECASE
-)
 
 
 @rule("B311", on=ast.Call)
@@ -54,7 +52,8 @@ def _is_statistical(source: ProjectFile, call: ast.Call, member: str) -> bool:
     line = source.text[source.start(statement) : line_end(source.text, source.start(call))]
     words = f"{function.name if function else ''} {line}"
     is_number = member in ("uniform", "triangular") or _is_computed_with(source, call)
-    return bool(is_number or _DELAY.search(words)) and not _SECRET.search(words)
+    is_secret = secrets.mentions_a_secret(words) or secrets.mentions_a_login(words)
+    return bool(is_number or _DELAY.search(words)) and not is_secret
 
 
 def _is_computed_with(source: ProjectFile, call: ast.Call) -> bool:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
+from wellform.python import secrets
 from wellform.python.semantics.calls import last_name, method_call, passed_to, string
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
@@ -11,9 +12,6 @@ from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
 
-PASSWORD = re.compile(
-    r"pass_?(?:wo?r?d|phrase|code)|(?<![a-z])(?:pwd?|(?:get|user)?pass|pin)(?![a-z])", re.I
-)
 _SHARED = re.compile(r"checksum|etag|gravatar|signature|integrity|verify|remote|upload", re.I)
 _CONVERTS = re.compile(r"builtins\.(?:str|int|len)|base64\..*|binascii\..*|.*\.hashes\.Hash")
 
@@ -39,7 +37,7 @@ def _any_password(nodes: Iterable[ast.AST]) -> bool:
         node.name if isinstance(node, Function) else last_name(node) or string(node)
         for node in nodes
     )
-    return any(word and len(word) < 40 and PASSWORD.search(word) for word in words)
+    return any(word and len(word) < 40 and secrets.mentions_a_password(word) for word in words)
 
 
 def may_leave(module: ProjectFile, call: ast.Call) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wellform.python.semantics.calls import string
-from wellform.python.semantics.libraries.secrets import secrets_in
+from wellform.python.semantics.libraries.written_secrets import secrets_in
 from wellform.python.semantics.project import module_name
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import numbered

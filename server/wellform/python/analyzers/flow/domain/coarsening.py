@@ -1,9 +1,9 @@
-"""How much of its arguments a function is told. Each distinct set of them costs a summary."""
+"""Coarsen the arguments of a deep or recursive call, so that fewer summaries are needed."""
 
 import re
 from collections.abc import Hashable
+from functools import reduce
 
-from wellform.python.analyzers.flow.domain import kinds
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
@@ -18,6 +18,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     mixed,
 )
+from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
 
 _MAX_ORIGINS = 2
@@ -26,12 +27,12 @@ _WORD = re.compile(r"\w{0,20}")
 
 def is_grave(value: Value) -> bool:
     """Whether it surely holds data from outside, which is worth following in detail."""
-    return any(each.kinds & kinds.SURE and each.kinds & kinds.DANGERS for each in value.taints)
+    return any(each.is_sure and each.dangers & kinds.INJECTIONS for each in value.taints)
 
 
 def coarse(value: Value, label: Hashable) -> Value:
-    """Keep which of its parts are tainted, what it is, and a constant that may pick a branch."""
-    if FunctionSymbol in map(type, value.origins) and not value.has(kinds.DANGERS):
+    """Keep only its origins, which of its parts are tainted, and any short constant."""
+    if FunctionSymbol in map(type, value.origins) and not value.has(kinds.INJECTIONS):
         return Value(origins=value.origins)
     if not value.parts:
         return flat(value, label)
@@ -51,8 +52,8 @@ def coarse(value: Value, label: Hashable) -> Value:
 
 
 def bare(value: Value, label: Hashable) -> Value:
-    """Keep just that it is tainted. Of an object's secrets and the like, keep only a request."""
-    if value.has(kinds.DANGERS):
+    """Keep only its taints. An object with no injectable data keeps only its request."""
+    if value.has(kinds.INJECTIONS):
         return coarse(value, label)
     if value.parts and value.shape is Shape.OBJECT:
         held = tuple(pair for pair in value.parts.known if _is_request(pair[1]))
@@ -77,12 +78,12 @@ def flat(value: Value, label: Hashable) -> Value:
         if is_choice or not (value.doubt or value.origins or value.parts):
             return value if is_choice else HARMLESS
         return Value(origins=_origins(value))
-    worst, dangers = max(value.taints, key=lambda each: each.kinds.bit_count()), 0
-    for each in value.taints:
-        dangers |= each.kinds * (family(each) == family(worst))
+    worst = max(value.taints, key=lambda each: each.gravity)
+    taint = reduce(Taint.union, (t for t in value.taints if family(t) == family(worst)), worst)
     if value.shape in (Shape.MAPPING, Shape.OBJECT):  # which of its parts is no longer known
-        dangers &= ~(kinds.SURE | kinds.REQUEST | kinds.SECRET | kinds.PASSWORD)
-    taint = Taint((label,) if value.taints[1:] else worst.name, dangers, worst.trace)
+        taint = taint.limited(~(kinds.REQUEST | kinds.SECRET | kinds.PASSWORD)).guessed()
+    if len(value.taints) > 1:
+        taint = taint.renamed((label,))
     return Value((taint,), origins=_origins(value))
 
 

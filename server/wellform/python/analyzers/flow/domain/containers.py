@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from wellform.python.analyzers.flow.domain import kinds
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
@@ -21,6 +20,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     portion,
 )
+from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
 
 EACH = "[*]"
@@ -86,7 +86,7 @@ def item(value: Value, key: Value, label: Hashable) -> Value:
     elif parts.shape is Shape.SEQUENCE and any(type(k) is not int or k < 0 for k in keys):
         keys = [] if rest else [k + len(known) if type(k) is int and k < 0 else k for k in keys]
     found = join_all([known.get(k, rest) for k in keys] if keys else [*known.values(), rest])
-    return HARMLESS if found is NOTHING else found
+    return HARMLESS if found == NOTHING else found
 
 
 def attribute(value: Value, name: str) -> Value | None:
@@ -186,7 +186,7 @@ def _flat(value: Value) -> Value:
 
 def as_setting(value: Value) -> Value:
     """A value that lives outside any function, where other code may replace it."""
-    if value is NOTHING:
+    if value == NOTHING:
         return value
     if value.parts:
         value = value._replace(parts=each_part(value.parts, as_setting))

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from wellform.python.analyzers.flow.domain import kinds
 from wellform.python.analyzers.flow.domain.containers import escaped
 from wellform.python.analyzers.flow.domain.values import (
     HOLE,
+    NO_EVIDENCE,
+    Allocation,
     Checks,
+    Evidence,
     Name,
     Taint,
     Value,
@@ -21,7 +23,7 @@ class State:
     __slots__ = ("cleared", "is_dead", "variables")
 
     def __init__(
-        self, variables: dict[str, Value], cleared: dict[Name, int], is_dead: bool = False
+        self, variables: dict[str, Value], cleared: dict[Name, Evidence], is_dead: bool = False
     ) -> None:
         self.variables = variables
         self.cleared = cleared
@@ -41,10 +43,12 @@ class State:
         return any(each.taints for each in self.variables.values())
 
     def clear(self, checks: Checks) -> None:
-        if any(harmless_for & ~self.cleared.get(name, 0) for name, harmless_for in checks):
-            self.cleared = self.cleared.copy()
-            for name, harmless_for in checks:
-                self.cleared[name] = self.cleared.get(name, 0) | harmless_for
+        known = self.cleared
+        news = [(name, new) for name, new in checks if new & known.get(name, NO_EVIDENCE) != new]
+        if news:
+            self.cleared = known = known.copy()
+            for name, evidence in news:
+                known[name] = known.get(name, NO_EVIDENCE) | evidence
             for variable, value in self.variables.items():
                 if value.taints:
                     self.variables[variable] = self.guarded(value)
@@ -53,20 +57,26 @@ class State:
         """The value, less the dangers that guards have ruled out."""
         if not self.cleared:
             return value
-        if value.is_traced and value.taints and all(map(self._is_inert, value.taints)):
+        if value.is_traced and value.taints and all(map(self._is_plain, value.taints)):
             value = value._replace(doubt=0)
-        return retainted(value, lambda taint: taint.limited(~self._shown(taint.name)))
+        return retainted(value, self._guarded)
 
-    def _is_inert(self, taint: Taint) -> bool:
-        is_exact = taint.kinds & kinds.SURE and taint.name[-1] != HOLE
-        return bool(is_exact and self._shown(taint.name) & kinds.INERT)
+    def _guarded(self, taint: Taint) -> Taint:
+        evidence = self._evidence(taint.name)
+        taint = taint.limited(~evidence.harmless_for)
+        return taint.guessed() if evidence.is_vetted else taint
 
-    def _shown(self, name: Name) -> int:
+    def _is_plain(self, taint: Taint) -> bool:
+        is_exact = taint.is_sure and taint.name[-1] != HOLE
+        return is_exact and self._evidence(taint.name).is_plain
+
+    def _evidence(self, name: Name) -> Evidence:
         """What holds for some data holds for its parts."""
-        harmless_for = 0
+        found = NO_EVIDENCE
         for length in range(1, len(name) + 1):
-            harmless_for |= self.cleared.get(name[:length], 0)
-        return harmless_for
+            if (own := self.cleared.get(name[:length])) is not None:
+                found = own if found is NO_EVIDENCE else found | own
+        return found
 
     def escape(self, values: Iterable[Value]) -> list[tuple[str, Value]]:
         """The variables that change if code that is not followed gets hold of `values`."""
@@ -79,7 +89,7 @@ class State:
         return self._replaced(set(old.identity), lambda v: new if v is old else join(v, new))
 
     def _replaced(
-        self, identity: set[int], change: Callable[[Value], Value]
+        self, identity: set[Allocation], change: Callable[[Value], Value]
     ) -> list[tuple[str, Value]]:
         def updated(value: Value) -> Value:
             if not identity.isdisjoint(value.identity):
@@ -92,7 +102,7 @@ class State:
         return [(name, after) for name, v in holders if (after := updated(v)) is not v]
 
 
-def identities(value: Value) -> Iterator[int]:
+def identities(value: Value) -> Iterator[Allocation]:
     """Those of the objects in a value whose parts are known."""
     if value.parts:
         yield from value.identity
@@ -124,7 +134,6 @@ def _merge(state: State, other: State, by: Callable[[Value, Value], Value]) -> N
         if (old := mine.get(name)) is not value:
             mine[name] = escaped(value) if old is None else by(old, value)
     if state.cleared is not other.cleared:
-        shared = (
-            (name, kinds & other.cleared.get(name, 0)) for name, kinds in state.cleared.items()
-        )
-        state.cleared = {name: kinds for name, kinds in shared if kinds}
+        both = (name for name in state.cleared if name in other.cleared)
+        shared = ((name, state.cleared[name] & other.cleared[name]) for name in both)
+        state.cleared = {name: evidence for name, evidence in shared if evidence}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from string import Formatter
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.domain import containers, kinds
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     HOLE,
@@ -20,6 +20,7 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     retainted,
 )
+from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import Instance
 from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.libraries.markup import is_escapable
@@ -55,16 +56,19 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             keep, step = ~defused(before), Hop(site, INSERTED, operand, is_escapable(before))
             inserted = (_in_tag(each, before) for each in value.taints)
             taints += (_in_string(each, keep, step, is_first=not text) for each in inserted)
-        doubt |= value.doubt and value.doubt | kinds.HTML * (not is_escapable(before))
+        if value.doubt:
+            doubt |= value.doubt if is_escapable(before) else value.doubt | kinds.HTML
         if value.doubt & kinds.SQL and _QUOTED_OPERAND.search(before) and not value.has(kinds.SQL):
-            taints.append(Taint((site,), kinds.PASTED | kinds.SURE, (Hop(site, "a value"),)))
+            taints.append(Taint((site,), kinds.PASTED, trace=(Hop(site, "a value"),)))
         text += value.text or HOLE
     if is_known and len(text) < MAX_TEXT:
         result = constant(text)._replace(is_setting=is_setting)
     else:
-        result = Value(merged(taints), doubt, text=text[:MAX_TEXT] + HOLE * (len(text) > MAX_TEXT))
+        result = Value(
+            merged(taints), doubt, text=text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + HOLE
+        )
     if len(text) > 12 and _SQL.search(text[: MAX_TEXT * 10]):
-        own = Taint((site, kinds.QUERY_TEXT), kinds.QUERY_TEXT, (Hop(site, "a query"),))
+        own = Taint((site, kinds.QUERY_TEXT), kinds.QUERY_TEXT, trace=(Hop(site, "a query"),))
         return result._replace(taints=merged([*result.taints, own]))
     return result
 
@@ -157,16 +161,18 @@ def _on_one_line(taint: Taint) -> Taint:
 
 def _in_tag(taint: Taint, before: str) -> Taint:
     """Escaping does not stop a `javascript:` link, and a quote would end an attribute."""
-    if taint.kinds & kinds.HTML or not (attribute := _OPEN_ATTRIBUTE.search(before)):
+    if taint.dangers & kinds.HTML or not (attribute := _OPEN_ATTRIBUTE.search(before)):
         return taint
     starts_link = attribute["name"].lower() == "href" and not attribute["value"]
-    is_harmful = taint.kinds & (kinds.QUOTES | kinds.OTHER_SCHEME * starts_link)
-    return taint._replace(kinds=taint.kinds | kinds.HTML) if is_harmful else taint
+    harmful = kinds.QUOTES | kinds.OTHER_SCHEME if starts_link else kinds.QUOTES
+    return taint.with_dangers(taint.dangers | kinds.HTML) if taint.dangers & harmful else taint
 
 
 def _in_string(taint: Taint, keep: int, step: Hop, *, is_first: bool) -> Taint:
-    unresolved = kinds.UNRESOLVED * bool(taint.kinds & kinds.PARENT_PATH and not is_first)
-    return Taint(taint.name, taint.kinds & keep | unresolved, taint.trace).then(step)
+    dangers = taint.dangers & keep
+    if taint.dangers & kinds.PARENT_PATH and not is_first:
+        dangers |= kinds.UNRESOLVED
+    return taint.with_dangers(dangers).then(step)
 
 
 def defused(before: str) -> int:

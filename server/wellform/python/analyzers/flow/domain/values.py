@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from functools import reduce
 from itertools import takewhile
-from operator import is_
+from operator import and_, is_, or_
 from typing import Any, NamedTuple, TypeVar
 
-from wellform.python.analyzers.flow.domain import kinds
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
     FunctionSymbol,
@@ -36,11 +37,37 @@ ANNOTATED = "typing.Annotated"
 """With a subscript, it is the sequence of a type and its metadata."""
 
 Name = tuple[Hashable, ...]
-Checks = tuple[tuple[Name, int], ...]
-"""Data by name, with the kinds for which it has been shown harmless."""
+Allocation = Location | int | tuple[Location, int]
+"""Stands for the objects that are made at a place. See `Placeholders` for the numbers."""
+
+
+class Evidence(NamedTuple):
+    """What a guard shows about the data that passes it."""
+
+    harmless_for: int = 0
+    is_plain: bool = False
+    """It can only be a plain word, a number or a known constant."""
+    is_vetted: bool = False
+    """It passed a test that is not understood, so that its flow is only a guess."""
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+    def __or__(self, other: "Evidence") -> "Evidence":
+        return Evidence(*map(or_, self, other))
+
+    def __and__(self, other: "Evidence") -> "Evidence":
+        return Evidence(*map(and_, self, other))
+
+
+NO_EVIDENCE = Evidence()
+Checks = tuple[tuple[Name, Evidence], ...]
+"""Data by name, with what has been shown about it."""
 
 
 class Hop(NamedTuple):
+    """A step of a trace."""
+
     site: Location
     message: str
     operand: Location | None = None
@@ -52,23 +79,50 @@ class Hop(NamedTuple):
 class Taint(NamedTuple):
     name: Name
     """Which data it is. A part of some data has that data's name with one more label."""
-    kinds: int
+    dangers: int
+    provenance: Provenance = Provenance.PROGRAM
+    is_sure: bool = True
+    """Every step of its way was understood. Without this, the flow is a guess."""
     trace: tuple[Hop, ...] = ()
 
+    @property
+    def gravity(self) -> int:
+        """Of several taints that become one, the gravest gives its trace."""
+        count = self.dangers.bit_count()
+        return count + 1 if self.is_sure else count
+
+    def renamed(self, name: Name) -> "Taint":
+        return Taint(name, *self[1:])
+
+    def with_dangers(self, dangers: int) -> "Taint":
+        return self if dangers == self.dangers else Taint(self.name, dangers, *self[2:])
+
     def limited(self, to: int) -> "Taint":
-        return Taint(self.name, self.kinds & to, self.trace) if self.kinds & ~to else self
+        return self.with_dangers(self.dangers & to)
+
+    def guessed(self) -> "Taint":
+        return self._replace(is_sure=False) if self.is_sure else self
 
     def part(self, label: Hashable) -> "Taint":
         if type(label) is Location and label in self.name:  # a loop has come round
             return self
-        name = (*self.name, label) if len(self.name) < _MAX_NAME else (*self.name[:-1], HOLE)
-        return Taint(name, self.kinds, self.trace)
+        has_room = len(self.name) < _MAX_NAME
+        return self.renamed((*self.name, label) if has_room else (*self.name[:-1], HOLE))
 
     def then(self, *steps: Hop) -> "Taint":
         trace = self.trace + steps
         if len(trace) > _MAX_TRACE:
             trace = trace[: _MAX_TRACE // 2] + trace[-_MAX_TRACE // 2 :]
-        return Taint(self.name, self.kinds, trace)
+        return Taint(*self[:-1], trace)
+
+    def union(self, other: "Taint") -> "Taint":
+        """Either this data or the other, under this one's name."""
+        dangers, is_sure = self.dangers | other.dangers, self.is_sure or other.is_sure
+        provenance = max(self.provenance, other.provenance)
+        if (dangers, provenance, is_sure) == self[1:4]:
+            return self
+        graver = other if other.gravity > self.gravity else self
+        return Taint(self.name, dangers, provenance, is_sure, graver.trace)
 
 
 class Shape(Enum):
@@ -99,7 +153,7 @@ class Value(NamedTuple):
     text: str = ""
     """What is known of it as a string."""
     parts: Parts | None = None
-    identity: tuple[int, ...] = ()
+    identity: tuple[Allocation, ...] = ()
     """Values that share one of these may be the same mutable object."""
     is_setting: bool = False
     """Other code may change its constants, so they decide no branch."""
@@ -109,7 +163,11 @@ class Value(NamedTuple):
     """All that is unknown in it is its taints, so a guard on those is a guard on all of it."""
 
     def has(self, wanted: int) -> bool:
-        return any(taint.kinds & wanted for taint in self.taints)
+        return any(taint.dangers & wanted for taint in self.taints)
+
+    @property
+    def is_sure(self) -> bool:
+        return any(taint.is_sure for taint in self.taints)
 
     @property
     def strings(self) -> list[str]:
@@ -163,16 +221,15 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
             source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
             old = kept.get(name := (source, HOLE))
         if old is None:
-            kept[name] = new if name is new.name else Taint(name, new.kinds, new.trace)
-        elif new.kinds & ~old.kinds:
-            worse = new if new.kinds.bit_count() > old.kinds.bit_count() else old
-            kept[name] = Taint(name, old.kinds | new.kinds, worse.trace)
+            kept[name] = new if name is new.name else new.renamed(name)
+        elif old is not new:
+            kept[name] = old.union(new)
     return tuple(kept.values())
 
 
 def family(taint: Taint) -> str:
     """Taints of two families stay apart, or a secret would be traced to a request."""
-    return str(taint.kinds & (kinds.SECRET | kinds.EXCEPTION))
+    return str(taint.dangers & (kinds.SECRET | kinds.EXCEPTION))
 
 
 def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
@@ -180,7 +237,7 @@ def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     if not value.taints:
         return value
     parts = value.parts and each_part(value.parts, lambda part: retainted(part, change))
-    taints = merged(new for old in value.taints if (new := change(old)).kinds & _WORTH_FOLLOWING)
+    taints = merged(new for old in value.taints if (new := change(old)).dangers & _WORTH_FOLLOWING)
     is_same = len(taints) == len(value.taints) and all(map(is_, taints, value.taints))
     if is_same and parts is value.parts:
         return value
@@ -188,7 +245,7 @@ def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     return value._replace(taints=taints, parts=parts, is_traced=is_traced)
 
 
-_WORTH_FOLLOWING = kinds.EVERY & ~(kinds.SURE | kinds.UNRESOLVED | kinds.UPLOAD)
+_WORTH_FOLLOWING = kinds.EVERY & ~kinds.UNRESOLVED
 
 
 def each_part(parts: Parts, change: Callable[[Value], Value]) -> Parts:
@@ -210,7 +267,7 @@ def mixed(values: Iterable[Value], keep: int = kinds.EVERY) -> Value:
         is_traced &= value.is_traced or not value.doubt
     count = len(taints)
     if keep != kinds.EVERY:
-        taints = [each.limited(keep) for each in taints if each.kinds & keep & _WORTH_FOLLOWING]
+        taints = [each.limited(keep) for each in taints if each.dangers & keep & _WORTH_FOLLOWING]
     if not taints:
         return Value((), doubt, UNKNOWN.origins)
     kept = merged(taints)
@@ -232,9 +289,9 @@ def join_all(values: Iterable[Value | None]) -> Value:
 
 def join(a: Value, b: Value) -> Value:
     """What is known of a value that may be either."""
-    if a is b or b is NOTHING or a == b:
+    if a is b or b == NOTHING or a == b:
         return a
-    if a is NOTHING:
+    if a == NOTHING:
         return b
     origins = _union(a.origins, b.origins)
     if len(origins) > _MAX_ORIGINS:
@@ -271,7 +328,7 @@ def _common_start(a: Value, b: Value) -> str:
     if NONE.constants in (a.constants, b.constants):
         return a.text or b.text
     shared = takewhile(lambda pair: pair[0] == pair[1], zip(a.text, b.text, strict=False))
-    start = a.text[: sum(1 for _ in shared)]
+    start = a.text[: len([*shared])]
     return start and start.rstrip(HOLE) + HOLE
 
 
@@ -305,7 +362,7 @@ def _merged_parts(a: Parts, b: Parts) -> Parts:
         if first.keys() != second.keys():
             rests.append(HARMLESS)  # which keys it has is no longer certain
     rest = join_all(rests) if any(rests) else None
-    return at_most(Parts(a.shape, tuple(known), rest, None if keys is NOTHING else keys), MAX_KNOWN)
+    return at_most(Parts(a.shape, tuple(known), rest, None if keys == NOTHING else keys), MAX_KNOWN)
 
 
 def at_most(parts: Parts, count: int) -> Parts:

@@ -27,7 +27,7 @@ def typed(
     if annotation is None or not is_open:
         return value
     declared = join_all(_instance(frame, each) for each in alternatives(annotation))
-    if declared is NOTHING:
+    if declared == NOTHING:
         declared = UNKNOWN
     taints = merged(value.taints + declared.taints)
     if is_default:

@@ -2,10 +2,11 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards, kinds
+from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
@@ -21,13 +22,14 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.interpreter import attributes, functions, names, stores
 from wellform.python.analyzers.flow.interpreter.frame import Frame
-from wellform.python.analyzers.flow.table import Effect
+from wellform.python.analyzers.flow.library import Effect
+from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance
 
-_GUESSED = kinds.UNTRUSTED & ~kinds.SURE | kinds.UPLOAD
+_GUESSED = kinds.TEXT
 """What may still be true of data that has gone through an unknown function."""
-_GUESSED_OF_METHODS = kinds.TYPED & ~kinds.SURE | kinds.DESERIALIZATION
+_GUESSED_OF_METHODS = kinds.TYPED | kinds.DESERIALIZATION
 """An unknown object's method more often looks something up, so only the worst is assumed."""
 _ESCAPES = re.compile("render|escap|saniti|clean", re.IGNORECASE)
 
@@ -102,7 +104,7 @@ def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Valu
     return result or _guess(frame, call, callee)
 
 
-def _library_call(frame: Frame, call: Call, effects: list[Effect], callee: Value) -> Value:
+def _library_call(frame: Frame, call: Call, effects: Sequence[Effect], callee: Value) -> Value:
     result = (_results(call, effects) or UNKNOWN) if effects else _guess(frame, call, callee)
     if result.origins != UNKNOWN.origins or result.parts:
         return result
@@ -113,7 +115,7 @@ def _library_call(frame: Frame, call: Call, effects: list[Effect], callee: Value
     return result._replace(taints=taints, origins=made.origins, identity=identity)
 
 
-def _results(call: Call, effects: list[Effect]) -> Value | None:
+def _results(call: Call, effects: Sequence[Effect]) -> Value | None:
     """Every effect takes place. The last that has a result decides it."""
     results = [result for effect in effects if (result := effect(call))]
     return results[-1] if results else None
@@ -128,11 +130,13 @@ def _guess(frame: Frame, call: Call, callee: Value) -> Value:
     is_method = call.receiver and (LOST in call.origin or "()" in call.origin)
     site, name = frame.site(call.node), last_name(getattr(call.node, "func", call.node)) or "a call"
     kept = _GUESSED_OF_METHODS if is_method else _GUESSED
-    inputs = mixed(map(_without_fields, given), kept & ~(kinds.HTML * bool(_ESCAPES.search(name))))
+    if _ESCAPES.search(name):
+        kept &= ~kinds.HTML
+    inputs = mixed(map(_without_fields, given), kept)
     step = Hop(site, f"may pass through `{name}`")
     result = portion(mixed([inputs, mixed([receiver], _GUESSED)]), site)
-    result = retainted(result, lambda taint: taint.then(step))
-    tested = guards.cleared(mixed(given), kinds.SURE)
+    result = retainted(result, lambda taint: taint.guessed().then(step))
+    tested = guards.vetted(mixed(given))
     return result._replace(
         doubt=kinds.EVERY, origins=UNKNOWN.origins, if_true=tested, is_traced=False
     )
@@ -163,13 +167,9 @@ def _with_arguments(frame: Frame, node: ast.Call, receiver: Value | None) -> Cal
     return Call(frame, node, receiver, args, keywords, join_all(spread) if spread else None)
 
 
-def _configured(frame: Frame, origin: FunctionSymbol | ClassSymbol) -> list[Effect]:
-    """What the project's settings say of one of its own functions."""
-    if not frame.library.configured:
-        return []
-    dotted = f".{_dotted(origin)}"
-    matching = (name for name in frame.library.configured if dotted.endswith(f".{name}"))
-    return [effect for name in matching for effect in frame.library.effects(f"{name}()")]
+def _configured(frame: Frame, origin: FunctionSymbol | ClassSymbol) -> Sequence[Effect]:
+    """What the user's rows say of one of the project's own functions."""
+    return frame.library.own_effects(_dotted(origin)) if frame.library.table.own_names else ()
 
 
 def _dotted(origin: FunctionSymbol | ClassSymbol) -> str:
@@ -177,6 +177,7 @@ def _dotted(origin: FunctionSymbol | ClassSymbol) -> str:
         path, inner = origin.path, [origin.name]
     else:
         path, inner = origin.unit.path, [origin.unit.owner, origin.unit.name]
-        inner += ["<locals>"] * bool(origin.position)
+        if origin.position:
+            inner.append("<locals>")
     parts = (*path.with_suffix("").parts[1:], *inner)
     return ".".join(each for each in parts if each not in ("", "__init__"))

@@ -2,7 +2,7 @@
 
 import ast
 
-from wellform.python.analyzers.flow.domain import containers, guards, kinds
+from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import State, join_states
 from wellform.python.analyzers.flow.domain.values import (
@@ -14,6 +14,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
+from wellform.python.library_models import kinds
 
 _NEGATIONS = (ast.NotEq, ast.NotIn, ast.IsNot)
 
@@ -49,9 +50,9 @@ def compare(frame: Frame, node: ast.Compare) -> Value:
 def equality(left: Value, right: Value) -> Value:
     if folded := fold(OPERATORS[ast.Eq], left, right):
         return folded
-    if bool(left.has(kinds.DANGERS)) == bool(right.has(kinds.DANGERS)):
+    if bool(left.has(kinds.INJECTIONS)) == bool(right.has(kinds.INJECTIONS)):
         return HARMLESS
-    tested, chosen = (left, right) if left.has(kinds.DANGERS) else (right, left)
+    tested, chosen = (left, right) if left.has(kinds.INJECTIONS) else (right, left)
     return guards.outcome(guards.pinned(tested, chosen))
 
 
@@ -82,7 +83,7 @@ def _short_circuit(frame: Frame, test: ast.BoolOp) -> tuple[Value, State, State]
         frame.state, stop = (true, false) if is_and else (false, true)
         stopped.append(stop)
         if operand is test.values[-1]:
-            values += [value] * (not was_dead)
+            values += [] if was_dead else [value]
         elif not stop.is_dead:
             values.append(value._replace(taints=(), parts=None) if is_and else value)
     through, stop = frame.state, join_states(stopped)
@@ -118,8 +119,8 @@ def _membership(item: Value, collection: Value) -> Value:
         if True in truths or truths <= {False}:
             return constant(True in truths)
     allowed = containers.element(collection) if collection.parts else collection
-    if item.has(kinds.DANGERS):
-        return guards.outcome(() if allowed.has(kinds.DANGERS) else guards.pinned(item, allowed))
+    if item.has(kinds.INJECTIONS):
+        return guards.outcome(() if allowed.has(kinds.INJECTIONS) else guards.pinned(item, allowed))
     is_text = len(item.constants or ()) == len(item.strings) == 1 and not collection.parts
     absent = guards.cleared(collection, guards.without(item.strings[0])) if is_text else ()
     return guards.outcome(guards.decided(collection), absent)
@@ -135,7 +136,7 @@ def _chosen(op: ast.cmpop, right: Value) -> Value | None:
         right = containers.element(right)
     elif not isinstance(op, ast.Eq | ast.NotEq | ast.Is | ast.IsNot) or not right.constants:
         return None
-    return None if right.doubt or right is NOTHING else right
+    return None if right.doubt or right == NOTHING else right
 
 
 def _narrow(state: State, node: ast.expr, value: Value | None) -> None:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from wellform.python.analyzers.flow.domain import containers, kinds
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.values import (
@@ -23,6 +23,7 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.interpreter import calls, conditions, names, operators, stores
 from wellform.python.analyzers.flow.interpreter.frame import Frame
+from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.scopes import Comprehension, Function
 
@@ -91,10 +92,10 @@ def _slice(frame: Frame, node: ast.Subscript, owner: Value, part: ast.Slice) -> 
 def _without_start(text: Value) -> Value:
     """A slice may drop the fixed start that had kept the data from choosing a host or a root."""
     taints = [
-        type(t)(t.name, t.kinds | kinds.URL | kinds.ABSOLUTE_PATH, t.trace)
-        if t.kinds & kinds.PARENT_PATH and text.text
-        else t
-        for t in text.taints
+        each.with_dangers(each.dangers | kinds.URL | kinds.ABSOLUTE_PATH)
+        if each.dangers & kinds.PARENT_PATH and text.text
+        else each
+        for each in text.taints
     ]
     return text._replace(taints=tuple(taints))
 
@@ -133,7 +134,7 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
     like = Value(identity=frame.new_identity(node))
     if isinstance(node, ast.DictComp):
         pairs = [each for result in results if (each := containers.exact(result))]
-        unsure = [(HARMLESS, HARMLESS)] * (not is_exact)
+        unsure = [] if is_exact else [(HARMLESS, HARMLESS)]
         return containers.mapping([*unsure, *((key, value) for key, value in pairs)], like)
     if is_exact:
         return containers.sequence(results, None, like)
@@ -147,9 +148,8 @@ def _generate(
     if not generators:
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         values = [frame.evaluate(each) for each in parts]
-        results += [containers.sequence(values) if values[1:] else values[0]] * (
-            not frame.state.is_dead
-        )
+        if not frame.state.is_dead:
+            results.append(containers.sequence(values) if values[1:] else values[0])
         return True
     first, iterable = generators[0], frame.evaluate(generators[0].iter)
     known = containers.exact(iterable)

@@ -6,13 +6,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import kinds, strings
+from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.state import State
-from wellform.python.analyzers.flow.domain.values import Hop, Taint, Value, join, merged
+from wellform.python.analyzers.flow.domain.values import Allocation, Hop, Taint, Value, join, merged
+from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import Hit, Question, Solver, Summary
-from wellform.python.analyzers.flow.table import Library
-from wellform.python.analyzers.flow.weaknesses import HARMLESS_BECAUSE, SQL, Weakness
+from wellform.python.library_models import kinds
+from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
@@ -33,14 +35,14 @@ class Attempt:
 
 
 class Frame(ABC):
-    """The parts of the interpreter share this. It is the `Host` of the tables' entries."""
+    """The parts of the interpreter share this. It is the `Host` of the rows' effects."""
 
     def __init__(self, solver: Solver, library: Library, unit: Unit, *, is_shallow: bool) -> None:
         self.is_shallow = is_shallow
         self.solver, self.codebase, self.library = solver, solver.codebase, library
         self.state = State({}, {})
         self.hits: dict[Hashable, Hit] = {}
-        self.proofs: dict[tuple[Weakness, Location], bool] = {}
+        self.proofs: dict[tuple[str, Location], bool] = {}
         self.loops: list[Loop] = []
         self.attempts: list[Attempt] = []
         self.returns: list[tuple[ast.AST, Value, State]] = []
@@ -85,8 +87,8 @@ class Frame(ABC):
         start, end = node.lineno - offset, node.end_lineno - offset
         return Location(self.unit, start, node.col_offset, end, node.end_col_offset)
 
-    def new_identity(self, node: ast.AST) -> tuple[int]:
-        return (hash(self.site(node)),)
+    def new_identity(self, node: ast.AST) -> tuple[Allocation]:
+        return (self.site(node),)
 
     def ask(self, question: Question) -> Summary:
         if (summary := self._answers.get(question)) is None:
@@ -116,50 +118,50 @@ class Frame(ABC):
 
     def named(self, value: Value, name: str, node: ast.AST) -> Value:
         """A value that goes by some name, which may say that it is a secret."""
-        if not (entries := self.library.secret_names(name)) or value.parts or not value.doubt:
+        naming = secrets.naming(name)
+        if not naming or value.parts or not value.doubt or value.has(kinds.SECRET):
             return value
-        imports = self.codebase.imports(self.path)
-        found = next(
-            (e for e in entries if not e.imports or not imports.isdisjoint(e.imports)), None
-        )
-        if found is None or value.has(kinds.SECRET) or len(value.names) < len(value.origins):
+        is_own_object = len(value.names) < len(value.origins)
+        if is_own_object or not secrets.is_sensitive(name, self.codebase.imports(self.path)):
             return value
-        taint = Taint(("<secret>", name), found.kinds, (Hop(self.site(node), f"`{name}`"),))
+        is_password = naming is secrets.Naming.PASSWORD
+        dangers = kinds.SECRET | kinds.PASSWORD if is_password else kinds.SECRET
+        taint = Taint(("<secret>", name), dangers, trace=(Hop(self.site(node), f"`{name}`"),))
         return value._replace(taints=merged([*value.taints, taint]))
 
     def string(self, pieces: Sequence[strings.Piece], node: ast.AST) -> Value:
         value = strings.built(pieces, self.site(node))
         for taint in value.taints:
-            if taint.kinds & kinds.QUERY_TEXT and isinstance(start := taint.name[0], Location):
+            if taint.dangers & kinds.QUERY_TEXT and isinstance(start := taint.name[0], Location):
                 is_harmless = not value.doubt & kinds.SQL
-                self.prove(SQL, start, is_harmless=is_harmless)
+                self.prove("sql", start, is_harmless=is_harmless)
         return value
 
-    def reach(self, weakness: Weakness, value: Value, node: ast.AST) -> None:
-        site = self.site(node)
-        if weakness in HARMLESS_BECAUSE:
-            self.prove(weakness, site, is_harmless=not value.doubt & weakness.kinds)
+    def reach(self, weakness: str, value: Value, node: ast.AST) -> None:
+        site, dangers = self.site(node), WEAKNESSES[weakness].dangers
+        if WEAKNESSES[weakness].harmless_because:
+            self.prove(weakness, site, is_harmless=not value.doubt & dangers)
             for inner in ast.walk(node) if self.proofs.get((weakness, site)) else ():
                 if type(inner) is ast.Call:  # it may be a sink that only Bandit knows
                     self.proofs.setdefault((weakness, self.site(inner)), False)
         for taint in value.taints:
-            if taint.kinds & weakness.kinds:
+            if taint.dangers & dangers:
                 self.hit(Hit(weakness, site, taint))
 
-    def flag(self, weakness: Weakness, node: ast.AST) -> None:
+    def flag(self, weakness: str, node: ast.AST) -> None:
         self.hit(Hit(weakness, self.site(node)))
 
     def hit(self, hit: Hit) -> None:
         if not self.state.is_dead:
             self.hits.setdefault(
-                (hit.weakness, hit.site, hit.taint and hit.taint[:2], hit.calls[:1]), hit
+                (hit.weakness, hit.site, hit.taint and hit.taint[:-1], hit.calls[:1]), hit
             )
 
-    def prove(self, weakness: Weakness, site: Location, *, is_harmless: bool) -> None:
+    def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None:
         if not self.state.is_dead:
             self.proofs[weakness, site] = is_harmless and self.proofs.get((weakness, site), True)
 
-    def retract(self, weakness: Weakness, made: Value) -> None:
+    def retract(self, weakness: str, made: Value) -> None:
         for key, hit in [*self.hits.items()]:
-            if hit.weakness is weakness and not hit.calls and hash(hit.site) in made.identity:
+            if hit.weakness == weakness and not hit.calls and hit.site in made.identity:
                 del self.hits[key]

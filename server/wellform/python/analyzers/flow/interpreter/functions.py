@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards, kinds
+from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.coarsening import bare, coarse, flat, is_grave
 from wellform.python.analyzers.flow.domain.values import (
-    NONE,
     NOTHING,
     UNKNOWN,
     Hop,
@@ -22,7 +21,7 @@ from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
-from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Hit, Invocation, Summary
+from wellform.python.analyzers.flow.summaries import Hit, Invocation, Summary
 from wellform.python.semantics.calls import defaults
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance, Role
 from wellform.python.semantics.index.units import BODY, Location, qualified
@@ -49,7 +48,7 @@ def call_function(
     summary = frame.ask(
         Invocation(replace(function, role=Role.FUNCTION), is_shallow=frame.is_shallow)
     )
-    if summary is IN_PROGRESS:
+    if not summary.is_known:
         return None
     placeholders = Placeholders(Hop(frame.site(call.node), ""))
     result = _finish(frame, call, function, summary, placeholders)
@@ -79,12 +78,12 @@ def _with_arguments(
     variables = {**captured, **arguments}
     entry = Hop(frame.site(call.node), f"is passed to {_title(definition)}")
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
-    placeholders = Placeholders(entry, [passage] * (function.unit.path != frame.path))
-    told, depth = _told(frame, function, variables, entry.site)
+    placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])
+    told, depth = _coarsened(frame, function, variables, entry.site)
     hidden = tuple((name, placeholders.hide(value)) for name, value in told.items())
     plain = replace(function, role=Role.FUNCTION)
     summary = frame.ask(Invocation(plain, hidden, depth, frame.is_shallow))
-    if summary is IN_PROGRESS:
+    if not summary.is_known:
         return None
     for hit in () if frame.is_shallow else new_hits(frame, plain, summary):
         taint = hit.taint and placeholders.taint(hit.taint)
@@ -103,14 +102,14 @@ def _with_arguments(
             frame.set_all(frame.state.aliases_changed(before, after))
     result = _finish(frame, call, function, summary, placeholders)
     if not result.if_true and _VALIDATES.search(_title(definition)):
-        return result._replace(if_true=guards.cleared(mixed(call.given), kinds.SURE))
+        return result._replace(if_true=guards.vetted(mixed(call.given)))
     return result
 
 
-def _told(
+def _coarsened(
     frame: Frame, function: FunctionSymbol, variables: dict[str, Value], site: Location
 ) -> tuple[dict[str, Value], int]:
-    """The arguments in as much detail as they are worth, and the depth to ask at."""
+    """Coarsen the arguments of a deep or recursive call. Also returns the callee's depth."""
     values = variables.values()
     is_telling = any(is_grave(each) or _is_function(each) for each in values)
     if function.unit == frame.unit and not function.position and frame.depth:  # it recurses
@@ -190,7 +189,7 @@ def _may_stop(function: FunctionSymbol) -> bool:
 
 
 def _is_function(value: Value) -> bool:
-    return value is not NONE and FunctionSymbol in map(type, value.origins)
+    return FunctionSymbol in map(type, value.origins)
 
 
 def _title(definition: ast.AST) -> str:

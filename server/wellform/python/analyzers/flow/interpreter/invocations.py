@@ -30,6 +30,7 @@ from wellform.python.analyzers.flow.interpreter import (
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
+from wellform.python.library_models.rows import FIRST
 from wellform.python.semantics.calls import defaults, last_name
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
@@ -56,7 +57,9 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
     else:
         control.run(frame, definition.body)
         last = NONE
-    exits = [*frame.returns, *[(definition, last, frame.state)] * (not frame.state.is_dead)]
+    exits = frame.returns
+    if not frame.state.is_dead:
+        exits.append((definition, last, frame.state))
     if respond:
         for node, value, state in exits:
             frame.state = state
@@ -72,7 +75,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         checks=() if frame.yielded else end.checks,
         raised=mixed(frame.raised) if frame.raised else None,
         hits=tuple(frame.hits.values()),
-        proofs=frame.proofs if invocation.is_generic else {},
+        proofs=tuple(frame.proofs.items()) if invocation.is_generic else (),
         closures=closures(frame) if invocation.is_generic else (),
     )
 
@@ -89,7 +92,7 @@ def dispatch(frame: Frame, callee: Value, decorator: Call) -> Value:
         if isinstance(origin, FunctionSymbol):
             function = replace(origin, role=Role.FUNCTION)
             captured = _captured(callee) if function.position else ()
-            route = decorator.origin, decorator.path
+            route = decorator.origin, decorator.argument(FIRST).text
             summary = frame.ask(Invocation(function, captured, registered=route))
             for hit in functions.new_hits(frame, function, summary):
                 frame.hit(hit._replace(calls=(site, *hit.calls)))
@@ -128,7 +131,7 @@ def _first_state(
     for parameter in parameters:
         value = variables[parameter.name]
         if not value.identity and value.constants is None:
-            variables[parameter.name] = value._replace(identity=(hash(parameter.site),))
+            variables[parameter.name] = value._replace(identity=(parameter.site,))
     if not invocation.is_generic or isinstance(definition, ast.Lambda):
         return variables, None
     decorators = [call for each in definition.decorator_list for call in _decorator(frame, each)]
@@ -139,7 +142,7 @@ def _first_state(
         frame,
         definition.name,
         own.name,
-        parameters[role is not Role.FUNCTION :],
+        parameters if role is Role.FUNCTION else parameters[1:],
         variables,
         decorators,
         names.library_bases(frame, own) if role is not Role.FUNCTION else [],
@@ -149,8 +152,7 @@ def _first_state(
         partial(attributes.is_plain, frame),
         frame.library.value,
     )
-    for handler in frame.library.handlers:
-        handler.prepare(signature)
+    frame.library.prepare(signature)
     return variables, signature.respond
 
 

@@ -54,7 +54,7 @@ def member(frame: Frame, of: ClassSymbol | Instance, name: str) -> Value | None:
     """None if neither the class nor its bases in the project have it."""
     owner, is_super = (of.of, of.is_super) if isinstance(of, Instance) else (of, False)
     found = frame.ask(Member(owner.path, owner.name, name, is_super)).result
-    if found is NOTHING:
+    if found == NOTHING:
         return None
     return _with_writes(frame, found, Written(owner.path, owner.name, name))
 

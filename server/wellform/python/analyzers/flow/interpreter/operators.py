@@ -105,6 +105,6 @@ def _of_containers(
     left = left._replace(identity=identity)
     if isinstance(node.op, ast.Add):
         return containers.extended(left, right)
-    return containers.shuffled(
-        left, *[containers.element(right)] * isinstance(node.op, ast.BitOr | ast.BitXor)
-    )
+    if isinstance(node.op, ast.BitOr | ast.BitXor):
+        return containers.shuffled(left, containers.element(right))
+    return containers.shuffled(left)

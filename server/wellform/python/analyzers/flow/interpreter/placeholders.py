@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wellform.python.analyzers.flow.domain.values import (
+    Allocation,
     Checks,
     Hop,
     Name,
@@ -26,8 +27,8 @@ class Placeholders:
         self._entry, self._passage = entry, passage
         self._numbers: dict[Name, int] = {}
         self._taints: list[Taint] = []
-        self._hidden: dict[int, int] = {}
-        self._revealed: dict[int, int] = {}
+        self._hidden: dict[Allocation, int] = {}
+        self._revealed: dict[Allocation, Allocation] = {}
 
     def hide(self, value: Value) -> Value:
         value = retainted(value._replace(if_true=(), if_false=()), self._numbered)
@@ -37,7 +38,7 @@ class Placeholders:
         """One that has gone into the call, or that has its source there."""
         if not isinstance(taint.name[0], int):
             taint = taint.part(self._entry.site)  # two calls may give different data
-        revealed = Taint(self._name(taint.name[:1]), taint.kinds, taint.trace)
+        revealed = taint.renamed(self._name(taint.name[:1]))
         for label in taint.name[1:]:
             revealed = revealed.part(label)
         if not is_from_caller(taint):
@@ -47,7 +48,7 @@ class Placeholders:
         return revealed._replace(trace=original.trace).then(self._entry, *inside)
 
     def checks(self, checks: Checks) -> Checks:
-        return tuple((self._name(name), harmless_for) for name, harmless_for in checks)
+        return tuple((self._name(name), evidence) for name, evidence in checks)
 
     def value(self, value: Value, exit_step: Hop) -> Value:
         """What comes out of the call, by its result or through an argument."""
@@ -64,22 +65,22 @@ class Placeholders:
             value = value._replace(if_true=true, if_false=false)
         return _renamed(retainted(value, returned), self._reveal_object)
 
-    def _hide_object(self, identity: int) -> int:
+    def _hide_object(self, identity: Allocation) -> int:
         number = self._hidden.setdefault(identity, len(self._hidden))
         self._revealed[number] = identity
         return number
 
-    def _reveal_object(self, identity: int) -> int:
+    def _reveal_object(self, identity: Allocation) -> Allocation:
         """Each call makes objects of its own."""
         made = len(self._revealed) - len(self._hidden)
-        return self._revealed.setdefault(identity, hash((self._entry.site, made)))
+        return self._revealed.setdefault(identity, (self._entry.site, made))
 
     def _numbered(self, taint: Taint) -> Taint:
         if taint.name not in self._numbers:
             self._numbers[taint.name] = len(self._taints)
             self._taints.append(taint)
         number = self._numbers[taint.name]
-        return Taint((number,), taint.kinds, (Hop(_CALLER, str(number)),))
+        return Taint((number,), *taint[1:-1], (Hop(_CALLER, str(number)),))
 
     def _name(self, name: Name) -> Name:
         first = name[0]
@@ -87,10 +88,10 @@ class Placeholders:
 
 
 def is_from_caller(taint: Taint) -> bool:
-    return bool(taint.trace) and taint.trace[0].site is _CALLER
+    return bool(taint.trace) and taint.trace[0].site == _CALLER
 
 
-def _renamed(value: Value, rename: Callable[[int], int]) -> Value:
+def _renamed(value: Value, rename: Callable[[Allocation], Allocation]) -> Value:
     if value.identity:
         value = value._replace(identity=tuple(map(rename, value.identity)))
     if value.parts:

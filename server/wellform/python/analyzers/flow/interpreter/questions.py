@@ -21,6 +21,7 @@ from wellform.python.analyzers.flow.interpreter import (
 )
 from wellform.python.analyzers.flow.interpreter.expressions import EXPRESSIONS, other
 from wellform.python.analyzers.flow.interpreter.frame import Frame
+from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import (
     Body,
     Global,
@@ -31,7 +32,6 @@ from wellform.python.analyzers.flow.summaries import (
     Summary,
     Written,
 )
-from wellform.python.analyzers.flow.table import Library
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
 from wellform.python.semantics.index.units import BODY, Unit, qualified
@@ -67,7 +67,9 @@ def answer(solver: Solver, library: Library, question: Question) -> Summary:
             for unit in solver.codebase.units(path, qualified(owner, BODY)):
                 _run(frame, unit)
             hits = tuple(frame.hits.values())
-            return Summary(hits=hits, proofs=frame.proofs, closures=invocations.closures(frame))
+            return Summary(
+                hits=hits, proofs=tuple(frame.proofs.items()), closures=invocations.closures(frame)
+            )
         case Global(_, name):
             return Summary(_global(frame, name))
         case Member():
@@ -105,7 +107,7 @@ def _global(frame: Frame, name: str) -> Value:
     units = frame.codebase.units
     value = _bound(frame, units(frame.path, name), name)
     writers = units(frame.path, f"{name}=")
-    if value is NOTHING or any(value.parts or "global" in each.text for each in writers):
+    if value == NOTHING or any(value.parts or "global" in each.text for each in writers):
         value = join(containers.escaped(value), UNKNOWN)
     return containers.as_setting(value)
 
@@ -120,7 +122,7 @@ def _member(frame: Frame, question: Member) -> Value:
             found = _bound(frame, own, name)
             break
     is_stored = any(units(each.path, qualified(each.name, f"{name}=")) for each in classes)
-    if found is NOTHING and not is_stored:
+    if found == NOTHING and not is_stored:
         return NOTHING
     if is_stored or (not name.isupper() and not found.origins):  # other code may set it too
         found = join(containers.escaped(found), UNKNOWN)

@@ -17,7 +17,7 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 
 
 def assign(frame: Frame, target: ast.expr, value: Value, statement: ast.AST | None = None) -> None:
-    """Given the `statement`, a store is shown to the tables, since it may be a sink."""
+    """Given the `statement`, a store is shown to the rows, since it may be a sink."""
     if isinstance(target, ast.Name):
         frame.set(target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
@@ -69,7 +69,7 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
         return [*known[:star], containers.sequence(known[star:end], None, like), *known[end:]]
     if value.shape in (Shape.SEQUENCE, Shape.MAPPING):
         any_element = join_all([containers.element(value)])
-        parts = [portion(value, 0) if any_element is NOTHING else any_element] * count
+        parts = [portion(value, 0) if any_element == NOTHING else any_element] * count
     else:
         parts = [portion(value, at) for at in range(count)]
     if star is not None:

@@ -1,0 +1,184 @@
+"""Making and changing lists, sets, queues and dicts."""
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import (
+    HARMLESS,
+    NONE,
+    UNKNOWN,
+    Shape,
+    Value,
+    constant,
+    join,
+    join_all,
+    mixed,
+    portion,
+)
+
+_CONVERTERS = frozenset({"builtins.int", "builtins.float", "builtins.bool", "uuid.UUID"})
+_EMPTY = containers.sequence([])
+
+
+def new_list(call: Call) -> Value:
+    return containers.extended(containers.sequence([], None, call.fresh()), call.get(0) or _EMPTY)
+
+
+def reordered(call: Call) -> Value:
+    return containers.shuffled(new_list(call))
+
+
+def new_dict(call: Call) -> Value:
+    return containers.mapping(call.entries(), call.fresh())
+
+
+def new_default_dict(call: Call) -> Value:
+    return containers.mapping([(HARMLESS, _EMPTY)], call.fresh())
+
+
+def new_namespace(call: Call) -> Value:
+    return call.as_attributes_of(call.fresh())
+
+
+def filtered(call: Call) -> Value:
+    return containers.sequence([], containers.element(call.argument(1)), call.fresh())
+
+
+def zipped(call: Call) -> Value:
+    columns = [
+        containers.element(each) if each.parts else portion(containers.element(each), at)
+        for at, each in enumerate(call.args)
+    ]
+    return containers.sequence([], containers.sequence(columns, call.spread), call.fresh())
+
+
+def enumerated(call: Call) -> Value:
+    row = containers.sequence([HARMLESS, containers.element(call.first)])
+    return containers.sequence([], row, call.fresh())
+
+
+def gathered(call: Call) -> Value:
+    return containers.sequence(call.args, call.spread)
+
+
+def one_of(call: Call) -> Value:
+    """`min`, `max`, `next` or `random.choice`."""
+    is_single = len(call.args) == 1 or call.name == "next"
+    first = [containers.element(call.first)] if is_single else call.args[:1]
+    return join_all([*first, *call.args[1:], call.get("default"), HARMLESS])
+
+
+def append(call: Call) -> Value:
+    return _change(call, containers.extended(_listed(call), containers.sequence(call.every())))
+
+
+def extend(call: Call) -> Value:
+    return _change(call, containers.extended(_listed(call), join_all(call.given)))
+
+
+def insert(call: Call) -> Value:
+    known, new = containers.exact(call.owner), call.argument(1)
+    match call.argument(0).constants:
+        case [int(at)] if known is not None:
+            known.insert(at, new)
+            return _change(call, containers.sequence(known, None, call.owner))
+    return _change(call, containers.shuffled(_listed(call), new))
+
+
+def shuffle(call: Call) -> Value:
+    added = call.args if call.name == "appendleft" else []
+    return _change(call, containers.shuffled(call.owner, *added))
+
+
+def clear(call: Call) -> Value:
+    if call.origin.startswith("builtins.dict"):
+        return _change(call, containers.mapping([], call.owner))
+    return _change(call, containers.sequence([], None, call.owner))
+
+
+def update(call: Call) -> Value:
+    return _change(call, containers.with_entries(call.owner, call.entries()))
+
+
+def pop(call: Call) -> Value:
+    key = call.get(0) or constant(-1)
+    call.changed = containers.without(call.owner, key)
+    return _looked_up(call, key)
+
+
+def take(call: Call) -> Value:
+    call.changed = containers.shuffled(call.owner)
+    return containers.element(call.owner)
+
+
+def get(call: Call) -> Value:
+    """Flask's `get` takes a `type`, which converts the value."""
+    if _CONVERTERS.intersection(call.argument("type").names):
+        return HARMLESS
+    value = _looked_up(call, key := call.argument(0, "key"))
+    return call.host.named(value, key.strings[0], call.node) if len(key.strings) == 1 else value
+
+
+def set_default(call: Call) -> Value:
+    value = _looked_up(call, key := call.argument(0))
+    call.changed = containers.with_entries(call.owner, [(key, value)])
+    return value
+
+
+def copy(call: Call) -> Value:
+    return call.owner._replace(identity=call.fresh().identity)
+
+
+def view(call: Call) -> Value:
+    """A dict's `keys`, `values` or `items`."""
+    pairs = containers.entries(call.owner)
+    if call.name == "items":
+        rows = [containers.sequence(pair) for pair in pairs]
+    else:
+        rows = [key if call.name == "keys" else value for key, value in pairs]
+    if call.owner.parts and call.owner.shape is Shape.MAPPING and not call.owner.parts.rest:
+        return containers.sequence(rows)
+    return containers.sequence([], join_all(rows))
+
+
+def set_option(call: Call) -> Value:
+    return _change(
+        call, containers.with_entries(call.owner, [(_option(call), call.get(2) or NONE)])
+    )
+
+
+def get_option(call: Call) -> Value:
+    return containers.item(call.owner, _option(call), "option")
+
+
+def write(call: Call) -> Value:
+    """A stream in memory holds all that is written to it."""
+    stream, content = call.owner, mixed([call.owner, *call.given])
+    return _change(call, content._replace(origins=stream.origins, identity=stream.identity))
+
+
+def _change(call: Call, new: Value) -> Value:
+    call.changed = new
+    return NONE
+
+
+def _listed(call: Call) -> Value:
+    if call.owner.shape is Shape.SEQUENCE:
+        return call.owner
+    return containers.sequence([], containers.element(call.owner), call.owner)
+
+
+def _looked_up(call: Call, key: Value) -> Value:
+    owner = call.owner
+    found = containers.item(owner, key, call.site)
+    known = dict(owner.parts.known) if owner.parts and not owner.parts.rest else {}
+    is_present = key.constants and all(each in known for each in key.constants)
+    if is_present and None not in (found.constants or ()):  # None may stand for a deleted entry
+        return found
+    return join(found, call.get(1, "default") or NONE)
+
+
+def _option(call: Call) -> Value:
+    """The key under which a `ConfigParser` keeps an option."""
+    sections, options = call.argument(0).strings, call.argument(1).strings
+    keys = [constant((section, option.lower())) for section in sections for option in options]
+    return join_all(keys) if keys else UNKNOWN

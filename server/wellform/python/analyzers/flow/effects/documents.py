@@ -1,0 +1,66 @@
+"""Parsing XML and YAML, and pickling."""
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Taint, Value, mixed, portion
+from wellform.python.analyzers.flow.effects.plain import tainted
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
+
+_ELEMENT = "xml.etree.ElementTree.fromstring()"
+_IS_CONFIGURED = "<entities>"
+
+
+def pickled(call: Call) -> Value:
+    value = mixed(call.every(), ~kinds.DESERIALIZATION)
+    return value._replace(doubt=kinds.EVERY & ~kinds.DESERIALIZATION)
+
+
+def load_yaml(call: Call) -> None:
+    loader = call.get(1, "Loader")
+    names = (name for name in (loader.names if loader else ["Loader"]) if name.endswith("Loader"))
+    if any("Safe" not in name and "Base" not in name for name in names):
+        call.reach("yaml", *call.every(0, "stream"))
+        call.flag("unsafe-yaml")
+
+
+def lxml_parser(call: Call) -> Value:
+    setting, made = call.get("resolve_entities"), call.fresh(f"{call.origin}()")
+    if setting and setting.truth and not setting.strings:
+        return made._replace(taints=_loads_entities(call, "`resolve_entities=True`"))
+    return containers.with_attribute(made, _IS_CONFIGURED, setting) if setting else made
+
+
+def set_feature(call: Call) -> None:
+    feature, is_off = call.argument(0), call.argument(1).truth is False
+    spelled = " ".join([*feature.names, *feature.strings])
+    if "external_ges" in spelled or "external-general" in spelled:
+        taints = () if is_off else _loads_entities(call, "the feature of external entities")
+        call.changed = call.owner._replace(taints=taints, parts=None)
+
+
+def parse_xml(call: Call) -> Value:
+    """Given a name, a parser reads a file, whose content is not known."""
+    document = call.argument(0, "text", "source", "string")
+    parser = call.get(1, "parser") or (call.owner if "make_parser" in call.origin else UNKNOWN)
+    is_content = document.text.lstrip().startswith("<") or "string" in call.name.lower()
+    if parser.has(kinds.ENTITIES):
+        if document.doubt or not is_content:
+            call.reach("xml-entities", parser)
+    elif not containers.attribute(parser, _IS_CONFIGURED):
+        call.reach("xml", document, UNKNOWN)
+    return element(call)
+
+
+def element(call: Call) -> Value:
+    content = portion(mixed(call.every()), call.site)
+    return mixed([content, UNKNOWN], ~kinds.XML)._replace(origins=(_ELEMENT,))
+
+
+def search(call: Call) -> Value:
+    call.reach("xpath", *call.every(0, "path", "match", "_path"))
+    return mixed([portion(call.owner, call.site), UNKNOWN])._replace(origins=(_ELEMENT,))
+
+
+def _loads_entities(call: Call, what: str) -> tuple[Taint, ...]:
+    return tainted(call, kinds.ENTITIES, Provenance.PROGRAM, what=what).taints

@@ -1,0 +1,101 @@
+"""What FastAPI passes to an endpoint or a dependency, and what it does with the result."""
+
+import ast
+import re
+from dataclasses import replace
+from functools import partial
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain.values import (
+    ANNOTATED,
+    NO_EVIDENCE,
+    NOTHING,
+    UNKNOWN,
+    Evidence,
+    Value,
+    join_all,
+)
+from wellform.python.analyzers.flow.effects import responses
+from wellform.python.analyzers.flow.effects.responses import RESPONSE
+from wellform.python.analyzers.flow.signature import Parameter, Signature
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
+
+_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "api_route", "websocket")
+_DEPENDS = "fastapi.Depends"
+_INJECTED = re.compile(r"\b(?:Depends|Security)\(")
+_NUMBERS = re.compile(
+    r"(?:Annotated\[|Optional\[)*(?:list|set|List|Set)\[(?:int|float|bool|UUID)\]"
+)
+
+
+def marker(call: Call) -> Value:
+    """`Query(...)`, `Depends(...)` and the like keep their options."""
+    made = call.as_attributes_of(Value(origins=(f"{call.origin}()",)))
+    return containers.with_attribute(made, "dependency", call.argument(0, "dependency"))
+
+
+def add_route(call: Call) -> None:
+    call.host.dispatch(call.argument(1, "endpoint"), replace(call, origin="fastapi.api_route"))
+
+
+def endpoint(function: Signature) -> None:
+    routes = [
+        each
+        for each in function.decorated(*_VERBS, "Depends")
+        if each.origin.startswith("fastapi")
+        or ("fastapi" in function.imports and each.get(0, "path"))
+    ]
+    for parameter in function.parameters if routes else ():
+        _fill(function, parameter)
+    if any(each.origin != _DEPENDS for each in routes):
+        classes = (name for each in routes for name in each.argument("response_class").names)
+        is_html = any(name.endswith("HTMLResponse") for name in classes)
+        function.respond = partial(_respond, is_html=is_html)
+
+
+def _fill(function: Signature, parameter: Parameter) -> None:
+    value, markers = function.values[parameter.name], _markers(function, parameter)
+    nodes = [each for each in (parameter.annotation, parameter.default) if each]
+    written = " ".join([*map(ast.unparse, nodes), *(n for each in markers for n in each.names)])
+    is_given = any(name.startswith(("starlette", "fastapi", "response")) for name in value.names)
+    if "UploadFile" in written or "fastapi.UploadFile()" in value.names:
+        function.taint(parameter, provenance=Provenance.UPLOAD)
+    elif _INJECTED.search(written):
+        call = Call(function.host, nodes[-1], origin=_DEPENDS)
+        provided = function.host.dispatch(_option(markers, "dependency"), call)
+        function.values[parameter.name] = provided if provided.taints else value
+    elif function.is_plain(value) or _NUMBERS.match(written):
+        function.make_harmless(parameter)
+    elif not is_given:
+        dangers = kinds.JSON if "dict" in written.lower() else kinds.TEXT
+        dangers = kinds.ONE_LINE if "Header" in written or "Cookie" in written else dangers
+        harmless_for, _, is_vetted = _validated(_option(markers, "pattern", "regex"))
+        function.taint(parameter, dangers & ~harmless_for, is_sure=not is_vetted)
+
+
+def _markers(function: Signature, parameter: Parameter) -> list[Value]:
+    """Calls such as `Query(...)`, as its default or in its annotation, which may be an alias."""
+    annotation, default = (
+        function.host.evaluate(each) if each else UNKNOWN
+        for each in (parameter.annotation, parameter.default)
+    )
+    metadata = containers.exact(annotation) if ANNOTATED in annotation.origins else None
+    return [*(metadata or ())[1:], default]
+
+
+def _option(markers: list[Value], *names: str) -> Value:
+    return join_all(containers.attribute(each, name) for each in markers for name in names)
+
+
+def _validated(pattern: Value) -> Evidence:
+    if pattern == NOTHING:
+        return NO_EVIDENCE
+    is_known = len(pattern.strings) == 1 and pattern.text.startswith("^")
+    return guards.matching(pattern.text, is_whole=False) if is_known else Evidence(is_vetted=True)
+
+
+def _respond(call: Call, *, is_html: bool) -> None:
+    if RESPONSE not in call.args[0].origins:
+        responses.send(call, call.args[0], None, None, is_html=is_html)

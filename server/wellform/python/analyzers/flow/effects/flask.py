@@ -1,0 +1,51 @@
+"""Flask's responses, and its debugger."""
+
+from dataclasses import replace
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import Shape, Value
+from wellform.python.analyzers.flow.effects import responses
+from wellform.python.analyzers.flow.effects.responses import RESPONSE
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import FIRST
+
+_ESCAPED_TEMPLATES = (".html", ".htm", ".xml", ".xhtml", ".svg")
+
+
+def add_route(call: Call) -> None:
+    call.host.dispatch(call.argument(2, "view_func"), replace(call, origin="flask.route"))
+
+
+def respond(call: Call) -> None:
+    """A view may return its body with a status and headers."""
+    value = call.args[0]
+    is_tuple = value.shape is Shape.SEQUENCE and not value.identity
+    body, *rest = (containers.exact(value) if is_tuple else None) or [value]
+    if RESPONSE not in body.origins:
+        headers = next((each for each in rest if each.parts), None)
+        responses.send(call, body, headers, None, is_html=True)
+
+
+def make_response(call: Call) -> Value:
+    first = call.argument(0)
+    respond(replace(call, args=[containers.sequence(call.args) if call.args[1:] else first]))
+    return first if RESPONSE in first.origins else call.fresh(RESPONSE)
+
+
+def render_template(call: Call) -> Value:
+    page = call.fresh(RESPONSE)
+    is_escaped = call.argument(FIRST).text.endswith(_ESCAPED_TEMPLATES)
+    return page._replace(doubt=kinds.EVERY & ~kinds.HTML) if is_escaped else page
+
+
+def send_file(call: Call) -> Value:
+    if not any(name.startswith("io.") for name in call.argument(0).names):
+        call.reach("path", *call.every(0, "path_or_file"))
+    return call.fresh(RESPONSE)
+
+
+def run(call: Call) -> None:
+    is_app = call.origin.startswith("flask") or call.origin.endswith(("app.run", "application.run"))
+    if is_app and call.is_set(True, "debug", "use_debugger"):
+        call.flag("debugger")

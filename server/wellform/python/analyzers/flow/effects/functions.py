@@ -1,0 +1,115 @@
+"""Python's built-in functions, and the parts of the standard library that call other functions."""
+
+import ast
+import re
+from dataclasses import replace
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain.folding import fold
+from wellform.python.analyzers.flow.domain.values import (
+    HARMLESS,
+    UNKNOWN,
+    Value,
+    constant,
+    join_all,
+    mixed,
+    portion,
+)
+from wellform.python.library_models import kinds
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+
+_WORDS = re.compile(r"[\w +*-]*")
+_NUMBERS = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
+
+
+def first_argument(call: Call) -> Value:
+    return call.first
+
+
+def cast(call: Call) -> Value:
+    return call.argument(1)
+
+
+def number(call: Call) -> Value:
+    return fold(int if call.name == "int" else float, *call.args[:2]) or HARMLESS
+
+
+def to_bytes(call: Call) -> Value:
+    """`bytes(16)` is a constant, and a common fixed IV."""
+    given = call.argument(0)
+    is_size = given.constants and all(type(each) is int for each in given.constants)
+    return constant(b"\0") if is_size or (given.parts and not given.doubt) else mixed(call.every())
+
+
+def length(call: Call) -> Value:
+    known = containers.exact(value := call.first)
+    if known is None:
+        return fold(len, value) or guards.outcome(value.if_true, value.if_false)
+    return constant(len(known))._replace(is_setting=value.is_setting)
+
+
+def quantifier(call: Call) -> Value:
+    """If `all` is true every test has passed, and if `any` is false every test has failed."""
+    is_all, tests = call.name == "all", call.first
+    shown = [each.if_true if is_all else each.if_false for each in containers.exact(tests) or ()]
+    if not shown:
+        each = containers.element(tests)
+        shown = [guards.of_every_element(each.if_true if is_all else each.if_false)]
+    checks = tuple(check for checks in shown for check in checks)
+    return guards.outcome(checks) if is_all else guards.outcome((), checks)
+
+
+def is_instance(call: Call) -> Value:
+    classes, is_no_dict = call.argument(1), guards.cleared(call.first, kinds.NOSQL)
+    names = set((containers.element(classes) if classes.parts else classes).origins)
+    if names and names <= _NUMBERS:
+        return guards.outcome(guards.pinned(call.first))
+    if names and names <= {*_NUMBERS, "builtins.str"}:
+        return guards.outcome(is_no_dict)
+    return guards.outcome((), is_no_dict if "builtins.dict" in names else ())
+
+
+def get_attribute(call: Call) -> Value:
+    found = [call.host.attribute(call.first, name, call.node) for name in call.argument(1).strings]
+    return join_all([*(found or [portion(call.first, call.site)]), call.get(2), UNKNOWN])
+
+
+def run_code(call: Call) -> None:
+    """Constant code is not read, so it is harmless only if it can call nothing."""
+    given = call.every(0, "source")
+    texts = [text for each in given for text in each.constants or [None]]
+    is_computed = not isinstance(next(iter(getattr(call.node, "args", ())), None), ast.Constant)
+    is_word = is_computed and all(type(each) is str and _WORDS.fullmatch(each) for each in texts)
+    call.reach("eval" if call.name == "eval" else "code", *given, HARMLESS if is_word else UNKNOWN)
+
+
+def mapped(call: Call) -> Value:
+    elements = list(map(containers.element, call.args[1:]))
+    result = call.host.invoke(call.first, Call(call.host, call.node, None, elements))
+    return containers.sequence([], result, call.fresh())
+
+
+def run_with_arguments(call: Call) -> Value:
+    """An argument is called with those after it."""
+    position = 1 if call.name == "run_in_executor" else 0
+    inner = replace(call, receiver=None, args=call.args[position + 1 :])
+    return call.host.invoke(call.argument(position), inner)
+
+
+def run_target(call: Call) -> None:
+    """A thread or a process calls its `target`."""
+    args, keywords = call.get("args") or containers.sequence([]), call.get("kwargs")
+    known = containers.exact(args)
+    rest = [containers.element(args)] if known is None else []
+    if keywords:
+        rest.append(containers.any_part(keywords))
+    inner = Call(call.host, call.node, None, known or (), {}, join_all(rest) if rest else None)
+    call.host.invoke(call.argument("target"), replace(inner, is_used=False))
+
+
+def partial(call: Call) -> Value:
+    """The function is run now, for the sinks of these arguments. Later ones are a guess."""
+    if any(isinstance(each, FunctionSymbol | ClassSymbol) for each in call.first.origins):
+        run_with_arguments(replace(call, spread=call.spread or UNKNOWN))
+    return call.first if len(call.args) == 1 else mixed(call.args[1:])

@@ -1,0 +1,51 @@
+"""Queries in SQL, and MongoDB's filters."""
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Shape, Value
+from wellform.python.library_models import kinds
+
+_QUERY = (0, "sql", "query", "operation", "statement", "text")
+
+
+def sql(call: Call) -> None:
+    text = call.get(*_QUERY) or call.spread
+    if text and text.shape not in (Shape.SEQUENCE, Shape.MAPPING):
+        call.reach("sql", text)
+        call.reach("pasted-sql", text)
+
+
+def probable_sql(call: Call) -> None:
+    """Not every `execute` runs SQL, so on an unknown object a guess needs to look like text."""
+    text = call.get(*_QUERY) or call.spread
+    if text and (text.text or text.is_sure):
+        sql(call)
+
+
+def possible_sql(call: Call) -> None:
+    """A method with a common name, such as `run`, counts only if it is given a query."""
+    if call.argument(0).has(kinds.QUERY_TEXT):
+        sql(call)
+
+
+def document_filter(call: Call) -> None:
+    query = call.argument(0, "filter", "__raw__")
+    call.reach("nosql", *_operands(query))
+    for key, value in containers.entries(query) if query.shape is Shape.MAPPING else ():
+        if "$where" in key.strings:
+            call.reach("nosql-script", value)
+
+
+def find(call: Call) -> Value:
+    """Strings and XML elements have a `find` too."""
+    if call.argument(0).shape is Shape.MAPPING:
+        document_filter(call)
+    return HARMLESS if call.owner.text else UNKNOWN
+
+
+def _operands(query: Value) -> list[Value]:
+    """Under `$eq`, a dict is compared and not obeyed."""
+    if query.shape is not Shape.MAPPING:
+        return [query]
+    pairs = containers.entries(query)
+    return [each for key, value in pairs if "$eq" not in key.strings for each in _operands(value)]

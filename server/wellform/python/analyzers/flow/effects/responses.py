@@ -1,0 +1,75 @@
+"""What the web frameworks' responses have in common."""
+
+import re
+
+from wellform.python import secrets
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
+from wellform.python.library_models import kinds
+
+RESPONSE = "response()"
+
+_TYPE = "<content type>"
+"""The attribute under which a handler keeps the type that it has announced."""
+_BY_HEADER = {"location": "redirect", "set-cookie": "cookie"}
+
+
+def send(
+    call: Call, body: Value, headers: Value | None, content_type: Value | None, *, is_html: bool
+) -> None:
+    for name, value in containers.entries(headers) if headers and headers.parts else ():
+        _header(call, name, value)
+        content_type = value if name.text.lower() == "content-type" else content_type
+    if content_type:
+        call.reach("header", content_type)
+        is_html = "html" in content_type.text
+    if is_html and not body.parts and "builtins.dict()" not in body.origins:
+        call.reach("html", body, UNKNOWN)
+    call.reach("exception-text", body)
+
+
+def set_header(call: Call) -> None:
+    _header(call, call.argument(0), call.argument(1))
+
+
+def set_header_before_body(call: Call) -> None:
+    set_header(call)
+    if call.argument(0).text.lower() == "content-type":
+        call.changed = containers.with_attribute(call.owner, _TYPE, call.argument(1))
+
+
+def set_type(call: Call) -> None:
+    _header(call, constant("content-type"), call.args[1])
+
+
+def output_stream(call: Call) -> Value:
+    content_type = containers.attribute(call.owner, _TYPE) or UNKNOWN
+    return containers.with_attribute(Value(origins=(call.origin,)), _TYPE, content_type)
+
+
+def write(call: Call) -> None:
+    """A handler sends a piece of the body, which is HTML unless it has said otherwise."""
+    announced = containers.attribute(call.owner, _TYPE)
+    content_type = announced._replace(taints=()) if announced and announced.text else None
+    send(call, call.argument(0, "chunk"), None, content_type, is_html=True)
+
+
+def set_cookie(call: Call) -> None:
+    name, value = call.argument(0, "key", "name"), call.get(1, "value")
+    if value is None or value.constants == ("",):
+        return  # it deletes the cookie
+    call.reach("cookie", name, value)
+    is_sensitive = secrets.mentions_a_login(name.text) or value.has(kinds.SECRET)
+    is_for_scripts = re.search("[cx]srf", name.text, re.IGNORECASE)
+    is_readable = call.is_set(False, "httponly") or (is_sensitive and call.lacks("httponly"))
+    is_worth_hiding = is_sensitive or value.constants is None
+    is_plain = call.is_set(False, "secure") or (is_worth_hiding and call.lacks(6, "secure"))
+    if is_plain or (is_readable and not is_for_scripts):
+        call.flag("insecure-cookie")
+
+
+def _header(call: Call, name: Value, value: Value) -> None:
+    call.reach(_BY_HEADER.get(name.text.lower(), "header"), name, value)
+    if name.text.lower() in ("content-type", "content-disposition") and "html" not in value.text:
+        call.host.retract("html", call.owner)

@@ -1,0 +1,63 @@
+"""Secrets and settings that are written into the code, or read from outside it."""
+
+import ast
+import re
+
+from wellform.python import secrets
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
+from wellform.python.semantics.calls import last_name, string
+
+_COOKIE_SETTING = re.compile(
+    r"(?:session|remember|jwt)_cookie_(?:secure|httponly)|csrf_cookie_secure"
+)
+
+
+def assigned(call: Call) -> None:
+    """Bandit sees only a string that is assigned to a password's name as it stands."""
+    name, value, node = call.args[0].text, call.args[1], call.node
+    options = node.values if isinstance(node, ast.BoolOp) else getattr(node, "args", [])
+    function = last_name(getattr(node, "func", node))
+    is_lookup = isinstance(node, ast.BoolOp) or re.search("get|env|config", function)
+    if len(options) > 1 and is_lookup and secrets.is_secret(name, string(options[-1])):
+        call.flag("fallback-secret")
+    elif isinstance(node, ast.Constant):
+        _literal(call, name, value)
+
+
+def assigned_by_keyword(call: Call) -> None:
+    """As in `config.update(SECRET_KEY=...)`."""
+    for each in getattr(call.node, "keywords", ()):
+        if value := call.keywords.get(each.arg):
+            assigned(Call(call.host, each.value, None, [constant(each.arg), value]))
+
+
+def from_environment(call: Call) -> Value:
+    key, default = call.argument(0, "key"), call.argument(1, "default")
+    if len(default.strings) == 1 and secrets.is_secret(key.text, default.text):
+        call.flag("fallback-secret")
+    return call.host.named(UNKNOWN, key.text, call.node)
+
+
+def typed_password(call: Call) -> Value:
+    return call.host.named(UNKNOWN, "password", call.node)
+
+
+def decode_token(call: Call) -> None:
+    verifies = containers.item(call.argument("options"), constant("verify_signature"), "")
+    algorithms = containers.element(call.argument(2, "algorithms")).strings
+    if call.is_set(False, "verify") or verifies.constants == (False,) or "none" in algorithms:
+        call.flag("unverified-jwt")
+
+
+def _literal(call: Call, name: str, value: Value) -> None:
+    [literal] = value.constants or [None]
+    text = literal.decode("latin-1") if isinstance(literal, bytes) else value.text
+    if (password := secrets.database_password(text)) is not None:
+        call.flag("written-secret" if password else "empty-password")
+    elif secrets.is_secret(name, text):
+        if secrets.looks_random(text, shortest=8) or "secret_key" in name.lower():
+            call.flag("written-secret")
+    elif literal is False and _COOKIE_SETTING.fullmatch(name.lower()):
+        call.flag("insecure-cookie")

@@ -1,0 +1,25 @@
+# aiohttp's server. Its client is in urls.yaml.
+- alias: aiohttp.*.{Request,BaseRequest}() aiohttp.web.View().request
+  same-as: aiohttp.web.Request()
+- request-object: aiohttp.web.Request()
+  parameters: [request, req]
+  imports: aiohttp
+- source: aiohttp.web.Request().{query,match_info,cookies,content,path,path_qs,url,rel_url}
+    aiohttp.web.Request().{text,read,post,multipart}() request.match_info
+- source: aiohttp.web.Request().json()
+  kind: json
+- source: aiohttp.web.Request().{headers,query_string}
+  kind: one-line
+- response: aiohttp.web.Response()
+  arguments: [text, body]
+- response: aiohttp.web.json_response()
+  arguments: [0, data]
+- response: aiohttp.web.HTTP{BadRequest,Forbidden,NotFound,InternalServerError}()
+  arguments: [text, reason]
+- sink: aiohttp.web.HTTP{Found,SeeOther,MovedPermanently,TemporaryRedirect,PermanentRedirect}()
+  kind: redirect
+  arguments: [0, location]
+  returns: response()
+- sink: aiohttp.web.FileResponse()
+  kind: path
+  arguments: [0, path]

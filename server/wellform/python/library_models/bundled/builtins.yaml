@@ -1,0 +1,58 @@
+# Python's built-in functions, and the parts of the standard library that call other functions.
+- source: builtins.input() sys.stdin.{read,readline}()
+  kind: typed
+  from: terminal
+- source: builtins.{Exception,BaseException,OSError,IOError}.<caught> sys.exc_info()
+    traceback.{format_exc,format_exception,format_tb,format_stack}()
+  kind: exception
+  from: program
+- sink: builtins.__import__() importlib.import_module()
+  kind: import
+  arguments: [0, name]
+- sink: runpy.{run_path,run_module}()
+  kind: import
+- exit: builtins.{exit,quit}() sys.exit() os.{_exit,abort}()
+- guard: builtins.{int,float}() uuid.UUID()
+  kind: injections
+  raises: true
+  plain: true
+- guard: decimal.Decimal() ipaddress.*
+  kind: injections
+  raises: true
+- harmless: builtins.{abs,bool,callable,complex,divmod,hasattr,hash,hex,id,issubclass,oct,ord,pow,
+    range,round,sum}() math.* time.{time,monotonic}() uuid.{UUID,uuid1,uuid3,uuid4,uuid5}()
+    random.{random,randint,randrange}() secrets.{token_hex,token_urlsafe,randbelow}()
+    decimal.Decimal() ipaddress.*
+- propagator: builtins.{type,print,setattr,delattr,dir,super}() datetime.* dateutil.*
+    contextlib.suppress()
+  arguments: []
+- propagator: builtins.{bytearray,memoryview,vars,chr}() itertools.* textwrap.* dataclasses.*
+    builtins.{Exception,ValueError,RuntimeError,TypeError,KeyError,OSError}() pprint.pformat()
+    gettext.{gettext,ngettext}()
+  arguments: <all>
+- code: builtins.{eval,exec,compile}()
+  function: functions.run_code
+- code: builtins.{int,float}()
+  function: functions.number
+- code: builtins.bytes()
+  function: functions.to_bytes
+- code: builtins.len()
+  function: functions.length
+- code: builtins.{all,any}()
+  function: functions.quantifier
+- code: builtins.isinstance()
+  function: functions.is_instance
+- code: builtins.getattr()
+  function: functions.get_attribute
+- code: copy.{copy,deepcopy}() contextlib.closing() asyncio.{run,create_task,ensure_future,wait_for}()
+  function: functions.first_argument
+- code: typing.cast()
+  function: functions.cast
+- code: builtins.map()
+  function: functions.mapped
+- code: asyncio.to_thread() *.{submit,run_in_threadpool,run_sync,add_task,run_in_executor}()
+  function: functions.run_with_arguments
+- code: threading.Thread() multiprocessing.Process()
+  function: functions.run_target
+- code: functools.partial()
+  function: functions.partial

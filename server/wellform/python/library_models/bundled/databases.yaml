@@ -1,0 +1,60 @@
+# SQL: the DB-API, asyncpg, SQLAlchemy, peewee and pandas.
+- code: "*.{execute,executemany,executescript,exec_driver_sql,execute_sql,mogrify,fetchrow,fetchval,
+    fetch_all,fetch_one,fetch_val}()"
+  function: queries.probable_sql
+- code: "*.{fetch,query,prepare,sql,run}()"
+  function: queries.possible_sql
+- code: peewee.SQL() {sqlalchemy,flask_sqlalchemy,sqlmodel}.*.{text,literal_column}() *.db.text()
+    {sqlalchemy,flask_sqlalchemy,sqlmodel,peewee}.*.{execute,executemany,executescript,
+    exec_driver_sql,execute_sql,mogrify}() asyncpg.*.fetch() pandas.{read_sql,read_sql_query}()
+    {psycopg,psycopg2}.sql.SQL()
+  function: queries.sql
+- propagator: sqlalchemy.* flask_sqlalchemy.* sqlmodel.* peewee.*
+    {psycopg,psycopg2}.sql.SQL().{format,join}()
+    *.{filter,filter_by,exclude,where,order_by,select,first,one,one_or_none,all,scalar,scalars,
+    fetchone,fetchall,fetchmany,create,get_or_create,get_or_404,first_or_404,paginate}()
+  arguments: []
+- sanitizer: psycopg2.extensions.quote_ident() {psycopg,psycopg2}.sql.{Identifier,Literal}()
+    *.{escape_string,quote_name}()
+  kind: sql
+  arguments: <first>
+- source: "{sqlite3,sqlalchemy,psycopg,psycopg2,pymysql,MySQLdb,mysql,asyncpg}.*.<caught>"
+  kind: exception
+  from: program
+
+# PyMongo, Motor and MongoEngine.
+- code: "*.{find_one,find_one_or_404,find_one_and_update,find_one_and_delete,find_one_and_replace,
+    update_one,update_many,delete_one,delete_many,replace_one,count_documents}()
+    {pymongo,motor,flask_pymongo}.*.find()"
+  function: queries.document_filter
+- code: "*.find()"
+  function: queries.find
+- sink: "*.objects()"
+  kind: nosql
+  arguments: __raw__
+  when: {argument: __raw__}
+- sink: bson.Code() bson.code.Code() {pymongo,motor}.*.where()
+  kind: nosql-script
+- sanitizer: bson.ObjectId() bson.objectid.ObjectId()
+  kind: all
+- sanitizer: mongosanitizer.sanitizer.sanitize()
+  kind: nosql
+
+# python-ldap and ldap3.
+- sink: ldap.*.search() *.{search_s,search_st,search_ext,search_ext_s}()
+  kind: ldap
+  arguments: [0, 2, base, filterstr]
+- sink: ldap3.*.{search,paged_search}()
+  kind: ldap
+  arguments: [0, 1, search_base, search_filter]
+- sink: "*.search()"
+  kind: ldap
+  arguments: search_filter
+  when: {argument: search_filter}
+- sink: "*.search()"
+  kind: ldap
+  arguments: 1
+  when: {argument: 1, starts-with: (}
+- sanitizer: ldap.filter.{escape_filter_chars,filter_format}() ldap.dn.escape_dn_chars()
+    ldap3.utils.conv.escape_filter_chars() ldap3.utils.dn.escape_rdn()
+  kind: ldap

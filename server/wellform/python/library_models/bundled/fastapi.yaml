@@ -1,0 +1,42 @@
+# FastAPI and Starlette.
+- alias: "{fastapi,starlette}.*.{Request,WebSocket,HTTPConnection}()"
+  same-as: starlette.requests.Request()
+- alias: "{fastapi,fastapi.responses,starlette.responses}.Response()"
+  same-as: response()
+- alias: typing_extensions.Annotated
+  same-as: typing.Annotated
+- request-object: starlette.requests.Request()
+  parameters: [request, websocket]
+  imports: [fastapi, starlette]
+- code: fastapi.*.{Depends,Security,Query,Path,Header,Cookie,Form,Body}()
+  function: fastapi.marker
+- code: "*.add_api_route()"
+  function: fastapi.add_route
+- source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params
+    starlette.requests.Request().{body,form,stream,receive_text,receive_bytes,iter_text}()
+- source: starlette.requests.Request().{json,receive_json}()
+  kind: json
+- source: starlette.requests.Request().headers
+  kind: one-line
+- source: starlette.requests.Request().url
+  kind: one-line
+  except: [request, redirect]
+  sure: false
+- sink: starlette.requests.Request().session[]=
+  kind: session
+  arguments: [0, 1]
+- response: "{fastapi,fastapi.responses,starlette.responses}.HTMLResponse()"
+  arguments: [0, content]
+  html: true
+- response: "{fastapi,fastapi.responses,starlette.responses}.{,JSON,PlainText,Streaming}Response()"
+  arguments: [0, content]
+- response: fastapi.HTTPException() {fastapi,starlette}.exceptions.HTTPException()
+  arguments: [1, detail]
+- response: "*.TemplateResponse()"
+- sink: "{fastapi,fastapi.responses,starlette.responses}.RedirectResponse()"
+  kind: redirect
+  arguments: [0, url]
+  returns: response()
+- sink: "{fastapi,fastapi.responses,starlette.responses}.FileResponse()"
+  kind: path
+  arguments: [0, path]

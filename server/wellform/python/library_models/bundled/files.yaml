@@ -1,0 +1,80 @@
+# Paths, files and archives.
+- alias: pathlib.{PurePath,PosixPath,PurePosixPath,WindowsPath}() pathlib.Path.{cwd,home}()
+    pathlib.Path().{resolve,absolute,expanduser,with_name,with_suffix,relative_to}()
+    pathlib.Path().parent
+  same-as: pathlib.Path()
+- alias: posixpath
+  same-as: os.path
+- code: os.path.join() pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath}()
+    pathlib.Path().{joinpath,__truediv__}()
+  function: paths.joined
+- sanitizer: os.path.{realpath,abspath,normpath}() pathlib.Path().resolve()
+  kind: unresolved-path
+  arguments: [0, <self>]
+- code: os.path.basename() pathlib.Path().{name,stem,suffix}
+  function: paths.last_part
+- code: os.path.{split,splitext}()
+  function: paths.in_two
+- propagator: os.fspath() os.path.{expanduser,expandvars,normcase,relpath}()
+  arguments: <first>
+- propagator: pathlib.Path().{absolute,expanduser,as_posix,with_suffix}()
+  arguments: <self>
+- propagator: pathlib.Path().with_name()
+  arguments: <self>
+  as: part
+- code: os.path.{commonpath,commonprefix,dirname}() pathlib.Path().{parent,parents}
+  function: paths.folder_above
+- code: "*.is_relative_to()"
+  function: paths.is_relative_to
+- code: "*.relative_to()"
+  function: paths.relative_to
+- code: os.path.isabs() pathlib.Path().is_absolute()
+  function: paths.is_absolute
+- harmless: mimetypes.* tempfile.{mkdtemp,gettempdir}()
+
+- sink: sqlite3.connect() {builtins,io,codecs,os,gzip,bz2,lzma,aiofiles,dbm,shelve}.open()
+    os.{remove,unlink,rmdir,removedirs,mkdir,makedirs,listdir,scandir,walk,chmod,chown,chdir,
+    truncate}() glob.{glob,iglob}() aiofiles.os.remove()
+  kind: path
+  arguments: [0, file, path, filename]
+- sink: os.{rename,renames,replace,link,symlink}()
+    shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
+  kind: path
+  arguments: [0, 1, src, dst, extract_dir]
+- sink: pathlib.Path().{open,unlink,rmdir,mkdir,touch,iterdir,glob,rglob,chmod}()
+    *.{read_text,read_bytes,write_text,write_bytes}()
+  kind: path
+  arguments: <self>
+- sink: pathlib.Path().{rename,replace,symlink_to}()
+  kind: path
+  arguments: [<self>, 0]
+- sink: shutil.rmtree()
+  kind: folder
+  arguments: [0, path]
+- code: "*.save()"
+  function: paths.save_upload
+- sink: os.path.{exists,isfile,isdir,getsize,getmtime}() os.stat()
+  kind: probed-path
+- sink: pathlib.Path().{exists,is_file,is_dir,stat}()
+  kind: probed-path
+  arguments: <self>
+- code: stat.S_I{RWX{U,G,O},{R,W,X}{USR,GRP,OTH},SUID,SGID,SVTX,READ,WRITE,EXEC}
+  function: paths.mode
+- code: os.{chmod,fchmod}() pathlib.Path().chmod() *.chmod()
+  function: paths.change_mode
+
+- alias: tarfile.TarFile() tarfile.TarFile.open()
+  same-as: tarfile.open()
+- source: tarfile.{open,TarFile}() tarfile.TarFile.open() zipfile.ZipFile().{namelist,infolist}()
+  kind: [file-path, unresolved-path]
+  from: file
+  what: a member of the archive
+- code: tarfile.open().{getmembers,getnames}()
+  function: paths.members
+- code: tarfile.open().extract()
+  function: paths.extract
+- sink: "{tarfile.open,zipfile.ZipFile}().extractall()"
+  kind: path
+  arguments: [0, path]
+- propagator: tarfile.open().{extractfile,add}() zipfile.ZipFile().{open,read,extract,write}()
+  arguments: []

@@ -1,0 +1,72 @@
+# Flask and Werkzeug, with Quart and WTForms.
+- alias: quart
+  same-as: flask
+- alias: flask.globals.request flask.Request() werkzeug.*.Request()
+  same-as: flask.request
+- alias: flask.{Response,make_response}() flask.wrappers.Response() werkzeug.*.Response()
+  same-as: response()
+- alias: werkzeug.datastructures.Headers()
+  same-as: response().headers
+- alias: flask.json
+  same-as: json
+- request-object: flask.request
+- code: "*.add_url_rule()"
+  function: flask.add_route
+- source: flask.request.{data,stream} {flask.request,request}.get_data()
+    {flask.request,request}.{args,form,values,view_args,cookies,authorization,path}
+    wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data
+- source: flask.request.files request.files flask_wtf.file.FileField().data
+  from: upload
+- source: flask.request.json {flask.request,request}.get_json()
+  kind: json
+  returns: builtins.dict()
+- source: flask.request.{headers,user_agent,query_string}
+  kind: one-line
+- source: flask.request.referrer
+  kind: one-line
+  except: redirect
+- source: flask.request.{url,base_url,full_path}
+  kind: one-line
+  except: [request, redirect, session]
+- sink: flask.session[]= flask.session.{setdefault,update}()
+  kind: session
+  arguments: [0, 1]
+
+- response: flask.Response() flask.wrappers.Response() werkzeug.*.Response() *.response_class()
+  arguments: [0, response]
+  html: true
+  headers: [2, headers]
+  content-type: [content_type, mimetype, 3]
+- code: flask.make_response()
+  function: flask.make_response
+- response: flask.{jsonify,flash,abort}() {werkzeug.exceptions,flask_restful}.abort()
+    flask.{render,stream}_template{,_string}()
+- code: flask.render_template()
+  function: flask.render_template
+- sink: flask.{render,stream}_template_string()
+  kind: template
+  arguments: [0, source]
+- exit: flask.abort() {werkzeug.exceptions,flask_restful}.abort()
+- sink: flask.redirect() werkzeug.utils.redirect()
+  kind: redirect
+  arguments: [0, location]
+  returns: response()
+- code: flask.send_file() werkzeug.utils.send_file()
+  function: flask.send_file
+- sink: flask.send_from_directory() werkzeug.utils.send_from_directory()
+  kind: folder
+  arguments: [0, directory]
+  returns: response()
+- code: flask.url_for()
+  function: urls.local_url
+
+- sanitizer: werkzeug.utils.secure_filename() werkzeug.secure_filename()
+  kind: injections
+- code: werkzeug.{security,utils}.safe_join() flask.safe_join()
+  function: paths.joined_safely
+- propagator: "{flask_babel,flask_babelplus}.{gettext,ngettext,lazy_gettext,_}()"
+  arguments: <all>
+- code: flask.Flask().config.{update,from_mapping}()
+  function: secrets.assigned_by_keyword
+- code: flask.*.run() *.run()
+  function: flask.run

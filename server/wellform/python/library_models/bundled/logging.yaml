@@ -1,0 +1,4 @@
+# `logging`, and loggers that work like it.
+- code: "{logging,logging.{getLogger,Logger,LoggerAdapter}(),*.{log,logger,_log,_logger,LOG,LOGGER}}.{
+    debug,info,warning,warn,error,exception,critical,fatal,log}()"
+  function: text.log

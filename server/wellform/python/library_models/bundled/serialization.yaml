@@ -1,0 +1,59 @@
+# Loaders that can run code: pickle and its relatives, and PyYAML.
+- sink: marshal.{load,loads}() {pickle,_pickle,cPickle,dill,cloudpickle}.{load,loads,Unpickler}()
+    jsonpickle.{decode,loads}() joblib.load() pandas.read_pickle()
+  kind: deserialization
+- sink: numpy.load()
+  kind: deserialization
+  when: {argument: allow_pickle, is: true}
+- sink: torch.load()
+  kind: deserialization
+  unless: {argument: weights_only, is: true}
+- misuse: _pickle.{load,loads}() cloudpickle.{load,loads}()
+  kind: unsafe-pickle
+  unless: {argument: 0, is: constant}
+- propagator: "{pickle,_pickle,cPickle,dill,cloudpickle}.{load,loads,Unpickler}()"
+  arguments: <first>
+  as: part
+- code: marshal.dumps() {pickle,_pickle,cPickle,dill,cloudpickle}.dumps()
+  function: documents.pickled
+- code: yaml.{load,load_all}()
+  function: documents.load_yaml
+- sink: yaml.{unsafe_load,unsafe_load_all,full_load,full_load_all}()
+  kind: yaml
+- misuse: yaml.{unsafe_load,unsafe_load_all}()
+  kind: unsafe-yaml
+- propagator: yaml.{load,load_all,safe_load,safe_load_all}()
+  arguments: <first>
+  as: parsed
+
+# The standard library's XML parsers, lxml and elementpath. Every element goes by one name.
+- alias: xml.etree.cElementTree
+  same-as: xml.etree.ElementTree
+- alias: xml.etree.ElementTree.fromstring().getroot() {xml,lxml}.*.{Element,ElementTree}()
+  same-as: xml.etree.ElementTree.fromstring()
+- propagator: xml.etree.ElementTree.fromstring().getroot()
+  arguments: <self>
+- code: lxml.etree.{XMLParser,XMLPullParser}()
+  function: documents.lxml_parser
+- code: "*.setFeature()"
+  function: documents.set_feature
+- code: lxml.{etree,objectify}.{parse,fromstring,XML}() lxml.etree.{iterparse,fromstringlist}()
+    xml.etree.ElementTree.{parse,fromstring,XML,iterparse}() xml.sax.{parse,parseString}()
+    xml.dom.{minidom,pulldom}.{parse,parseString}() xml.sax.make_parser().{parse,feed}()
+  function: documents.parse_xml
+- code: defusedxml.*.{parse,fromstring,parseString,XML}() lxml.html.{parse,fromstring}()
+  function: documents.element
+- code: xml.etree.ElementTree.fromstring().{find,findall}() *.{xpath,iterfind,findtext}()
+  function: documents.search
+- sink: "*.findall()"
+  kind: xpath
+  when: {argument: 0, starts-with: [., /]}
+- sink: lxml.etree.{XPath,ETXPath}() *.xpathEval()
+  kind: xpath
+  arguments: [0, path]
+- sink: elementpath.{select,iter_select}()
+  kind: xpath
+  arguments: [1, path]
+- sink: lxml.etree.XSLT()
+  kind: template
+  arguments: [0, xslt_input]

@@ -1,0 +1,26 @@
+# Template engines, MarkupSafe, and what escapes or cleans HTML.
+- code: html.escape() cgi.escape() xml.sax.saxutils.{escape,quoteattr}()
+  function: markup.escape
+- sanitizer: bleach.clean() nh3.{clean,clean_text}()
+  kind: html
+  arguments: <first>
+- alias: flask.Markup jinja2.Markup
+  same-as: markupsafe.Markup
+- alias: flask.escape jinja2.escape markupsafe.Markup.escape
+  same-as: markupsafe.escape
+- sink: markupsafe.Markup()
+  kind: markup
+- code: markupsafe.{Markup,escape,escape_silent}() markupsafe.Markup().{format,join,__add__,__mod__}()
+  function: markup.as_markup
+- code: markupsafe.Markup().{unescape,striptags}()
+  function: markup.as_text
+- sink: jinja2.Template() jinja2.Environment().from_string() *.jinja_env.from_string()
+    mako.template.Template() tornado.template.Template()
+  kind: template
+  arguments: [0, source, text]
+- code: jinja2.{Template,Environment}() jinja2.Environment().{from_string,get_template}()
+  function: markup.environment
+- code: jinja2.Environment().render()
+  function: markup.render
+- code: mako.*.render() markdown.markdown()
+  function: markup.render_unescaped

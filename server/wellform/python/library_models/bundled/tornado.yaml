@@ -1,0 +1,29 @@
+# Tornado's server.
+- alias: tornado.websocket.WebSocketHandler() tornado.web.StaticFileHandler()
+  same-as: tornado.web.RequestHandler()
+- source: tornado.web.RequestHandler().get_{{,query_,body_}argument{,s},cookie}()
+    tornado.web.RequestHandler().request.{body,arguments,query_arguments,body_arguments,cookies}
+- source: tornado.web.RequestHandler().request.files
+  from: upload
+- source: tornado.web.RequestHandler().request.{headers,query}
+  kind: one-line
+- source: tornado.web.RequestHandler().request.{uri,path}
+  kind: one-line
+  except: [request, redirect]
+- code: tornado.web.RequestHandler().{write,finish}()
+  function: responses.write
+- code: tornado.web.RequestHandler().{set_header,add_header}()
+  function: responses.set_header_before_body
+- sink: tornado.web.RequestHandler().redirect()
+  kind: redirect
+  arguments: [0, url]
+- response: tornado.web.RequestHandler().{render,write_message}()
+- sanitizer: tornado.escape.{xhtml_escape,linkify}()
+  kind: html
+- sanitizer: tornado.escape.url_escape()
+  kind: injections
+- propagator: tornado.escape.{url_unescape,xhtml_unescape}()
+  arguments: <first>
+  as: decoded
+- propagator: tornado.escape.json_decode()
+  as: parsed

@@ -1,0 +1,30 @@
+# What the web frameworks have in common. `request` is a request of an unknown framework, and each
+# framework's rows name the attributes that only it has. `response()` is any framework's response.
+- request-object: request
+  parameters: [request, req]
+  unless-imports: [django, rest_framework]
+- alias: "*.request"
+  same-as: request
+- code: response()[]= response().headers[]= response().headers.{add,set,append,add_header}()
+    *.{response,resp}.headers[]= *.{response,resp}[]=
+  function: responses.set_header
+- code: response().{content_type,mimetype,media_type}=
+  function: responses.set_type
+- sink: response().location=
+  kind: redirect
+  arguments: 1
+- code: response().set_signed_cookie() *.set_cookie()
+  function: responses.set_cookie
+
+# The standard library's server.
+- alias: http.server.{Simple,CGI}HTTPRequestHandler()
+  same-as: http.server.BaseHTTPRequestHandler()
+- source: http.server.BaseHTTPRequestHandler().{path,headers,requestline}
+  kind: one-line
+- source: http.server.BaseHTTPRequestHandler().rfile
+- code: http.server.BaseHTTPRequestHandler().send_header()
+  function: responses.set_header_before_body
+- code: http.server.BaseHTTPRequestHandler().wfile
+  function: responses.output_stream
+- code: http.server.BaseHTTPRequestHandler().wfile.write()
+  function: responses.write

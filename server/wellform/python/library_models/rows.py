@@ -1,0 +1,242 @@
+"""The format of library models: a class for each role that a row can have.
+
+`docs/library-models.md` describes it for users. Wellform's own rows are in `bundled/`.
+"""
+
+from collections.abc import Collection, Set
+from enum import IntEnum
+from functools import partial, reduce
+from operator import or_
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    model_validator,
+)
+
+from wellform.python.library_models import kinds
+from wellform.python.library_models.patterns import expanded
+from wellform.python.library_models.weaknesses import WEAKNESSES
+
+Where = int | str
+"""An argument's position or keyword, or one of these."""
+SELF = "<self>"
+FIRST = "<first>"
+"""The first that is written, by position or by keyword."""
+ALL = "<all>"
+
+
+class Provenance(IntEnum):
+    """Where data comes from. Of data from several places, the highest counts."""
+
+    PROGRAM = 0
+    TERMINAL = 1
+    FILE = 2
+    NETWORK = 3
+    UPLOAD = 4
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _one_of(known: Collection[str], value: object) -> str:
+    if not (isinstance(value, str) and value in known):
+        raise ValueError(f"expected one of {', '.join(known)}")
+    return value
+
+
+def _dangers(value: object) -> int:
+    return reduce(or_, (kinds.BY_NAME[_one_of(kinds.BY_NAME, each)] for each in _listed(value)), 0)
+
+
+def _provenance(value: object) -> Provenance:
+    return Provenance[_one_of([each.name.lower() for each in Provenance], value).upper()]
+
+
+def _where(value: object) -> Where:
+    if type(value) is int and value >= 0:
+        return value
+    if isinstance(value, str) and (value.isidentifier() or value in (SELF, FIRST, ALL)):
+        return value
+    raise ValueError(f"expected a position from 0, a keyword, {FIRST}, {ALL} or {SELF}")
+
+
+def _one_name(text: str) -> str:
+    if expanded(text) != [text] or "*" in text:
+        raise ValueError("expected a single name")
+    return text
+
+
+_Dangers = Annotated[int, PlainValidator(_dangers)]
+_Arguments = Annotated[list[Annotated[Where, PlainValidator(_where)]], BeforeValidator(_listed)]
+_Words = Annotated[list[str], BeforeValidator(_listed)]
+_Name = Annotated[str, AfterValidator(_one_name)]
+_SINKS = [name for name, each in WEAKNESSES.items() if each.dangers]
+_MISUSES = [name for name, each in WEAKNESSES.items() if not each.dangers]
+
+
+class _Keys(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=lambda name: name.rstrip("_").replace("_", "-"),
+        extra="forbid",
+        frozen=True,
+        strict=True,
+    )
+
+
+class Condition(_Keys):
+    """A test that one of a call's arguments must pass."""
+
+    argument: _Arguments
+    is_: Literal[True, False, "given", "missing", "constant", "nonempty-constant"] = "given"
+    starts_with: _Words = []
+    """It is a string with one of these starts."""
+    named: _Words = []
+    """It is a library's constant, or a string, with one of these endings."""
+
+
+class LibraryRow(_Keys):
+    names: Annotated[list[str], PlainValidator(expanded)]
+    needs_call: ClassVar[bool] = False
+    """The role says nothing of an attribute that is only read."""
+
+    @model_validator(mode="after")
+    def _names_calls(self) -> Self:
+        for name in self.names:
+            if self.needs_call and not name.endswith(("()", "=", "*")):
+                raise ValueError(f"expected a call, as in `{name}()`")
+        return self
+
+
+class _DangerRow(LibraryRow):
+    kind: _Dangers
+    except_: _Dangers = 0
+
+    @property
+    def dangers(self) -> int:
+        return self.kind & ~self.except_
+
+
+class SourceRow(_DangerRow):
+    """It gives untrusted data."""
+
+    kind: _Dangers = kinds.TEXT
+    from_: Annotated[Provenance, PlainValidator(_provenance)] = Provenance.NETWORK
+    sure: bool = True
+    """If not, the data may have been checked out of sight, and its findings are guesses."""
+    returns: _Name = ""
+    what: str = ""
+    """What a trace calls the data, if not the code that reads it."""
+
+
+class _ConditionalRow(LibraryRow):
+    needs_call = True
+    when: Condition | None = None
+    unless: Condition | None = None
+
+
+class SinkRow(_ConditionalRow):
+    """Untrusted data must not reach these arguments."""
+
+    kind: Annotated[str, PlainValidator(partial(_one_of, _SINKS))]
+    arguments: _Arguments = [FIRST]
+    returns: _Name = ""
+
+
+class MisuseRow(_ConditionalRow):
+    """It is wrong whatever data it gets."""
+
+    kind: Annotated[str, PlainValidator(partial(_one_of, _MISUSES))]
+
+
+class SanitizerRow(_DangerRow):
+    """Its result holds these arguments, less some dangers."""
+
+    arguments: _Arguments = [SELF, ALL]
+
+
+class GuardRow(_DangerRow):
+    """It is true only of arguments that lack these dangers, or else it raises for any other."""
+
+    needs_call = True
+    arguments: _Arguments = [FIRST]
+    raises: bool = False
+    plain: bool = False
+    """What passes is a plain word or a number."""
+
+
+class PropagatorRow(LibraryRow):
+    """Its result is made of these arguments. With none, it is unrelated to them, as a lookup is."""
+
+    arguments: _Arguments = [SELF, ALL]
+    as_: Literal["whole", "part", "decoded", "parsed"] = "whole"
+    """A guard on a part says nothing of the rest. Decoding undoes escaping, and so does parsing,
+    which may also give a dict."""
+
+
+class HarmlessRow(LibraryRow):
+    """Its result is a number or the like."""
+
+
+class ExitRow(LibraryRow):
+    """It never returns."""
+
+    needs_call = True
+
+
+class ResponseRow(LibraryRow):
+    """It sends these arguments to the client."""
+
+    needs_call = True
+    arguments: _Arguments = [ALL]
+    html: bool = False
+    """The body is HTML, unless the call gives another content type."""
+    headers: _Arguments = ["headers"]
+    content_type: _Arguments = ["content_type", "mimetype", "media_type"]
+
+
+class RequestRow(LibraryRow):
+    """It is a request object, so the functions that it is passed to are followed."""
+
+    parameters: _Words = []
+    """A parameter with one of these names is taken for one."""
+    imports: _Words = []
+    unless_imports: _Words = []
+
+    def holds_with(self, imports: Set[str]) -> bool:
+        """Whether `parameters` holds in a module that imports these packages."""
+        is_wanted = not self.imports or not imports.isdisjoint(self.imports)
+        return is_wanted and imports.isdisjoint(self.unless_imports)
+
+
+class AliasRow(LibraryRow):
+    """It is another name for something that other rows describe."""
+
+    same_as: _Name
+
+
+class CodeRow(LibraryRow):
+    """A function in the flow's `effects` package says what it does. Only bundled rows have one."""
+
+    function: str
+
+
+ROLES: dict[str, type[LibraryRow]] = {
+    "source": SourceRow,
+    "sink": SinkRow,
+    "misuse": MisuseRow,
+    "sanitizer": SanitizerRow,
+    "guard": GuardRow,
+    "propagator": PropagatorRow,
+    "harmless": HarmlessRow,
+    "exit": ExitRow,
+    "response": ResponseRow,
+    "request-object": RequestRow,
+    "alias": AliasRow,
+    "code": CodeRow,
+}

@@ -1,0 +1,50 @@
+"""The weaknesses that data flow finds, from `weaknesses.yaml`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+from wellform.core.findings import Level
+from wellform.python.library_models import kinds
+
+
+@dataclass(frozen=True)
+class Weakness:
+    code: str
+    title: str
+    cwe: Sequence[int]
+    severity: Level
+    advice: str
+    dangers: int
+    """The data that must not reach `target`. 0 for a call that is wrong in itself."""
+    target: str = ""
+    synonyms: Sequence[str] = ()
+    """Bandit's codes for the same flaw. Silencing one of them silences this too."""
+    harmless_because: str = ""
+    """What a notice says where Bandit suspects this weakness and data flow rules it out."""
+    outweighed_by: str = ""
+    """It is not reported in a function that has this other weakness too, for the same data."""
+
+    @property
+    def url(self) -> str:
+        return f"https://cwe.mitre.org/data/definitions/{self.cwe[0]}.html"
+
+
+def _load() -> dict[str, Weakness]:
+    """An entry with `like` starts from the keys of an earlier one, apart from its notice."""
+    text = files(__package__).joinpath("weaknesses.yaml").read_bytes()
+    entries: dict[str, dict[str, Any]] = {}
+    for name, own in yaml.load(text, yaml.CSafeLoader).items():
+        entries[name] = {**entries.get(own.pop("like", ""), {}), "harmless_because": "", **own}
+    return {name: _weakness(**entry) for name, entry in entries.items()}
+
+
+def _weakness(severity: str, danger: str = "", **rest: Any) -> Weakness:
+    dangers = kinds.BY_NAME[danger] if danger else 0
+    return Weakness(severity=Level[severity.upper()], dangers=dangers, **rest)
+
+
+WEAKNESSES = _load()

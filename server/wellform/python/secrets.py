@@ -1,0 +1,187 @@
+"""What a secret looks like: the names that hold one, the words near one, and its value.
+
+The flow, the notices, the repairs and the masking of suggestions all ask here.
+"""
+
+import re
+from collections.abc import Set
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Naming(IntEnum):
+    """What a name says of its value."""
+
+    NOTHING = 0
+    VAGUE = 1
+    """A token may be a lexer's, a pass a compiler's and a pwd a folder, so the value decides."""
+    KEY = 2
+    """It is a secret if it is written into the code, but may be the public half of a login."""
+    SECRET = 3
+    PASSWORD = 4
+
+
+_ENDINGS = {
+    Naming.PASSWORD: r"(?:pas+wo?r?d|pass_word|passphrase)\d?|(?:admin|db)_(?:pass|pwd)",
+    Naming.SECRET: r"secret(?:_key|_access_key)?|(?:api|private)_?key|credit_card|authorization"
+    r"|(?:access|api|auth|bearer|bot|id|refresh|secret|session)_token",
+    Naming.KEY: r"(?:app|access|auth|encryption|jwt|master|signing)_?key",
+    Naming.VAGUE: r"token|jwt|pass|pwd",
+}
+_SWITCH = r"is|has|use|no|needs?|requires?|show|hide|allow|reset|change|forgot"
+_CAPTION = (
+    r"with|ask|enable|update|set|get|check|confirm|enter|invalid|wrong|missing|incorrect|weak"
+    r"|prompt|label|field|col|column|attr|param|header|env|msg|error|err|bad|colou?r|status|state"
+    r"|icon|pad|eos|bos|unk|sep|cls|mask|start|end"
+)
+_PROTECTED = r"hashed|encrypted|masked|csrf|xsrf|public"
+_PROPERTY = (
+    r"type|ur[li]|endpoint|page|path|file|dir|name|field|label|header|param|attr|column|env|var"
+    r"|prefix|suffix|format|regex|re|pattern|template|form|view|class|model|method|algorithm"
+    r"|message|msg|error|mismatch|title|help|event(?:_code)?|length|size|count|usage|limit|timeout"
+    r"|ttl|age|lifetime|expiry|required|enabled"
+)
+_WEB = frozenset(
+    {"aiohttp", "django", "fastapi", "flask", "httpx", "jwt", "requests", "starlette", "tornado"}
+)
+"""In a module that imports one of these, a token is a login's."""
+
+_PASSWORD_WORD = re.compile(
+    r"pass_?(?:wo?r?d|phrase|code)|(?<![a-z])(?:pwd?|(?:get|user)?pass|pin)(?![a-z])", re.IGNORECASE
+)
+_SECRET_WORD = re.compile(
+    r"pass(?!\s)|pass\s*[=:]|pwd?(?![a-z])|secret|token|key(?!s\(|word|error)|auth|cred|login|salt"
+    r"|pepper|nonce|cookie|bearer|dsn|webhook|signature|(?<![a-z])(?:pin|[th]?otp)(?![a-z])",
+    re.IGNORECASE,
+)
+_LOGIN_WORD = re.compile(r"session|token|auth|jwt|\bsid\b|remember|login", re.IGNORECASE)
+
+_LONGEST = 4096
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^\s<>\[\]/][^\s<>\[\]]*")
+_LONG_AND_RANDOM = re.compile(r"(?!https?://)(?=.*\d.*\d.*\d)(?=.*[a-zA-Z])\S{16,}")
+_IN_A_URL = re.compile(
+    r"://[^/]*:[^/]*@|(?:token|key|secret|password)=\w|[/=:](?=[\w-]{0,80}\d)[\w-]{20}", re.I
+)
+_DATABASE_URL = re.compile(
+    r"(?:postgres|mysql|mariadb|mssql|oracle|mongodb|redis|amqp)[\w+]*://[^:/@\s]*:([^@/\s{%<$]*)@"
+)
+_SUSPECT = re.compile(
+    r"""
+      (?<![\w+/=-]) (?=[\w+/=-]{12})                            # a long run that looks random
+        [\w+/=-]{0,40} (?: \d[a-zA-Z]{1,8}\d | (?:[A-Z][a-z]{1,2}){4} | [a-zA-Z]\d{6} )
+    | :// [^\s/:@]{0,80} : [^\s/@]{1,200} @                     # a login in a URL
+    | (?i: pass\w{0,6} | pwd | secret | token | key ) ["']? \s{0,9} (?:[=:]|is\s) \s{0,9} [^\s{%]
+    | (?i: bearer | basic ) \s \w | PRIVATE\sKEY
+    """,
+    re.VERBOSE,
+)
+_NO_SECRET = re.compile(
+    r"""
+      [\W_]*                                # nothing, or a mask
+    | .*:\s* | .*\s.*[.?]\s*                # a prompt or a message
+    | .*(?:pass|pwd|token|secret)\w*=       # the start of a setting
+    | .*(?: :// | \{\w*\} | %s | %\( ).*    # a URL or a format
+    | \{\{.*\}\}                            # a template's field
+    | passwd | pwd                          # another library's name for it
+    | [<(\[].*[>)\]] | .*redacted.*         # what a secret is replaced with
+    | \#[0-9a-f]{3,8} | (?-i:[EW]|ERR)-?\d+ # a colour, or an error's code
+    | [/~]\w*/.*                            # a path
+    """,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_WORDING = re.compile(
+    r"""
+      [A-Za-z]+ (?: [-_.:/ ]+ (?: [^\W\d_]+ | \d{1,2} ) )+ [!:]?  # several words
+    | [A-Z_]+ | \w+\(\d*\).*                                    # a constant, or a column's type
+    | (?i: yes|no|on|off|true|false|none|null|auto|always|never|required|optional|hidden|masked
+         |redacted|text|str|string|char|varchar|blob|bytes|object|[yn01] )
+    """,
+    re.VERBOSE,
+)
+_SECRET_IN_WORDS = re.compile(
+    r"(?:my|your|super|top|very|some|dev|test|dummy|default|change|admin|root|secret)[\w-]*"
+    r"|(?!.*\b(?:pass\w*|the|is|your|not)\b)[a-z]+(?: [a-z]+){3,}"
+)
+"""One that was made up on the spot, or a passphrase."""
+
+
+@lru_cache(maxsize=8192)
+def naming(name: str) -> Naming:
+    words = _words(name)
+    found = (each for each, end in _ENDINGS.items() if re.fullmatch(f"(?:.*_)?(?:{end})", words))
+    return next(found, Naming.NOTHING)
+
+
+def is_sensitive(name: str, imports: Set[str]) -> bool:
+    """Whether what goes by this name must not be shown, in a module with these imports."""
+    if _words(name) in ("token", "jwt"):
+        return not _WEB.isdisjoint(imports)
+    return naming(name) >= Naming.SECRET and not _has_word(name, f"{_SWITCH}|{_PROTECTED}")
+
+
+def is_about_a_secret(name: str) -> bool:
+    """Whether a name such as `show_password` or `invalid_token` is for something else."""
+    return _has_word(name, f"{_SWITCH}|{_CAPTION}")
+
+
+def is_property_of_a_secret(name: str) -> bool:
+    """Whether a name is like `password_label` or `token_url`."""
+    return not naming(name) and bool(re.fullmatch(f".*_(?:{_PROPERTY})s?", _words(name)))
+
+
+def is_secret(name: str, text: str | None) -> bool:
+    """Whether a string that is written under this name is one."""
+    if not text or naming(name) < Naming.KEY:
+        return False
+    return not (is_about_a_secret(name) or _has_word(name, _PROTECTED) or is_no_secret(text))
+
+
+def mentions_a_password(code: str) -> bool:
+    return bool(_PASSWORD_WORD.search(code))
+
+
+def mentions_a_secret(code: str) -> bool:
+    """This errs towards yes."""
+    return bool(_SECRET_WORD.search(code))
+
+
+def mentions_a_login(code: str) -> bool:
+    return bool(_LOGIN_WORD.search(code))
+
+
+def looks_random(text: str, shortest: int = 5) -> bool:
+    return len(text) >= shortest and bool(_RANDOM.fullmatch(text))
+
+
+def is_secret_by_value(text: str) -> bool:
+    """Whether a string is one under any name: it is long and random, or a URL that holds one."""
+    return bool(_LONG_AND_RANDOM.fullmatch(text) or _IN_A_URL.search(text[:_LONGEST]))
+
+
+def may_hold_a_secret(text: str) -> bool:
+    """Whether any part of a string or a comment looks like one. This errs towards yes."""
+    return bool(_SUSPECT.search(text))
+
+
+def is_no_secret(text: str) -> bool:
+    """Whether a string is plainly something else: empty, a mask, a message, a URL or a format."""
+    return len(text) > _LONGEST or bool(_NO_SECRET.fullmatch(text))
+
+
+def is_wording(text: str) -> bool:
+    """Whether a string reads like a name, a caption or a setting's value."""
+    return bool(_WORDING.fullmatch(text)) and not _SECRET_IN_WORDS.fullmatch(text)
+
+
+def database_password(text: str) -> str | None:
+    """The password in a database's URL, unless it is left to be filled in."""
+    return login[1] if (login := _DATABASE_URL.match(text)) else None
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name[-100:]).lower().strip("_")
+
+
+def _has_word(name: str, words: str) -> bool:
+    """Whether one of the words comes before the name's last."""
+    return bool(re.match(f"(?:.*_)?(?:{words})_", _words(name)))
