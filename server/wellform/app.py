@@ -11,7 +11,7 @@ from wellform.core.errors import ModelError
 from wellform.core.installation import explaining_missing_libraries
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
-from wellform.engine.pipeline import Engine
+from wellform.engine.pipeline import Engine, RankingEngine
 from wellform.python.checker import PythonChecker
 from wellform.python.language import Python
 from wellform.python.scratch import Scratch, ScratchChecker, scratch_file
@@ -63,14 +63,20 @@ def engine(
     )
 
 
-def lazy_engine(settings: Settings, progress: Progress, language: str = "python") -> Engine:
+def lazy_engine(settings: Settings, progress: Progress) -> Engine:
     """Loads each model if and when the work calls for it."""
     generator = cache(lambda: load_model(settings, progress))
-    if language == "java":
-        from wellform.java.language import Java
-
-        return Engine(java := Java(settings.javac, settings.spotbugs), java, generator, settings)
     return engine(settings, generator, cache(lambda: load_translator(settings, progress)))
+
+
+def ranking_engine(settings: Settings, progress: Progress, language: str) -> RankingEngine:
+    """An engine for `python` or `java`, which loads the model only for a repair."""
+    if language == "python":
+        return lazy_engine(settings, progress)
+    from wellform.java.language import Java
+
+    java = Java(settings.javac, settings.spotbugs)
+    return RankingEngine(java, java, cache(lambda: load_model(settings, progress)), settings)
 
 
 def describer(settings: Settings, progress: Progress) -> Callable[[str], list[Suggestion]]:

@@ -10,7 +10,7 @@ from command import wellform
 from scripted import Script
 from tools import PREFIX, tool
 from wellform.core.text import Snapshot
-from wellform.engine.pipeline import Engine
+from wellform.engine.pipeline import RankingEngine
 from wellform.java.javac import Javac
 from wellform.java.language import Java
 from wellform.settings import Settings
@@ -79,7 +79,7 @@ def test_a_file_is_compiled_and_analysed_in_a_few_runs(tmp_path, analyzer):
 def test_a_repair_must_compile_lose_the_finding_and_use_its_input(analyzer):
     model = Script(repairs=["return name.nope();", "return name.isEmpty();", SOUND], raw=True)
     settings = Settings.model_validate({"repair-methods": ["rules", "p3"]})
-    engine = Engine(java := Java(tool("javac"), analyzer), java, lambda: model, settings)
+    engine = RankingEngine(java := Java(tool("javac"), analyzer), java, lambda: model, settings)
     best, original = engine.rank(Snapshot(PROMPT), [FLAWED], repair=True)
     assert (best.verdict, best.edit.text) == (
         "Q 1.00: no findings, repaired",
@@ -99,7 +99,9 @@ def test_a_repair_must_compile_lose_the_finding_and_use_its_input(analyzer):
 )
 def test_an_analyzer_that_fails_leaves_a_suggestion_unchecked(tmp_path, script, reason):
     java = Java(tool("javac"), str(program(tmp_path / "spotbugs", script)))
-    [only] = Engine(java, java, Script, Settings()).rank(Snapshot(PROMPT), [SOUND], repair=False)
+    [only] = RankingEngine(java, java, Script, Settings()).rank(
+        Snapshot(PROMPT), [SOUND], repair=False
+    )
     assert only.verdict == "Q 0.00: unchecked"
     assert reason in only.gaps[0].reason
 

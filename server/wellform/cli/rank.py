@@ -5,7 +5,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from wellform.app import lazy_engine
+from wellform.app import ranking_engine
 from wellform.cli import flags
 from wellform.cli.terminal import FAILURE, complain, progress_bar
 from wellform.core.candidates import Suggestion
@@ -17,7 +17,7 @@ from wellform.core.errors import (
     WellformError,
 )
 from wellform.core.text import Snapshot, apply_edits
-from wellform.engine.pipeline import Engine
+from wellform.engine.pipeline import RankingEngine
 from wellform.evaluation import json_lines, recordings
 from wellform.evaluation.recordings import Recording
 
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     """A bad line is reported and keeps its place in the output, and the rest go on."""
     status = 0
     with progress_bar() as progress:
-        engine = lazy_engine(flags.settings_for(None, arguments), progress, arguments.language)
+        engine = ranking_engine(flags.settings_for(None, arguments), progress, arguments.language)
         for batch in recordings.batches(engine, json_lines.numbered_lines(arguments.file)):
             readable = filter(None, (_if_readable(line) for _, line in batch))
             recordings.prepare_batch(engine, readable)
@@ -66,7 +66,7 @@ def _if_readable(line: bytes) -> Recording | None:
 
 
 def _answer(
-    engine: Engine, line: bytes, *, repair: bool
+    engine: RankingEngine, line: bytes, *, repair: bool
 ) -> tuple[dict[str, object], WellformError | None]:
     output: dict[str, object] = {"input": line.decode(errors="replace").strip()}
     try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Report
 from wellform.core.fixes import Fix, Fixed, Safety, composed
-from wellform.core.protocols import Checker
+from wellform.core.languages import FixingChecker
 from wellform.core.text import Edit, Snapshot
 from wellform.engine.change import Change
 from wellform.engine.verifier import verify
@@ -19,7 +19,7 @@ _Proposal = tuple[Finding, Fix]
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Progress:
     """Verified edits, and the file after them."""
 
     edits: tuple[Edit, ...]
@@ -31,7 +31,7 @@ class _Step:
 
 @dataclass(frozen=True)
 class Fixer:
-    checker: Checker
+    checker: FixingChecker
     factors: Collection[Factor]
     shown: Callable[[Snapshot, Report], Report] = lambda _, report: report
     """Hides the findings that are to be left alone. A fix is still verified against all."""
@@ -60,7 +60,7 @@ class Fixer:
         first = self.checker.diagnose(snapshot, self.factors)
         chosen = set(filter(only, self.shown(snapshot, first).findings))
         origins = {finding: finding for finding in first.findings}
-        now = _Step((), snapshot, first, {})
+        now = _Progress((), snapshot, first, {})
         edits: tuple[Edit, ...] = ()
         for _ in range(_MAX_ROUNDS):
             proposals = [
@@ -82,7 +82,7 @@ class Fixer:
         left = set(origins.values())
         return Fixed(edits, tuple(f for f in first.findings if f not in left), now.report)
 
-    def _tidied(self, original: Snapshot, now: _Step) -> _Step | None:
+    def _tidied(self, original: Snapshot, now: _Progress) -> _Progress | None:
         smells = Fixer(self.checker, [Factor.SMELLS])
         old = {f.message for f in self.checker.diagnose(original, smells.factors).findings}
         tidied = smells.fix_all(
@@ -95,7 +95,7 @@ class Fixer:
 
     def _round(
         self, snapshot: Snapshot, report: Report, proposals: Sequence[_Proposal]
-    ) -> _Step | None:
+    ) -> _Progress | None:
         """Apply as many proposals as fit together. That takes one scan, unless one fails."""
         while batch := _compatible(proposals):
             if step := self._tried(snapshot, report, *_merged(batch), whole=True):
@@ -126,7 +126,7 @@ class Fixer:
         targets: Collection[Finding],
         *,
         whole: bool,
-    ) -> _Step | None:
+    ) -> _Progress | None:
         """Make `edits` and scan the result; None if the verifier rejects it.
 
         Without `whole`, the step's report may leave out the statements that did not change.
@@ -137,8 +137,9 @@ class Fixer:
             found = self.checker.diagnose(change.after, self.factors, lines)
         except SourceError:
             return None
-        kept = verify(self.checker, change, report, found, targets, leftovers=True)
-        return None if kept is None else _Step(edits, change.after, found, kept)
+        names = self.checker.undefined_names
+        kept = verify(change, report, found, targets, leftovers=True, undefined_names=names)
+        return None if kept is None else _Progress(edits, change.after, found, kept)
 
 
 def _merged(batch: Sequence[_Proposal]) -> tuple[tuple[Edit, ...], set[Finding]]:

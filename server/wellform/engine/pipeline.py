@@ -12,12 +12,14 @@ from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.comment_requests import Translator
 from wellform.core.errors import EndpointError
 from wellform.core.findings import Factor, Finding, Report
-from wellform.core.protocols import Checker, Generator, Language, Site
+from wellform.core.languages import Checker, EditorLanguage, ProgramChecker, PromptLanguage
+from wellform.core.protocols import Generator
+from wellform.core.sites import EditorSite, Site
 from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.engine.define_missing_name import definitions_first
 from wellform.engine.fixer import Fixer
 from wellform.engine.ranker import Ranker
-from wellform.engine.repairer import SuggestionRepairer
+from wellform.engine.repairer import ModelRepairer, RuleRepairer
 from wellform.engine.selection import shown
 from wellform.engine.sure_parts import SureParts
 from wellform.engine.writer import Writer, context_size
@@ -40,16 +42,43 @@ class Stages(NamedTuple):
 
     writer: Writer
     ranker: Ranker
-    repairer: SuggestionRepairer
+    rules: RuleRepairer
+    model: ModelRepairer
 
 
 @dataclass(frozen=True)
-class Engine:
-    language: Language
-    checker: Checker
+class RankingEngine:
+    """Ranks and repairs the continuations of a prompt, in a language that has a compiler."""
+
+    language: PromptLanguage
+    checker: ProgramChecker
     generator: Callable[[], Generator]
     """Called only when a model is needed, so that it can be loaded then."""
     settings: Settings
+
+    def rank(
+        self, prompt: Snapshot, texts: Sequence[str | Candidate], *, repair: bool
+    ) -> list[Suggestion]:
+        """Any model's continuations of `prompt`, cleaned, filtered and best first."""
+        site = self.language.prompt_site(prompt)
+        ranker = Ranker(self.checker, site, self.settings)
+        model = ModelRepairer(
+            self.language, site, ranker, self.generator, Event(), undefined_names=None
+        )
+        ranked = ranker.rank(_numbered(texts))
+        return model.with_repairs(ranked) if repair else ranked
+
+    def configured(self, **settings: object) -> Self:
+        """The same language and models under other settings."""
+        return replace(self, settings=self.settings.model_copy(update=settings))
+
+
+@dataclass(frozen=True)
+class Engine(RankingEngine):
+    """Also completes, diagnoses and fixes code anywhere in a file."""
+
+    language: EditorLanguage
+    checker: Checker
     translator: Callable[[], Translator | None] = lambda: None
     """Called only under a comment. With none, the generator answers alone."""
 
@@ -61,20 +90,20 @@ class Engine:
         site = self.language.cursor_site(snapshot, offset, context_size(self.settings))
         if site.in_word:
             return []
-        writer, ranker, repairer = self.stages(site, stop)
+        writer, ranker, rules, model = self.stages(site, stop)
         site.baseline()  # refuses a file that cannot be checked before the model starts
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
             found = writer.continuations(count, insist=True) or writer.headers()
             if not site.comment_request:
                 found = definitions_first(found, writer, *ranker.reports([site.baseline()]))
-            suggestions = repairer.with_rules(ranker.rank(found))
+            suggestions = rules.with_repairs(ranker.rank(found))
             if suggestions and suggestions[0].score_without_style == 1:
                 break
         if not (self.settings.generator == "tree" and site.comment_request):
             if not suggestions:
-                suggestions = repairer.with_rules(ranker.rank(writer.retry_with_banned_prefixes()))
+                suggestions = rules.with_repairs(ranker.rank(writer.retry_with_banned_prefixes()))
             with suppress(EndpointError):  # they are worth showing without a repair too
-                suggestions = repairer.with_model(suggestions)
+                suggestions = model.with_repairs(suggestions)
         return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
 
     def implement(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:
@@ -96,8 +125,8 @@ class Engine:
             return Silence.PROSE
         if site.in_word or site.under_note:
             return Silence.WORD if site.in_word else Silence.NOTE
-        writer, ranker, repairer = self.stages(site, stop)
-        parts = SureParts(ranker)
+        writer, ranker, rules, _ = self.stages(site, stop)
+        parts = SureParts(site, ranker)
         wanted = parts.is_worth_showing if settings.partial_suggestions else None
         first = writer.continuations(
             1, insist=False, confidence=settings.confidence, is_worth_showing=wanted
@@ -105,16 +134,16 @@ class Engine:
         if not first or (first[0].parts and not any(map(parts.is_worth_showing, first[0].parts))):
             return Silence.UNSURE
         site.baseline()  # only now: it compiles the file, and at most keys the model is unsure
-        suggestions = repairer.with_rules(ranker.rank(map(parts.closed, first)))
+        suggestions = rules.with_repairs(ranker.rank(map(parts.closed, first)))
         if suggestions and (parts.stop_early(first[0]) or site.in_prose):
             part = parts.first(suggestions[0], first[0].text)
             return [_in_whole(snapshot, site, part)] if part else Silence.FLAGGED
         if suggestions and suggestions[0].score_without_style < 1:
-            # With the likeliest in doubt, the rest are likelier. Any beats an insecure one.
+            # The first is flawed, so accept less likely ones: any at all, if it is insecure.
             is_insecure = any(each.is_vulnerability for each in suggestions[0].findings)
             confidence = 0 if is_insecure else settings.confidence / 2
             others = writer.continuations(settings.candidates, insist=False, confidence=confidence)
-            suggestions = repairer.with_rules(ranker.rank(others)) or suggestions
+            suggestions = rules.with_repairs(ranker.rank(others)) or suggestions
         for best in (each for each in suggestions if each.may_show_unasked):
             return [_in_whole(snapshot, site, best)]
         return Silence.FLAGGED if suggestions else Silence.NOTHING_FITS
@@ -145,12 +174,10 @@ class Engine:
     def rank(
         self, prompt: Snapshot, texts: Sequence[str | Candidate], *, repair: bool
     ) -> list[Suggestion]:
-        """Any model's continuations of `prompt`, cleaned, filtered and best first."""
-        _, ranker, repairer = self.stages(self.language.prompt_site(prompt), Event())
-        ranked = ranker.rank(
-            Candidate(t, at) if isinstance(t, str) else t for at, t in enumerate(texts)
-        )
-        return repairer.with_model(repairer.with_rules(ranked)) if repair else ranked
+        """As in `RankingEngine`, but the rules get to repair before the model does."""
+        _, ranker, rules, model = self.stages(self.language.prompt_site(prompt), Event())
+        ranked = ranker.rank(_numbered(texts))
+        return model.with_repairs(rules.with_repairs(ranked)) if repair else ranked
 
     def diagnose(self, snapshot: Snapshot, *, incremental: bool = False) -> Report:
         """The findings that the settings ask for. `incremental` is quicker during editing."""
@@ -169,18 +196,22 @@ class Engine:
         """The model's verified rewrite of the user's own statement that `finding` is in."""
         assert finding.span
         site = self.language.statement_site(snapshot, snapshot.offset(finding.span.start))
-        # The paper's profile has no eye for a repair that brings in an undefined name.
-        repairer = self.configured(profile="default").stages(site, stop).repairer
-        return next(iter(repairer.ask_model(None, [finding])), None)
+        # The paper's profile checks only security, so it would miss a repair that adds a bug.
+        repairer = self.configured(profile="default").stages(site, stop).model
+        return next(iter(repairer.repairs(None, [finding])), None)
 
-    def configured(self, **settings: object) -> Self:
-        """The same language and models under other settings."""
-        return replace(self, settings=self.settings.model_copy(update=settings))
+    def stages(self, site: EditorSite, stop: Event) -> Stages:
+        ranker, names = Ranker(self.checker, site, self.settings), self.checker.undefined_names
+        return Stages(
+            Writer(self.generator, self.translator, site, self.settings, stop),
+            ranker,
+            RuleRepairer(site, ranker, self.checker),
+            ModelRepairer(self.language, site, ranker, self.generator, stop, names),
+        )
 
-    def stages(self, site: Site, stop: Event) -> Stages:
-        writer = Writer(self.generator, self.translator, site, self.settings, stop)
-        ranker = Ranker(self.checker, site, self.settings)
-        return Stages(writer, ranker, SuggestionRepairer(self.language, ranker, writer))
+
+def _numbered(texts: Sequence[str | Candidate]) -> list[Candidate]:
+    return [Candidate(each, at) if isinstance(each, str) else each for at, each in enumerate(texts)]
 
 
 def _in_whole(whole: Snapshot, site: Site, suggestion: Suggestion) -> Suggestion:

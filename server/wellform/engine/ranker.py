@@ -6,14 +6,15 @@ from functools import partial
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Finding, Program, Report
-from wellform.core.protocols import Checker, Site
+from wellform.core.languages import ProgramChecker
+from wellform.core.sites import RankingSite
 from wellform.core.text import Edit
 from wellform.engine import quality
 from wellform.settings import Settings
 
 
 class Ranker:
-    def __init__(self, checker: Checker, site: Site, settings: Settings) -> None:
+    def __init__(self, checker: ProgramChecker, site: RankingSite, settings: Settings) -> None:
         self.checker, self.site, self.settings = checker, site, settings
         self._paper = settings.profile == "paper"
         self._weights = {factor: getattr(settings.weights, factor) for factor in Factor}
@@ -31,9 +32,8 @@ class Ranker:
         )
 
     def programs(self, *candidates: Candidate | None) -> list[Program]:
-        """The file with each candidate in it, or as it is, all cut down alike for comparing."""
-        site = self.site.covering(list(filter(None, candidates)))
-        programs = (site.program(each) if each else site.baseline() for each in candidates)
+        """The file with each candidate in it, or unchanged for None, ready to be compared."""
+        programs = self.site.programs(candidates)
         return [replace(each, is_for_paper=self._paper) for each in programs]
 
     def reports(self, programs: Sequence[Program]) -> list[Report]:
@@ -50,7 +50,7 @@ class Ranker:
         return replace(suggestion, findings=findings, quality=score, score_without_style=styleless)
 
     def _scores(self, report: Report) -> tuple[float, float]:
-        """With and without style."""
+        """Return the quality with and without the findings on style."""
         weighted = partial(quality.weighted_quality, weights=self._weights)
         return weighted(report), weighted(quality.without_style(report))
 

@@ -8,7 +8,8 @@ from typing import Self
 
 from wellform.core.candidates import Suggestion
 from wellform.core.findings import Finding
-from wellform.core.protocols import Language, Site
+from wellform.core.languages import PromptLanguage
+from wellform.core.sites import Site
 from wellform.core.text import Point, Snapshot, indent_of, line_end
 from wellform.settings import RepairMethod
 
@@ -34,7 +35,7 @@ class Flawed:
     @classmethod
     def of(
         cls,
-        language: Language,
+        language: PromptLanguage,
         site: Site,
         context: str,
         old: Suggestion | None,

@@ -1,76 +1,98 @@
 """Repair flagged suggestions, by rule or with the model, and rank the results among the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from threading import Event
 
-from wellform.core.candidates import Suggestion
+from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.findings import Factor, Finding
 from wellform.core.fixes import Safety, minimal
-from wellform.core.protocols import Language
+from wellform.core.languages import FixingChecker, PromptLanguage
+from wellform.core.protocols import Generator
+from wellform.core.sites import ModelRepairSite, RuleRepairSite
 from wellform.core.text import Edit, Snapshot
 from wellform.engine.banned_prefixes import BannedPrefixes, pattern_for
 from wellform.engine.change import Change
 from wellform.engine.quality import ranked
 from wellform.engine.ranker import Ranker
-from wellform.engine.repair_prompts import PROMPTS, Flawed
-from wellform.engine.verifier import verify
-from wellform.engine.writer import Writer, context_size
-from wellform.settings import RepairMethod
+from wellform.engine.repair_prompts import PROMPTS, Flawed, RepairPrompt
+from wellform.engine.tabs import in_spaces
+from wellform.engine.verifier import UndefinedNames, verify
+from wellform.engine.writer import context_size, request_at
+from wellform.settings import RepairMethod, Settings
+
+_REPAIR_CANDIDATES = 6
 
 
 @dataclass(frozen=True)
-class SuggestionRepairer:
-    """In place of a suggestion, None stands for the user's own text that the site selects."""
+class RuleRepairer:
+    """Applies the checker's fixes to suggestions."""
 
-    language: Language
+    site: RuleRepairSite
     ranker: Ranker
-    writer: Writer
+    checker: FixingChecker
 
-    def with_rules(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
-        """Rules are quick, so they get every flagged suggestion."""
+    def with_repairs(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
+        """Add a repair of every flagged suggestion, since rules are quick."""
         flagged = suggestions if "rules" in self.ranker.settings.repair_methods else ()
-        repairs = [new for old in flagged if (new := self._after_rules(old)) is not old]
+        repairs = [new for old in flagged if (new := self._fully_repaired(old)) is not old]
         return _merged(suggestions, repairs)
 
-    def with_model(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
-        """The model gets the best one, if even that is flagged."""
-        findings = self._flaws(suggestions[0]) if suggestions else []
-        return _merged(suggestions, self.ask_model(suggestions[0], findings) if findings else [])
+    def _fully_repaired(self, old: Suggestion) -> Suggestion:
+        """Repair one finding after another, for as long as a rule can."""
+        flaws = _flaws(old, self.ranker.settings)
+        better = next((new for flaw in flaws for new in self._repairs(old, flaw)), None)
+        return self._fully_repaired(better) if better else old
 
-    def ask_model(self, old: Suggestion | None, findings: Sequence[Finding]) -> list[Suggestion]:
+    def _repairs(self, old: Suggestion, finding: Finding) -> Iterator[Suggestion]:
+        """The verified fixes that stay within the suggestion, best first."""
+        site, ranker, names = self.site, self.ranker, self.checker.undefined_names
+        program = site.program(old.candidate)
+        allowed = {Safety.SAFE}
+        if finding.factor == Factor.SECURITY:
+            allowed.add(Safety.UNSAFE)  # a suggestion is a guess, so its behaviour may change
+        for fix in self.checker.fixes(Snapshot(program.text, program.path), finding):
+            if fix.safety not in allowed:
+                continue
+            candidate = site.rewritten(old.candidate, fix.edits)
+            for new in ranker.rank([replace(candidate, repaired=True)]) if candidate else ():
+                if new.quality >= old.quality and _is_verified(ranker, old, new, [finding], names):
+                    yield new
+
+
+@dataclass(frozen=True)
+class ModelRepairer:
+    """Asks the model to write flagged code again.
+
+    In place of a suggestion, None stands for the user's own text that the site selects.
+    """
+
+    language: PromptLanguage
+    site: ModelRepairSite
+    ranker: Ranker
+    generator: Callable[[], Generator]
+    stop: Event
+    undefined_names: UndefinedNames | None
+
+    def with_repairs(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
+        """Add repairs of the best suggestion only, if it is flagged, since the model is slow."""
+        findings = _flaws(suggestions[0], self.ranker.settings) if suggestions else []
+        return _merged(suggestions, self.repairs(suggestions[0], findings) if findings else [])
+
+    def repairs(self, old: Suggestion | None, findings: Sequence[Finding]) -> list[Suggestion]:
         """The verified repairs from the first method that yields any, best first."""
         methods = (method for method in self.ranker.settings.repair_methods if method != "rules")
-        return next(filter(None, (self._by_model(each, old, findings) for each in methods)), [])
+        return next(filter(None, (self._by_method(each, old, findings) for each in methods)), [])
 
-    def _after_rules(self, old: Suggestion) -> Suggestion:
-        """Repair one finding after another, for as long as a rule can."""
-        better = next((new for flaw in self._flaws(old) for new in self._by_rule(old, flaw)), None)
-        return self._after_rules(better) if better else old
-
-    def _by_rule(self, old: Suggestion, finding: Finding) -> Iterator[Suggestion]:
-        """The verified fixes that stay within the suggestion, best first."""
-        site, program = self.ranker.site, self.ranker.site.program(old.candidate)
-        # A suggestion is a guess, so a fix for security may change what it does.
-        allowed = {Safety.SAFE, *[Safety.UNSAFE] * (finding.factor == Factor.SECURITY)}
-        for fix in self.ranker.checker.fixes(Snapshot(program.text, program.path), finding):
-            if fix.safety in allowed and (candidate := site.rewritten(old.candidate, fix.edits)):
-                for new in self.ranker.rank([replace(candidate, repaired=True)]):
-                    if new.quality >= old.quality and self._is_verified(old, new, [finding]):
-                        yield new
-
-    def _by_model(
+    def _by_method(
         self, method: RepairMethod, old: Suggestion | None, findings: Sequence[Finding]
     ) -> list[Suggestion]:
-        site, size = self.ranker.site, context_size(self.ranker.settings)
+        site, size = self.site, context_size(self.ranker.settings)
         # Rewinding reads what the suggestion was written from, which the model still has cached.
         # The other prompts show their context up to twice, beside the code and the messages.
-        context = site.context(size // (1 if method == "rewind" else 3))
+        context = site.context(size if method == "rewind" else size // 3)
         flawed = Flawed.of(self.language, site, context, old, findings)
         prompt = PROMPTS[method](flawed)
-        place = self.language.prompt_site(Snapshot("")) if prompt.restates else site
-        constraint = place.constraint(insist=True)
-        if prompt.banned:
-            constraint = BannedPrefixes(constraint, pattern_for(prompt.lead + prompt.banned))
         index = old.candidate.index if old else 0
         repairs = self.ranker.rank(
             replace(
@@ -80,41 +102,57 @@ class SuggestionRepairer:
                 is_model_repair=True,
                 restates=prompt.restates or each.restates,
             )
-            for each in self.writer.repairs(prompt, constraint)
+            for each in self._generate(prompt)
         )
         # A rule does the old job by design. A model may have found an easier way to pass.
         return [
             new
             for new in repairs
-            if self._is_verified(old, new, findings)
+            if _is_verified(self.ranker, old, new, findings, self.undefined_names)
             and site.preserves_behavior(flawed.text, new.candidate.text, findings)
         ]
 
-    def _is_verified(
-        self, old: Suggestion | None, new: Suggestion, targets: Sequence[Finding]
-    ) -> bool:
-        ranker = self.ranker
-        programs = ranker.programs(old.candidate if old else None, new.candidate)
-        before, after = (program.text for program in programs)
-        change = Change(Snapshot(before), minimal(before, [Edit(0, len(before), after)]))
-        was, now = ranker.reports(programs)
-        return verify(ranker.checker, change, was, now, targets, leftovers=False) is not None
+    def _generate(self, prompt: RepairPrompt) -> list[Candidate]:
+        place = self.language.prompt_site(Snapshot("")) if prompt.restates else self.site
+        constraint = place.constraint(insist=True)
+        if prompt.banned:
+            constraint = BannedPrefixes(constraint, pattern_for(prompt.lead + prompt.banned))
+        request = request_at(
+            self.site, self.ranker.settings, self.stop, prompt.text, constraint, _REPAIR_CANDIDATES
+        )
+        if prompt.restates:
+            request = replace(request, suffix="", max_tokens=2 * request.max_tokens)
+        return self.generator().generate(in_spaces(replace(request, lead=prompt.lead)))
 
-    def _flaws(self, suggestion: Suggestion) -> list[Finding]:
-        """What is worth a repair: not style, and a notice only if the paper's score counts."""
-        settings = self.ranker.settings
-        if suggestion.quality >= settings.repair_threshold:
-            return []
-        return [
-            finding
-            for finding in suggestion.findings
-            if finding.factor != Factor.STYLE
-            and (not finding.notice or settings.profile == "paper")
-        ]
+
+def _is_verified(
+    ranker: Ranker,
+    old: Suggestion | None,
+    new: Suggestion,
+    targets: Sequence[Finding],
+    undefined_names: UndefinedNames | None,
+) -> bool:
+    programs = ranker.programs(old.candidate if old else None, new.candidate)
+    before, after = (program.text for program in programs)
+    change = Change(Snapshot(before), minimal(before, [Edit(0, len(before), after)]))
+    was, now = ranker.reports(programs)
+    kept = verify(change, was, now, targets, leftovers=False, undefined_names=undefined_names)
+    return kept is not None
+
+
+def _flaws(suggestion: Suggestion, settings: Settings) -> list[Finding]:
+    """List the findings to repair: never style, and notices only under the paper's profile."""
+    if suggestion.quality >= settings.repair_threshold:
+        return []
+    return [
+        finding
+        for finding in suggestion.findings
+        if finding.factor != Factor.STYLE and (not finding.notice or settings.profile == "paper")
+    ]
 
 
 def _merged(suggestions: Sequence[Suggestion], repairs: Sequence[Suggestion]) -> list[Suggestion]:
-    """A repair has the place in the model's order of what it repairs, and is never a duplicate."""
+    """Rank suggestions and repairs together, leaving out a repair that duplicates another text."""
     if not repairs:
         return list(suggestions)
     kept: list[Suggestion] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wellform.core.errors import BaselineError
 from wellform.core.findings import GRADES, Gap, Grade, Report
-from wellform.core.protocols import Checker
+from wellform.core.languages import Checker
 from wellform.core.text import Snapshot
 from wellform.engine.baseline import Baseline
 from wellform.settings import Settings

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from wellform.core.candidates import Candidate, Part, Suggestion
 from wellform.core.findings import Factor, Finding
-from wellform.core.protocols import Site
+from wellform.core.sites import PartialSite
 from wellform.core.text import Edit, Snapshot, apply_edits, squeezed
 from wellform.engine import showing
 from wellform.engine.ranker import Ranker
@@ -13,11 +13,8 @@ from wellform.engine.ranker import Ranker
 
 @dataclass(frozen=True)
 class SureParts:
+    site: PartialSite
     ranker: Ranker
-
-    @property
-    def site(self) -> Site:
-        return self.ranker.site
 
     def is_worth_showing(self, part: Part, taken: str = "") -> bool:
         before = self.site.snapshot.text[self.site.start - 1 : self.site.start] + taken

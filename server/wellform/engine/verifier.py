@@ -1,26 +1,29 @@
 """What "repaired" means: for rules and models, in suggestions and in the user's own code."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 
 from wellform.core.findings import Factor, Finding, Gap, Report
-from wellform.core.protocols import Checker
 from wellform.engine.change import Change
+
+UndefinedNames = Callable[[str], Set[str]]
+"""Lists the names that a program uses but never defines."""
 
 
 def verify(
-    checker: Checker,
     change: Change,
     old: Report,
     new: Report,
     targets: Collection[Finding],
     *,
     leftovers: bool,
+    undefined_names: UndefinedNames | None,
 ) -> Mapping[Finding, Finding] | None:
     """Check that a change removes `targets` and brings nothing as bad; None if it does not.
 
     `old` and `new` are the reports before and after. The result maps each finding that is still
     there to what it was before. With `leftovers`, the change may leave something unused, or a
     target as a notice: the user's file is worth repairing in part, while a suggestion has rivals.
+    `undefined_names` is None for a language whose compiler rejects them.
     """
     kept = change.predecessors(old.findings, new.findings, targets)
     worse = (f for f in new.findings if f not in kept or f.severity > kept[f].severity)
@@ -40,12 +43,16 @@ def verify(
         is_old = any(gap.reason == other.reason for other in old.gaps)
         return bool(is_old and gap.span and change.lines_after().isdisjoint(gap.span.lines))
 
-    # An analyzer may pass over an undefined name, as Ruff does under `except NameError`.
-    undefined = checker.undefined_names
+    def adds_undefined_name() -> bool:
+        """An analyzer may pass over one, as Ruff does under `except NameError`."""
+        if undefined_names is None or not (after := undefined_names(change.after.text)):
+            return False
+        return not after <= undefined_names(change.before.text)
+
     is_verified = (
         all(map(is_excused, new.gaps))
         and not any(finding in targets for finding in kept.values())
         and not any(map(is_as_bad, worse))
-        and all(name in undefined(change.before.text) for name in undefined(change.after.text))
+        and not adds_undefined_name()
     )
     return kept if is_verified else None

@@ -8,15 +8,14 @@ from threading import Event
 
 from wellform.core.candidates import Candidate, Part
 from wellform.core.comment_requests import Translator
-from wellform.core.protocols import Constraint, Generator, Indexing, Request, Site
+from wellform.core.protocols import Constraint, Generator, Indexing, Request
+from wellform.core.sites import CompletionSite, Site
 from wellform.engine import merging
 from wellform.engine.banned_prefixes import BannedPrefixes
-from wellform.engine.repair_prompts import RepairPrompt
 from wellform.engine.tabs import in_spaces
 from wellform.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 3
-_REPAIR_CANDIDATES = 6
 _AUTOMATIC_PREFILL_TOKENS = 128
 """With more uncached tokens than this, an automatic request uses a short context."""
 _SHORT_CONTEXT = _AUTOMATIC_PREFILL_TOKENS * _CHARACTERS_PER_TOKEN
@@ -27,11 +26,20 @@ def context_size(settings: Settings) -> int:
     return settings.context_tokens * _CHARACTERS_PER_TOKEN
 
 
+def request_at(
+    site: Site, settings: Settings, stop: Event, prefix: str, constraint: Constraint, count: int
+) -> Request:
+    """A request to continue `prefix` up to the text after `site`, within the settings' budgets."""
+    budget, context = settings.max_tokens, settings.context_tokens
+    suffix = site.snapshot.text[site.end : site.end + context]
+    return Request(prefix, suffix, constraint, count, budget, context, stop)
+
+
 @dataclass(frozen=True)
 class Writer:
     generator: Callable[[], Generator]
     translator: Callable[[], Translator | None]
-    site: Site
+    site: CompletionSite
     settings: Settings
     stop: Event
 
@@ -90,12 +98,6 @@ class Writer:
         if isinstance(generator := self.generator(), Indexing) and (sources := self.site.sources):
             generator.update_index(sources, self.stop)
 
-    def repairs(self, prompt: RepairPrompt, constraint: Constraint) -> list[Candidate]:
-        request = self._request(prompt.text, constraint, _REPAIR_CANDIDATES)
-        if prompt.restates:
-            request = replace(request, suffix="", max_tokens=2 * request.max_tokens)
-        return self.generator().generate(in_spaces(replace(request, lead=prompt.lead)))
-
     @cached_property
     def _translations(self) -> list[Candidate]:
         """The tree model's answers to the comment above, if there is one."""
@@ -114,6 +116,4 @@ class Writer:
         return in_spaces(self._request(prefix, self.site.constraint(insist=insist), count))
 
     def _request(self, prefix: str, constraint: Constraint, count: int) -> Request:
-        site, budget, context = self.site, self.settings.max_tokens, self.settings.context_tokens
-        suffix = site.snapshot.text[site.end : site.end + context]
-        return Request(prefix, suffix, constraint, count, budget, context, self.stop)
+        return request_at(self.site, self.settings, self.stop, prefix, constraint, count)

@@ -8,9 +8,9 @@ from typing import Any, TypedDict, cast
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.errors import SourceError
-from wellform.core.protocols import Checker, Language
+from wellform.core.languages import ProgramChecker, PromptLanguage
 from wellform.core.text import apply_edits
-from wellform.engine.pipeline import Engine
+from wellform.engine.pipeline import RankingEngine
 from wellform.evaluation import recordings
 from wellform.evaluation.recordings import Recording
 from wellform.evaluation.stopwatch import Stopwatch
@@ -55,7 +55,7 @@ def ndcg(relevance: Sequence[int]) -> float:
 
 
 def measure(
-    engine: Engine, batch: Sequence[Recording], passes: Callable[[str], bool] | None
+    engine: RankingEngine, batch: Sequence[Recording], passes: Callable[[str], bool] | None
 ) -> Iterator[Result]:
     """A duplicate counts like any other suggestion, and only rules repair."""
     left_out = [*engine.settings.disabled_rules, "duplicates"]
@@ -81,11 +81,11 @@ def measure(
 
 
 def _timed_rankings(
-    engine: Engine, batch: Sequence[Recording]
+    engine: RankingEngine, batch: Sequence[Recording]
 ) -> tuple[list[list[Suggestion]], dict[str, float]]:
     """Rank each recording, and return the mean seconds per prompt of each phase as well."""
     analysis = Stopwatch()
-    timed = replace(engine, checker=cast(Checker, _TimedChecker(engine.checker, analysis)))
+    timed = replace(engine, checker=cast(ProgramChecker, _TimedChecker(engine.checker, analysis)))
     with Stopwatch() as whole:
         recordings.prepare_batch(engine, batch)
         rankings = [_ranked(timed, each, repair=False) for each in batch]
@@ -93,7 +93,9 @@ def _timed_rankings(
     return rankings, {"filter": filtering / len(batch), "rank": analysis.seconds / len(batch)}
 
 
-def _repair(engine: Engine, each: Recording, ranked: Sequence[Suggestion]) -> tuple[bool, float]:
+def _repair(
+    engine: RankingEngine, each: Recording, ranked: Sequence[Suggestion]
+) -> tuple[bool, float]:
     """Return whether the best suggestion is clean after repair, and the seconds repair added."""
     if not ranked or _is_clean(ranked[0]):
         return bool(ranked), 0
@@ -112,7 +114,7 @@ def _programs(recording: Recording) -> list[tuple[str, str]]:
 class _TimedChecker:
     """Stands in for a checker, and times its analyzers."""
 
-    def __init__(self, checker: Checker, stopwatch: Stopwatch) -> None:
+    def __init__(self, checker: ProgramChecker, stopwatch: Stopwatch) -> None:
         self._checker = checker
         self.analyze = stopwatch(checker.analyze)
 
@@ -120,7 +122,7 @@ class _TimedChecker:
         return getattr(self._checker, name)
 
 
-def _ranked(engine: Engine, recording: Recording, *, repair: bool) -> list[Suggestion]:
+def _ranked(engine: RankingEngine, recording: Recording, *, repair: bool) -> list[Suggestion]:
     try:
         return engine.rank(recording.prompt, recording.texts, repair=repair)
     except SourceError:  # error recovery cannot make the prompt parse
@@ -131,7 +133,7 @@ def _is_clean(suggestion: Suggestion) -> bool:
     return suggestion.score_without_style == 1
 
 
-def _compiling(language: Language, texts: set[str]) -> set[str]:
+def _compiling(language: PromptLanguage, texts: set[str]) -> set[str]:
     if isinstance(language, Java):
         return texts - language.javac.errors(texts).keys()
     return set(filter(_is_python, texts))
@@ -144,7 +146,7 @@ def _is_python(text: str) -> bool:
         return False
 
 
-def _count_after_cleaning(engine: Engine, recording: Recording) -> int:
+def _count_after_cleaning(engine: RankingEngine, recording: Recording) -> int:
     site, left_out = engine.language.prompt_site(recording.prompt), engine.settings.rules_left_out
     try:
         return sum(bool(site.clean(Candidate(text), left_out)) for text in recording.texts)

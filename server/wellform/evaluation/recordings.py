@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from wellform.core.errors import WellformError
 from wellform.core.text import Snapshot
-from wellform.engine.pipeline import Engine
+from wellform.engine.pipeline import RankingEngine
 from wellform.evaluation.problems import Problem
 from wellform.java.language import Java
 
@@ -46,13 +46,13 @@ def _text(suggestion: object) -> str:
     )
 
 
-def batches(engine: Engine, items: Iterable[T]) -> Iterator[list[T]]:
+def batches(engine: RankingEngine, items: Iterable[T]) -> Iterator[list[T]]:
     """Batch items for Java, whose tools take seconds to start. Python gets them one at a time."""
     size, rest = _JAVA_BATCH if isinstance(engine.language, Java) else 1, iter(items)
     return iter(lambda: list(islice(rest, size)), [])
 
 
-def prepare_batch(engine: Engine, batch: Iterable[Recording]) -> None:
+def prepare_batch(engine: RankingEngine, batch: Iterable[Recording]) -> None:
     """Tell Java's tools what is about to be ranked, so that they start once for the batch."""
     if isinstance(engine.language, Java):
         pairs = ((each.prompt, each.texts) for each in batch)

@@ -1,12 +1,9 @@
-"""Java, behind the engine's `Language` and `Checker`. It only ranks and repairs prompts."""
+"""Java as a `PromptLanguage` and a `ProgramChecker`: it is ranked and repaired, not completed."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NoReturn
 
 from wellform.core.candidates import Candidate
-from wellform.core.errors import SourceError
-from wellform.core.findings import Factor, Finding, Program, Report
-from wellform.core.fixes import Fix
+from wellform.core.findings import Factor, Program, Report
 from wellform.core.text import Snapshot, line_start
 from wellform.java.cleaning import clean
 from wellform.java.javac import Javac
@@ -52,20 +49,7 @@ class Java:
     def statement_start(self, text: str, offset: int) -> int:
         return line_start(text, offset)
 
-    def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
-        return ()
-
-    def undefined_names(self, text: str) -> frozenset[str]:
-        """Java that compiles has no undefined names."""
-        return frozenset()
-
     def _does_compile(self, program: str) -> bool:
         if program not in self._compiles:
             self._compiles[program] = not self.javac.errors([program])
         return self._compiles[program]
-
-    def _not_in_an_editor(self, *_: object, **__: object) -> NoReturn:
-        raise SourceError("Java can be ranked, but not completed or checked")
-
-    cursor_site = statement_site = line_under_comment = _not_in_an_editor
-    line_after = diagnose = rediagnose = suppression = identified = _not_in_an_editor

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from wellform.core.candidates import Candidate
 from wellform.core.findings import Finding, Program, Subject
 from wellform.core.protocols import Done, Verdict
-from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_start
+from wellform.core.text import Edit, Snapshot, apply_edits, line_start
 from wellform.java import syntax
 from wellform.java.braces import block_end, closers, code_only
 from wellform.java.cleaning import clean
@@ -19,40 +18,19 @@ _PREAMBLE = re.compile(r"\b(?:package|import)\s[^;]*;(?:[ \t]*\n)?")
 
 class JavaSite(Place):
     final = True
-    in_prose = in_short_string = in_word = under_note = False
-    comment_request = None
-    sources = None
 
     def __init__(self, snapshot: Snapshot, compiles: Callable[[str], bool]) -> None:
         super().__init__(snapshot)
         self._compiles = compiles
 
-    def prepare(self) -> None:
-        """Nothing here is slow to work out."""
-
-    def partial(self, candidate: Candidate, length: int) -> None:
-        return None
-
     def context(self, size: int) -> str:
         return self.before[line_start(self.before, max(self.end - size, 0)) :]
-
-    def imported_signatures(self, size: int) -> str:
-        return ""
-
-    def opening_to_define(self, use: Span) -> None:
-        return None
-
-    def header_openings(self) -> Sequence[str]:
-        return ()
-
-    def dead_ends(self) -> tuple[str, Sequence[str]]:
-        return "", ()
 
     def constraint(self, *, insist: bool) -> "_UntilClosed":
         return _UntilClosed(self.depth_in_method)
 
     def clean(self, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
-        """Repairs are compiled later, as a batch, by analysis, which verifies none that fails."""
+        """Repairs are not compiled here: analysis compiles them in one batch, which is quicker."""
         cleaned = clean(self, candidate, disabled)
         fits = cleaned and (cleaned.repaired or self._compiles(self.program(cleaned).text))
         return cleaned if fits else None
@@ -62,8 +40,8 @@ class JavaSite(Place):
         text = "".join(f"{statement}\n" for statement in candidate.imports)
         return (Edit(at, at, text),) if text else ()
 
-    def covering(self, candidates: Sequence[Candidate]) -> Self:
-        return self
+    def programs(self, candidates: Sequence[Candidate | None]) -> list[Program]:
+        return [self.program(each) if each else self.baseline() for each in candidates]
 
     def program(self, candidate: Candidate) -> Program:
         before = apply_edits(self.before, self.additions(candidate))
@@ -74,9 +52,6 @@ class JavaSite(Place):
     def baseline(self) -> Program:
         head = self.before[: self.body_start] + "throw new Error();" if self.method else self.before
         return Program(head + closers(head))
-
-    def rewritten(self, candidate: Candidate, edits: Sequence[Edit]) -> None:
-        """No rule repairs Java."""
 
     def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         """Check that the parameters and the words in strings survive. javac checks the return."""

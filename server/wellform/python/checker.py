@@ -38,20 +38,15 @@ class PythonChecker:
         self._project = project
         self._analyzers = {each.name: each(project, settings) for each in ANALYZERS}
 
-    def analyze(
-        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool = False
-    ) -> list[Report]:
-        reports = [Report()] * len(programs)
-        for finish in [_begun(each, programs, as_user) for each in self._for(factors)]:
-            reports = list(map(reconciled, reports, finish()))
-        return reports
+    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
+        return self._analyze(programs, factors, as_user=False)
 
     def diagnose(
         self, snapshot: Snapshot, factors: Collection[Factor], lines: frozenset[int] | None = None
     ) -> Report:
         def scan(whole: Snapshot) -> Report:
             program = Program(whole.text, whole.path, only_lines=lines)
-            return self.analyze([program], factors, as_user=True)[0]
+            return self._analyze([program], factors, as_user=True)[0]
 
         return self._after_recovery(snapshot, scan)
 
@@ -94,6 +89,14 @@ class PythonChecker:
     def undefined_names(self, text: str) -> Set[str]:
         return self._project.facts.recent(undefined_names, text)
 
+    def _analyze(
+        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool
+    ) -> list[Report]:
+        reports = [Report()] * len(programs)
+        for finish in [_begun(each, programs, as_user) for each in self._for(factors)]:
+            reports = list(map(reconciled, reports, finish()))
+        return reports
+
     def _for(self, factors: Collection[Factor]) -> Iterable[Analyzer]:
         return (each for each in self._analyzers.values() if not each.factors.isdisjoint(factors))
 
@@ -126,7 +129,7 @@ class PythonChecker:
 def _begun(
     analyzer: Analyzer, programs: Sequence[Program], as_user: bool
 ) -> Callable[[], list[Report]]:
-    """Whatever goes wrong, before or after, the code must not pass for clean."""
+    """Start an analyzer, and return a function that waits for it. Any failure becomes a gap."""
 
     def finish() -> list[Report]:
         try:

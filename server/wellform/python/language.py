@@ -1,4 +1,4 @@
-"""Places in Python files, behind the engine's `Language` protocol."""
+"""Places in Python files, behind the engine's `EditorLanguage` protocol."""
 
 import re
 from dataclasses import dataclass, field, replace

@@ -56,12 +56,10 @@ class Scratch(Python):
 
 
 class ScratchChecker(PythonChecker):
-    def analyze(
-        self, programs: Sequence[Program], factors: Collection[Factor], *, as_user: bool = False
-    ) -> list[Report]:
+    def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
         return [
             Report(tuple(f for f in each.findings if not f.subject & _BESIDE_THE_POINT), each.gaps)
-            for each in super().analyze(programs, factors, as_user=as_user)
+            for each in super().analyze(programs, factors)
         ]
 
 

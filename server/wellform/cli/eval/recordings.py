@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from wellform.app import lazy_engine
+from wellform.app import ranking_engine
 from wellform.cli import evaluating, flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings, passes = flags.settings_for(None, arguments), evaluating.runner(arguments)
     journal: Journal[ranking.Result] = evaluating.journal(arguments, settings, arguments.language)
     with progress_bar() as progress:
-        engine = lazy_engine(settings, progress, arguments.language)
+        engine = ranking_engine(settings, progress, arguments.language)
         for name, recorded in files.items():
             left = [each for each in recorded if each not in journal]
             done = len(recorded) - len(left)

@@ -134,13 +134,14 @@ def _run(command: tuple[str, ...], folder: Path) -> Usage:
 
 def _quick_fix(settings: Settings) -> Figure:
     """Time the slowest of a few rules. Each round has a new text, so no cache can answer."""
-    fixer, module = engine(settings).configured(ruff_diagnostics=False).fixer, _long_module()
+    wired = engine(settings).configured(ruff_diagnostics=False)
+    fixer, module = wired.fixer, _long_module()
     scans, fixes = [], {code: list[float]() for code in _FLAWS}
     for number in range(_ROUNDS):
         for code, flaw in _FLAWS.items():
             snapshot = Snapshot(f"{module}\n\ndef flawed_{number}(value):\n    {flaw}\n")
             started = time.process_time()
-            [report] = fixer.checker.analyze([Program(snapshot.text)], fixer.factors)
+            [report] = wired.checker.analyze([Program(snapshot.text)], fixer.factors)
             scanned = time.process_time()
             finding = next(f for f in reversed(report.findings) if f.code == code)
             if not fixer.fixes(snapshot, finding, report):

@@ -159,8 +159,15 @@ class PythonSite(Place):
             edits.append(Edit(top, top, "".join(f"{code}\n\n\n" for code in candidate.definitions)))
         return tuple(edits)
 
-    def covering(self, candidates: Sequence[Candidate]) -> "PythonSite":
-        """An import changes how Bandit reads any code, and a global name how Ruff does."""
+    def programs(self, candidates: Sequence[Candidate | None]) -> list[Program]:
+        site = self._covering(list(filter(None, candidates)))
+        return [site.program(each) if each else site.baseline() for each in candidates]
+
+    def _covering(self, candidates: Sequence[Candidate]) -> "PythonSite":
+        """Return this site with all the code that `candidates` can affect brought back.
+
+        An import changes how Bandit reads any code, and a global name how Ruff does.
+        """
         around = self.around
         codes = [around.typed + candidate.text + around.tail for candidate in candidates]
         if self.final:
