@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from check_project import FIXABLE, FLAWED, check, check_json, notebook, write
-from wellform.checking.outcome import Place
+from wellform.checking.outcome import FileLocation
 from wellform.cli.reports.excerpt import excerpt
 from wellform.core.text import Point, Span
 
@@ -63,7 +63,7 @@ def test_text_shows_the_line_the_advice_and_the_fix(tmp_path):
 )
 def test_the_caret_stands_under_the_finding(before, shown, columns):
     span = Span(Point(1, len(before) + 1), Point(1, len(before) + 5))
-    lines = excerpt(Place(span, before + "exec()", 1))
+    lines = excerpt(FileLocation(span, before + "exec()", 1))
     assert lines == (shown + "exec()", " " * columns + "^^^^")
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from wellform.checking.outcome import Place
+from wellform.checking.outcome import FileLocation
 from wellform.core.findings import Finding, Gap, Report
 from wellform.core.text import Edit, Snapshot, Span
 from wellform.python.files.source_file import SourceFile
 
 
-class Document(Protocol):
+class CheckedFile(Protocol):
     @property
     def data(self) -> bytes: ...
 
@@ -18,7 +18,7 @@ class Document(Protocol):
     def snapshot(self) -> Snapshot:
         """The document's Python code as one text."""
 
-    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, FileLocation | None]]:
         """Yield the findings and gaps that apply to the document, each with its place in it."""
 
     def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
@@ -28,7 +28,7 @@ class Document(Protocol):
 
 
 @dataclass(frozen=True)
-class Module:
+class ModuleFile:
     file: SourceFile
 
     @property
@@ -39,7 +39,7 @@ class Module:
     def snapshot(self) -> Snapshot:
         return self.file.snapshot
 
-    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, FileLocation | None]]:
         items: list[Finding | Gap] = [*report.findings, *report.gaps]
         for item in items:
             yield item, self._place(item.span) if item.span else None
@@ -50,5 +50,5 @@ class Module:
     def edited(self, edits: Sequence[Edit]) -> Self:
         return type(self)(self.file.edited(edits))
 
-    def _place(self, span: Span) -> Place:
-        return Place(span, self.snapshot.line(span.start.line), span)
+    def _place(self, span: Span) -> FileLocation:
+        return FileLocation(span, self.snapshot.line(span.start.line), span)

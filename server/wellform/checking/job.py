@@ -6,10 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from wellform.app import engine
-from wellform.checking.documents import Document, Module
+from wellform.checking.documents import CheckedFile, ModuleFile
 from wellform.checking.file_settings import resolve_dotdot, shortest
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
-from wellform.checking.outcome import Entry, Failure, Outcome, Place, Stage, explain
+from wellform.checking.outcome import (
+    Failure,
+    FileLocation,
+    Outcome,
+    ReportedFinding,
+    Stage,
+    explain,
+)
 from wellform.checking.patch import patch
 from wellform.checking.saving import save
 from wellform.core.errors import SourceError
@@ -63,13 +70,13 @@ class Job:
         except Exception as error:  # a bug must cost one file, not the run
             return Outcome.unchecked(self.path, f"internal error: {error!r}")
 
-    def _read(self) -> Document:
+    def _read(self) -> CheckedFile:
         is_notebook = self.path.suffix.lower() == ".ipynb"
         if self.piped is None and not is_notebook:  # a notebook's outputs do not count
             refuse_oversized(self.path.stat().st_size)
         data = self.path.read_bytes() if self.piped is None else self.piped
         path = resolve_dotdot(self.path)
-        return NotebookFile(data, path) if is_notebook else Module(SourceFile.of(data, path))
+        return NotebookFile(data, path) if is_notebook else ModuleFile(SourceFile.of(data, path))
 
     def deliver(self, old: bytes, new: bytes) -> bytes:
         """Save the fixed file, or return what is to be printed instead."""
@@ -86,7 +93,7 @@ class _Work:
     job: Job
     engine: Engine
 
-    def report(self, document: Document) -> Outcome:
+    def report(self, document: CheckedFile) -> Outcome:
         """The baseline is left to the run, which sees all files that may claim an entry."""
         report = self.engine.configured(baseline="").diagnose(document.snapshot)
         if through := self.job.through:
@@ -94,11 +101,11 @@ class _Work:
             report = Report(tuple(flows))
         return self._outcome(document, report, tried=False)
 
-    def fix(self, original: Document) -> Outcome:
+    def fix(self, original: CheckedFile) -> Outcome:
         document, repaired = original, 0
         for _ in range(_MAX_PASSES):
             only = partial(self._is_wanted, document)
-            tidy = isinstance(document, Module)  # a notebook's imports serve cells yet to come
+            tidy = isinstance(document, ModuleFile)  # a notebook's imports serve cells yet to come
             fixed = self.engine.fixer.fix_all(
                 document.snapshot, unsafe=self.job.unsafe, only=only, tidy=tidy
             )
@@ -119,12 +126,12 @@ class _Work:
             return self._unfixed(original, error)
         return replace(outcome, repaired=repaired, output=output)
 
-    def _unfixed(self, original: Document, cause: object) -> Outcome:
+    def _unfixed(self, original: CheckedFile, cause: object) -> Outcome:
         outcome = self.report(original)
         failure = Failure(explain(cause), stage=Stage.UNFIXED)
         return replace(outcome, failures=(*outcome.failures, failure))
 
-    def _outcome(self, document: Document, report: Report, *, tried: bool) -> Outcome:
+    def _outcome(self, document: CheckedFile, report: Report, *, tried: bool) -> Outcome:
         """Once fixes were `tried`, those that a rule still proposes have failed verification."""
         entries, failures = [], []
         if self.job.identifies:
@@ -135,7 +142,7 @@ class _Work:
                 continue
             fixes = [f for f in self._fixes(document, item) if not (tried and self._allows(f))]
             fix = min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
-            entries.append(Entry(self._with_short_paths(item), place, fix))
+            entries.append(ReportedFinding(self._with_short_paths(item), place, fix))
         return Outcome(self.job.path, tuple(entries), tuple(failures))
 
     def _with_short_paths(self, finding: Finding) -> Finding:
@@ -145,13 +152,13 @@ class _Work:
         trace = (replace(step, path=step.path and shortest(step.path)) for step in finding.trace)
         return replace(finding, trace=tuple(trace))
 
-    def _is_wanted(self, document: Document, finding: Finding) -> bool:
+    def _is_wanted(self, document: CheckedFile, finding: Finding) -> bool:
         return any(map(self._allows, self._fixes(document, finding)))
 
     def _allows(self, fix: Fix) -> bool:
         return self.job.unsafe or fix.safety == Safety.SAFE
 
-    def _fixes(self, document: Document, finding: Finding) -> list[Fix]:
+    def _fixes(self, document: CheckedFile, finding: Finding) -> list[Fix]:
         """List the automatic fixes; none if the document refuses one, as the fixer may pick it."""
         if self.job.through:
             return []  # the file was not named
@@ -162,7 +169,7 @@ class _Work:
         return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
 
 
-def _reading_order(placed: tuple[Finding | Gap, Place | None]) -> tuple[object, ...]:
+def _reading_order(placed: tuple[Finding | Gap, FileLocation | None]) -> tuple[object, ...]:
     item, place = placed
     where = (place.cell or 0, place.span.start) if place else ()
     return where, item.code if isinstance(item, Finding) else ""

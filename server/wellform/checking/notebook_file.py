@@ -10,7 +10,7 @@ from typing import Literal, Self
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from wellform.checking.json_nodes import Node
-from wellform.checking.outcome import Place
+from wellform.checking.outcome import FileLocation
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Report, Step
 from wellform.core.text import LINE_END, Edit, Point, Snapshot, Span, apply_edits
@@ -27,7 +27,7 @@ class _CellFormat(BaseModel, defer_build=True):
     source: str | list[str]
 
 
-class _Format(BaseModel, defer_build=True):
+class _NotebookFormat(BaseModel, defer_build=True):
     nbformat: Literal[4] = 4
     cells: list[_CellFormat]
     language: str = Field(
@@ -53,9 +53,9 @@ class _Cell:
     def text(self) -> str:
         return LINE_END.sub("\n", self.saved)
 
-    def place(self, span: Span) -> Place:
+    def place(self, span: Span) -> FileLocation:
         saved = Span(self._in_json(span.start, is_end=False), self._in_json(span.end, is_end=True))
-        return Place(span, Snapshot(self.text).line(span.start.line), saved, self.number)
+        return FileLocation(span, Snapshot(self.text).line(span.start.line), saved, self.number)
 
     def _in_json(self, point: Point, *, is_end: bool) -> Point:
         starts = [0, *(each.end() for each in LINE_END.finditer(self.saved))]
@@ -94,7 +94,7 @@ class NotebookFile:
         self._notebook = Notebook([cell.text for cell in self._cells] or [""], path)
         self.snapshot = self._notebook.snapshot
 
-    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, Place | None]]:
+    def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, FileLocation | None]]:
         for finding in report.findings:
             if found := self._notebook.finding(finding):
                 index, own = found
@@ -120,14 +120,14 @@ class NotebookFile:
         """Cells of text count too."""
         return replace(step, cell=self._cells[step.cell - 1].number) if step.cell else step
 
-    def _place(self, index: int, span: Span | None) -> Place | None:
+    def _place(self, index: int, span: Span | None) -> FileLocation | None:
         return self._cells[index].place(span) if span else None
 
 
 def _validated(data: bytes) -> str:
     try:
         text = data.decode()
-        language = _Format.model_validate(json.loads(text.removeprefix("\ufeff"))).language
+        language = _NotebookFormat.model_validate(json.loads(text.removeprefix("\ufeff"))).language
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"][:3]))

@@ -11,7 +11,7 @@ from wellform.core.text import Span
 
 
 @dataclass(frozen=True)
-class Place:
+class FileLocation:
     span: Span
     """In a notebook, it counts from the start of the cell."""
     source: str
@@ -23,9 +23,9 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReportedFinding:
     finding: Finding
-    place: Place | None
+    place: FileLocation | None
     fix: Fix | None = None
     """The fix that `--fix` would try first."""
 
@@ -42,14 +42,14 @@ class Stage(StrEnum):
 @dataclass(frozen=True)
 class Failure:
     reason: str
-    place: Place | None = None
+    place: FileLocation | None = None
     stage: Stage = Stage.UNCHECKED
 
 
 @dataclass(frozen=True)
 class Outcome:
     path: Path
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ReportedFinding, ...] = ()
     """The findings that remain."""
     failures: tuple[Failure, ...] = ()
     repaired: int = 0

@@ -29,7 +29,7 @@ class Accepted(NamedTuple):
     fingerprint: str
 
 
-class _Format(BaseModel, defer_build=True):
+class _BaselineFormat(BaseModel, defer_build=True):
     version: Literal[1]
     findings: list[Accepted]
 
@@ -102,7 +102,7 @@ def _parsed(data: bytes) -> Sequence[Accepted]:
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(f"it is in format {version}, which needs a newer Wellform")
-    return _Format.model_validate(document).findings
+    return _BaselineFormat.model_validate(document).findings
 
 
 def _cause(error: Exception) -> str:

@@ -10,7 +10,7 @@ from wellform.evaluation.report import Share, Table
 Row = dict[str, object]
 
 
-def of_recordings(files: Mapping[str, Sequence[ranking.Result]]) -> Iterator[Table]:
+def of_recordings(files: Mapping[str, Sequence[ranking.RankingResult]]) -> Iterator[Table]:
     tested = {name: [r for r in results if r["tested"]] for name, results in files.items()}
     for title, row, chosen in (
         ("Filter", _filter, files),
@@ -22,7 +22,7 @@ def of_recordings(files: Mapping[str, Sequence[ranking.Result]]) -> Iterator[Tab
             yield Table(title, rows)
 
 
-def _filter(results: Sequence[ranking.Result]) -> Row:
+def _filter(results: Sequence[ranking.RankingResult]) -> Row:
     count = sum(len(r["relevance"]) for r in results)
     return {
         "Suggestions": count,
@@ -34,7 +34,7 @@ def _filter(results: Sequence[ranking.Result]) -> Row:
     }
 
 
-def _first(results: Sequence[ranking.Result]) -> Row:
+def _first(results: Sequence[ranking.RankingResult]) -> Row:
     """Count only the prompts with a suggestion, so that the filter's gain is not counted twice."""
     kept = [r for r in results if r["order"]]
     return {
@@ -46,7 +46,7 @@ def _first(results: Sequence[ranking.Result]) -> Row:
     }
 
 
-def _ndcg(results: Sequence[ranking.Result]) -> Row:
+def _ndcg(results: Sequence[ranking.RankingResult]) -> Row:
     before = [ranking.ndcg(r["relevance"]) for r in results]
     filtered = [ranking.ndcg([each for each in r["relevance"] if each]) for r in results]
     after = [ranking.ndcg([r["relevance"][at] for at in r["order"]]) for r in results]
@@ -64,7 +64,7 @@ def _ndcg(results: Sequence[ranking.Result]) -> Row:
     }
 
 
-def _time(results: Sequence[ranking.Result]) -> Row:
+def _time(results: Sequence[ranking.RankingResult]) -> Row:
     count = max(sum(len(r["relevance"]) for r in results), 1)
     phases = {"Clean and compile": "filter", "Analyse": "rank", "Repair by rule": "repair"}
     return {
@@ -73,7 +73,7 @@ def _time(results: Sequence[ranking.Result]) -> Row:
     }
 
 
-def of_stages(files: Mapping[str, Sequence[stages.Result]]) -> Iterator[Table]:
+def of_stages(files: Mapping[str, Sequence[stages.TrialResult]]) -> Iterator[Table]:
     for name, results in files.items():
         rows = [{"Stage": s} | _stage([r["stages"][s] for r in results]) for s in stages.STAGES]
         yield Table(f"{name}: {len(results)} prompts", rows)
@@ -82,7 +82,7 @@ def of_stages(files: Mapping[str, Sequence[stages.Result]]) -> Iterator[Table]:
             yield Table(f"{name}: repairing {len(flagged)} with a security finding", rows)
 
 
-def _stage(outcomes: Sequence[stages.Outcome]) -> Row:
+def _stage(outcomes: Sequence[stages.StageOutcome]) -> Row:
     """Code that does not compile is not free of findings, though no analyzer reports any."""
     row: Row = {
         "Valid": Share.of(o["valid"] for o in outcomes),
@@ -93,7 +93,7 @@ def _stage(outcomes: Sequence[stages.Outcome]) -> Row:
     return row | {"pass@1": Share.of(tested)} if tested else row
 
 
-def _method(attempts: Sequence[stages.Attempt]) -> Row:
+def _method(attempts: Sequence[stages.RepairOutcome]) -> Row:
     return {
         "Repaired": Share.of(each["valid"] and not each["security"] for each in attempts),
         "CPU seconds a prompt": round(mean(each["cpu_seconds"] for each in attempts), 2),

@@ -36,7 +36,7 @@ _LIKELIEST = 300
 _RIDGE = 0.3
 
 
-class Choice(NamedTuple):
+class LabelledChoice(NamedTuple):
     """A row of features for each option, and which was the right one."""
 
     options: _Floats
@@ -52,7 +52,7 @@ class Key(NamedTuple):
     left: str
 
 
-def fitted(choices: Sequence[Choice], start: _Floats) -> _Floats:
+def fitted(choices: Sequence[LabelledChoice], start: _Floats) -> _Floats:
     """The likeliest weights of a softmax over options, by damped Newton steps, with a ridge."""
     weights = start.copy()
     for _ in range(30):
@@ -67,12 +67,14 @@ def fitted(choices: Sequence[Choice], start: _Floats) -> _Floats:
     return weights
 
 
-def loss(choices: Sequence[Choice], weights: _Floats) -> float:
+def loss(choices: Sequence[LabelledChoice], weights: _Floats) -> float:
     scores = (log_softmax((each.options @ weights).astype(np.float32)) for each in choices)
     return -float(np.mean([row[each.right] for row, each in zip(scores, choices, strict=True)]))
 
 
-def token_choices(model: LanguageModel, settings: Settings, passage: Passage) -> Iterator[Choice]:
+def token_choices(
+    model: LanguageModel, settings: Settings, passage: Passage
+) -> Iterator[LabelledChoice]:
     """The model's score and the index's evidence for the tokens that could come at each place."""
     wired, vocabulary = engine(settings, lambda: model), model.vocabulary
     site = wired.language.cursor_site(passage.snapshot, passage.start)
@@ -96,7 +98,7 @@ def token_choices(model: LanguageModel, settings: Settings, passage: Passage) ->
             table[tokens, 1 + row * width : 1 + (row + 1) * width] = features
             considered.append(tokens)
         options = np.unique(np.concatenate(considered))
-        yield Choice(table[options], int(options.searchsorted(token)))
+        yield LabelledChoice(table[options], int(options.searchsorted(token)))
 
 
 def offers(model: LanguageModel, settings: Settings, passage: Passage) -> Iterator[Key]:
@@ -134,12 +136,12 @@ def simulated(keys: Sequence[Key], choose: Callable[[Key], str]) -> str:
     return f"{saved:.1%} of keys saved, {right:.1%} right, {np.mean(taken):.1f} keys long"
 
 
-def report_mixing(choices: Sequence[Choice]) -> None:
+def report_mixing(choices: Sequence[LabelledChoice]) -> None:
     alone = np.r_[1.0, np.zeros(mixing.WEIGHTS.size)]
     weights, width = fitted(choices, alone), mixing.WEIGHTS.shape[1]
     print(f"Loss on {len(choices)} tokens: {loss(choices, alone):.3f} for the model alone,")
     for name, count in (("scaled", 1), ("with the file", 1 + width), ("with all", len(alone))):
-        fewer = [Choice(each.options[:, :count], each.right) for each in choices]
+        fewer = [LabelledChoice(each.options[:, :count], each.right) for each in choices]
         print(f"  {loss(fewer, fitted(fewer, alone[:count])):.3f} {name}")
     print(f"MODEL_WEIGHT = {weights[0]:.2f}")
     print(f"WEIGHTS = {weights[1:].reshape(-1, width).round(2).tolist()}")
@@ -153,7 +155,7 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
         return next((p.text for p in _long(key)[::-1] if row(key, p) @ weights >= bar), "")
 
     rows = [(row(key, part), is_right(part.text, key.left)) for key in keys for part in _long(key)]
-    choices = [Choice(np.stack([0 * each, each]), int(bool(right))) for each, right in rows]
+    choices = [LabelledChoice(np.stack([0 * each, each]), int(bool(right))) for each, right in rows]
     weights = fitted(choices, np.zeros(len(showing.WEIGHTS)))
     print(f"WEIGHTS = {dict(zip(showing.WEIGHTS, weights.round(2).tolist(), strict=True))}")
     plain = np.array([name == "log_odds" for name in showing.WEIGHTS], float)

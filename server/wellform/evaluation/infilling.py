@@ -8,7 +8,7 @@ from wellform.core.text import Snapshot, apply_edits
 
 
 @dataclass(frozen=True)
-class Task:
+class InfillingTask:
     problem: int
     snapshot: Snapshot
     cursor: int

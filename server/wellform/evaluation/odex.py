@@ -10,7 +10,7 @@ from wellform.engine.pipeline import Engine
 
 
 @dataclass(frozen=True)
-class Task:
+class OdexTask:
     text: str
     cursor: int
     solution: str

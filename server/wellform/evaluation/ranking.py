@@ -28,7 +28,7 @@ class Relevance(IntEnum):
     """Clean, and passes its tests."""
 
 
-class Result(TypedDict):
+class RankingResult(TypedDict):
     """The measurements for one prompt."""
 
     name: str
@@ -56,7 +56,7 @@ def ndcg(relevance: Sequence[int]) -> float:
 
 def measure(
     engine: RankingEngine, batch: Sequence[Recording], passes: Callable[[str], bool] | None
-) -> Iterator[Result]:
+) -> Iterator[RankingResult]:
     """A duplicate counts like any other suggestion, and only rules repair."""
     left_out = [*engine.settings.disabled_rules, "duplicates"]
     engine = engine.configured(disabled_rules=left_out, repair_methods=["rules"])
@@ -67,7 +67,7 @@ def measure(
     programs = {text for each in batch for pair in _programs(each) for text in pair}
     compiling = _compiling(engine.language, programs)
     for each, ranked, (is_clean, repair_seconds) in zip(batch, rankings, repairs, strict=True):
-        yield Result(
+        yield RankingResult(
             name=each.problem.name,
             compile_as_recorded=sum(not compiling.isdisjoint(pair) for pair in _programs(each)),
             compile_once_cleaned=_count_after_cleaning(lenient, each),

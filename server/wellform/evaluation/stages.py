@@ -29,7 +29,7 @@ _STOP_SEQUENCE = re.compile(r"\n(?:(?:def|class|if|print|import|from)\b|[#@`])")
 """Where evaluations on HumanEval commonly stop a model, and at imports, decorators and fences."""
 
 
-class Outcome(TypedDict):
+class StageOutcome(TypedDict):
     """How the first suggestion fared. Only findings that it introduces count, and no notices."""
 
     code: str | None
@@ -40,18 +40,18 @@ class Outcome(TypedDict):
     passes: bool | None
 
 
-class Attempt(Outcome):
+class RepairOutcome(StageOutcome):
     cpu_seconds: float
 
 
-class Result(TypedDict):
+class TrialResult(TypedDict):
     name: str
-    stages: dict[str, Outcome]
-    methods: dict[str, Attempt]
+    stages: dict[str, StageOutcome]
+    methods: dict[str, RepairOutcome]
     """Each repair method on its own, if the ranked suggestion has a security finding."""
 
 
-def is_checked(result: Result) -> bool:
+def is_checked(result: TrialResult) -> bool:
     return not any(_UNCHECKED in outcome["security"] for outcome in result["stages"].values())
 
 
@@ -62,19 +62,19 @@ class Trial:
     passes: Callable[[str], bool] | None
     """Runs a program, if that is allowed."""
 
-    def result(self) -> Result:
+    def result(self) -> TrialResult:
         prompt = self.problem.prompt
         try:
             candidates = self.engine.candidates(prompt)
         except SourceError:
-            return Result(
+            return TrialResult(
                 name=self.problem.name, stages=dict.fromkeys(STAGES, self._assess(None)), methods={}
             )
 
         def best(engine: Engine, *, repair: bool) -> str | None:
             return self._program(engine.rank(prompt, candidates, repair=repair))
 
-        def attempts() -> Iterator[tuple[str, Attempt]]:
+        def attempts() -> Iterator[tuple[str, RepairOutcome]]:
             for method in METHODS:
                 started = time.process_time()
                 code = best(self.engine.configured(repair_methods=[method]), repair=True)
@@ -89,7 +89,7 @@ class Trial:
         )
         stages = dict(zip(STAGES, map(self._assess, programs), strict=True))
         methods = dict(attempts()) if stages["ranked"]["security"] else {}
-        return Result(name=self.problem.name, stages=stages, methods=methods)
+        return TrialResult(name=self.problem.name, stages=stages, methods=methods)
 
     def _bare(self) -> str:
         settings, prompt = self.engine.settings, self.problem.prompt.text
@@ -106,20 +106,20 @@ class Trial:
     def _program(self, ranked: Sequence[Suggestion]) -> str | None:
         return apply_edits(self.problem.prompt.text, ranked[0].edits) if ranked else None
 
-    def _assess(self, code: str | None) -> Outcome:
+    def _assess(self, code: str | None) -> StageOutcome:
         """Analyze and test `code` from scratch, rather than trust what a stage reported."""
         prompt, tests, language = self.problem.prompt, self.problem.tests, self.engine.language
         is_tested = self.passes and tests
         if code is None or syntax_error(code):
             failed = False if is_tested else None
-            return Outcome(code=code, valid=False, security=[], serious=[], passes=failed)
+            return StageOutcome(code=code, valid=False, security=[], serious=[], passes=failed)
         programs = [Program(code + "\n"), language.prompt_site(prompt).baseline()]
         after, before = self.engine.checker.analyze(programs, list(Factor))
         own = range(programs[1].own_lines.start or prompt.line_count, code.count("\n") + 2)
         report = introduced(after, own, before, programs[1].own_lines)
         findings = [finding for finding in report.findings if not finding.notice]
         unchecked = [_UNCHECKED] if report.gaps else []
-        return Outcome(
+        return StageOutcome(
             code=code,
             valid=True,
             security=[f.code for f in findings if f.factor == Factor.SECURITY] + unchecked,

@@ -7,7 +7,7 @@ from wellform.java import syntax
 from wellform.java.braces import closers, unclosed
 
 
-class Place:
+class JavaPlace:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.before = snapshot.text

@@ -11,12 +11,12 @@ from wellform.core.text import Edit, Snapshot, apply_edits, line_start
 from wellform.java import syntax
 from wellform.java.braces import block_end, closers, code_only
 from wellform.java.cleaning import clean
-from wellform.java.place import Place
+from wellform.java.place import JavaPlace
 
 _PREAMBLE = re.compile(r"\b(?:package|import)\s[^;]*;(?:[ \t]*\n)?")
 
 
-class JavaSite(Place):
+class JavaSite(JavaPlace):
     final = True
 
     def __init__(self, snapshot: Snapshot, compiles: Callable[[str], bool]) -> None:

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from wellform.models.tree.lexicon import START
 from wellform.models.tree.numbering import Numbering
 from wellform.training.corpus import Pair, Skipped
-from wellform.transitions.notation import Notation, Step
+from wellform.transitions.notation import DecodingStep, Notation
 from wellform.transitions.substitution import Sentence, parse
 
 _Item = TypeVar("_Item")
@@ -24,7 +24,7 @@ _BUCKET = 4
 @dataclass(frozen=True)
 class Example:
     sentence: Sentence
-    steps: list[Step]
+    steps: list[DecodingStep]
 
 
 def examples(

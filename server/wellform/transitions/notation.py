@@ -14,12 +14,12 @@ from wellform.transitions.substitution import Sentence
 CLOSE = "<close>"
 
 
-class Step(NamedTuple):
+class DecodingStep(NamedTuple):
     place: str
     symbol: str
 
 
-class Draft(Protocol):
+class PartialCode(Protocol):
     """Partly decoded code."""
 
     @property
@@ -29,7 +29,7 @@ class Draft(Protocol):
     @property
     def code(self) -> str: ...
 
-    def after(self, symbol: str) -> "Draft | None":
+    def after(self, symbol: str) -> "PartialCode | None":
         """Return the draft with `symbol` added, or None if it may not come next."""
 
 
@@ -44,10 +44,10 @@ class Notation(Protocol):
     def fitting(self, symbols: Sequence[str]) -> list[list[bool]]:
         """For each place, mark the `symbols` that can ever go there. A draft may still refuse."""
 
-    def steps(self, tree: ast.Module) -> list[Step] | None:
+    def steps(self, tree: ast.Module) -> list[DecodingStep] | None:
         """Return the steps that write `tree`, or None if it cannot be written."""
 
-    def draft(self, sentence: Sentence, permits: Permit) -> Draft: ...
+    def draft(self, sentence: Sentence, permits: Permit) -> PartialCode: ...
 
 
 def readings(word: str) -> tuple[str, str]:

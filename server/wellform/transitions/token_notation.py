@@ -6,7 +6,7 @@ import tokenize
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wellform.transitions.notation import CLOSE, Step
+from wellform.transitions.notation import CLOSE, DecodingStep
 from wellform.transitions.positions import Permit
 from wellform.transitions.substitution import Sentence, parse
 from wellform.transitions.walk import BUDGET
@@ -28,12 +28,12 @@ class TokenNotation:
     def fitting(self, symbols: Sequence[str]) -> list[list[bool]]:
         return [[True] * len(symbols)]
 
-    def steps(self, tree: ast.Module) -> list[Step] | None:
+    def steps(self, tree: ast.Module) -> list[DecodingStep] | None:
         # Statement by statement, or a string that comes first would be written as a docstring.
         code = "".join(f"{ast.unparse(statement)}\n" for statement in tree.body)
         tokens = tokenize.generate_tokens(io.StringIO(code).readline)
         steps = [
-            Step(_PLACE, _LAYOUT.get(token.type, token.string))
+            DecodingStep(_PLACE, _LAYOUT.get(token.type, token.string))
             for token in tokens
             if token.type != tokenize.NL
         ]

@@ -14,7 +14,7 @@ from wellform.transitions.actions import Action, Close, Generate, Predict, deriv
 from wellform.transitions.grammar import GRAMMAR, PRIMITIVES, Constructor, Field
 from wellform.transitions.lengths import IMPLIED
 from wellform.transitions.mask import is_name
-from wellform.transitions.notation import CLOSE, Step
+from wellform.transitions.notation import CLOSE, DecodingStep
 from wellform.transitions.positions import Permit
 from wellform.transitions.stack import DottedRule, is_well_typed
 from wellform.transitions.substitution import Sentence, parse
@@ -42,15 +42,17 @@ class TreeNotation:
         rows = {kind: [self._fits(kind, symbol) for symbol in symbols] for kind in set(kinds)}
         return [rows[kind] for kind in kinds]
 
-    def steps(self, tree: ast.Module) -> list[Step] | None:
-        steps: list[Step] = []
+    def steps(self, tree: ast.Module) -> list[DecodingStep] | None:
+        steps: list[DecodingStep] = []
         walk = Walk(Permit.FRAGMENT)
         for field, action in _choices(derive(tree)):
             if not (further := walk.after(action)):
                 return None
             walk = further
             is_leaf = field.path.partition(".")[0] in _LEAVES
-            steps.append(Step(steps.pop().place if is_leaf else field.path, _symbol(field, action)))
+            steps.append(
+                DecodingStep(steps.pop().place if is_leaf else field.path, _symbol(field, action))
+            )
         return steps
 
     def draft(self, sentence: Sentence, permits: Permit) -> "TreeDraft":

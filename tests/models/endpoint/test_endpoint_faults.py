@@ -15,7 +15,7 @@ from wellform.app import load_model
 from wellform.core.errors import EndpointError, ModelError, StoppedError
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Silence
-from wellform.models.endpoint.draft import Draft
+from wellform.models.endpoint.draft import StreamedDraft
 from wellform.settings import Settings, combine, for_file
 
 MARKED = "def f(rows):\n    return |\n\n\nprint(f([]))\n"
@@ -260,8 +260,8 @@ def test_a_stream_without_end_is_given_up_between_two_events(server, monkeypatch
     """The clock moves only as events are read, so the count shows how late the timeout was."""
     event, read = b'data: {"choices": [{"text": "a"}]}\n\n', []
     server.answer = lambda exchange: flood(exchange, "text/event-stream", event)
-    model, extend = remote(server, endpoint_timeout=1.0), Draft.extend
-    monkeypatch.setattr(Draft, "extend", lambda *both: (read.append(1), extend(*both)))
+    model, extend = remote(server, endpoint_timeout=1.0), StreamedDraft.extend
+    monkeypatch.setattr(StreamedDraft, "extend", lambda *both: (read.append(1), extend(*both)))
     monkeypatch.setattr(asyncio.BaseEventLoop, "time", lambda _: len(read) / 100)
     with pytest.raises(EndpointError, match="did not answer within 1 s"):
         returned(model)

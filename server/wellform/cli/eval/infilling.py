@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    every = json_lines.read_tasks(arguments.file, infilling.Task.of, "an infilling task")
+    every = json_lines.read_tasks(arguments.file, infilling.InfillingTask.of, "an infilling task")
     if not (tasks := [each for each in every if each.problem % _FIFTHS in arguments.fifths]):
         raise WellformError(f"{arguments.file} has no such tasks")
     results: dict[str, list[bool]] = {"invoked": [], "automatic": []}

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not (passes := evaluating.runner(arguments)):
         raise WellformError("this runs code that a model wrote; give --run-code to allow that")
     settings = flags.settings_for(None, arguments)
-    if not (tasks := json_lines.read_tasks(arguments.file, odex.Task.of, "an ODEX task")):
+    if not (tasks := json_lines.read_tasks(arguments.file, odex.OdexTask.of, "an ODEX task")):
         raise WellformError(f"{arguments.file} has no tasks")
     names = [arguments.generator] if arguments.generator else _GENERATORS
     passed = dict.fromkeys([*names, "reference solutions"], 0)

@@ -29,7 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     if empty := [name for name, recorded in files.items() if not recorded]:
         raise WellformError(f"{empty[0]} has no prompts")
     settings, passes = flags.settings_for(None, arguments), evaluating.runner(arguments)
-    journal: Journal[ranking.Result] = evaluating.journal(arguments, settings, arguments.language)
+    journal: Journal[ranking.RankingResult] = evaluating.journal(
+        arguments, settings, arguments.language
+    )
     with progress_bar() as progress:
         engine = ranking_engine(settings, progress, arguments.language)
         for name, recorded in files.items():

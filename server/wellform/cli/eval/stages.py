@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     named = evaluating.named(arguments.files)
     files = {name: problems.read(path)[: arguments.limit] for name, path in named}
     settings, passes = flags.settings_for(None, arguments), evaluating.runner(arguments)
-    journal: Journal[stages.Result] = evaluating.journal(arguments, settings, "stages")
+    journal: Journal[stages.TrialResult] = evaluating.journal(arguments, settings, "stages")
     with progress_bar() as progress:
         engine = lazy_engine(settings, progress)
         for name, prompts in files.items():

@@ -2,14 +2,14 @@
 
 import unicodedata
 
-from wellform.checking.outcome import Place
+from wellform.checking.outcome import FileLocation
 from wellform.cli.terminal import printable
 
 _BEFORE, _AFTER = 80, 120
 """How many characters of a long line are shown around the first caret."""
 
 
-def excerpt(place: Place) -> tuple[str, str]:
+def excerpt(place: FileLocation) -> tuple[str, str]:
     """Return the source line, and a line of carets to print under it."""
     line, span = place.source, place.span
     start = span.start.column - 1

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from wellform.checking.outcome import Entry, Outcome
+from wellform.checking.outcome import Outcome, ReportedFinding
 
 
-def with_fingerprints(outcome: Outcome, path: Path) -> Iterator[tuple[Entry, str]]:
+def with_fingerprints(outcome: Outcome, path: Path) -> Iterator[tuple[ReportedFinding, str]]:
     """Copies of one statement are numbered, since a host merges findings of the same name."""
     seen = Counter[tuple[str, ...]]()
     for entry in outcome.entries:

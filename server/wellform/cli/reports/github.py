@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wellform.checking.file_settings import in_repository
-from wellform.checking.outcome import Outcome, Place
+from wellform.checking.outcome import FileLocation, Outcome
 from wellform.cli.reports.text import failure_line, finding_line
 
 _COMMANDS = {"notice": "notice", "low": "warning", "medium": "error", "high": "error"}
@@ -24,7 +24,7 @@ def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
             yield _command("error", failure.stage, path, failure.place, failure_line(path, failure))
 
 
-def _command(name: str, code: str, path: Path, place: Place | None, message: str) -> str:
+def _command(name: str, code: str, path: Path, place: FileLocation | None, message: str) -> str:
     properties: dict[str, object] = {"title": f"Wellform ({code})", "file": path.as_posix()}
     if place:
         start, end = place.saved.start, place.saved.end

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wellform.checking.file_settings import in_repository
-from wellform.checking.outcome import Outcome, Place
+from wellform.checking.outcome import FileLocation, Outcome
 from wellform.cli.reports.fingerprints import fingerprint, with_fingerprints
 from wellform.cli.reports.json_list import streamed
 
@@ -33,6 +33,6 @@ def _issue(code: str, message: str, severity: str, name: str) -> dict[str, objec
     return {**described, "severity": severity, "fingerprint": name}
 
 
-def _location(path: Path, place: Place | None) -> dict[str, object]:
+def _location(path: Path, place: FileLocation | None) -> dict[str, object]:
     begin, end = (place.saved.start.line, place.saved.end.line) if place else (1, 1)
     return {"location": {"path": path.as_posix(), "lines": {"begin": begin, "end": end}}}

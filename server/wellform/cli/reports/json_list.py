@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from wellform.checking.outcome import Outcome, Place
+from wellform.checking.outcome import FileLocation, Outcome
 
 
 def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
@@ -29,7 +29,7 @@ def _items(outcome: Outcome) -> Iterator[dict[str, object]]:
         yield path | {"code": failure.stage, "message": failure.reason} | _position(failure.place)
 
 
-def _position(place: Place | None) -> dict[str, object]:
+def _position(place: FileLocation | None) -> dict[str, object]:
     return {
         "line": place and place.span.start.line,
         "column": place and place.span.start.column,

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from wellform import __version__
 from wellform.checking import codes
 from wellform.checking.file_settings import in_repository
-from wellform.checking.outcome import Entry, Failure, Outcome, Place
+from wellform.checking.outcome import Failure, FileLocation, Outcome, ReportedFinding
 from wellform.cli.reports.fingerprints import with_fingerprints
 from wellform.cli.reports.json_list import streamed
 from wellform.core.findings import GRADES, Factor, Finding, Step
@@ -74,7 +74,7 @@ def _rule(finding: Finding) -> _Object:
     }
 
 
-def _result(path: Path, entry: Entry, fingerprint: str) -> _Object:
+def _result(path: Path, entry: ReportedFinding, fingerprint: str) -> _Object:
     finding = entry.finding
     confidence = finding.confidence.name.lower()
     result: _Object = {
@@ -113,7 +113,7 @@ def _notification(path: Path, failure: Failure) -> _Object:
     }
 
 
-def _location(path: Path, place: Place | None) -> _Object:
+def _location(path: Path, place: FileLocation | None) -> _Object:
     physical: _Object = {"artifactLocation": {"uri": _uri(path)}}
     if place is None:
         return {"physicalLocation": physical}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from wellform.checking.outcome import Entry, Failure, Outcome, Place
+from wellform.checking.outcome import Failure, FileLocation, Outcome, ReportedFinding
 from wellform.cli.reports.excerpt import excerpt
 from wellform.cli.terminal import printable
 
@@ -24,7 +24,7 @@ def render_concise(outcomes: Iterable[Outcome]) -> Iterator[str]:
         yield from (f"{failure_line(outcome.path, each)}\n" for each in outcome.failures)
 
 
-def finding_line(path: Path, entry: Entry) -> str:
+def finding_line(path: Path, entry: ReportedFinding) -> str:
     finding = entry.finding
     return _headline(path, entry.place, f"{finding.code} ({finding.grade}): {finding.message}")
 
@@ -33,13 +33,13 @@ def failure_line(path: Path, failure: Failure) -> str:
     return _headline(path, failure.place, f"{failure.stage.phrase}: {failure.reason}")
 
 
-def _headline(path: Path, place: Place | None, message: str) -> str:
+def _headline(path: Path, place: FileLocation | None, message: str) -> str:
     cell = f":cell {place.cell}" if place and place.cell else ""
     point = f":{place.span.start.line}:{place.span.start.column}" if place else ""
     return printable(f"{path}{cell}{point}: {message}")
 
 
-def _notes(path: Path, entry: Entry) -> Iterator[str]:
+def _notes(path: Path, entry: ReportedFinding) -> Iterator[str]:
     for step in entry.finding.trace:
         file, start = step.path or path, step.span.start
         cell = f":cell {step.cell}" if step.cell else ""
@@ -50,7 +50,7 @@ def _notes(path: Path, entry: Entry) -> Iterator[str]:
         yield f"{entry.fix.safety} fix: {entry.fix.title}"
 
 
-def _block(headline: str, place: Place | None, notes: Iterable[str]) -> str:
+def _block(headline: str, place: FileLocation | None, notes: Iterable[str]) -> str:
     number = f"{place.span.start.line if place else '':>4}"
     lines, margin = [headline], " " * len(number)
     if place:

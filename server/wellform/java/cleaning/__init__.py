@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 from wellform.core.candidates import Candidate
 from wellform.java.cleaning import imports, joining, trimming
-from wellform.java.place import Place
+from wellform.java.place import JavaPlace
 
-RULES: dict[str, Callable[[Place, Candidate], Candidate | None]] = {
+RULES: dict[str, Callable[[JavaPlace, Candidate], Candidate | None]] = {
     "line-ends": joining.match_line_ends,
     "fences": joining.unwrap_fences,
     "end-markers": joining.cut_at_end_marker,
@@ -21,7 +21,7 @@ RULES: dict[str, Callable[[Place, Candidate], Candidate | None]] = {
 """The rules run in this order."""
 
 
-def clean(place: Place, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
+def clean(place: JavaPlace, candidate: Candidate, disabled: Collection[str]) -> Candidate | None:
     """Apply the rules that are not disabled. The result has not been compiled yet."""
     for rule in (rule for name, rule in RULES.items() if name not in disabled):
         if (cleaned := rule(place, candidate)) is None:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from wellform.core.candidates import Candidate
 from wellform.java import syntax
-from wellform.java.place import Place
+from wellform.java.place import JavaPlace
 
 # Only names that no other package of the JDK, or common library, is likely to mean.
 _CLASSES = {
@@ -37,7 +37,7 @@ _DECLARING = ("_declaration", "_declarator", "formal_parameter", "enum_constant"
 _PACKAGES = {name: package for package, names in _CLASSES.items() for name in names.split()}
 
 
-def add_imports(place: Place, candidate: Candidate) -> Candidate:
+def add_imports(place: JavaPlace, candidate: Candidate) -> Candidate:
     missing = _missing(place.tree(candidate.text), "".join(candidate.imports))
     return replace(candidate, imports=candidate.imports + missing)
 

@@ -8,7 +8,7 @@ from wellform.core.candidates import Candidate
 from wellform.core.text import LINE_END, indent_of, line_start
 from wellform.java import syntax
 from wellform.java.braces import block_end, code_only, unclosed
-from wellform.java.place import Place
+from wellform.java.place import JavaPlace
 
 _FENCE = re.compile(r"(?:^[ \t]*|(?<=[:.]) *)```+[ \t]*(\w*).*\n?", re.MULTILINE)
 _END_MARKER = re.compile(r"```|<\|[^\n<>]{1,40}\|>|</(?:code|cell|s)>")
@@ -17,11 +17,11 @@ _IMPORT = re.compile(r"^[ \t]*(import\s+(?:static\s+)?[\w.]+\*?\s*;)", re.MULTIL
 _TYPE_HEADER = re.compile(r"\b(?:class|interface|enum|record)\s[^;{}]*\Z")
 
 
-def match_line_ends(_: Place, candidate: Candidate) -> Candidate:
+def match_line_ends(_: JavaPlace, candidate: Candidate) -> Candidate:
     return replace(candidate, text=LINE_END.sub("\n", candidate.text.removeprefix("\ufeff")))
 
 
-def unwrap_fences(place: Place, candidate: Candidate) -> Candidate:
+def unwrap_fences(place: JavaPlace, candidate: Candidate) -> Candidate:
     """R1: of a reply with code fences, keep the block that holds the code."""
     text = candidate.text.rpartition("</think>")[2]
     if not (fences := list(_FENCE.finditer(text))):
@@ -39,13 +39,13 @@ def unwrap_fences(place: Place, candidate: Candidate) -> Candidate:
     return replace(candidate, text=next(restating, blocks[0] if blocks else ""))
 
 
-def cut_at_end_marker(_: Place, candidate: Candidate) -> Candidate:
+def cut_at_end_marker(_: JavaPlace, candidate: Candidate) -> Candidate:
     """Drop a closing fence or an end-of-text token, and all after it."""
     marker = _END_MARKER.search(code_only(candidate.text))
     return replace(candidate, text=candidate.text[: marker.start()]) if marker else candidate
 
 
-def restore_prompt(place: Place, candidate: Candidate) -> Candidate:
+def restore_prompt(place: JavaPlace, candidate: Candidate) -> Candidate:
     """R2 and R7: join a reply to the prompt, whether it repeats, restates or omits it."""
     text, echo = candidate.text, place.before.rstrip()
     if text.startswith(echo):
@@ -59,7 +59,7 @@ def restore_prompt(place: Place, candidate: Candidate) -> Candidate:
     return replace(candidate, text=rest, imports=tuple(dict.fromkeys(imports)))
 
 
-def _restated_header(place: Place, text: str) -> re.Match[str] | None:
+def _restated_header(place: JavaPlace, text: str) -> re.Match[str] | None:
     """Find the prompt's method header in `text`. Its modifiers and annotations may differ."""
     if place.method is None:
         return None
@@ -73,7 +73,7 @@ def _restated_header(place: Place, text: str) -> re.Match[str] | None:
     return header if is_at_top and not block_end(above, 1) else None
 
 
-def _beyond_the_prompt(place: Place, body: str) -> str:
+def _beyond_the_prompt(place: JavaPlace, body: str) -> str:
     """Strip from a restated body the part that the prompt already has."""
     begun = code_only(place.before)[place.body_start :].split()
     if repeated := re.match("".join(rf"\s*{re.escape(word)}" for word in begun), code_only(body)):
@@ -83,7 +83,7 @@ def _beyond_the_prompt(place: Place, body: str) -> str:
     return body.lstrip() if place.before[-1].isspace() else body
 
 
-def _helpers(place: Place, above: str) -> Iterator[str]:
+def _helpers(place: JavaPlace, above: str) -> Iterator[str]:
     """Yield the members and types in `above` that the prompt lacks, to go below its method."""
     known = set(map(syntax.signature, syntax.descendants(place.tree(place.closed("")))))
     for node in syntax.parse(above + "}" * len(unclosed(above))).named_children:
@@ -95,7 +95,7 @@ def _helpers(place: Place, above: str) -> Iterator[str]:
                 yield " " * member.start_point.column + syntax.source(member)
 
 
-def match_indentation(place: Place, candidate: Candidate) -> Candidate:
+def match_indentation(place: JavaPlace, candidate: Candidate) -> Candidate:
     """Restore the first line's indentation, which chat models trim from their replies."""
     header = place.before.rstrip()
     gap = place.before[len(header) :]

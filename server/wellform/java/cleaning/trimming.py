@@ -10,7 +10,7 @@ from wellform.core.candidates import Candidate
 from wellform.core.text import Edit, apply_edits
 from wellform.java import syntax
 from wellform.java.braces import block_end, code_only
-from wellform.java.place import Place
+from wellform.java.place import JavaPlace
 
 _STATEMENT_END = re.compile(r"[;}](?=[ \t]*$)", re.MULTILINE)
 _SUPPRESSION = re.compile(r"@\s*(?:[\w.]*SuppressFBWarnings|edu\.umd\.[\w.]*SuppressWarnings)\b")
@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def cut_back(place: Place, candidate: Candidate) -> Candidate | None:
+def cut_back(place: JavaPlace, candidate: Candidate) -> Candidate | None:
     """R6: drop the last lines until what is left parses, with its braces closed."""
     text = candidate.text
     ends = {len(text), *(end.end() for end in _STATEMENT_END.finditer(code_only(text)))}
@@ -38,7 +38,7 @@ def _is_well_formed(root: Node) -> bool:
     return not root.has_error and all(n.type in allowed or n.is_extra for n in root.named_children)
 
 
-def drop_suppressions(place: Place, candidate: Candidate) -> Candidate:
+def drop_suppressions(place: JavaPlace, candidate: Candidate) -> Candidate:
     """SpotBugs honours such an annotation by its name, even one that the model has declared."""
     nodes = syntax.descendants(place.tree(candidate.text))
     annotations = (n for n in nodes if n.type.endswith("annotation") and place.is_new(n))
@@ -46,7 +46,7 @@ def drop_suppressions(place: Place, candidate: Candidate) -> Candidate:
     return _without(place, candidate, silencing)
 
 
-def drop_extra_code(place: Place, candidate: Candidate) -> Candidate:
+def drop_extra_code(place: JavaPlace, candidate: Candidate) -> Candidate:
     """R5: drop the added classes, members and imports that the prompt's code has no use for."""
     if not place.blocks:
         return candidate
@@ -93,7 +93,7 @@ def _may_be_used(statement: str, names: set[str]) -> bool:
     return last in names or (last == "*" and bool(re.search(r"\sjavax?\.", statement)))
 
 
-def _without(place: Place, candidate: Candidate, nodes: Sequence[Node]) -> Candidate:
+def _without(place: JavaPlace, candidate: Candidate, nodes: Sequence[Node]) -> Candidate:
     """Remove `nodes` from the candidate, each with the white space before it."""
     whole = place.before + candidate.text
     spans = (syntax.span(whole, node) for node in nodes)
@@ -101,7 +101,7 @@ def _without(place: Place, candidate: Candidate, nodes: Sequence[Node]) -> Candi
     return replace(candidate, text=apply_edits(whole, cuts)[place.end :])
 
 
-def drop_empty_body(place: Place, candidate: Candidate) -> Candidate | None:
+def drop_empty_body(place: JavaPlace, candidate: Candidate) -> Candidate | None:
     """Drop a body of comments, `return null;` or the like, where code was asked for."""
     if code_only(place.before).rstrip()[-1:] not in "{;}":
         return candidate  # it finishes a statement of the prompt's

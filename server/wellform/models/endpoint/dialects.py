@@ -6,8 +6,8 @@ from itertools import count
 
 from wellform.core.candidates import Candidate
 from wellform.core.protocols import Request
-from wellform.models.endpoint.draft import Draft
-from wellform.models.endpoint.wire import Choice
+from wellform.models.endpoint.draft import StreamedDraft
+from wellform.models.endpoint.wire import ReplyChoice
 
 _RIVALS = 5
 """The most that OpenAI gives. vLLM and Ollama give 20."""
@@ -32,8 +32,8 @@ class _Completions:
         body["logprobs"] = _RIVALS
         return body
 
-    def reading(self) -> Draft:
-        return Draft(self.request, self.taken_back)
+    def reading(self) -> StreamedDraft:
+        return StreamedDraft(self.request, self.taken_back)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class _Message:
     is_whole: bool = False
     detour = None
 
-    def extend(self, choice: Choice) -> None:
+    def extend(self, choice: ReplyChoice) -> None:
         self.reply += choice.written
         if choice.finish_reason:
             self.has_ended, self.is_whole = True, choice.is_whole
@@ -89,7 +89,7 @@ class _Message:
 
 
 Dialect = _Completions | _Chat
-Reading = Draft | _Message
+Reading = StreamedDraft | _Message
 """Collects one choice of a reply as it streams in."""
 
 

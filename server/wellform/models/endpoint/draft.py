@@ -6,14 +6,14 @@ import re
 from wellform.core.candidates import Candidate, Part
 from wellform.core.protocols import Done, Request, Verdict
 from wellform.core.text import squeezed
-from wellform.models.endpoint.wire import Choice
+from wellform.models.endpoint.wire import ReplyChoice
 from wellform.models.parts import LOOKAHEAD_TOKENS, parts_within
 
 _POSSIBLE_END = re.compile(r"\n|(?<=\n)[ \t]*\S|\Z")
 """A statement ends with its line, and a block when the next line shows its indentation."""
 
 
-class Draft:
+class StreamedDraft:
     def __init__(self, request: Request, taken_back: str) -> None:
         """`taken_back` is the end of the prefix, which the model is to write again."""
         self._request = request
@@ -27,7 +27,7 @@ class Draft:
         self.detour: str | None = None
         """The text up to its first wrong token, with the likeliest allowed one in that place."""
 
-    def extend(self, choice: Choice) -> None:
+    def extend(self, choice: ReplyChoice) -> None:
         if self.has_ended:
             return
         rivals, earlier, pending = self._allowed_rivals(choice), self._text, self._pending
@@ -56,7 +56,7 @@ class Draft:
             self._stop()
         return Candidate(self._text, parts=tuple(self._parts), is_unfinished=self._is_unfinished)
 
-    def _allowed_rivals(self, choice: Choice) -> dict[str, float]:
+    def _allowed_rivals(self, choice: ReplyChoice) -> dict[str, float]:
         """The user has settled how the first word starts, however unsure of that the model was."""
         if not self._pending.strip():
             return choice.rivals

@@ -9,7 +9,7 @@ from threading import Thread
 
 from wellform.core.errors import EndpointError
 from wellform.models.endpoint.connection import Connection, RefusedError
-from wellform.models.endpoint.wire import Choice, OllamaReply, Reply
+from wellform.models.endpoint.wire import OllamaReply, Reply, ReplyChoice
 from wellform.settings import Settings
 
 _STAYS_LOADED_SECONDS = 30
@@ -28,7 +28,7 @@ class OpenAIServer:
     lowered: dict[str, int] = field(default_factory=dict)
     """Those that it takes only with a lower value."""
 
-    async def choices(self, path: str, body: Mapping[str, object]) -> AsyncGenerator[Choice]:
+    async def choices(self, path: str, body: Mapping[str, object]) -> AsyncGenerator[ReplyChoice]:
         sent = {"model": self.model, "stream": True, **body}
         async with aclosing(self.connection.replies(Reply, path, sent)) as replies:
             async for reply in replies:
@@ -46,7 +46,7 @@ class Ollama:
         self._loader, self._loaded_until = Thread(), 0.0
         self._keep_loaded()
 
-    async def choices(self, path: str, body: Mapping[str, object]) -> AsyncGenerator[Choice]:
+    async def choices(self, path: str, body: Mapping[str, object]) -> AsyncGenerator[ReplyChoice]:
         """`path` and `body` are those of OpenAI's protocol."""
         self._keep_loaded()
         while self._loader.is_alive():

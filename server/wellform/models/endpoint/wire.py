@@ -15,21 +15,21 @@ class _Logprobs(BaseModel):
     content: list[_Token] | None = None
 
 
-class _Message(BaseModel):
+class _ReplyMessage(BaseModel):
     content: str | None = None
 
 
-class Choice(BaseModel):
+class ReplyChoice(BaseModel):
     index: int = 0
     text: str | None = None
-    delta: _Message | None = None
-    message: _Message | None = None
+    delta: _ReplyMessage | None = None
+    message: _ReplyMessage | None = None
     logprobs: _Logprobs | None = None
     finish_reason: str | None = None
 
     @property
     def written(self) -> str:
-        return self.text or (self.delta or self.message or _Message()).content or ""
+        return self.text or (self.delta or self.message or _ReplyMessage()).content or ""
 
     @property
     def is_whole(self) -> bool:
@@ -68,7 +68,7 @@ class _Model(BaseModel):
 
 
 class Reply(BaseModel):
-    choices: list[Choice] | None = None
+    choices: list[ReplyChoice] | None = None
     data: list[_Model] | None = None
     """The answer to `/models`."""
     error: _Error | str | None = None
@@ -89,7 +89,7 @@ class Reply(BaseModel):
 
 class OllamaReply(BaseModel):
     response: str | None = None
-    message: _Message | None = None
+    message: _ReplyMessage | None = None
     logprobs: list[_Token] | None = None
     done_reason: str | None = None
     models: list[object] | None = None
@@ -103,8 +103,8 @@ class OllamaReply(BaseModel):
         return (self.error, 0) if self.error else None
 
     @property
-    def choice(self) -> Choice:
-        return Choice(
+    def choice(self) -> ReplyChoice:
+        return ReplyChoice(
             text=self.response,
             message=self.message,
             logprobs=_Logprobs(content=self.logprobs),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wellform.models.lm.prompt import Prompt
-from wellform.models.lm.token_index import GAP, Search, joined, matches_in
+from wellform.models.lm.token_index import GAP, IndexSearch, joined, matches_in
 
 _EVEN_ODDS_LENGTH = 2.5
 """After a match of this many tokens, the next one is accepted half of the time."""
@@ -18,7 +18,7 @@ _VOTE_POWER = 4
 
 class Drafter:
     def __init__(
-        self, prompt: Prompt, below: Sequence[int], search: Search | None, cost: float
+        self, prompt: Prompt, below: Sequence[int], search: IndexSearch | None, cost: float
     ) -> None:
         """`cost` is the share that a token adds to a pass. One with a lower chance loses time."""
         self._prompt, self._search = prompt, search

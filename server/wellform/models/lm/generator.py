@@ -17,7 +17,7 @@ from wellform.models.lm.mixing import mixed
 from wellform.models.lm.pace import LEAST_TOKEN_SHARE
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
-from wellform.models.lm.token_index import Search, TokenIndex
+from wellform.models.lm.token_index import IndexSearch, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 
 _GRACE_TOKENS = 12
@@ -130,7 +130,7 @@ def _should_stop_early(beam: Beam) -> bool:
     return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS
 
 
-def _mixer(prompt: Prompt, search: Search | None) -> Callable[[Logits, Sequence[int]], Logits]:
+def _mixer(prompt: Prompt, search: IndexSearch | None) -> Callable[[Logits, Sequence[int]], Logits]:
     if not (search and prompt.before):
         return lambda logits, _: logits
     return lambda logits, written: mixed(logits, search, prompt.context(written))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wellform.models.lm.runtime import Logits, log_softmax
-from wellform.models.lm.token_index import Matches, Search
+from wellform.models.lm.token_index import IndexSearch, Matches
 from wellform.models.lm.vocabulary import Tokens
 
 # `make fit` prints these. Each row of weights is in the order of `_features`.
@@ -20,7 +20,7 @@ WEIGHTS = np.array(
 _MOST_SURPRISE = 12
 
 
-def mixed(logits: Logits, search: Search, context: Sequence[int]) -> Logits:
+def mixed(logits: Logits, search: IndexSearch, context: Sequence[int]) -> Logits:
     scores = log_softmax(logits)
     result = MODEL_WEIGHT * scores
     for (tokens, features), weights in zip(evidence(scores, search, context), WEIGHTS, strict=True):
@@ -29,7 +29,7 @@ def mixed(logits: Logits, search: Search, context: Sequence[int]) -> Logits:
 
 
 def evidence(
-    scores: Logits, search: Search, context: Sequence[int]
+    scores: Logits, search: IndexSearch, context: Sequence[int]
 ) -> Iterator[tuple[Tokens, Logits]]:
     """For the file and then the project: the tokens that came next there, with their features."""
     for matches in search.matches(context):

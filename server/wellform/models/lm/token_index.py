@@ -106,9 +106,9 @@ class TokenIndex:
                     raise StoppedError
             self._work = None
 
-    def search(self, sources: Sources) -> "Search":
+    def search(self, sources: Sources) -> "IndexSearch":
         own = np.concatenate([_MARGIN, *map(self._piece, sources.own()), _MARGIN])
-        return Search(own, self._shards, sources)
+        return IndexSearch(own, self._shards, sources)
 
     def _steps(self, sources: Sources) -> Iterator[None]:
         listed, seconds = [], 0.0
@@ -156,7 +156,7 @@ class TokenIndex:
         return tokens
 
 
-class Search:
+class IndexSearch:
     """Serves one request. A file that has changed or is now excluded gives no match."""
 
     def __init__(self, own: Tokens, shards: Sequence[_Shard], sources: Sources) -> None:

@@ -9,11 +9,11 @@ from threading import Event
 import numpy as np
 
 from wellform.core.errors import StoppedError
-from wellform.models.tree.inference import Decoding, State
+from wellform.models.tree.inference import Decoding, InferenceState
 from wellform.models.tree.layers import Floats
 from wellform.models.tree.lexicon import PLACEHOLDER_SYMBOLS, STAND_INS, START
 from wellform.models.tree.numbering import Numbering
-from wellform.transitions.notation import Draft
+from wellform.transitions.notation import PartialCode
 from wellform.transitions.positions import Permit
 from wellform.transitions.substitution import Sentence
 
@@ -24,8 +24,8 @@ _COST_OF_OMISSION = 6.0
 
 
 @dataclass(frozen=True)
-class Hypothesis:
-    draft: Draft
+class TreeHypothesis:
+    draft: PartialCode
     unused: frozenset[str]
     """The placeholders that it has not written."""
     log_probability: float = 0.0
@@ -41,7 +41,7 @@ class Hypothesis:
         return (self.log_probability - _COST_OF_OMISSION * omitted) / self.length
 
 
-class Search:
+class TreeSearch:
     def __init__(
         self, numbering: Numbering, read: Callable[[list[int]], Decoding], sentence: Sentence
     ) -> None:
@@ -56,11 +56,11 @@ class Search:
         absent = (s for s in PLACEHOLDER_SYMBOLS if s.strip("'") not in sentence.quotations)
         self._unusable = [START, *map(numbers.__getitem__, absent)]
 
-    def run(self, width: int, permits: Permit, stop: Event) -> list[Hypothesis]:
+    def run(self, width: int, permits: Permit, stop: Event) -> list[TreeHypothesis]:
         """The best `width` finished hypotheses, best first."""
         blank = self._numbering.notation.draft(self._sentence, permits)
-        beam = [Hypothesis(blank, frozenset(self._sentence.quotations))]
-        finished: list[Hypothesis] = []
+        beam = [TreeHypothesis(blank, frozenset(self._sentence.quotations))]
+        finished: list[TreeHypothesis] = []
         state = self._decoding.start
         while beam and not _is_settled(beam[0], finished, width):
             if stop.is_set():
@@ -72,11 +72,13 @@ class Search:
             finished = heapq.nlargest(width, finished, key=attrgetter("score"))
         return finished
 
-    def _step(self, beam: list[Hypothesis], state: State) -> tuple[State, Floats]:
+    def _step(
+        self, beam: list[TreeHypothesis], state: InferenceState
+    ) -> tuple[InferenceState, Floats]:
         """The log-probability of each hypothesis with each symbol added."""
         rows, last = [each.row for each in beam], [each.last for each in beam]
         places = [self._numbering.places[str(each.draft.place)] for each in beam]
-        state = self._decoding.step(last, places, State(*(part[rows] for part in state)))
+        state = self._decoding.step(last, places, InferenceState(*(part[rows] for part in state)))
         generating, copying = self._decoding.chances(state, self._numbering.fitting[places])
         chances = np.zeros((len(beam), len(self._symbols)), np.float32)
         chances[:, : generating.shape[1]] = generating
@@ -86,9 +88,9 @@ class Search:
         scores[:, self._unusable] = -np.inf
         return state, scores + np.array([[each.log_probability] for each in beam])
 
-    def _best(self, beam: list[Hypothesis], scores: Floats, count: int) -> list[Hypothesis]:
+    def _best(self, beam: list[TreeHypothesis], scores: Floats, count: int) -> list[TreeHypothesis]:
         """Pick the best `count` extensions, checking the mask only for those that get a turn."""
-        best: list[Hypothesis] = []
+        best: list[TreeHypothesis] = []
         for score, at in _descending(scores.flatten()):
             floor = best[0].log_probability - _MAX_REGRET if best else -np.inf
             if len(best) == count or score <= floor:
@@ -97,11 +99,11 @@ class Search:
             if draft := beam[row].draft.after(symbol := self._symbols[number]):
                 last = number if number in STAND_INS else self._numbering.lexicon.number(symbol)
                 unused = beam[row].unused - {symbol.strip("'")}
-                best.append(Hypothesis(draft, unused, score, beam[row].length + 1, last, row))
+                best.append(TreeHypothesis(draft, unused, score, beam[row].length + 1, last, row))
         return best
 
 
-def _is_settled(leader: Hypothesis, finished: list[Hypothesis], width: int) -> bool:
+def _is_settled(leader: TreeHypothesis, finished: list[TreeHypothesis], width: int) -> bool:
     """Whether the best open hypothesis is too far behind to be worth going on with."""
     if not finished:
         return False

@@ -20,7 +20,7 @@ class Memory(NamedTuple):
     """Added to scores: 0 for a piece, `IMPOSSIBLE` past the end."""
 
 
-class State(NamedTuple):
+class DecoderState(NamedTuple):
     hidden: Tensor
     cell: Tensor
     attentional: Tensor
@@ -48,12 +48,14 @@ class Decoder(nn.Module):
         for table in (self.symbols, self.places):
             nn.init.normal_(table.weight, std=0.2)
 
-    def begin(self, encoded: Tensor, present: Tensor) -> tuple[Memory, State]:
+    def begin(self, encoded: Tensor, present: Tensor) -> tuple[Memory, DecoderState]:
         values = self.values(self.dropout(encoded))
         memory = Memory(values, self.keys(values) * self._scale, ~present * IMPOSSIBLE)
         mean = (encoded * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         cell = self.bridge(mean)
-        return memory, State(cell.tanh(), cell, cell.new_zeros(len(cell), self.output.in_features))
+        return memory, DecoderState(
+            cell.tanh(), cell, cell.new_zeros(len(cell), self.output.in_features)
+        )
 
     def inputs(self, previous: Tensor, places: Tensor) -> Tensor:
         """Project the input onto the LSTM's gates. Training does so for all steps at once."""
@@ -61,7 +63,7 @@ class Decoder(nn.Module):
         gates: Tensor = self.from_input(self.dropout(embedded))
         return gates
 
-    def step(self, inputs: Tensor, state: State, memory: Memory) -> State:
+    def step(self, inputs: Tensor, state: DecoderState, memory: Memory) -> DecoderState:
         gates = inputs + self.from_state(torch.cat([state.attentional, state.hidden], -1))
         input_gate, forget_gate, output_gate, update = gates.chunk(4, -1)
         cell = forget_gate.sigmoid() * state.cell + input_gate.sigmoid() * update.tanh()
@@ -69,7 +71,7 @@ class Decoder(nn.Module):
         weights = ((memory.keys * hidden[:, None]).sum(-1) + memory.padding).softmax(-1)
         context = (weights[..., None] * memory.values).sum(1)
         attentional = self.attentional(torch.cat([context, hidden], -1)).tanh()
-        return State(hidden, cell, self.dropout(attentional))
+        return DecoderState(hidden, cell, self.dropout(attentional))
 
     def generating(self, attentional: Tensor, fitting: Tensor) -> Tensor:
         """Log-probabilities of the symbols, given that one is generated."""

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from wellform.core.candidates import Candidate
 from wellform.core.comment_requests import Intent
 from wellform.engine.agreement import agreements
-from wellform.models.tree.beam import Search
+from wellform.models.tree.beam import TreeSearch
 from wellform.models.tree.inference import Decoding
 from wellform.models.tree.numbering import Numbering
 from wellform.transitions.positions import permits_within
@@ -33,7 +33,7 @@ class TreeModel:
         substitute = self._numbering.architecture.substitution
         sentence = Sentence.of(intent.sentence, substitute=substitute)
         with self._libraries.limit(limits=self._threads):
-            search = Search(self._numbering, self._read, sentence)
+            search = TreeSearch(self._numbering, self._read, sentence)
             beam = search.run(BEAM_WIDTH, permits_within(intent.blocks), stop)
         odds: dict[str, float] = {}
         for hypothesis in beam:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wellform.models.tree.layers import Floats, Layers, lstm_step, sigmoid, softmax
 
 
-class State(NamedTuple):
+class InferenceState(NamedTuple):
     hidden: Floats
     cell: Floats
     attentional: Floats
@@ -24,18 +24,20 @@ class Decoding:
         self._keys = layers.linear("keys", self._values) * self._scale
         cell = layers.linear("bridge", encoded.mean(0, keepdims=True))
         attentional = np.zeros((1, len(layers.weights["attentional.weight"])), np.float32)
-        self.start = State(np.tanh(cell), cell, attentional)
+        self.start = InferenceState(np.tanh(cell), cell, attentional)
 
-    def step(self, previous: list[int], places: list[int], state: State) -> State:
+    def step(self, previous: list[int], places: list[int], state: InferenceState) -> InferenceState:
         linear, weights = self._layers.linear, self._layers.weights
         embedded = weights["symbols.weight"][previous], weights["places.weight"][places]
         gates = linear("from_input", np.hstack(embedded))
         gates += linear("from_state", np.hstack([state.attentional, state.hidden]))
         hidden, cell = lstm_step(np.hsplit(gates, 4), state.cell)
         context = softmax(hidden @ self._keys.T) @ self._values
-        return State(hidden, cell, np.tanh(linear("attentional", np.hstack([context, hidden]))))
+        return InferenceState(
+            hidden, cell, np.tanh(linear("attentional", np.hstack([context, hidden])))
+        )
 
-    def chances(self, state: State, fitting: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    def chances(self, state: InferenceState, fitting: NDArray[np.bool_]) -> tuple[Floats, Floats]:
         """The probability of generating each symbol, and that of each of the pointer's choices."""
         linear, weights, rows = self._layers.linear, self._layers.weights, len(fitting)
         logits = linear("output", state.attentional) @ weights["symbols.weight"].T + weights["bias"]

@@ -24,7 +24,7 @@ from wellform.models.tree.reading import BertReader, BiLstmReader
 from wellform.settings import Settings
 
 
-class _Reader(Protocol):
+class _SentenceReader(Protocol):
     @property
     def splitter(self) -> Words | Subwords: ...
 
@@ -55,7 +55,7 @@ def load(settings: Settings, progress: Progress) -> TreeModel:
     return model
 
 
-def _reader(blueprint: Blueprint, trained: Layers, encoder: Path | None) -> _Reader:
+def _reader(blueprint: Blueprint, trained: Layers, encoder: Path | None) -> _SentenceReader:
     if encoder is None:
         return BiLstmReader(trained, blueprint.words)
     config = json.loads((encoder / "config.json").read_bytes())

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from wellform.models.tree.architecture import Blueprint
-from wellform.models.tree.decoder import Decoder, Memory, State
+from wellform.models.tree.decoder import Decoder, DecoderState, Memory
 from wellform.models.tree.encoders import BiLstm, Encoder, Pretrained
 from wellform.models.tree.numbering import Numbering
 
@@ -44,7 +44,7 @@ class Network(nn.Module):
             size = min(table.shape[1], self.encoder.size)
             table[:, :size].lerp_(vectors[:, :size].to(table) * table.std(), _PRETRAINED_SHARE)
 
-    def begin(self, pieces: Tensor, present: Tensor) -> tuple[Memory, State]:
+    def begin(self, pieces: Tensor, present: Tensor) -> tuple[Memory, DecoderState]:
         return self.decoder.begin(self.encoder(pieces, present), present)
 
     def learned(self) -> dict[str, nn.Parameter]:

@@ -19,7 +19,7 @@ _MAX_WORD_PIECES = 6
 
 
 @dataclass(frozen=True)
-class Source:
+class NumberedSentence:
     """A sentence as the network reads it."""
 
     pieces: list[int]
@@ -73,7 +73,7 @@ class Numbering:
         """`fitting[place, symbol]` is true if the symbol can go in that place."""
         self.fitting[:, START] = False
 
-    def source(self, sentence: Sentence) -> Source:
+    def source(self, sentence: Sentence) -> NumberedSentence:
         splitter = self._splitter
         pieces: list[int] = []
         words: list[str | None] = []
@@ -87,4 +87,4 @@ class Numbering:
             words += [word] * len(own)
         words = [None, *words[:_MAX_PIECES], None]
         copies = [word and readings(word)[way] for way in range(2) for word in words]
-        return Source([splitter.opening, *pieces[:_MAX_PIECES], splitter.closing], copies)
+        return NumberedSentence([splitter.opening, *pieces[:_MAX_PIECES], splitter.closing], copies)

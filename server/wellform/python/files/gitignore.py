@@ -11,7 +11,7 @@ from pathspec import GitIgnoreSpec
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _IgnoreRule:
     regex: re.Pattern[str]
     ignores: bool
     folders_only: bool
@@ -28,7 +28,7 @@ class _Rule:
 class Ignores:
     """The rules that hold in one folder, strongest first."""
 
-    rules: tuple[_Rule, ...] = ()
+    rules: tuple[_IgnoreRule, ...] = ()
 
     @classmethod
     def above(cls, folder: Path) -> Self:
@@ -56,11 +56,11 @@ class Ignores:
         return next((rule.ignores for rule in self.rules if rule.covers(name, is_folder)), False)
 
 
-def _read(file: Path) -> Iterator[_Rule]:
+def _read(file: Path) -> Iterator[_IgnoreRule]:
     text = file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
     for line in reversed(text.split("\n")):
         bare = re.sub(r"/ *\Z", "", line)
         with suppress(ValueError, re.error):  # to Git a malformed pattern matches nothing
             for pattern in GitIgnoreSpec.from_lines([bare]).patterns:
                 if pattern.regex:
-                    yield _Rule(pattern.regex, bool(pattern.include), bare != line)
+                    yield _IgnoreRule(pattern.regex, bool(pattern.include), bare != line)

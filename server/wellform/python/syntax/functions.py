@@ -28,7 +28,7 @@ _HAS_OUTSIDE_EFFECTS = re.compile(
 
 
 @dataclass(frozen=True)
-class Function:
+class FunctionText:
     """Text that looks like an outermost function or a method. It may be inside a string."""
 
     start: int
@@ -40,12 +40,12 @@ class Function:
         return self.start + len(self.text)
 
 
-def functions(text: str) -> Iterator[Function]:
+def functions(text: str) -> Iterator[FunctionText]:
     for match in _FUNCTION.finditer(text):
-        yield Function(match.start("function"), match["function"], match["header"])
+        yield FunctionText(match.start("function"), match["function"], match["header"])
 
 
-def without_bodies(text: str, of: Iterable[Function], facts: Facts) -> str:
+def without_bodies(text: str, of: Iterable[FunctionText], facts: Facts) -> str:
     """Replace the functions `of` with stubs. Every line keeps its number."""
     stubs = (
         Edit(each.start, each.end, facts.lasting(_stub, each.text, each.header)) for each in of

@@ -13,7 +13,7 @@ from wellform.core.text import Snapshot, Span
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.scan import scan
 from wellform.python.facts import Facts
-from wellform.python.syntax.functions import Function, functions, without_bodies
+from wellform.python.syntax.functions import FunctionText, functions, without_bodies
 from wellform.python.syntax.grammar import parse, statements, syntax_error
 
 # B703 follows a variable into other functions, and B613 reports only its first character.
@@ -48,7 +48,7 @@ def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | N
     return Report(in_order(findings), report.gaps)
 
 
-def _lines(snapshot: Snapshot, function: Function) -> range:
+def _lines(snapshot: Snapshot, function: FunctionText) -> range:
     first = snapshot.point(function.start).line
     return range(first, first + function.text.count("\n") + 1)
 
@@ -60,12 +60,12 @@ def _moved(finding: Finding, lines: int) -> Finding:
 
 
 def _keys(
-    text: str, lines: Mapping[Function, range], digest: int
-) -> dict[Function, Hashable] | None:
+    text: str, lines: Mapping[FunctionText, range], digest: int
+) -> dict[FunctionText, Hashable] | None:
     """A key for each that is really a whole function: its text, and the imports above it."""
     if syntax_error(text):
         return None
-    keys: dict[Function, Hashable] = {}
+    keys: dict[FunctionText, Hashable] = {}
     starting = {own.start: function for function, own in lines.items()}
     for node in statements(parse(text)):
         if isinstance(node, ast.Import | ast.ImportFrom):

@@ -6,9 +6,9 @@ from wellform.core.candidates import Candidate
 from wellform.python.cursor.cleaning import fitting, franc
 from wellform.python.cursor.place import Place
 
-Rule = Callable[[Place, Candidate], Candidate | None]
+CleaningFunction = Callable[[Place, Candidate], Candidate | None]
 
-RULES: dict[str, Rule] = {
+RULES: dict[str, CleaningFunction] = {
     "line-ends": fitting.match_line_ends,
     "fences": franc.unwrap_fences,
     "end-markers": franc.cut_at_end_marker,
