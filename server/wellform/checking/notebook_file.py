@@ -61,7 +61,7 @@ class _Cell:
         starts = [0, *(each.end() for each in LINE_END.finditer(self.saved))]
         index, holder = starts[min(point.line, len(starts)) - 1] + point.column - 1, self.source
         for holder in self.source.children() if isinstance(self.source.value, list) else ():
-            if index < len(holder.value) + is_end:
+            if index < len(holder.value) or (is_end and index == len(holder.value)):
                 break
             index -= len(holder.value)
         return holder.point_of(index)

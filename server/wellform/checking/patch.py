@@ -24,4 +24,4 @@ def _label(side: str, name: str) -> bytes:
     label = os.fsencode(f"{side}/{name}")
     if _NEEDS_QUOTES.search(label):
         return b'"%s"' % _NEEDS_QUOTES.sub(lambda match: b"\\%03o" % ord(match[0]), label)
-    return label + b"\t" * (b" " in label)
+    return label + b"\t" if b" " in label else label

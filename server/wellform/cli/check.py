@@ -182,7 +182,7 @@ def _warn_of_failures(outcome: Outcome) -> Outcome:
 
 def _warn_of_stale(entries: Sequence[Accepted]) -> None:
     for each in entries:
-        where = f" in `{each.scope}`" * bool(each.scope)
+        where = f" in `{each.scope}`" if each.scope else ""
         complain(f"{each.path}: stale in the baseline: {each.code}{where} is gone or has changed")
     if entries:
         complain("--write-baseline drops stale entries, and accepts any new findings")

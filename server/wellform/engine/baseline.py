@@ -123,4 +123,5 @@ def _is_in_file(own: Accepted, old: Accepted) -> bool:
 
 
 def _is_no_worse(own: Accepted, old: Accepted) -> bool:
-    return GRADES.index(own.severity) <= GRADES.index(old.severity) and own.traced <= old.traced
+    is_newly_traced = own.traced and not old.traced
+    return GRADES.index(own.severity) <= GRADES.index(old.severity) and not is_newly_traced

@@ -26,7 +26,7 @@ class _Progress:
     snapshot: Snapshot
     report: Report
     predecessors: Mapping[Finding, Finding]
-    """For each finding that was there before, what it was then."""
+    """Maps each finding that survived the edits to its form before them."""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class SureParts:
         return following
 
     def _ends(self, candidate: Candidate, written: str) -> list[int]:
-        """Each part is the longest that is worth showing once those before it are taken."""
+        """List where the parts end. Each is the longest worth showing after those before it."""
         ends, taken = [0], Part("", 1)
         while True:
             later = [each for each in candidate.parts if len(each.text) > len(taken.text)]

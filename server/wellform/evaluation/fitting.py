@@ -124,14 +124,15 @@ def simulated(keys: Sequence[Key], choose: Callable[[Key], str]) -> str:
     at, shown, taken, ghost = 0, 0, list[int](), ""
     while at < len(keys):
         key = keys[at]
-        if not ghost.strip():
-            shown += bool(ghost := choose(key))
+        if not ghost.strip() and (ghost := choose(key)):
+            shown += 1
         if is_right(ghost, key.left):
             taken.append(len(passages.keys(ghost)))
             at, ghost = at + taken[-1], ""
         else:
             pressed = passages.keys(key.left)[0]
-            at, ghost = at + 1, ghost.removeprefix(pressed) * ghost.startswith(pressed)
+            ghost = ghost.removeprefix(pressed) if ghost.startswith(pressed) else ""
+            at += 1
     saved, right = (sum(taken) - len(taken)) / len(keys), len(taken) / max(shown, 1)
     return f"{saved:.1%} of keys saved, {right:.1%} right, {np.mean(taken):.1f} keys long"
 
@@ -155,7 +156,9 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
         return next((p.text for p in _long(key)[::-1] if row(key, p) @ weights >= bar), "")
 
     rows = [(row(key, part), is_right(part.text, key.left)) for key in keys for part in _long(key)]
-    choices = [LabelledChoice(np.stack([0 * each, each]), int(bool(right))) for each, right in rows]
+    choices = [
+        LabelledChoice(np.stack([0 * each, each]), 1 if right else 0) for each, right in rows
+    ]
     weights = fitted(choices, np.zeros(len(showing.WEIGHTS)))
     print(f"WEIGHTS = {dict(zip(showing.WEIGHTS, weights.round(2).tolist(), strict=True))}")
     plain = np.array([name == "log_odds" for name in showing.WEIGHTS], float)

@@ -67,7 +67,7 @@ def _endings(snapshot: Snapshot) -> Iterator[Passage]:
     for function in ast.walk(ast.parse(text)):
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.end_lineno:
             end = snapshot.offset(snapshot.line_span(function.end_lineno).end)
-            body = function.body[ast.get_docstring(function) is not None :]
+            body = function.body if ast.get_docstring(function) is None else function.body[1:]
             starts = (snapshot.offset(Point(each.lineno, each.col_offset + 1)) for each in body)
             if start := next((at for at in starts if end - at in _CHARACTERS), None):
                 without = Snapshot(text[:start] + text[end:], snapshot.path)

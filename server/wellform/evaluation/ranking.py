@@ -15,7 +15,7 @@ from wellform.evaluation import recordings
 from wellform.evaluation.recordings import Recording
 from wellform.evaluation.stopwatch import Stopwatch
 from wellform.java.language import Java
-from wellform.python.syntax.grammar import syntax_error
+from wellform.python.syntax.grammar import compiles
 
 _DEPTH = 10
 
@@ -136,14 +136,7 @@ def _is_clean(suggestion: Suggestion) -> bool:
 def _compiling(language: PromptLanguage, texts: set[str]) -> set[str]:
     if isinstance(language, Java):
         return texts - language.javac.errors(texts).keys()
-    return set(filter(_is_python, texts))
-
-
-def _is_python(text: str) -> bool:
-    try:
-        return syntax_error(text) is None
-    except SourceError:
-        return False
+    return set(filter(compiles, texts))
 
 
 def _count_after_cleaning(engine: RankingEngine, recording: Recording) -> int:

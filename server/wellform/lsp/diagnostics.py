@@ -63,7 +63,7 @@ class Diagnostics:
         return types.RelatedFullDocumentDiagnosticReport([])
 
     def changed(self, file: File, *, typing: bool) -> None:
-        self._start_push(file, (_TYPING_PAUSE_SECONDS + _pause_for_length(file)) * typing)
+        self._start_push(file, _TYPING_PAUSE_SECONDS + _pause_for_length(file) if typing else 0)
         self._outdate(lambda report: file.path in report.rests_on, but=file)
 
     def disk_changed(self) -> None:

@@ -51,13 +51,15 @@ class Positions:
     def offset(self, position: types.Position) -> int:
         if position.line >= self.snapshot.line_count:
             return len(self.snapshot.text)
-        number, mark = position.line + 1, BOM * (self.has_bom and not position.line)
+        number = position.line + 1
+        mark = BOM if self.has_bom and number == 1 else ""
         column = _code_points(mark + self.snapshot.line(number), position.character, self.encoding)
         return self.snapshot.offset(Point(number, max(column - len(mark), 0) + 1))
 
     def position(self, point: Point) -> types.Position:
         line = min(point.line, self.snapshot.line_count)
-        before = BOM * (self.has_bom and line == 1) + self.snapshot.line(line)[: point.column - 1]
+        mark = BOM if self.has_bom and line == 1 else ""
+        before = mark + self.snapshot.line(line)[: point.column - 1]
         return types.Position(line - 1, _units(before, self.encoding))
 
     def range(self, span: Span) -> types.Range:

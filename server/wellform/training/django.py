@@ -23,7 +23,9 @@ def whole(fragment: str) -> str:
     first = re.split(r"\W", code, maxsplit=1)[0]
     if code.startswith("@"):
         return f"{code}\ndef function():\n    pass"
-    code = _OPENINGS.get(first, "") + code + "\n    pass" * code.endswith(":")
+    if code.endswith(":"):
+        code += "\n    pass"
+    code = _OPENINGS.get(first, "") + code
     return f"{code}\nexcept:\n    pass" if first == "try" else code
 
 

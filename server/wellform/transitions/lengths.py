@@ -46,13 +46,13 @@ def bounds(rule: DottedRule, field: Field) -> tuple[int, int]:
         case "ImportFrom.level":
             return 1, 1
         case "alias.asname":
-            return 0, int(rule["name"] != ["*"])
+            return 0, 0 if rule["name"] == ["*"] else 1
         case "arg.annotation":
-            return 0, int(all(r.field.path != "Lambda.args" for r in rule.downwards()))
+            return 0, 0 if any(r.field.path == "Lambda.args" for r in rule.downwards()) else 1
     if field.starred:
         is_over = bool(rule.items) and rule.field is field and _must_be_last(rule.items[-1])
-        return int(field.name in _NEVER_EMPTY), 0 if is_over else _ANY
-    return int(not field.optional), 1
+        return 1 if field.name in _NEVER_EMPTY else 0, 0 if is_over else _ANY
+    return 0 if field.optional else 1, 1
 
 
 def actions_needed(rule: DottedRule) -> int:
@@ -75,7 +75,8 @@ def _own_need(rule: DottedRule) -> int:
             missing = max(bounds(rule, field)[0] - held, 0)
             if missing:
                 need += missing * (1 if field.starred and field.optional else _size(field.type))
-            need += field.starred or not (missing or held)
+            if field.starred or not (missing or held):
+                need += 1  # the action that closes the field
         held = 0
     return need
 

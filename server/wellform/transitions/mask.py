@@ -60,7 +60,7 @@ def implied(rule: DottedRule) -> Action:
             assert rule.below
             return Predict(context(rule.below))
         case "simple":
-            return Generate(int(isinstance(rule.done[0], ast.Name)))
+            return Generate(1 if isinstance(rule.done[0], ast.Name) else 0)
         case "is_async":
             return Generate(0)
     return Close()
@@ -120,7 +120,8 @@ def _may_generate(rule: DottedRule, value: object, outermost: Permit) -> bool:
         case "int" if rule.field.name == "conversion":
             return type(value) is int and value in _CONVERSIONS
         case "int":
-            return type(value) is int and (not rule["module"]) <= value < 10
+            lowest = 0 if rule["module"] else 1  # `from import x` needs a dot
+            return type(value) is int and lowest <= value < 10
     return value is None
 
 

@@ -57,8 +57,11 @@ class TokenDraft:
         """The tokens joined into source text, which may not parse."""
         text, depth = "", 0
         for symbol in self.symbols:
-            depth += (symbol == _INDENT) - (symbol == _DEDENT)
-            if symbol == _NEWLINE:
+            if symbol == _INDENT:
+                depth += 1
+            elif symbol == _DEDENT:
+                depth -= 1
+            elif symbol == _NEWLINE:
                 text += "\n"
             elif symbol not in _LAYOUT.values():
                 text += "    " * depth if text[-1:] in ("", "\n") else " "

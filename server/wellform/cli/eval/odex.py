@@ -32,8 +32,10 @@ def run(arguments: argparse.Namespace) -> int:
         shared = lazy_engine(settings, progress)
         for done, task in enumerate(tasks):
             for name in names:
-                passed[name] += passes(task.with_suggestion(shared.configured(generator=name)))
-            passed["reference solutions"] += passes(task.with_solution())
+                if passes(task.with_suggestion(shared.configured(generator=name))):
+                    passed[name] += 1
+            if passes(task.with_solution()):
+                passed["reference solutions"] += 1
             progress("Writing and testing", done / len(tasks))
     rows = [(name, count, len(tasks), Share(count, len(tasks))) for name, count in passed.items()]
     print(table(("Generator", "Passed", "Tasks", "pass@1"), rows))

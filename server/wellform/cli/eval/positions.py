@@ -46,9 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
                 if error := syntax_error(apply_edits(snapshot.text, suggestion.edits)):
                     complain(f"{place}: {suggestion.edit.text!r} leaves an error: {error.msg}")
                     broken += 1
-            answered += bool(suggestions)
+            if suggestions:
+                answered += 1
             offered += len(suggestions)
-            exact += any(cursor.is_restored_by(best.edit) for best in suggestions[:1])
+            if suggestions and cursor.is_restored_by(suggestions[0].edit):
+                exact += 1
     if not waits:
         raise WellformError("the files hold no code")
     rows = [

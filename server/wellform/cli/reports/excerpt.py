@@ -15,9 +15,9 @@ def excerpt(place: FileLocation) -> tuple[str, str]:
     start = span.start.column - 1
     end = span.end.column - 1 if span.end.line == span.start.line else len(line)
     first, last = max(start - _BEFORE, 0), start + _AFTER
-    before = "..." * (first > 0) + _shown(line[first:start])
+    before = ("..." if first > 0 else "") + _shown(line[first:start])
     marked = _shown(line[start : min(end, last)])
-    after = _shown(line[end:last]) + "..." * (last < len(line))
+    after = _shown(line[end:last]) + ("..." if last < len(line) else "")
     return before + marked + after, " " * _width(before) + "^" * max(_width(marked), 1)
 
 

@@ -21,7 +21,8 @@ class Tally:
 
     def add(self, outcome: Outcome) -> Outcome:
         stages = {failure.stage for failure in outcome.failures}
-        self.checked += not outcome.skipped and Stage.UNCHECKED not in stages
+        if not outcome.skipped and Stage.UNCHECKED not in stages:
+            self.checked += 1
         self.findings += len(outcome.entries)
         self.accepted += outcome.accepted
         self.repaired += outcome.repaired
@@ -34,7 +35,7 @@ class Tally:
     def status(self) -> int:
         if self.failed:
             return FAILURE
-        return int(bool(self.findings or (self.repaired and self.mode is Mode.DIFF)))
+        return 1 if self.findings or (self.repaired and self.mode is Mode.DIFF) else 0
 
     def __str__(self) -> str:
         if not (self.checked or self.failed):
@@ -49,11 +50,12 @@ class Tally:
         if safe := self.fixable[Safety.SAFE]:
             lines.append(f"{safe} can be fixed with --fix.")
         if unsafe := self.fixable[Safety.UNSAFE]:
-            lines.append(f"{unsafe}{' more' * bool(safe)} can be fixed with --fix --unsafe-fixes.")
+            more = " more" if safe else ""
+            lines.append(f"{unsafe}{more} can be fixed with --fix --unsafe-fixes.")
         for stage, files in sorted(self.failed.items()):
             lines.append(f"{_count(files, 'file')} {stage.phrase}.")
         return "\n".join(lines)
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -104,7 +104,8 @@ async def _ask_at_each_line(server: _Server, passage: passages.Passage) -> None:
     cursor, kind = passage.start, "Cold"
     for line in passages.lines(passage.text)[:_LINES]:
         ghost = await server.ask(kind, document, cursor)
-        server.exact += ghost.partition("\n")[0].rstrip() == line.rstrip()
+        if ghost.partition("\n")[0].rstrip() == line.rstrip():
+            server.exact += 1
         document = server.client.edit(document, Edit(cursor, cursor, line))
         cursor, kind = cursor + len(line), "Warm"
 

@@ -70,7 +70,8 @@ class StreamedDraft:
     def _weigh(self, piece: str, rivals: dict[str, float]) -> None:
         before = self._probability
         self._probability *= math.exp(min(rivals[piece], 0))
-        self._unsure_tokens += self._probability < self._request.confidence
+        if self._probability < self._request.confidence:
+            self._unsure_tokens += 1
         if self._request.is_worth_showing and piece and not self._strayed:
             scores = [(text, min(score, 0)) for text, score in rivals.items()]
             self._parts += parts_within(self._text, piece, before, scores)

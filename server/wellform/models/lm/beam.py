@@ -105,7 +105,9 @@ class Beam:
         text, piece = (text, spell(token)) if spell(token) else (text + "\n", "\n")
         spelled = [(spell(each), score) for each, score in rivals]
         parts = parts_within(text, piece, before, spelled) if text.endswith(piece[-1]) else ()
-        unsure = grown.unsure_tokens + (grown.probability < self._request.confidence)
+        unsure = grown.unsure_tokens
+        if grown.probability < self._request.confidence:
+            unsure += 1
         return replace(grown, parts=(*grown.parts, *parts), unsure_tokens=unsure)
 
     def _sure(self, hypothesis: Hypothesis) -> Part | None:

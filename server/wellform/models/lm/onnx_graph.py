@@ -35,7 +35,8 @@ class Graph:
 
     def node(self, operator: str, *inputs: str, to_be: Sequence[str] = (), **options: Any) -> str:
         """Return the name of its first output. `to_be` names the outputs."""
-        outputs, domain = to_be or [self.name()], _MICROSOFT * (operator in _ITS_OPERATORS)
+        outputs = to_be or [self.name()]
+        domain = _MICROSOFT if operator in _ITS_OPERATORS else ""
         self._nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **options))
         return outputs[0]
 

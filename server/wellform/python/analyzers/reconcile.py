@@ -37,7 +37,8 @@ def reconciled(earlier: Report, later: Report) -> Report:
         same = [i for i in near(places) if _is_same(earlier.findings[i], new, places)]
         same.sort(key=lambda index: findings[index].code != new.code)
         if not (free := [index for index in same if index not in taken]):
-            added += [new] * (not same or bool(new.trace))
+            if not same or new.trace:
+                added.append(new)
             continue
         taken.add(free[0])
         findings[free[0]] = _merged(earlier.findings[free[0]], new)

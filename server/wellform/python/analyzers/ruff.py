@@ -34,7 +34,7 @@ RULES = {
 _SEVERITY = {Factor.BUGS: Level.MEDIUM, Factor.SMELLS: Level.LOW, Factor.STYLE: Level.LOW}
 _CODE, _BANDITS = re.compile(r"[A-Z]+\d+"), re.compile(r"S\d+")
 _ABOUT_STYLE = re.compile(r"(?:ANN|COM|D|E|I|N|Q|UP|W)\d")
-"""Of the rules that only a project's own settings turn on. The rest of those are smells."""
+"""Which of the rules that a project turns on itself are style. The others count as smells."""
 _CHECK = ("check", "--no-cache", "--exit-zero")
 _UNNAMED = "--stdin-filename=m.py"
 _UNUSED_SO_FAR = frozenset({"B007", "F401", "F841"})
@@ -75,16 +75,16 @@ class Ruff(Analyzer):
         return lambda: list(map(_report, programs, results()))
 
     def _options(self, path: Path | None) -> tuple[str, ...]:
-        """Those for a user's file. The project's own settings hold where they are reported on."""
+        """Ruff's options for a user's file. With `ruff-diagnostics`, the project's own apply."""
         settings = self.settings
         chosen = settings.select if settings.ruff_diagnostics else ()
-        named = [f"--extend-select={c}" for c in chosen if any(c == r.code for r in self.rules())]
+        extra = [f"--extend-select={c}" for c in chosen if any(c == r.code for r in self.rules())]
         if not (settings.ruff_diagnostics and path and _is_configured(path)):
-            return (*_own_options(settings.line_length), *named, _UNNAMED)
-        is_given = "line_length" in settings.model_fields_set
+            return (*_own_options(settings.line_length), *extra, _UNNAMED)
+        if "line_length" in settings.model_fields_set:
+            extra.append(f"--line-length={settings.line_length}")
         return (
-            *("--no-fix", "--no-fix-only", "--force-exclude", "--extension=ipynb:python", *named),
-            *[f"--line-length={settings.line_length}"] * is_given,
+            *("--no-fix", "--no-fix-only", "--force-exclude", "--extension=ipynb:python", *extra),
             f"--stdin-filename={path.absolute()}",
         )
 
@@ -241,6 +241,6 @@ def _fix(message: dict[str, Any], snapshot: Snapshot) -> Fix:
 
 
 def _hides_import(message: dict[str, Any], snapshot: Snapshot) -> bool:
-    """Ruff minds only if the import is unused so far, and far-off uses are elided."""
+    """Whether this reports a redefined import, whose uses may be in code that was elided."""
     cited = re.search(r"from line (\d+)", message["message"]) if message["code"] == "F811" else None
     return bool(cited and not re.match(r"\s*(?:async|def|class)\b", snapshot.line(int(cited[1]))))

@@ -65,7 +65,7 @@ class Comment:
         typed, code = self.place.around.typed, candidate.text
         block = moved(code, indent_of(typed))
         if _AWAITS_VALUE.fullmatch(typed.lstrip()) and (value := _value(code)):
-            block = typed + " " * (not typed.endswith(" ")) + value
+            block = typed + value if typed.endswith(" ") else f"{typed} {value}"
         if not block.startswith(typed):
             return None
         return replace(candidate, text=block[len(typed) :], imports=self._imports(code))
@@ -91,7 +91,9 @@ def is_under_note(place: Place) -> bool:
 def _comments_above(place: Place) -> list[str]:
     around = place.around
     gap = place.before[around.above[-1].end if around.above else 0 : around.start]
-    lines = gap.split("\n")[bool(around.above) : -1]
+    lines = gap.split("\n")[:-1]
+    if around.above:
+        lines = lines[1:]  # the first is the end of the statement above
     comments = list(takewhile(_is_comment, reversed(lines)))[::-1]
     return [line.strip().lstrip("#").strip() for line in comments]
 

@@ -128,7 +128,8 @@ class SnippetConstraint(StatementConstraint):
         opening = next_code(self._around.typed + text, 0)
         depth = len(opening[1]) if opening else 0
         lines = _NEXT_LINE.finditer(text, len(first.text))
-        ends = (line for line in lines if len(line[1]) + bool(line["clause"]) <= depth)
+        # A clause at the statement's own depth, such as `else`, still belongs to it.
+        ends = (n for n in lines if len(n[1]) < depth or (len(n[1]) == depth and not n["clause"]))
         wholes = filter(self._is_whole, (text[: end.start()].rstrip() for end in ends))
         return next(map(Done, wholes), Verdict.OPEN)
 

@@ -75,7 +75,7 @@ class PythonSite(Place):
         return None
 
     def partial(self, candidate: Candidate, length: int) -> Candidate | None:
-        """A candidate that replaces the closers after the cursor must not bring them twice."""
+        """None if the part closes a bracket whose closer still stands after the cursor."""
         text, typed = candidate.text[:length], self.around.typed
         depths = (len(ending(typed + text[:end]).closers) for end in range(1, length + 1))
         if self.start < self.end and min(depths) < len(ending(typed).closers):
@@ -116,9 +116,11 @@ class PythonSite(Place):
         if not (around.blank and below and below.depth > len(around.typed)):
             return ()
         step = next(line.indent for line in (*around.above, below) if line.indent)
-        last = around.above[-1] if around.above else None
-        if last and below.depth <= last.depth + len(step) * last.is_header:
-            return ()
+        if around.above:
+            last = around.above[-1]
+            deepest = last.depth + len(step) if last.is_header else last.depth
+            if below.depth <= deepest:
+                return ()
         indent = "" if around.typed else below.indent.removesuffix(step)
         return [indent + keyword for keyword in ("if", "for", "def")]
 
@@ -196,14 +198,15 @@ class PythonSite(Place):
         recovered = self.recovered(self._source(candidate))
         if recovered is None:  # cleaning has seen the text without what was elided
             raise SourceError("the file has too many syntax errors to check a suggestion in it")
-        added = sum(edit.text.count("\n") for edit in self.additions(candidate))
+        additions = self.additions(candidate)
+        added = sum(edit.text.count("\n") for edit in additions)
         own = self.lines_of(candidate.text)
         program = self._program(
             recovered.text, range(own.start + added, own.stop + added), candidate
         )
         if self.final and not candidate.is_model_repair:
             return program
-        start = self.start + sum(len(edit.text) for edit in self.additions(candidate))
+        start = self.start + sum(len(edit.text) for edit in additions)
         ends = map(Snapshot(self._source(candidate)).point, (start, start + len(candidate.text)))
         return replace(program, written=Span(*ends))
 

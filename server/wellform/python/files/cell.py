@@ -51,8 +51,8 @@ class Cell:
 
     def allows(self, edit: Edit) -> bool:
         """Whether `edit` keeps clear of masked text. Whole lines may go right beside it."""
-        start = edit.start - (edit.text[:1] not in ("", "\n"))
-        end = edit.end + (edit.text[-1:] not in ("", "\n"))
+        start = edit.start if edit.text[:1] in ("", "\n") else edit.start - 1
+        end = edit.end if edit.text[-1:] in ("", "\n") else edit.end + 1
         return not any(
             # A cell magic has to stay first.
             start < mask.end and (mask.start < end or self.source.text.startswith("%%", mask.start))
@@ -69,14 +69,14 @@ def read_cell(source: str, follows_code: bool) -> Cell:
         error = syntax_error(lead + text)
         if error is None:
             return Cell(snapshot, masks, text, None, lead)
-        line = min(max((error.lineno or 1) - bool(lead), 1), snapshot.line_count)
+        line = min(max((error.lineno or 1) - lead.count("\n"), 1), snapshot.line_count)
         start = snapshot.offset(Point(line, 1))
         span = snapshot.span(start, line_end(source, start))
         problem = Gap(f"syntax error on line {line}: {error.msg}", span=span)
         if recovered := recover(lead + text):
             left_open = ending(text)
-            quote = f" {left_open.quote}" * (len(left_open.quote) == 3)
-            closers = f"\n{left_open.closers}" * bool(left_open.closers)
+            quote = f" {left_open.quote}" if len(left_open.quote) == 3 else ""
+            closers = f"\n{left_open.closers}" if left_open.closers else ""
             is_alone = len({patch.line for patch in recovered.patches}) == 1
             problem = replace(problem, provisional=is_alone)
             return Cell(snapshot, masks, text, problem, lead, quote + closers)

@@ -23,7 +23,8 @@ class FileTree:
     def set_buffer(self, path: Path, source: str) -> None:
         is_new = path not in self.buffers
         self.buffers = {**self.buffers, path: source}
-        self.revision += is_new
+        if is_new:
+            self.revision += 1
 
     def close_buffer(self, path: Path) -> None:
         self.buffers = {other: source for other, source in self.buffers.items() if other != path}
@@ -51,7 +52,7 @@ class FileTree:
         return next((folder for folder in reversed(path.parents) if folder in roots), None)
 
     def neighbours(self, path: Path) -> tuple[Path, bool]:
-        """The folder whose code may use `path`, and whether all that is below it may."""
+        """Return the folder whose code may use `path`, and whether it is a project's root."""
         if root := self.root(path):
             return root, True
         return next((f for f in path.parents if not _is_package(f)), path.parent), False

@@ -67,8 +67,8 @@ class Notebook:
         cell, end, text = self._cells[index], edit.end - self._starts[index], edit.text
         size = len(cell.text)
         if end == size + 1 and text[-1:] in ("", "\n"):  # the line end that joining has added
-            below = edit.start == edit.end
-            end, text = size, "\n" * below + (text.rstrip("\n") if below else text[:-1])
+            is_insertion = edit.start == edit.end
+            end, text = size, ("\n" + text.rstrip("\n") if is_insertion else text[:-1])
         inside = Edit(start, end, text)
         is_inside = self._starts[index] <= edit.start and end <= size
         return (index, inside) if is_inside and cell.allows(inside) else None

@@ -55,7 +55,7 @@ def without_bodies(text: str, of: Iterable[FunctionText], facts: Facts) -> str:
 
 def _stub(function: str, header: str) -> str:
     """Shrink `function` to one line that sets the same attributes, unless it has other effects."""
-    program = "if 1:\n" * function[0].isspace() + function
+    program = f"if 1:\n{function}" if function[0].isspace() else function
     if _HAS_OUTSIDE_EFFECTS.search(function) or not compiles(program):
         return function
     targets = dict.fromkeys(

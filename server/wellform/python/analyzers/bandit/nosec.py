@@ -31,7 +31,7 @@ def unsuppressed(issues: Sequence[Any], snapshot: Snapshot) -> list[Any]:
     def is_hidden(issue: Any) -> bool:
         around, shared = _lines_around(issue), unclaimed if _is_entry(issue.node) else lines
         at = bisect_left(shared, around.start)
-        own = [issue.lineno] * (issue.lineno in by_line)
+        own = [issue.lineno] if issue.lineno in by_line else []
         first = sorted(line for line in (*shared[at : at + 1], *own) if line in around)[:1]
         listed = [by_line[line] for line in (own if issue.chosen_line else []) + first]
         return bool(listed) and (not any(listed) or any(issue.test_id in c for c in listed))
@@ -55,7 +55,7 @@ def _lines_around(issue: Any) -> range:
 
 
 def codes_by_line(snapshot: Snapshot) -> dict[int, set[str]]:
-    """An empty set hides every code."""
+    """Map each line with a suppression comment to the codes it hides. An empty set means all."""
     hidden = {}
     for comment in comments(snapshot.text) if _DIRECTIVE.search(snapshot.text) else ():
         # Of `B602,B607`, Bandit would read only the last.
