@@ -12,9 +12,9 @@ from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot, apply_edits
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.arguments import Arguments
+from wellform.python.analyzers.attributes import Attributes
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.flow import Flow
-from wellform.python.analyzers.names import Names
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
 from wellform.python.semantics.project import Project
@@ -28,7 +28,7 @@ ANALYZERS: list[type[Analyzer]] = [
     Bandit,
     Flow,
     Ruff,
-    Names,
+    Attributes,
     Arguments,
 ]
 

@@ -2,15 +2,11 @@
 
 import random
 
-import psutil
 import pytest
 
-from marked import suggestions
 from repairing import CHECKER, findings
-from scripted import Script
 from wellform.core.findings import Factor
 from wellform.core.text import Snapshot
-from wellform.python.analyzers import jedi_process
 from wellform.python.files.notebook import Notebook
 
 SAFE = "from django.utils.safestring import mark_safe\n"
@@ -78,29 +74,3 @@ def test_a_first_line_that_is_indented_too_far_hides_nothing_in_its_block():
 @pytest.mark.parametrize("cell", ["load_ext autoreload", "time f()", "timeit -n1 f()", "cd ..\n"])
 def test_a_magic_needs_no_percent_sign(cell):
     assert not Notebook([cell, "x = 1"]).is_broken
-
-
-def jedi():
-    running = (
-        each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE
-    )
-    return next(each for each in running if each.cmdline()[-1].endswith("jedi_lookup"))
-
-
-def verdict():
-    [only] = suggestions("import json\nx = |\n", Script(["json.parse('1')"]), repair_threshold=0)
-    return only
-
-
-def test_if_jedi_dies_a_suggestion_is_unchecked_and_the_next_is_checked():
-    assert verdict().findings
-    jedi().kill()
-    assert verdict().notes == ["Unchecked: Jedi failed: its process died"]
-    assert verdict().verdict.endswith("no-attribute")
-
-
-def test_jedi_has_a_deadline(monkeypatch):
-    assert verdict().findings
-    jedi().suspend()
-    monkeypatch.setattr(jedi_process, "DEADLINE_SECONDS", 0.2)
-    assert verdict().notes == ["Unchecked: Jedi failed: no answer within 0.2 s"]

@@ -45,6 +45,29 @@ def test_the_signatures_of_what_is_imported_from_the_project(main, module):
     }
 
 
+def test_signatures_follow_reexports(main):
+    main.with_name("__init__.py").write_text("from .shop import *\ncost = price\n")
+    code = "from app import Order, cost\nx = "
+    assert set(prompt(f"{code}|", main).removesuffix(code).splitlines()) == {
+        "# class Order: total, pay(card, now=), is_paid",
+        "# price(item, count)",
+    }
+
+
+def test_signatures_follow_bases_and_annotations(main):
+    main.with_name("gifts.py").write_text(
+        "from . import shop\n"
+        "class Gift(shop.Order):\n    def pay(self, voucher): ...\n"
+        "latest: 'Gift | None' = find()\n"
+        "unknown = find()\n"
+    )
+    code = "from .gifts import Gift, latest, unknown\nx = "
+    assert set(prompt(f"{code}|", main).removesuffix(code).splitlines()) == {
+        "# class Gift: pay(voucher), total, is_paid",
+        "# latest is a Gift: pay(voucher), total, is_paid",
+    }
+
+
 def test_an_excluded_file_never_enters_a_prompt(main):
     assert "item" not in prompt("from shop import price\nx = |", main, exclude=["shop.py"])
 

@@ -90,6 +90,7 @@ def allows(path, marked, text):
         ("def f():\n    cart = load()\n    print(cart.lines.|)", "append"),
         ("def f():\n    cart = load()\n    if cart.|\n        pass", "lines"),
         ("class Big(Cart):\n    def f(self):\n        self.|", "clear"),
+        ("def f(cart: 'shop.Cart'):\n    return cart.|", "empty_for"),
         ("class A:\n    def f(self):\n        self.|\n    def g(self):\n        self.n = 1", "n"),
     ],
 )

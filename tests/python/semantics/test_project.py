@@ -3,9 +3,11 @@
 import ast
 import random
 import shutil
+from collections import Counter
 
 import pytest
 
+from wellform.core.text import Snapshot
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.index.names import Index
@@ -15,7 +17,10 @@ from wellform.python.semantics.index.symbols import (
     FunctionSymbol,
     ModuleSymbol,
 )
+from wellform.python.semantics.inference import OWN
+from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project import Project
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import Scopes
 
 TREE = {
@@ -144,12 +149,34 @@ def test_a_cycle_of_bases_ends_in_the_unknown(tmp_path, text):
     assert isinstance(index(Project()).lineage(ClassSymbol(path, "A"))[-1], str)
 
 
+def ring(folder, size, link):
+    for n in range(size):
+        save(folder / f"m{n}.py", f"import m{(n + 1) % size} as after\n{link}\n")
+
+
 def test_a_name_in_a_ring_of_modules_rests_on_few_of_them(tmp_path):
-    for n in range(500):
-        save(tmp_path / f"m{n}.py", f"import m{(n + 1) % 500} as after\nC = after.C\n")
+    ring(tmp_path, 500, "C = after.C")
     asked = index(Project())
     assert asked.lookup(tmp_path / "m0.py", "C") == (UNKNOWN,)
     assert len(asked.codebase.files) < 40
+
+
+@pytest.mark.parametrize(
+    "link", ["C = after.C", "C = after.C()", "class C(after.C): ...", "def C(): return after.C()"]
+)
+def test_the_work_on_a_ring_of_modules_is_at_most_linear(tmp_path, monkeypatch, link):
+    lookups, units = Counter(), Codebase.units
+
+    def counted(codebase, path, key):
+        lookups[path.parent.name] += 1
+        return units(codebase, path, key)
+
+    monkeypatch.setattr(Codebase, "units", counted)
+    for size in (100, 500):
+        ring(folder := tmp_path / str(size), size, link)
+        file = ProjectFile.of(Project(), Snapshot("import m0\nm0.C().x\n", folder / "main.py"))
+        assert origin(file, file.module.body[-1].value).startswith((UNKNOWN, OWN))
+    assert 0 < lookups["500"] <= 6 * lookups["100"]
 
 
 @pytest.mark.parametrize(

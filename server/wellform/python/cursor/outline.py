@@ -16,7 +16,7 @@ _LONG_QUOTE = re.compile(r"""\"{3}|'{3}""")
 _SETS_ANYTHING = re.compile(r"setattr\(|globals\(\)")
 _IMPORTS_OR_UNBINDS = ast.Import | ast.ImportFrom | ast.Delete | ast.ExceptHandler
 _UNKNOWN = "[][0]"
-"""A value that Jedi can infer nothing from."""
+"""A value from which nothing can be inferred."""
 _MADE_AT_RUN_TIME = "globals()[0]"
 """Another such value, which also tells the attribute check that any attribute may exist."""
 
@@ -68,7 +68,7 @@ def _is_kept(node: ast.stmt) -> bool:
     if isinstance(node, Function | ast.ClassDef):
         return False
     imports_or_unbinds = any(isinstance(each, _IMPORTS_OR_UNBINDS) for each in statements(node))
-    # Such as `db = sqlite3.connect(path)`, which tells a rule the driver and Jedi the class.
+    # Such as `db = sqlite3.connect(path)`, which tells a rule the driver.
     return imports_or_unbinds or isinstance(getattr(node, "value", None), ast.Call)
 
 

@@ -1,5 +1,6 @@
 """Constrained decoding by meaning: only attributes, imports and keywords that exist."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,10 +11,9 @@ from pathlib import Path
 from wellform.core.protocols import Constraint, Done, Verdict
 from wellform.core.text import indent_of
 from wellform.python.cursor.place import Place
-from wellform.python.semantics.enclosing import Enclosing
-from wellform.python.semantics.members import Members, Module
-from wellform.python.syntax.error_recovery import recover
-from wellform.python.syntax.grammar import parse
+from wellform.python.semantics.index.symbols import ClassSymbol
+from wellform.python.semantics.inference import UnitSource
+from wellform.python.semantics.members import Members, is_narrowed
 from wellform.python.syntax.lexer import LEXEME
 
 _CHAIN = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w*)+")
@@ -34,11 +34,11 @@ class Names:
     """Knows which names may be written at a place. The file is read when a dot first needs it."""
 
     def __init__(self, place: Place, path: Path, root: Path) -> None:
-        self._place, self._path, self._typed = place, path, place.around.typed
-        self._members = Members(place.project, root)
+        self._place, self._path, self._root = place, path, root
+        self._typed = place.around.typed
         self.after = cache(self._after)
         self._keywords = cache(self._keywords_of)
-        self._importable = cache(self._members.importable)
+        self._importable = cache(lambda module: self._members.importable(module))
 
     def are_invented(self, text: str, *, is_whole: bool) -> bool:
         """Whether `text` names something that does not exist, or can only go on to do so."""
@@ -55,7 +55,8 @@ class Names:
         return False
 
     def prepare(self) -> None:
-        """Read the file now, so that the first dot need not wait for that."""
+        """Read the file and the built-in classes now, so that the first dot need not wait."""
+        self.after("list")
         self.after("self")
 
     def _uses(self, code: str, *, is_whole: bool) -> Iterator[tuple[re.Match[str], set[str]]]:
@@ -64,7 +65,7 @@ class Names:
         if origin := _FROM.match(code):
             line = re.split(r"[;)]" if "(" in code else r"[;\n]", code)[0]
             names = [m for m in _IMPORTED.finditer(line, origin.end(1)) if m.end() > cursor]
-            if names and (members := self._importable(origin[1], self._path)) is not None:
+            if names and (members := self._importable(origin[1])) is not None:
                 yield from ((name, members) for name in names)
         for chain in () if _IMPORT.match(code) else _CHAIN.finditer(code):
             for name in _ATTRIBUTE.finditer(code, *chain.span()):
@@ -80,9 +81,10 @@ class Names:
                 yield name, members
 
     def _keywords_of(self, callee: str) -> set[str] | None:
-        if (scopes := self._scopes) is None or self._is_tested(callee.rpartition(".")[0]):
+        if not self._stand_in or self._is_tested(callee.rpartition(".")[0]):
             return None
-        found = self._members.signature(callee, Module(self._path, scopes.module), scopes.functions)
+        source, statement = self._stand_in
+        found = self._members.signature(source, callee, statement)
         if found is None or any(p.kind is p.VAR_KEYWORD for p in found.parameters.values()):
             return None
         by_name = Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY
@@ -95,15 +97,17 @@ class Names:
         rest = code[chain.end() :].lstrip(" ")
         if re.match(r"=(?!=)|:", rest or self._place.around.tail.lstrip(" ")):
             return chain[0].count(".") == 1
-        is_setting_up = self._scopes and _SETS_UP.fullmatch(self._scopes.function_name)
+        function = self._stand_in and self._stand_in[0].function(self._stand_in[1])
+        is_setting_up = function and _SETS_UP.fullmatch(function.name)
         may_go_on = rest.startswith(",") or not (rest or is_whole)
         return bool(is_setting_up and may_go_on and re.fullmatch(r"self\.\w*", chain[0]))
 
     def _after(self, owner: str) -> set[str] | None:
         """The members of a dotted name, unless the file tests what it has, or uses another."""
-        if (scopes := self._scopes) is None:
+        if not self._stand_in:
             return None
-        members = self._members.after(owner, Module(self._path, scopes.module), scopes.functions)
+        source, statement = self._stand_in
+        members = self._members.after(source, owner, statement)
         if members is None or self._is_tested(owner):
             return None
         text = self._scope_of(owner)
@@ -114,15 +118,17 @@ class Names:
         return members if is_complete else None
 
     def _is_tested(self, owner: str) -> bool:
-        test = rf"\b(?:isinstance|hasattr|type)\(\s*{re.escape(owner)}[,)]"
-        return bool(re.search(test, self._scope_of(owner)))
+        return is_narrowed(owner, self._scope_of(owner))
 
     def _scope_of(self, owner: str) -> str:
         """The code in which `owner` means what it means here."""
-        text, scopes = self._without_statement, self._scopes
-        if scopes and any(owner.partition(".")[0] in each.names for each in scopes.functions):
-            return "\n".join(text.split("\n")[scopes.outermost])
-        return text
+        assert self._stand_in
+        (source, statement), name = self._stand_in, owner.partition(".")[0]
+        if source.scopes.variable(name, statement).scope is source.module:
+            return self._without_statement
+        if source.unit.owner and name in ("self", "cls"):
+            return self._members.class_text(ClassSymbol(self._path, source.unit.owner))
+        return source.text
 
     @cached_property
     def _without_statement(self) -> str:
@@ -133,15 +139,25 @@ class Names:
         )
         indent = indent_of(around.typed)
         is_header = around.below and around.below.depth > len(indent)
-        stand_in = indent + ("if 0:" if is_header else "pass")
+        stand_in = indent + ("if 0:" if is_header else "_")
         text = place.whole.text
         return text[: start - len(around.typed)] + stand_in + text[end + len(around.tail) :]
 
     @cached_property
-    def _scopes(self) -> Enclosing | None:
-        place = self._place
-        line = place.snapshot.point(place.around.start).line
-        return place.project.facts.recent(_enclosing, self._without_statement, line, versions=2)
+    def _members(self) -> Members:
+        return Members(self._place.project, self._path, self._without_statement, self._root)
+
+    @cached_property
+    def _stand_in(self) -> tuple[UnitSource, ast.stmt] | None:
+        """That stand-in, and the unit that it is in."""
+        line = self._place.snapshot.point(self._place.around.start).line
+        found = [
+            (source, node)
+            for source, above in self._members.sources(range(line, line + 1))
+            for node in source.on_line(line - above)
+            if isinstance(node, ast.stmt)
+        ]
+        return found[-1] if found else None
 
 
 @dataclass(frozen=True)
@@ -165,10 +181,6 @@ class RealNames:
         kept = verdict.text if isinstance(verdict, Done) else text
         is_dead = verdict is Verdict.DEAD or self.names.are_invented(kept, is_whole=is_whole)
         return Verdict.DEAD if is_dead else verdict
-
-
-def _enclosing(text: str, line: int) -> Enclosing | None:
-    return Enclosing.of(parse(recovered.text), line) if (recovered := recover(text)) else None
 
 
 def _keywords_in(code: str) -> Iterator[tuple[str, re.Match[str]]]:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
 
 
@@ -20,6 +21,11 @@ def dotted(node: ast.AST) -> str:
     while isinstance(node, ast.Attribute):
         names, node = [node.attr, *names], node.value
     return ".".join([node.id, *names]) if isinstance(node, ast.Name) else ""
+
+
+def decorators(node: ast.ClassDef | Function) -> set[str]:
+    """The last names of its decorators."""
+    return {last_name(getattr(each, "func", each)) for each in node.decorator_list}
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:

@@ -1,246 +1,227 @@
-"""All the attributes that an owner has and all the arguments that it takes, where that is sure."""
+"""All the attributes that a value has and all the arguments that it takes, where that is sure."""
 
-import abc
-import builtins
-import enum
+import ast
 import pkgutil
-import sys
-import typing
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
 from inspect import Parameter, Signature
 from pathlib import Path
-from types import ModuleType
+from typing import TypeVar
 
-from wellform.python.semantics import declarations
-from wellform.python.semantics.declarations import Body, Callee, Declaration, Returned, Typed
-from wellform.python.semantics.import_resolver import ImportResolver
-from wellform.python.semantics.installed import installed_module, site_packages, standard_stubs
-from wellform.python.semantics.missing_imports import standard_module
-from wellform.python.semantics.namespace import Import
-from wellform.python.semantics.project import Project
+from wellform.core.text import Snapshot, Span
+from wellform.python.semantics.calls import decorators, defaults, last_name
+from wellform.python.semantics.index.codebase import Codebase
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance, ModuleSymbol
+from wellform.python.semantics.inference import (
+    PLAIN_DECORATORS,
+    Callee,
+    Inference,
+    Inferred,
+    UnitSource,
+)
+from wellform.python.semantics.installed import is_standard, libraries
+from wellform.python.semantics.project import Project, module_name
 
-_MOST_STEPS = 300
-"""For one question. It also ends a cycle of imports or of bases."""
-_PLAIN_BASES: dict[object, Sequence[str]] = {
-    **dict.fromkeys((object, abc.ABC, typing.Generic, typing.Protocol), ()),
-    **dict.fromkeys((enum.Enum, enum.IntEnum, enum.StrEnum), ("name", "value")),
-    typing.NamedTuple: (*dir(tuple), "_asdict", "_field_defaults", "_fields", "_make", "_replace"),
-}
-"""Each with what it gives that `dir` does not list."""
+_Node = TypeVar("_Node", bound=ast.expr)
 
-
-@dataclass(frozen=True)
-class Module:
-    path: Path
-    body: Body
-
-
-@dataclass(frozen=True)
-class Class:
-    """Or an instance of it. Their attributes are not told apart."""
-
-    module: Module
-    body: Body
-    is_instance: bool = False
-
-
-@dataclass(frozen=True)
-class Function:
-    module: Module
-    declared: Callee
-
-
-@dataclass(frozen=True)
-class Standard:
-    """Something from the standard library, or an instance of it."""
-
-    value: object
-    is_instance: bool = False
-
-
-Owner = Module | Class | Function | Standard | None
+_MAKES_NAMES = re.compile(
+    r"\b(?:__dict__|__setattr__|sys\.modules|def __getattr|(?:exec|globals|locals|setattr|vars)\()"
+)
+_STORED = re.compile(r"\.(\w+) ?=(?!=)|(\w+) ?:=")
+_SELDOM_SUBCLASSED = re.compile(
+    r"str|bytes|int|float|list|dict|set|frozenset|tuple|deque|defaultdict|OrderedDict|Counter"
+    r"|Path|Match|Pattern|date|datetime|timedelta|Decimal|UUID"
+)
+"""What is declared as another class of the standard library may well be of a subclass."""
+_PLAIN_BASES = re.compile(r".*/(?:abc|builtins|enum|typing)\.pyi")
+"""The other stubs leave out private attributes, which a subclass may use."""
+_OF_ANY_CLASS = frozenset({"mro", "register"})
 
 
 class Members:
-    """Serves one request, since it remembers what it has read."""
+    """Serves one request about a file with this text, since it remembers what it has read."""
 
-    def __init__(self, project: Project, root: Path) -> None:
-        self._resolver = ImportResolver(project.files)
-        self._read = cache(partial(project.fact, declarations.of_module, if_whole=True))
-        self._site_packages = cache(partial(site_packages, root))
-        self._submodules = cache(_submodules)
-        self._steps = 0
+    def __init__(self, project: Project, path: Path, text: str, root: Path | None) -> None:
+        self._codebase = Codebase(project, path, text, libraries(root))
+        self._index, self._names = Index(self._codebase), cache(self._names_of)
 
-    def after(self, dotted: str, module: Module, scopes: Sequence[Body]) -> set[str] | None:
-        """What may follow `dotted` and a dot, inside these functions (innermost first)."""
-        self._steps = _MOST_STEPS
-        return self._names(self._evaluate(dotted, module, scopes))
+    def sources(self, lines: range) -> Iterator[tuple[UnitSource, int]]:
+        """The units on these lines, outermost first, each with what its line numbers lack."""
+        for unit, first in self._codebase.index(self._codebase.path).lines.items():
+            last = first + unit.text.count("\n")
+            if not unit.is_class and first < lines.stop and lines.start <= last:
+                yield Inference(self._index).source(unit), last - unit.program.count("\n") - 1
 
-    def signature(self, dotted: str, module: Module, scopes: Sequence[Body]) -> Signature | None:
-        """What `dotted` may be called with. The standard library's vary between releases."""
-        self._steps = _MOST_STEPS
-        callee, holder = self._evaluate(dotted, module, scopes), dotted.rpartition(".")[0]
-        if isinstance(callee, Class):  # `self` and `cls` may be of a subclass
-            is_named = not callee.is_instance and dotted not in ("self", "cls")
-            return self._constructor(callee) if is_named else None
-        if isinstance(callee, Function) and callee.declared.takes_self and holder != "self":
-            owner = self._evaluate(holder, module, scopes)
-            return _signature(callee) if isinstance(owner, Class) and owner.is_instance else None
-        return _signature(callee)
+    def written(self, kind: type[_Node], span: Span) -> Iterator[tuple[UnitSource, _Node, Span]]:
+        """The nodes of one kind that end inside `span`, in order and each with its own span."""
+        snapshot = Snapshot(self._codebase.text(self._codebase.path) or "")
+        found: dict[Span, tuple[UnitSource, _Node]] = {}
+        for source, above in self.sources(span.lines):
+            for node in filter(source.is_located, source.every(kind)):
+                start = snapshot.point_in_utf8(node.lineno + above, node.col_offset)
+                end = snapshot.point_in_utf8(
+                    (node.end_lineno or 0) + above, node.end_col_offset or 0
+                )
+                if span.start < end <= span.end:
+                    found[Span(start, end)] = source, node
+        return ((*found[each], each) for each in sorted(found, key=lambda each: each.end))
 
-    def importable(self, name: str, importer: Path) -> set[str] | None:
-        self._steps = _MOST_STEPS
-        return self._names(self._module(name, importer))
-
-    def _constructor(self, owner: Owner) -> Signature | None:
-        names = self._names(owner)
-        if not isinstance(owner, Class) or names is None or "__new__" in owner.body.names:
+    def lacking(self, source: UnitSource, node: ast.Attribute) -> str | None:
+        """The name of the module or the class that is known to lack the attribute."""
+        owners = Inference(self._index).of(source, node.value)
+        names = self._of_any(owners)
+        if names is None or node.attr in names:
             return None
-        if "__init__" in owner.body.names:
-            return _signature(self._attribute(owner, "__init__"))
-        if owner.body.is_dataclass:
-            public = (each for each in names if each.isidentifier() and not each.startswith("__"))
-            fields = (Parameter(each, Parameter.KEYWORD_ONLY, default=...) for each in public)
-            return Signature([Parameter("__fields", Parameter.VAR_POSITIONAL), *fields])
-        parents = self._parents(owner)
-        return self._constructor(parents[0]) if len(parents) == 1 else None
+        owner = next(
+            each.of if isinstance(each, Instance) else each for each in sorted(owners, key=str)
+        )
+        assert isinstance(owner, ModuleSymbol | ClassSymbol)
+        if node.attr.startswith("_") and owner.path.suffix == ".pyi":
+            return None  # stubs leave private names out
+        return owner.name if isinstance(owner, ClassSymbol) else module_name(owner.path)
 
-    def _evaluate(self, dotted: str, module: Module, scopes: Sequence[Body] = ()) -> Owner:
-        first, *attributes = dotted.split(".")
-        owner: Owner = None
-        if holder := next((each for each in scopes if first in each.names), None):
-            owner = self._meaning(holder.names[first], module, scopes)
-        elif first in module.body.names or module.body.bases:
-            owner = self._attribute(module, first)
-        elif hasattr(builtins, first):
-            owner = Standard(getattr(builtins, first))
-        for name in attributes:
-            owner = self._attribute(owner, name)
-        return owner
+    def after(self, source: UnitSource, name: str, at: ast.AST) -> set[str] | None:
+        """What could follow a dotted name and a dot at a node."""
+        return self._of_any(Inference(self._index).named(source, name, at))
 
-    def _meaning(self, declared: Declaration, module: Module, scopes: Sequence[Body] = ()) -> Owner:
-        self._steps -= 1
-        match declared if self._steps > 0 else None:
-            case Import(name, member):
-                found = self._module(name, module.path)
-                is_own = isinstance(found, Module) and found.path == module.path
-                if member and (found is None or is_own):  # it can only be a file of the package
-                    return self._module(name + "." * (not name.endswith(".")) + member, module.path)
-                return self._attribute(found, member) if member else found
-            case Typed(name):
-                return _instance(self._evaluate(name, module, scopes))
-            case Returned(name):
-                callee = self._evaluate(name, module, scopes)
-                if isinstance(callee, Function):
-                    return self._meaning(callee.declared.returns, callee.module)
-                is_factory = isinstance(callee, Class) and "__new__" in callee.body.names
-                return None if is_factory else _instance(callee)
-            case Callee() as function:
-                return Function(module, function)
-            case Body() as body:
-                return Class(module, body)
+    def importable(self, module: str) -> set[str] | None:
+        return self._names(self._index.module(self._codebase.path, module))
+
+    def signature(self, source: UnitSource, name: str, at: ast.AST) -> Signature | None:
+        """What a dotted name may be called with. The standard library's vary between releases."""
+        values = Inference(self._index).named(source, name, at)
+        return None if name == "cls" else self._signature(values)  # `cls` may be a subclass
+
+    def class_text(self, of: ClassSymbol) -> str:
+        units = self._codebase.index(of.path).lines
+        return "\n".join(each.text for each in units if each.owner == of.name)
+
+    def _signature(self, values: Collection[Inferred]) -> Signature | None:
+        match list(values):
+            case [ClassSymbol() as of]:
+                return self._constructor(of)
+            case [Callee() as callee] if not callee.receiver or self._is_plain(callee):
+                return _parameters(callee)
         return None
 
-    def _module(self, name: str, importer: Path) -> Owner:
-        folders = [each for each in importer.parents if each.name == "site-packages"]
-        dotted = name.lstrip(".")
-        if folders and (level := len(name) - len(dotted)):
-            package = importer.relative_to(folders[0]).parts[:-level]
-            name = dotted = ".".join(filter(None, (*package, dotted))).replace("-stubs", "")
-        path = None if folders else self._resolver.module(importer.parent, name)
-        if path is None and name.partition(".")[0] in sys.stdlib_module_names:
-            return Standard(found) if (found := standard_module(name)) else None
-        if path is None and name == dotted:
-            paths = (installed_module(each, name) for each in folders or self._site_packages())
-            path = next(paths, None)
-        return Module(path, body) if path and (body := self._read(path)) else None
+    def _is_plain(self, method: Callee) -> bool:
+        """Whether its class is fully known, and has no two bases that both have the method."""
+        of = method.receiver.of if isinstance(method.receiver, Instance) else method.receiver
+        if of is None or self._names(of) is None:
+            return False
+        classes, name = self._index.classes(of), method.node.name
+        is_linear = all(len(h.bases) < 2 for each in classes for h in self._index.headers(each))
+        return is_linear or len({self._index.member(each, name) for each in classes} - {()}) == 1
 
-    def _attribute(self, owner: Owner, name: str) -> Owner:
-        match owner:
-            case Standard(ModuleType() as module):
-                return Standard(vars(module)[name]) if name in vars(module) else None
-            case Module(_, body) if name in body.names:
-                return self._meaning(body.names[name], owner)
-            case Module(path, _) if path.stem == "__init__" and name in self._submodules(path):
-                return self._module(f".{name}", path)
-            case Module():
-                others = (self._attribute(each, name) for each in self._parents(owner))
-                return next(filter(None, others), None)
-            case Class(module, body) if name in body.names and self._names(owner):
-                return self._meaning(body.names[name], module)
-            case Class() if self._names(owner):
-                parents = [p for p in self._parents(owner) if name in (self._given_by(p) or ())]
-                return self._attribute(parents[0], name) if len(parents) == 1 else None
+    def _constructor(self, of: ClassSymbol) -> Signature | None:
+        names, units = self._names(of), self._codebase.units
+        for each in self._index.classes(of) if names else ():
+            if is_standard(each.path) or units(each.path, f"{each.name}.__new__"):
+                break
+            if units(each.path, f"{each.name}.__init__"):
+                return self._signature(Inference(self._index).attribute([Instance(of)], "__init__"))
+            if any("dataclass" in decorators(header) for header in self._index.headers(each)):
+                public = (n for n in names or () if n.isidentifier() and not n.startswith("__"))
+                fields = (Parameter(n, Parameter.KEYWORD_ONLY, default=...) for n in public)
+                return Signature([Parameter("__fields", Parameter.VAR_POSITIONAL), *fields])
         return None
 
-    def _names(self, owner: Owner) -> set[str] | None:
-        if isinstance(owner, Standard):
-            own = _standard_names(owner)
-            return own and own | self._on_other_systems(owner.value)
-        if not isinstance(owner, Module | Class) or owner.body.is_open:
-            return None
-        names = set(owner.body.names)
-        if isinstance(owner, Class) and not owner.is_instance:
-            names.update(dir(abc.ABCMeta))
-        if isinstance(owner, Module) and owner.path.stem == "__init__":
-            names |= self._submodules(owner.path)
-        for parent in self._parents(owner):
-            if (inherited := self._given_by(parent)) is None:
+    def _of_any(self, values: Collection[Inferred]) -> set[str] | None:
+        known = [names for each in values if (names := self._names(each)) is not None]
+        return set[str]().union(*known) if known and len(known) == len(values) else None
+
+    def _names_of(self, value: Inferred) -> set[str] | None:
+        match value:
+            case ModuleSymbol():
+                return self._of_module(value)
+            case ClassSymbol():
+                names = self._of_class(value)
+                return None if names is None else names | _OF_ANY_CLASS
+            case Instance(of) if not is_standard(of.path) or _SELDOM_SUBCLASSED.fullmatch(of.name):
+                return self._of_class(of)
+        return None
+
+    def _of_module(self, module: ModuleSymbol) -> set[str] | None:
+        names, modules = set[str](), list[ModuleSymbol | str]([module])
+        for each in modules:
+            if isinstance(each, str) or self._codebase.text(each.path) is None:
                 return None
-            names |= inherited
+            units = self._codebase.index(each.path).lines
+            text = "\n".join(unit.text for unit in units if not (unit.owner or unit.name))
+            if (own := self._declared(each.path, "", text)) is None:
+                return None
+            names |= own
+            modules += (star for star in self._index.stars(each.path) if star not in modules)
+        return names | _submodules(module.path.parent) if module.path.stem == "__init__" else names
+
+    def _of_class(self, of: ClassSymbol) -> set[str] | None:
+        names = set[str]()
+        for each in self._index.lineage(of):
+            if not isinstance(each, ClassSymbol) or not self._is_closed(each, of):
+                return None
+            text = "" if is_standard(each.path) else self.class_text(each)
+            if (own := self._declared(each.path, each.name, text)) is None:
+                return None
+            slots = self._codebase.units(each.path, f"{each.name}.__slots__")
+            names.update(own, *(re.findall(r"\w+", unit.text) for unit in slots))
         return names
 
-    def _given_by(self, parent: Owner) -> set[str] | None:
-        return _inherited(parent) if isinstance(parent, Standard) else self._names(parent)
+    def _is_closed(self, base: ClassSymbol, of: ClassSymbol) -> bool:
+        """Whether the body of a class in the lineage of `of` shows all that it gives."""
+        if is_standard(base.path):
+            is_plain = _PLAIN_BASES.fullmatch(base.path.as_posix()) and base.name != "type"
+            return bool(is_plain) or is_standard(of.path)
+        return not base.name.endswith("Mixin") and all(
+            decorators(header) <= PLAIN_DECORATORS
+            and all(last_name(each.value) == "ABCMeta" for each in header.keywords)
+            for header in self._index.headers(base)
+        )
 
-    def _on_other_systems(self, value: object) -> set[str]:
-        """A stub also has the names of other platforms, and of other releases of Python."""
-        name = value.__name__ if isinstance(value, ModuleType) else ""
-        stub = name and installed_module(standard_stubs(), name)
-        return set(body.names) if stub and (body := self._read(stub)) else set()
-
-    def _parents(self, owner: Module | Class) -> list[Owner]:
-        """A class's bases, or the modules from which a module imports everything."""
-        self._steps -= 1
-        if self._steps <= 0:
-            return [None]
-        if isinstance(owner, Module):
-            return [self._module(each, owner.path) for each in owner.body.bases]
-        return [self._evaluate(each, owner.module) for each in owner.body.bases]
+    def _declared(self, path: Path, owner: str, text: str) -> set[str] | None:
+        """The names in a module or a class with this code; None if it may make more as it runs."""
+        module = self._codebase.index(path)
+        keys = (key.rpartition(".") for key in module.units)
+        names = {name.rstrip(":=") for holder, _, name in keys if holder == owner}
+        is_broken = module.is_broken and path != self._codebase.path
+        if is_broken or "__getattr__" in names or _MAKES_NAMES.search(text):
+            return None
+        return {*filter(str.isidentifier, names), *map("".join, _STORED.findall(text))}
 
 
-def _signature(callee: Owner) -> Signature | None:
-    return Signature(callee.declared.parameters) if isinstance(callee, Function) else None
+def is_narrowed(name: str, code: str) -> bool:
+    """Whether the code tests the class or the attributes of a dotted name."""
+    test = rf"\b(?:(?:isinstance|hasattr|type)\(\s*|match ){re.escape(name)}[,):]"
+    return bool(re.search(test, code))
 
 
-def _instance(of: Owner) -> Owner:
-    if isinstance(of, Class) or (isinstance(of, Standard) and isinstance(of.value, type)):
-        return None if of.is_instance else replace(of, is_instance=True)
-    return None
+def _parameters(callee: Callee) -> Signature | None:
+    listed, marks = callee.node.args, decorators(callee.node)
+    in_stub = isinstance(callee.source, UnitSource) and is_standard(callee.source.unit.path)
+    if in_stub or marks - PLAIN_DECORATORS:
+        return None
+    optional = {each for each, default in defaults(listed) if default}
+    kinds = (
+        (Parameter.POSITIONAL_ONLY, listed.posonlyargs),
+        (Parameter.POSITIONAL_OR_KEYWORD, listed.args),
+        (Parameter.VAR_POSITIONAL, [listed.vararg]),
+        (Parameter.KEYWORD_ONLY, listed.kwonlyargs),
+        (Parameter.VAR_KEYWORD, [listed.kwarg]),
+    )
+    parameters = [
+        Parameter(each.arg, kind, default=... if each in optional else Parameter.empty)
+        for kind, arguments in kinds
+        for each in filter(None, arguments)
+    ]
+    is_method = isinstance(callee.receiver, Instance) and "staticmethod" not in marks
+    if (is_method or "classmethod" in marks) and (listed.posonlyargs or listed.args):
+        del parameters[0]
+    is_valid = len({each.name for each in parameters}) == len(parameters)
+    return Signature(parameters) if is_valid else None
 
 
 def _submodules(package: Path) -> set[str]:
-    folders = (each.name for each in package.parent.glob("*/") if each.name.isidentifier())
-    stubs = (each.stem for each in package.parent.glob("*.pyi"))
-    return {*(each.name for each in pkgutil.iter_modules([str(package.parent)])), *folders, *stubs}
-
-
-def _standard_names(owner: Standard) -> set[str] | None:
-    """An instance is known if it has no `__dict__`, and its class is not there to be subclassed."""
-    value = owner.value
-    if isinstance(value, ModuleType):
-        inner = pkgutil.iter_modules(vars(value).get("__path__", []))
-        return {*dir(value), *(each.name for each in inner)}
-    if not isinstance(value, type) or value.__dictoffset__ or hasattr(value, "__getattr__"):
-        return None
-    is_general = value is object or value.__module__ in ("typing", "abc", "collections.abc", "ast")
-    return None if is_general or value is super else set(dir(value))
-
-
-def _inherited(base: Standard) -> set[str] | None:
-    if isinstance(base.value, type) and base.value.__module__ == "builtins":
-        return set(dir(base.value))
-    extra = next((names for known, names in _PLAIN_BASES.items() if known is base.value), None)
-    return _standard_names(base) if extra is None else {*dir(base.value), *extra}
+    folders = (each.name for each in package.glob("*/") if each.name.isidentifier())
+    stubs = (each.stem for each in package.glob("*.pyi"))
+    return {*(each.name for each in pkgutil.iter_modules([str(package)])), *folders, *stubs}

@@ -2,7 +2,6 @@
 
 import importlib
 import re
-from types import ModuleType
 
 from wellform.python.semantics.scopes import undefined_names
 
@@ -71,11 +70,6 @@ def missing_imports(code: str, program: str) -> tuple[str, ...]:
         if name in undefined and statement[:4] == chosen.setdefault(name, [statement])[0][:4]:
             chosen[name].append(statement)
     return tuple(sorted({statement for group in chosen.values() for statement in group}))
-
-
-def standard_module(name: str) -> ModuleType | None:
-    """The module itself, if it is one of those that are harmless to import."""
-    return importlib.import_module(name) if name in _MODULES or name == "os.path" else None
 
 
 def _import_for(dotted: str) -> str | None:

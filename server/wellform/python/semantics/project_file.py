@@ -26,7 +26,7 @@ class ProjectFile(Source):
         super().__init__(snapshot.text)
         self.cells = snapshot.cells
         self.path = snapshot.path and snapshot.path.absolute()
-        self._project = project
+        self.project = project
 
     @staticmethod
     def of(project: Project, snapshot: Snapshot) -> "ProjectFile":
@@ -41,7 +41,7 @@ class ProjectFile(Source):
     def is_own(self, module: str) -> bool:
         """Whether importing `module` here loads one of the project's files."""
         return bool(
-            self.path and ImportResolver(self._project.files).module(self.path.parent, module)
+            self.path and ImportResolver(self.project.files).module(self.path.parent, module)
         )
 
     def is_anywhere(
@@ -54,11 +54,11 @@ class ProjectFile(Source):
         self, pattern: re.Pattern[bytes], derive: Callable[[ast.Module], T]
     ) -> Iterator[T | None]:
         """`derive` of each other file whose text matches; None for any that cannot be read."""
-        others = self._project.search(self.path, pattern) if self.path else set()
+        others = self.project.search(self.path, pattern) if self.path else set()
         if others is None:
             yield None
         for other in sorted(others or ()):
-            yield None if other.suffix == ".ipynb" else self._project.fact(derive, other)
+            yield None if other.suffix == ".ipynb" else self.project.fact(derive, other)
 
     def is_used_elsewhere(self, name: str) -> bool:
         """Whether another file may take the module-level `name` from this one."""
@@ -77,14 +77,14 @@ class ProjectFile(Source):
             return set()
         own = module_name(self.path)
         names = {name for owner, name in self.manifest.entry_points if owner == own}
-        if (others := self._project.naming(self.path)) is None:
+        if (others := self.project.naming(self.path)) is None:
             return {"*"}
         for other in others:
             if other.suffix == ".ipynb":
-                text = self._project.files.data(other).decode(errors="replace")
+                text = self.project.files.data(other).decode(errors="replace")
                 names.update(re.findall(r"\w+|(?<=import )\*", text))
             else:
-                members = self._project.fact(_members, other)
+                members = self.project.fact(_members, other)
                 unread = [(own, "*")] if members is None else []
                 names.update(name for owner, name in members or unread if owner == own)
         return names

@@ -15,7 +15,12 @@ _REPORTS = re.compile(r"print|log|debug|info|warn|warning|error|exception|critic
 
 def reaching(source: Source, read: ast.Name) -> ast.AST | None:
     """Find the reaching definition of `read`; None unless exactly one binding reaches it."""
-    variable = source.scopes.variable(read.id, read)
+    return reaching_at(source, read.id, read)
+
+
+def reaching_at(source: Source, name: str, read: ast.AST) -> ast.AST | None:
+    """The same for a name, as if it were read at some node."""
+    variable = source.scopes.variable(name, read)
     bindings = variable.bindings
     if len(bindings) == 1:
         return bindings[0]
@@ -24,7 +29,7 @@ def reaching(source: Source, read: ast.Name) -> ast.AST | None:
     count = _bound_by(source, variable, source.start(read))
     if not count or not always_before(source, last := bindings[count - 1], read):
         return None
-    return None if is_rebound(source, read.id, last, read) else last
+    return None if is_rebound(source, name, last, read) else last
 
 
 def always_before(source: Source, earlier: ast.AST, later: ast.AST) -> bool:

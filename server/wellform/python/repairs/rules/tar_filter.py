@@ -21,7 +21,8 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, unpacks_keywords
-from wellform.python.semantics.origins import UNKNOWN, origins
+from wellform.python.semantics.index.symbols import UNKNOWN
+from wellform.python.semantics.origins import origins
 from wellform.python.semantics.project_file import ProjectFile
 
 _TAR_FILE = re.compile(r"tarfile\.(?:open|TarFile(?:\.\w*open)?)\(\)\.extractall")

@@ -74,7 +74,7 @@ def _host(source: ProjectFile, call: ast.Call) -> ast.expr | None:
     ends = [*(uses(source, plain) or ()), *(uses(source, call) or ())]
     methods = (method_call(source, end) for end in ends)
     calls = [method for method in methods if method and last_name(method.func) == "connect"]
-    if origin(source, plain) == "socket.create_connection()" and isinstance(plain, ast.Call):
+    if isinstance(plain, ast.Call) and origin(source, plain.func) == "socket.create_connection":
         calls.append(plain)
     match calls:
         case [ast.Call(args=[ast.Tuple([ast.Constant() as host, _]), *_])]:

@@ -59,7 +59,7 @@ class Codebase:
             self._resolver = ImportResolver(files, libraries=libraries)
         else:
             self._resolver = project.facts.recent(ImportResolver, files, files.revision)
-        self._libraries = libraries
+        self.libraries = libraries
         self._texts: dict[Path, str | None] = {path: text}
         self._digests: dict[Path, Read] = {}
         self._indexes: dict[Path, ModuleUnits] = {}
@@ -105,7 +105,7 @@ class Codebase:
 
     def remembered(self, path: Path, key: Hashable, compute: Callable[[], T]) -> T:
         """A small result about the file at `path`, computed again only if what it read changes."""
-        known: tuple[T, Reads] | None = self._facts.recall(key := (Reads, self._libraries, key))
+        known: tuple[T, Reads] | None = self._facts.recall(key := (Reads, self.libraries, key))
         if known is None or not self.is_current(known[1]):
             outer, self.reads = self.reads, Reads(path)
             try:
@@ -126,7 +126,7 @@ class Codebase:
             text = self.text(path) or ""
             if (index := self._facts.recall(key := (ModuleUnits, self._whole_file(path)))) is None:
                 index = ModuleUnits(path, text, self._facts, self.project.trees)
-                if self._saved(path) is text:  # an edited text is seldom seen twice
+                if self._saved(path) == text:  # an edited text is seldom seen twice
                     self._facts.keep(key, index, 300 * len(index.lines))
             self._indexes[path] = index
         return index

@@ -43,13 +43,16 @@ class Index:
     def lookup(self, path: Path, name: str) -> Symbols:
         """What a name such as `app` or `views.detail` means at the top level of a file."""
         first, *attributes = name.split(".")
-        found = self._bound(path, first)
-        if not found and first in _BUILTINS:
-            found = self.member(self.module(path, "builtins"), first)
-        found = found or self._starred(path, first)
+        found = self.bound(path, first) or self.builtin(first) or self._starred(path, first)
         for attribute in attributes:
             found = _unique(each for owner in found for each in self.member(owner, attribute))
         return found
+
+    def builtin(self, name: str) -> Symbols:
+        module = (
+            self.module(self.codebase.path, "builtins") if self.codebase.libraries else "builtins"
+        )
+        return self.member(module, name) if name in _BUILTINS else ()
 
     def module(self, importer: Path, name: str) -> ModuleSymbol | str:
         path = self.codebase.module(importer, name)
@@ -76,12 +79,12 @@ class Index:
             case str() if owner != UNKNOWN:
                 return (submodule(owner, name),)
             case ModuleSymbol(path):
-                if found := self._bound(path, name):
+                if found := self.bound(path, name):
                     return found
                 inner = path.stem == "__init__" and self.codebase.module(path, f".{name}")
                 return (ModuleSymbol(inner),) if inner else self._starred(path, name)
             case ClassSymbol():
-                own = (self._bound(c.path, qualified(c.name, name)) for c in self.classes(owner))
+                own = (self.bound(c.path, qualified(c.name, name)) for c in self.classes(owner))
                 return next(filter(None, own), ())
         return (UNKNOWN,)
 
@@ -114,7 +117,7 @@ class Index:
             for path in {*paths, of.path, self.codebase.path}:
                 for key, units in self.codebase.index(path).units.items():
                     is_near = any(name in u.text for u in units if u.is_class or not u.name)
-                    for each in self._bound(path, key) if is_near else ():
+                    for each in self.bound(path, key) if is_near else ():
                         if isinstance(each, ClassSymbol) and of in self.lineage(each):
                             found.add(each)
                             names += {key.rpartition(".")[2]}.difference(names)
@@ -128,7 +131,7 @@ class Index:
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
         ]
 
-    def _bound(self, path: Path, name: str) -> Symbols:
+    def bound(self, path: Path, name: str) -> Symbols:
         """What the statements of a module, or of a class in it, bind a name to."""
         if not self.codebase.units(path, name):
             return (VariableSymbol(path, name),) if self._is_reassigned(path, name) else ()

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, replace
 
 from wellform.python.semantics.calls import argument, last_name, passed_to
-from wellform.python.semantics.origins import UNKNOWN, imported_modules, origin, origins
+from wellform.python.semantics.index.symbols import UNKNOWN
+from wellform.python.semantics.origins import imported_modules, origin, origins
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import Source, UnsureError
@@ -54,17 +55,25 @@ _TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchem
 def driver(module: ProjectFile, call: ast.Call) -> Driver:
     """Identify the driver that runs a query. Raises `UnsureError` if the call cannot bind."""
     found = _driver(module, call)
-    is_django = found is _PERCENT and _imports(module, "django")
-    return _PSYCOPG_3 if is_django and module.is_anywhere(_DJANGO_BINDS) else found
+    is_django = _imports(module, "django") or any(
+        each.startswith("django.") for each in origins(module, call.func)
+    )
+    binds = found is _PERCENT and is_django and module.is_anywhere(_DJANGO_BINDS)
+    return _PSYCOPG_3 if binds else found
 
 
 def may_send_types(module: ProjectFile, statement: ast.Call) -> bool:
     """Whether SQLAlchemy may run a `text` on a driver that tells PostgreSQL each value's type."""
-    runner = passed_to(module, statement)
-    if runner and origin(module, runner.func).startswith("sqlalchemy.create_engine()."):
+    runner, alone = passed_to(module, statement), module.once(_alone)
+    if runner and origin(alone, runner.func).startswith("sqlalchemy.create_engine()."):
         return not module.once(_has_only_untyped_engines)
     declared = module.manifest.requirements.keys()
     return declared.isdisjoint(_UNTYPED_PACKAGES) or not declared.isdisjoint(_TYPED_PACKAGES)
+
+
+def _alone(source: Source) -> Source:
+    """The file without its project. Only here are the URLs of engines read."""
+    return Source(source.text, source.module)
 
 
 def _has_only_untyped_engines(source: Source) -> bool:
