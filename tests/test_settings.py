@@ -23,8 +23,8 @@ from wellform.settings import KEYS, Settings, combine, for_file
 )
 def test_a_bad_value_is_named_and_the_others_hold(bad):
     settings, [problem] = combine([("here", {**bad, "line-length": 70})])
-    assert settings == Settings.model_validate({"line-length": 70})
-    assert problem.startswith(f"here: ignoring `{next(iter(bad))}")
+    assert settings.model_dump() == Settings.model_validate({"line-length": 70}).model_dump()
+    assert problem.startswith(f"here: `{next(iter(bad))}")
 
 
 def test_later_layers_win_key_by_key():
@@ -44,7 +44,7 @@ def test_the_nearest_table_counts_even_with_a_byte_order_mark(tmp_path):
 def test_a_damaged_project_file_is_named(tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.wellform\n")
     settings, [problem] = for_file(tmp_path / "a.py")
-    assert settings == Settings()
+    assert settings.model_dump() == Settings().model_dump() and settings.faults == [problem]
     assert str(tmp_path / "pyproject.toml") in problem
 
 

@@ -58,9 +58,9 @@ def engine(
     project: Project | None = None,
 ) -> Engine:
     project = (project or Project()).excluding(settings.excludes)
-    return Engine(
-        Python(project), PythonChecker(project, settings), generator, settings, translator
-    )
+    for_prompts = project.excluding(lambda _: True) if settings.may_lack_exclusions else project
+    checker = PythonChecker(project, settings)
+    return Engine(Python(for_prompts), checker, generator, settings, translator)
 
 
 def lazy_engine(settings: Settings, progress: Progress) -> Engine:

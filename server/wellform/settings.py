@@ -1,10 +1,13 @@
 """The one schema of settings, and how its layers combine."""
 
+import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pathspec import GitIgnoreSpec
@@ -35,6 +38,11 @@ USER_ONLY = MODEL_KEYS | {"preset", "tree-model", "javac", "spotbugs"}
 """A repository's own files must not choose what is downloaded or run, or where code is sent."""
 
 _PATH_KEYS = ("exclude", "per-file-ignores", "baseline", "library-models")
+_FINDINGS_KEYS = frozenset(
+    {*_PATH_KEYS, "select", "ignore", "severity", "ruff-diagnostics", "line-length"}
+    | {"sources", "sinks", "sanitizers"}
+)
+"""These decide what is reported and fixed."""
 
 RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
@@ -75,6 +83,18 @@ SinkKind = Literal[
 DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
 
 
+class Problem(NamedTuple):
+    """Why some settings were left out."""
+
+    message: str
+    key: str | None = None
+    """The setting that was meant. None if the whole of a file or a table is lost."""
+
+    @property
+    def affects_findings(self) -> bool:
+        return self.key is None or self.key in _FINDINGS_KEYS
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(
         alias_generator=lambda name: name.replace("_", "-"),
@@ -100,7 +120,10 @@ class Weights(_Table):
 
 
 def _valid_pattern(pattern: str) -> str:
-    GitIgnoreSpec.from_lines([pattern])
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except re.error as error:
+        raise ValueError(error.msg) from None
     return pattern
 
 
@@ -191,6 +214,7 @@ class Settings(_Table):
     _anchors: tuple[tuple[str, Path], ...] = PrivateAttr(())
     """Keys that hold paths, each with a folder from which it was given."""
     _has_bad_endpoint: bool = PrivateAttr(default=False)
+    _problems: tuple[Problem, ...] = PrivateAttr(())
 
     @model_validator(mode="before")
     @classmethod
@@ -201,6 +225,21 @@ class Settings(_Table):
     def has_bad_endpoint(self) -> bool:
         """The user asked for an endpoint, but with no URL. No other model is to take its place."""
         return self._has_bad_endpoint
+
+    @property
+    def faults(self) -> list[str]:
+        """Why these are not the findings' settings that the user wrote. Nothing may be fixed."""
+        return [each.message for each in self._problems if each.affects_findings]
+
+    @property
+    def may_lack_exclusions(self) -> bool:
+        """`exclude` could not be read, so any file may be one that a model must not see."""
+        return any(each.key in (None, "exclude") for each in self._problems)
+
+    def with_problems(self, problems: Iterable[Problem]) -> Self:
+        settings = self.model_copy()
+        settings._problems += tuple(problems)
+        return settings
 
     @property
     def endpoint_model(self) -> str:
@@ -270,19 +309,20 @@ def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
     for origin, layer in layers:
         if not isinstance(layer, Mapping):
             if layer is not None:
-                problems.append(f"{origin}: settings must be a table of keys and values")
+                problems.append(Problem(f"{origin}: settings must be a table of keys and values"))
             continue
         given = {key: _merge(values.get(key), new) for key, new in layer.items() if new is not None}
         last_endpoint = given.get("endpoint", last_endpoint)
         # The server gets here at every keystroke, so a good layer is validated once, as a whole.
         for key in list(given) if _validation_error(given) else ():
             if error := _validation_error({key: given[key]}):
-                problems.append(f"{origin}: ignoring {error}")
+                problems.append(Problem(f"{origin}: {error}", _meant(key)))
                 del given[key]
         values |= given
     settings = Settings.model_validate(values)
     settings._has_bad_endpoint = last_endpoint != settings.endpoint
-    return settings, problems
+    settings._problems = tuple(problems)
+    return settings, [each.message for each in problems]
 
 
 def for_file(path: Path | None, *user_layers: Layer) -> tuple[Settings, list[str]]:
@@ -291,30 +331,49 @@ def for_file(path: Path | None, *user_layers: Layer) -> tuple[Settings, list[str
     settings, more = combine([*project, *user_layers])
     for pyproject, given in project:
         settings = settings.anchored(given, Path(pyproject).parent)
-    return settings, problems + more
+    return settings.with_problems(problems), [*(each.message for each in problems), *more]
 
 
 _toml = lru_cache(maxsize=16)(tomllib.loads)
 """Cached, because the server reads the project's file at every keystroke."""
 
 
-def _project_layer(path: Path | None) -> tuple[list[Layer], list[str]]:
+def _project_layer(path: Path | None) -> tuple[list[Layer], list[Problem]]:
+    """The search goes on past a damaged file, whose folder an outer project may exclude."""
+    problems = []
     for folder in path.absolute().parents if path else ():
         pyproject = folder / "pyproject.toml"
-        if not pyproject.is_file():
-            continue
         try:
-            tools = _toml(pyproject.read_text("utf-8-sig")).get("tool")
-        except (OSError, ValueError) as error:
-            return [], [f"{pyproject}: ignoring the file: {error}"]
-        table = tools.get("wellform") if isinstance(tools, dict) else None
-        if isinstance(table, dict):
-            allowed = {key: value for key, value in table.items() if key not in USER_ONLY}
-            return [(str(pyproject), allowed)], [
-                f"{pyproject}: ignoring `{key}`: only your own settings can choose it"
+            table = _own_table(pyproject)
+        except (OSError, ValueError, RecursionError) as error:
+            cause = getattr(error, "strerror", None) or error
+            problems.append(Problem(f"{pyproject} cannot be read: {cause}"))
+            continue
+        if table is not None:
+            problems += (
+                Problem(f"{pyproject}: ignoring `{key}`: only your own settings can choose it", key)
                 for key in sorted(table.keys() & USER_ONLY)
-            ]
-    return [], []
+            )
+            allowed = {key: value for key, value in table.items() if key not in USER_ONLY}
+            return [(str(pyproject), allowed)], problems
+    return [], problems
+
+
+def _own_table(pyproject: Path) -> dict[str, object] | None:
+    if not os.path.lexists(pyproject):
+        return None
+    if not pyproject.is_file():
+        raise ValueError("it is neither a file nor a link to one")
+    tools = _toml(pyproject.read_text("utf-8-sig")).get("tool", {})
+    if not (isinstance(tools, dict) and isinstance(tools.get("wellform", {}), dict)):
+        raise ValueError("`tool.wellform` must be a table")
+    return tools.get("wellform")
+
+
+def _meant(key: str) -> str:
+    """The setting that `key` names or misspells. Any other key may be a later release's."""
+    known = (str(each) for each in KEYS)
+    return next(iter(get_close_matches(key.lower(), known, n=1)), key)
 
 
 def _merge(old: object, new: object) -> object:
@@ -333,6 +392,7 @@ def _explain(error: ValidationError) -> str:
     first = error.errors()[0]
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     if first["type"] == "extra_forbidden":
-        return f"`{key}`: there is no such setting"
+        hint = f"; the nearest is `{_meant(key)}`" if _meant(key) != key else ""
+        return f"`{key}`: there is no such setting{hint}"
     value = "" if key == "endpoint" else f" = {first['input']!r}"  # a URL may hold a password
     return f"`{key}`{value}: {first['msg'].removeprefix('Value error, ')}"

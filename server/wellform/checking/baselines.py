@@ -26,8 +26,12 @@ class Baselines:
         self._settings, self._writing = settings, writing
         self._given = [resolve_dotdot(each / "-").absolute().parent for each in paths]
         self._uses: dict[Path, _Use] = {}
-        for path in paths:  # so that a bad baseline is refused before any file is fixed
-            self._use(path / "-" if isdir(path) else path)  # noqa: PTH112
+        for path in paths:
+            self.load(path / "-" if isdir(path) else path)  # noqa: PTH112
+
+    def load(self, path: Path) -> None:
+        """Raise now if the file's baseline cannot be read, so that nothing is fixed before."""
+        self._use(path)
 
     def applied(self, outcome: Outcome) -> Outcome:
         """The outcome without the findings that are accepted."""

@@ -18,17 +18,20 @@ from wellform.settings import Layer, Settings, for_file
 
 
 class FileSettings:
-    def __init__(self, flags: Layer, warn: Callable[[str], object]) -> None:
-        self._flags = flags
+    def __init__(
+        self, flags: Layer, warn: Callable[[str], object], *, writes: bool = False
+    ) -> None:
+        """Unless the run `writes`, bad settings of Bandit's only leave their files unchecked."""
+        self._flags, self._writes = flags, writes
         self._warn_once = cache(warn)
         self._project = lru_cache(maxsize=64)(self._read_project)
 
     def settings(self, path: Path) -> Settings:
-        return self._project(resolve_dotdot(path).parent)[0]
+        return self._usable(resolve_dotdot(path))[0]
 
     def excludes(self, path: Path) -> bool:
         path = resolve_dotdot(path)
-        settings, bandit = self._project(path.parent)
+        settings, bandit = self._usable(path)
         # Bandit's exclusions do not bind Ruff.
         return settings.excludes(path) or (bandit.excludes(path) and not settings.ruff_diagnostics)
 
@@ -38,13 +41,22 @@ class FileSettings:
         runs = bandit.runs(code) if codes.is_about_security(code) else settings.ruff_diagnostics
         return runs and Selection(settings, path).allows(code, grade)
 
+    def _usable(self, path: Path) -> tuple[Settings, BanditConfig]:
+        """To go on without a setting might pass the wrong run, or rewrite an excluded file."""
+        settings, bandit = self._project(path.parent)
+        faults = [bandit.refusal] if self._writes and bandit.refusal else []
+        if (faults := settings.faults or faults) and not settings.excludes(path):
+            raise WellformError("; ".join(faults))
+        return settings, bandit
+
     def _read_project(self, folder: Path) -> tuple[Settings, BanditConfig]:
         inside, settings, bandit = folder / "-", Settings(), BanditConfig()
         with suppress(OSError):  # it is raised again when the file is checked, and reported then
             settings, problems = for_file(inside, self._flags)
             bandit = BanditConfig.of(inside)
             for problem in (*problems, *bandit.warnings):
-                self._warn_once(problem)
+                if problem not in settings.faults:
+                    self._warn_once(problem)
         for problem in codes.problems(settings):  # to go on might pass a run that checks nothing
             raise WellformError(problem)
         table_for(inside, settings, FileTree())  # a bad row must stop the run too

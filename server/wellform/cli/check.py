@@ -66,13 +66,26 @@ def run(arguments: argparse.Namespace) -> int:
     exit_cleanly_on_signals()
     mode = Mode.DIFF if arguments.diff else Mode.FIX if arguments.fix else Mode.REPORT
     arguments.baseline = arguments.write_baseline or arguments.baseline
-    file_settings = FileSettings(flags.layer(arguments), complain)
+    writes = mode is not Mode.REPORT or bool(arguments.write_baseline)
+    file_settings = FileSettings(flags.layer(arguments), complain, writes=writes)
     is_piped = _STDIN in arguments.paths
     given = [arguments.stdin_filename or Path(each) for each in arguments.paths]
-    baselines = Baselines(file_settings, given, writing=bool(arguments.write_baseline))
+    piped = sys.stdin.buffer.read() if is_piped else b""
+    try:
+        baselines = Baselines(file_settings, given, writing=bool(arguments.write_baseline))
+    except WellformError:
+        if mode is Mode.FIX:  # an editor that filters its buffer must get it back
+            sys.stdout.buffer.write(piped)
+        raise
     stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
     tally = Tally(mode)
-    outcomes = (_check_stdin if is_piped else _check_paths)(arguments, file_settings, mode)
+    if is_piped:
+        outcomes = _check_stdin(arguments, file_settings, mode, piped)
+    else:
+        found = list(discover(given, file_settings))
+        for path in (each for each in found if isinstance(each, Path)):
+            baselines.load(path)
+        outcomes = _check_paths(arguments, file_settings, mode, found)
     with closing(outcomes):
         _report(map(tally.add, map(baselines.applied, outcomes)), arguments, stream)
     if arguments.write_baseline:
@@ -102,9 +115,9 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
 
 
 def _check_stdin(
-    arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode
+    arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode, data: bytes
 ) -> _Outcomes:
-    path, data = arguments.stdin_filename or Path(_STDIN), sys.stdin.buffer.read()
+    path = arguments.stdin_filename or Path(_STDIN)
     outcome = Outcome(path, skipped=True)
     if not file_settings.excludes(path):
         [outcome] = run_all([replace(_job(path, arguments, file_settings, mode), piped=data)], 1)
@@ -114,9 +127,11 @@ def _check_stdin(
 
 
 def _check_paths(
-    arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode
+    arguments: argparse.Namespace,
+    file_settings: FileSettings,
+    mode: Mode,
+    found: Sequence[Path | Outcome],
 ) -> _Outcomes:
-    found = list(discover(map(Path, arguments.paths), file_settings))
     yield from (each for each in found if isinstance(each, Outcome))
     paths = [each for each in found if isinstance(each, Path)]
     if mode is Mode.FIX:

@@ -58,7 +58,10 @@ class Fixer:
         """
         allowed = {Safety.SAFE, Safety.UNSAFE} if unsafe else {Safety.SAFE}
         first = self.checker.diagnose(snapshot, self.factors)
-        chosen = set(filter(only, self.shown(snapshot, first).findings))
+        shown = self.shown(snapshot, first)
+        if shown.gaps != first.gaps:  # it is not known which findings are to be left alone
+            return Fixed((), (), first)
+        chosen = set(filter(only, shown.findings))
         origins = {finding: finding for finding in first.findings}
         now = _Progress((), snapshot, first, {})
         edits: tuple[Edit, ...] = ()

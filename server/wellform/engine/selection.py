@@ -32,9 +32,10 @@ class Selection:
 
 
 def shown(checker: Checker, settings: Settings, snapshot: Snapshot, report: Report) -> Report:
+    """Settings or a baseline that cannot be read leave a gap in all of the file."""
     selection = Selection(settings, path := snapshot.path)
     selected = (f for f in report.findings if selection.allows(f.code, f.grade, f.synonyms))
-    report = report.showing(selected)
+    report = replace(report.showing(selected), gaps=(*report.gaps, *map(Gap, settings.faults)))
     if not (path and report.findings and (file := settings.baseline_for(path))):
         return report
     try:

@@ -112,6 +112,8 @@ class Completion:
         model, is_automatic = self._session.model, kind is Kind.AUTOMATIC
         if settings.excludes(file.path):
             return "the file is excluded by the `exclude` setting"
+        if settings.may_lack_exclusions and settings.endpoint:
+            return "the `exclude` setting cannot be read, so no code is sent to the endpoint"
         if is_automatic and not settings.automatic:
             return "the `automatic` setting is off"
         if model.status.state == "degraded" and not settings.endpoint:

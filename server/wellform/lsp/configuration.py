@@ -14,7 +14,7 @@ from wellform.lsp.capabilities import client_can
 from wellform.lsp.documents import path_of
 from wellform.lsp.messages import Messages
 from wellform.python.files.file_tree import FileTree
-from wellform.settings import KEYS, Layer, Settings, for_file
+from wellform.settings import KEYS, Layer, Problem, Settings, for_file
 
 _SECTION = "wellform"
 _ORIGIN = "editor settings"
@@ -49,8 +49,10 @@ class Configuration:
             if own
         ]
         settings, problems = for_file(path, *((_ORIGIN, own) for own in sent), self._flags)
-        for problem in (*problems, *codes.problems(settings)):
+        bad_codes = list(codes.problems(settings))
+        for problem in (*problems, *bad_codes):
             self._messages.once(problem, types.MessageType.Warning)
+        settings = settings.with_problems(Problem(each, "select") for each in bad_codes)
         if path and (holder := next((f for f in path.parents if f in self._files.folders), None)):
             for own in sent:
                 settings = settings.anchored(own, holder)

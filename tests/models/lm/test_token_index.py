@@ -15,7 +15,7 @@ from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.token_index import LONGEST_MATCH, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 from wellform.python.semantics.project import Project
-from wellform.settings import Settings
+from wellform.settings import Settings, for_file
 
 BYTES = Vocabulary(byte_tokenizer())
 
@@ -207,3 +207,11 @@ def test_a_buffer_with_a_lone_surrogate_is_read(folder):
     (project := Project()).files.set_buffer(folder / "other.py", '"\ud800"\nsize = 1')
     found = sources(folder, project=project)
     assert copied(indexed(found), found, "size =") == "1"
+
+
+def test_no_other_file_is_used_while_the_exclusions_cannot_be_read(folder):
+    (folder / "pyproject.toml").write_text('[tool.wellform]\nexclude = "private.py"\n')
+    (folder / "private.py").write_text("excluded = 2")
+    snapshot = Snapshot("", folder / "main.py")
+    found = engine(for_file(snapshot.path)[0]).language.cursor_site(snapshot, 0).sources
+    assert copied(indexed(found), found, "excluded =") == ""

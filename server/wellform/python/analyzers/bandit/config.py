@@ -2,12 +2,12 @@
 
 import configparser
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from os.path import isdir
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,12 +36,12 @@ class BanditConfig:
     def of(cls, path: Path | None) -> Self:
         """Read the nearest folder above `path` with `.bandit` or `[tool.bandit]`."""
         for folder in path.absolute().parents if path else ():
-            table = _pyproject_table(folder / "pyproject.toml")
-            if table or (folder / ".bandit").is_file():
-                try:
+            try:
+                table = _pyproject_table(folder / "pyproject.toml")
+                if table or os.path.lexists(folder / ".bandit"):
                     return cls._read(folder, table)
-                except (WellformError, ConfigError) as error:
-                    return cls(refusal=f"Bandit's settings in {folder} cannot be used: {error}")
+            except (WellformError, ConfigError) as error:
+                return cls(refusal=f"Bandit's settings in {folder} cannot be used: {error}")
         return cls()
 
     @classmethod
@@ -57,7 +57,7 @@ class BanditConfig:
         for key in ("tests", "skips"):
             options[key] += _items(ini, key)
         # Bandit takes what it finds as a folder for that folder's files, and the rest for text.
-        folders = [each for each in _items(ini, "exclude") if each and isdir(root / each)]  # noqa: PTH112
+        folders = [each for each in _items(ini, "exclude") if each and os.path.isdir(root / each)]  # noqa: PTH112
         options["exclude_dirs"] += (
             f"{each.rstrip('/')}/*" if each in folders else each for each in _items(ini, "exclude")
         )
@@ -96,21 +96,28 @@ class BanditConfig:
 
 
 def _pyproject_table(path: Path) -> object:
+    text = ""
     try:
         text = path.read_text("utf-8-sig") if path.is_file() else ""
         return tomllib.loads(text)["tool"]["bandit"] if "bandit" in text else {}
-    except (OSError, ValueError, LookupError, TypeError):
-        return {}  # reading the settings reports a damaged pyproject.toml
+    except (OSError, ValueError, RecursionError, LookupError, TypeError) as error:
+        if "[tool.bandit" in text:
+            raise WellformError(f"pyproject.toml cannot be read: {error}") from None
+        return {}  # reading Wellform's settings reports it
 
 
 def _ini_section(path: Path) -> tuple[dict[str, str], list[str]]:
     """Return the options, and a warning if there is a file that holds none."""
-    if not path.is_file():
+    if not os.path.lexists(path):
         return {}, []
+    if not path.is_file():
+        raise WellformError(".bandit is neither a file nor a link to one")
     parser = configparser.ConfigParser()
     try:
-        parser.read(path, "utf-8-sig")
+        parser.read_string(path.read_text("utf-8-sig"), path.name)
         return dict(parser.items("bandit")), []
+    except OSError as error:
+        raise WellformError(f".bandit cannot be read: {error.strerror}") from None
     except (ValueError, configparser.Error) as error:
         is_yaml = _YAML.match(getattr(error, "line", ""))
         if not (is_yaml or isinstance(error, configparser.NoSectionError)):
