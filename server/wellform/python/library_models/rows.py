@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from wellform.python.embedded.route_paths import Syntax
 from wellform.python.library_models import kinds
 from wellform.python.library_models.patterns import expanded
 from wellform.python.library_models.weaknesses import WEAKNESSES
@@ -28,6 +29,12 @@ SELF = "<self>"
 FIRST = "<first>"
 """The first that is written, by position or by keyword."""
 ALL = "<all>"
+
+Binding = Literal["path", "all", "typed", "nothing"]
+"""Which of a handler's parameters hold the request's data: those named in the path, all of them,
+all of them but checked against their annotations, or none."""
+Returns = Literal["response", "html", "data"]
+"""What a handler's result is sent as, unless it is a response already."""
 
 
 class Provenance(IntEnum):
@@ -200,18 +207,44 @@ class ResponseRow(LibraryRow):
     content_type: _Arguments = ["content_type", "mimetype", "media_type"]
 
 
-class RequestRow(LibraryRow):
-    """It is a request object, so the functions that it is passed to are followed."""
-
-    parameters: _Words = []
-    """A parameter with one of these names is taken for one."""
+class _RowByImports(LibraryRow):
     imports: _Words = []
     unless_imports: _Words = []
 
     def holds_with(self, imports: Set[str]) -> bool:
-        """Whether `parameters` holds in a module that imports these packages."""
+        """Whether the row's guesses hold in a module that imports these packages."""
         is_wanted = not self.imports or not imports.isdisjoint(self.imports)
         return is_wanted and imports.isdisjoint(self.unless_imports)
+
+
+class RequestRow(_RowByImports):
+    """It is a request object, so the functions that it is passed to are followed."""
+
+    parameters: _Words = []
+    """A parameter with one of these names is taken for one."""
+
+
+class RouteRow(_RowByImports):
+    """It registers a route: as a decorator, or else for the argument `handler`."""
+
+    needs_call = True
+    path: _Arguments = [0]
+    handler: _Arguments = []
+    syntax: Syntax = "angles"
+    methods: _Words = []
+    """Those that the route takes unless the call's name or its `methods` says."""
+    binds: Binding = "path"
+    returns: Returns = "response"
+    listed_in: str = ""
+    """The name of the modules, beside the handlers or above them, that list such routes."""
+
+
+class ViewRow(LibraryRow):
+    """It is a base class, and these methods of its subclasses are handlers."""
+
+    methods: _Words = ["get", "post", "put", "patch", "delete", "head"]
+    binds: Binding = "path"
+    returns: Returns = "response"
 
 
 class AliasRow(LibraryRow):
@@ -237,6 +270,8 @@ ROLES: dict[str, type[LibraryRow]] = {
     "exit": ExitRow,
     "response": ResponseRow,
     "request-object": RequestRow,
+    "route": RouteRow,
+    "view": ViewRow,
     "alias": AliasRow,
     "code": CodeRow,
 }

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wellform.python.library_models.patterns import matching
 from wellform.python.library_models.rows import (
@@ -13,7 +13,9 @@ from wellform.python.library_models.rows import (
     LibraryRow,
     Provenance,
     RequestRow,
+    RouteRow,
     SourceRow,
+    ViewRow,
 )
 
 _Row = TypeVar("_Row", bound=LibraryRow)
@@ -29,19 +31,25 @@ class Table:
         self.own_names = {name for row in own for name in row.names}
         self.digest = sha256(repr(own).encode()).hexdigest()
         """Tables with the same digest have the same rows."""
+        self._by_role: dict[type, list[Any]] = defaultdict(list)
+        for row in self.rows:
+            self._by_role[type(row)].append(row)
         self._aliases = {name: row.same_as for row in self.every(AliasRow) for name in row.names}
         self._by_name: dict[str, list[LibraryRow]] = defaultdict(list)
         for row in self.rows:
-            for name in () if isinstance(row, AliasRow | RequestRow) else row.names:
+            for name in (
+                () if isinstance(row, AliasRow | RequestRow | RouteRow | ViewRow) else row.names
+            ):
                 self._by_name[name].append(row)
-        known = {*self._aliases.values(), *(name for row in self.rows for name in row.names)}
+        known = {*self._by_name, *self._aliases, *self._aliases.values()}
+        known.update(name for row in self.every(RequestRow) for name in row.names)
         self.starts = {name[: end.end()] for name in known for end in _END_OF_PART.finditer(name)}
         """Each name that a row has, or that is the start of one."""
         self.open_packages = {name.partition(".")[0] for name in known if ".*" in name}
         """Those for which a row has a wildcard."""
 
-    def every(self, role: type[_Row]) -> Iterator[_Row]:
-        return (row for row in self.rows if isinstance(row, role))
+    def every(self, role: type[_Row]) -> Sequence[_Row]:
+        return self._by_role.get(role, ())
 
     def exactly(self, name: str) -> Sequence[LibraryRow]:
         return self._by_name.get(name, ())
@@ -70,8 +78,9 @@ class Table:
     def _words_of_sources(self) -> list[set[str]]:
         """A request may come from anywhere. Any other source is named along with its package."""
         found = [{word} for row in self.every(RequestRow) for word in row.parameters[:1]]
-        for row in (each for each in self.every(SourceRow) if each.from_ != Provenance.PROGRAM):
-            for name in row.names:
-                words = re.findall(r"\w+", name.removeprefix("builtins."))
-                found.append({words[-1]} if name in self.own_names else {words[0], words[-1]})
+        sources = (row for row in self.every(SourceRow) if row.from_ != Provenance.PROGRAM)
+        rows = (*sources, *self.every(RouteRow), *self.every(ViewRow))
+        for name in (name for row in rows for name in row.names):
+            words = re.findall(r"\w+", name.removeprefix("builtins."))
+            found.append({words[-1]} if name in self.own_names else {words[0], words[-1]})
         return found

@@ -44,8 +44,8 @@ class Host(Protocol):
     def fields(self, owner: Value) -> dict[str, Value]:
         """What the body of an object's class assigns, if the class is the project's."""
 
-    def dispatch(self, callee: Value, decorator: "Call") -> Value:
-        """Run a function as its framework would if it had that decorator."""
+    def inject(self, dependency: Value, node: ast.AST) -> Value:
+        """Run a function whose parameters a framework fills from the request, by their types."""
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
-"""A function whose caller is not known, as a framework's table sees it."""
+"""A function whose caller is not known, as a framework sees it."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Hop,
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.units import Location
+from wellform.python.semantics.registrations import Route
 
 
 class Parameter(NamedTuple):
@@ -23,31 +24,18 @@ class Parameter(NamedTuple):
 @dataclass
 class Signature:
     host: Host
-    name: str
-    owner: str
-    """The name of a method's class."""
     parameters: Sequence[Parameter]
     """Without `self` or `cls`."""
     values: dict[str, Value]
-    """What each parameter holds. A table changes these."""
-    decorators: Sequence[Call]
-    bases: Sequence[str]
-    """The classes from libraries that a method's class inherits from."""
+    """What each parameter holds."""
+    routes: Sequence[Route]
     imports: frozenset[str]
     """The packages that its module imports."""
-    read_nearby: Callable[[str], list[str]]
-    """The texts of the files of some name, in the module's package and those above it."""
-    read_statements: Callable[[], str]
-    """The text of its module outside functions and classes, where routes may be listed."""
     is_plain: Callable[[Value], bool]
     """Whether a value has a type such as `int`, which is harmless if the framework enforces it."""
     library_object: Callable[[str], Value]
     respond: Callable[[Call], None] | None = None
-    """A table sets this to be shown each returned value, as a call's only argument."""
-
-    def decorated(self, *methods: str) -> Iterator[Call]:
-        """The decorators that are methods of one of these names."""
-        return (each for each in self.decorators if each.origin.rpartition(".")[2] in methods)
+    """If set, it is shown each returned value, as a call's only argument."""
 
     def taint(
         self,

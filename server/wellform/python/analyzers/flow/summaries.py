@@ -21,6 +21,7 @@ from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location
+from wellform.python.semantics.registrations import Route
 
 _STACK_TO_SPARE = 300
 """With fewer frames left, a question is answered from the top, and those above it asked again."""
@@ -39,8 +40,8 @@ class Invocation:
     """How many calls the arguments have come through, up to a limit. 0 if the caller is unknown."""
     is_shallow: bool = False
     """It does not ask what is `Written`. That keeps a question from leading back to itself."""
-    registered: tuple[str, str] | None = None
-    """A decorator's name and its route, for a call that has done what that decorator does."""
+    routes: tuple[Route, ...] = ()
+    """Those by which a framework calls it."""
 
     @property
     def is_generic(self) -> bool:

@@ -4,6 +4,13 @@
 - request-object: aiohttp.web.Request()
   parameters: [request, req]
   imports: aiohttp
+- route: aiohttp.web.RouteTableDef().{get,post,put,patch,delete}()
+  syntax: braces
+  binds: nothing
+- route: aiohttp.*.add_{get,post,put,patch,delete}()
+  handler: [1, handler]
+  syntax: braces
+  binds: nothing
 - source: aiohttp.web.Request().{query,match_info,cookies,content,path,path_qs,url,rel_url}
     aiohttp.web.Request().{text,read,post,multipart}() request.match_info
 - source: aiohttp.web.Request().json()

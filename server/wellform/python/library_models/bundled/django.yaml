@@ -5,6 +5,17 @@
 - request-object: django.http.HttpRequest()
   parameters: [request, req]
   imports: [django, rest_framework]
+- route: django.urls.path()
+  path: [0, route]
+  handler: [1, view]
+  imports: [django, rest_framework]
+  listed-in: urls
+- route: django.urls.re_path() django.conf.urls.url()
+  path: [0, route, regex]
+  handler: [1, view]
+  syntax: regex
+- view: "{django,rest_framework}.*.{,Template,Redirect,Detail,List,Form,Create,Update,Delete,API}View"
+  methods: [get, post, put, patch, delete, head, dispatch]
 - source: django.http.HttpRequest().{body,read(),readline()}
     {django.http.HttpRequest(),request}.{GET,POST,COOKIES,query_params}
 - source: django.http.HttpRequest().data

@@ -10,8 +10,24 @@
   imports: [fastapi, starlette]
 - code: fastapi.*.{Depends,Security,Query,Path,Header,Cookie,Form,Body}()
   function: fastapi.marker
-- code: "*.add_api_route()"
-  function: fastapi.add_route
+- route: fastapi.*.{get,post,put,patch,delete,head,options,api_route,websocket}()
+    *.{get,post,put,patch,delete,head,options,api_route,websocket}()
+  imports: fastapi
+  path: [0, path]
+  syntax: braces
+  binds: typed
+  returns: data
+- route: "*.add_api_route()"
+  path: [0, path]
+  handler: [1, endpoint]
+  syntax: braces
+  binds: typed
+  returns: data
+- route: starlette.routing.{Route,WebSocketRoute}()
+  path: [0, path]
+  handler: [1, endpoint]
+  syntax: braces
+  binds: nothing
 - source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params
     starlette.requests.Request().{body,form,stream,receive_text,receive_bytes,iter_text}()
 - source: starlette.requests.Request().{json,receive_json}()

@@ -10,8 +10,28 @@
 - alias: flask.json
   same-as: json
 - request-object: flask.request
-- code: "*.add_url_rule()"
-  function: flask.add_route
+- route: flask.*.{route,get,post,put,patch,delete}() *.route()
+  path: [0, rule]
+  methods: get
+  returns: html
+- route: "*.{get,post,put,patch,delete}()"
+  imports: [flask, quart]
+  returns: html
+- route: "*.add_url_rule()"
+  path: [0, rule]
+  handler: [2, view_func]
+  methods: get
+  returns: html
+- route: "*.add_resource()"
+  path: 1
+  handler: 0
+- route: "*.{errorhandler,app_errorhandler}()"
+  path: []
+  binds: nothing
+  returns: html
+- view: flask.views.{MethodView,View} flask_classful.FlaskView
+  returns: html
+- view: flask_{restful,restx,restplus}.Resource
 - source: flask.request.{data,stream} {flask.request,request}.get_data()
     {flask.request,request}.{args,form,values,view_args,cookies,authorization,path}
     wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data

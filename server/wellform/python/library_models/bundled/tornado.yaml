@@ -1,6 +1,13 @@
 # Tornado's server.
 - alias: tornado.websocket.WebSocketHandler() tornado.web.StaticFileHandler()
   same-as: tornado.web.RequestHandler()
+- view: tornado.web.{Request,StaticFile}Handler tornado.websocket.WebSocketHandler
+- view: tornado.websocket.WebSocketHandler
+  methods: on_message
+  binds: all
+- route: tornado.web.{url,URLSpec}()
+  handler: [1, handler]
+  syntax: regex
 - source: tornado.web.RequestHandler().get_{{,query_,body_}argument{,s},cookie}()
     tornado.web.RequestHandler().request.{body,arguments,query_arguments,body_arguments,cookies}
 - source: tornado.web.RequestHandler().request.files

@@ -15,7 +15,7 @@ from wellform.python.library_models.table import Table
 
 @lru_cache(maxsize=8)
 def library(table: Table) -> Library:
-    return Library(table, effect_of, partial(handlers.prepare, [*table.every(RequestRow)]))
+    return Library(table, effect_of, partial(handlers.prepare, table.every(RequestRow)))
 
 
 def effect_of(row: LibraryRow) -> Effect:

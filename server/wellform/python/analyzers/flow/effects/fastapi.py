@@ -1,9 +1,7 @@
-"""What FastAPI passes to an endpoint or a dependency, and what it does with the result."""
+"""What FastAPI passes to an endpoint or a dependency."""
 
 import ast
 import re
-from dataclasses import replace
-from functools import partial
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
@@ -16,14 +14,10 @@ from wellform.python.analyzers.flow.domain.values import (
     Value,
     join_all,
 )
-from wellform.python.analyzers.flow.effects import responses
-from wellform.python.analyzers.flow.effects.responses import RESPONSE
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "api_route", "websocket")
-_DEPENDS = "fastapi.Depends"
 _INJECTED = re.compile(r"\b(?:Depends|Security)\(")
 _NUMBERS = re.compile(
     r"(?:Annotated\[|Optional\[)*(?:list|set|List|Set)\[(?:int|float|bool|UUID)\]"
@@ -36,23 +30,9 @@ def marker(call: Call) -> Value:
     return containers.with_attribute(made, "dependency", call.argument(0, "dependency"))
 
 
-def add_route(call: Call) -> None:
-    call.host.dispatch(call.argument(1, "endpoint"), replace(call, origin="fastapi.api_route"))
-
-
-def endpoint(function: Signature) -> None:
-    routes = [
-        each
-        for each in function.decorated(*_VERBS, "Depends")
-        if each.origin.startswith("fastapi")
-        or ("fastapi" in function.imports and each.get(0, "path"))
-    ]
-    for parameter in function.parameters if routes else ():
+def fill_parameters(function: Signature) -> None:
+    for parameter in function.parameters:
         _fill(function, parameter)
-    if any(each.origin != _DEPENDS for each in routes):
-        classes = (name for each in routes for name in each.argument("response_class").names)
-        is_html = any(name.endswith("HTMLResponse") for name in classes)
-        function.respond = partial(_respond, is_html=is_html)
 
 
 def _fill(function: Signature, parameter: Parameter) -> None:
@@ -63,8 +43,7 @@ def _fill(function: Signature, parameter: Parameter) -> None:
     if "UploadFile" in written or "fastapi.UploadFile()" in value.names:
         function.taint(parameter, provenance=Provenance.UPLOAD)
     elif _INJECTED.search(written):
-        call = Call(function.host, nodes[-1], origin=_DEPENDS)
-        provided = function.host.dispatch(_option(markers, "dependency"), call)
+        provided = function.host.inject(_option(markers, "dependency"), nodes[-1])
         function.values[parameter.name] = provided if provided.taints else value
     elif function.is_plain(value) or _NUMBERS.match(written):
         function.make_harmless(parameter)
@@ -94,8 +73,3 @@ def _validated(pattern: Value) -> Evidence:
         return NO_EVIDENCE
     is_known = len(pattern.strings) == 1 and pattern.text.startswith("^")
     return guards.matching(pattern.text, is_whole=False) if is_known else Evidence(is_vetted=True)
-
-
-def _respond(call: Call, *, is_html: bool) -> None:
-    if RESPONSE not in call.args[0].origins:
-        responses.send(call, call.args[0], None, None, is_html=is_html)

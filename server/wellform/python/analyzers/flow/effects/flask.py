@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import Shape, Value
+from wellform.python.analyzers.flow.domain.values import Value
 from wellform.python.analyzers.flow.effects import responses
 from wellform.python.analyzers.flow.effects.responses import RESPONSE
 from wellform.python.library_models import kinds
@@ -13,23 +13,11 @@ from wellform.python.library_models.rows import FIRST
 _ESCAPED_TEMPLATES = (".html", ".htm", ".xml", ".xhtml", ".svg")
 
 
-def add_route(call: Call) -> None:
-    call.host.dispatch(call.argument(2, "view_func"), replace(call, origin="flask.route"))
-
-
-def respond(call: Call) -> None:
-    """A view may return its body with a status and headers."""
-    value = call.args[0]
-    is_tuple = value.shape is Shape.SEQUENCE and not value.identity
-    body, *rest = (containers.exact(value) if is_tuple else None) or [value]
-    if RESPONSE not in body.origins:
-        headers = next((each for each in rest if each.parts), None)
-        responses.send(call, body, headers, None, is_html=True)
-
-
 def make_response(call: Call) -> Value:
     first = call.argument(0)
-    respond(replace(call, args=[containers.sequence(call.args) if call.args[1:] else first]))
+    responses.respond(
+        replace(call, args=[containers.sequence(call.args) if call.args[1:] else first])
+    )
     return first if RESPONSE in first.origins else call.fresh(RESPONSE)
 
 

@@ -5,7 +5,7 @@ import re
 from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant
 from wellform.python.library_models import kinds
 
 RESPONSE = "response()"
@@ -27,6 +27,15 @@ def send(
     if is_html and not body.parts and "builtins.dict()" not in body.origins:
         call.reach("html", body, UNKNOWN)
     call.reach("exception-text", body)
+
+
+def respond(call: Call, *, is_html: bool = True) -> None:
+    """A handler returns a response, or a body that may come with a status and headers."""
+    value = call.args[0]
+    is_tuple = is_html and value.shape is Shape.SEQUENCE and not value.identity
+    body, *rest = (containers.exact(value) if is_tuple else None) or [value]
+    if RESPONSE not in body.origins:
+        send(call, body, next((each for each in rest if each.parts), None), None, is_html=is_html)
 
 
 def set_header(call: Call) -> None:

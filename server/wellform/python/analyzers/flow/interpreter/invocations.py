@@ -13,7 +13,6 @@ from wellform.python.analyzers.flow.domain.values import (
     NONE,
     UNKNOWN,
     Value,
-    constant,
     join,
     join_all,
     mixed,
@@ -21,16 +20,13 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.interpreter import (
     annotations,
     attributes,
-    calls,
     control,
     expressions,
     functions,
-    names,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
-from wellform.python.library_models.rows import FIRST
 from wellform.python.semantics.calls import defaults, last_name
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
@@ -39,10 +35,8 @@ from wellform.python.semantics.index.symbols import (
     Role,
     role_of,
 )
-from wellform.python.semantics.index.units import BODY
+from wellform.python.semantics.registrations import Route
 from wellform.python.semantics.scopes import Function
-
-_PACKAGES_ABOVE = 4
 
 
 def summarize(frame: Frame, invocation: Invocation) -> Summary:
@@ -86,14 +80,14 @@ def closures(frame: Frame) -> tuple[Invocation, ...]:
     return tuple(Invocation(each, _captured(value)) for each, value in frame.closures.items())
 
 
-def dispatch(frame: Frame, callee: Value, decorator: Call) -> Value:
-    site, results = frame.site(decorator.node), []
+def inject(frame: Frame, callee: Value, node: ast.AST) -> Value:
+    site, results = frame.site(node), []
     for origin in () if frame.is_shallow else callee.origins:
         if isinstance(origin, FunctionSymbol):
             function = replace(origin, role=Role.FUNCTION)
             captured = _captured(callee) if function.position else ()
-            route = decorator.origin, decorator.argument(FIRST).text
-            summary = frame.ask(Invocation(function, captured, registered=route))
+            routes = (Route(function, binds="typed"),)
+            summary = frame.ask(Invocation(function, captured, routes=routes))
             for hit in functions.new_hits(frame, function, summary):
                 frame.hit(hit._replace(calls=(site, *hit.calls)))
             results.append(summary.result)
@@ -114,7 +108,7 @@ def _first_state(
     frame: Frame, definition: Function | ast.Lambda, invocation: Invocation
 ) -> tuple[dict[str, Value], Callable[[Call], None] | None]:
     variables = dict(invocation.variables)
-    frame.state.variables = variables.copy()  # decorators and annotations see what was captured
+    frame.state.variables = variables.copy()  # annotations see what was captured
     parameters = list(_parameters(frame, definition.args))
     for parameter in parameters:
         value = UNKNOWN if invocation.is_generic else variables.get(parameter.name, UNKNOWN)
@@ -132,23 +126,14 @@ def _first_state(
         value = variables[parameter.name]
         if not value.identity and value.constants is None:
             variables[parameter.name] = value._replace(identity=(parameter.site,))
-    if not invocation.is_generic or isinstance(definition, ast.Lambda):
+    if not invocation.is_generic:
         return variables, None
-    decorators = [call for each in definition.decorator_list for call in _decorator(frame, each)]
-    if invocation.registered:
-        name, route = invocation.registered
-        decorators.append(Call(frame, definition, None, [constant(route)], origin=name))
     signature = Signature(
         frame,
-        definition.name,
-        own.name,
         parameters if role is Role.FUNCTION else parameters[1:],
         variables,
-        decorators,
-        names.library_bases(frame, own) if role is not Role.FUNCTION else [],
+        invocation.routes,
         frame.codebase.imports(frame.path),
-        partial(_read_nearby, frame),
-        lambda: "\n".join(unit.text for unit in frame.codebase.units(frame.path, BODY)),
         partial(attributes.is_plain, frame),
         frame.library.value,
     )
@@ -162,22 +147,6 @@ def _parameters(frame: Frame, signature: ast.arguments) -> Iterator[Parameter]:
     for each in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs, *variadic):
         site = frame.site(each)
         yield Parameter(each.arg, site, each.annotation, fallbacks.get(each), each in variadic)
-
-
-def _decorator(frame: Frame, node: ast.expr) -> Iterator[Call]:
-    if isinstance(node, ast.Call):
-        callee, call = calls.prepare(frame, node)
-    else:
-        callee, call = frame.evaluate(node), Call(frame, node)
-    spelled = f"?.{last_name(getattr(node, 'func', node))}"
-    call.origin = next((name for name in callee.names if "." in name), spelled)
-    yield call
-
-
-def _read_nearby(frame: Frame, module: str) -> list[str]:
-    spellings = ("." * level + module for level in range(1, _PACKAGES_ABOVE))
-    paths = filter(None, (frame.codebase.module(frame.path, each) for each in spellings))
-    return list(filter(None, map(frame.codebase.read, paths)))
 
 
 def _is_abstract(definition: Function) -> bool:

@@ -52,8 +52,8 @@ class Interpreter(Frame):
     def fields(self, owner: Value) -> dict[str, Value]:
         return attributes.fields(self, owner)
 
-    def dispatch(self, callee: Value, decorator: Call) -> Value:
-        return invocations.dispatch(self, callee, decorator)
+    def inject(self, dependency: Value, node: ast.AST) -> Value:
+        return invocations.inject(self, dependency, node)
 
 
 def answer(solver: Solver, library: Library, question: Question) -> Summary:

@@ -1,0 +1,72 @@
+"""Where requests enter the project: the routes of a function, and those that a file registers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from wellform.python.library_models.rows import RouteRow, ViewRow
+from wellform.python.library_models.table import Table
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.registrations import Registrations, Route, verbs
+
+_PACKAGES_ABOVE = 3
+_ByHandler = Mapping[FunctionSymbol | None, Sequence[Route]]
+
+
+class Routes:
+    """They are read from syntax trees, so a route in a comment or a string is none."""
+
+    def __init__(self, index: Index, table: Table) -> None:
+        self._codebase, self._table = index.codebase, table
+        self._registrations = Registrations(index, table)
+        self._lists = {row.listed_in: row for row in table.every(RouteRow) if row.listed_in}
+        self._view_methods = {name for row in table.every(ViewRow) for name in row.methods}
+        self.registered_in = cache(self._registered_in)
+        self._around = cache(self._by_handler)
+
+    def of(self, function: FunctionSymbol) -> tuple[Route, ...]:
+        """Its routes, as far as its own file and the lists of routes near that file show them."""
+        around = self._around(function.unit.path)
+        routes = around.get(function) or self._as_method_of_view(function)
+        if not self._may_be_listed(function):
+            return tuple(routes)
+        # It may also be behind a route whose handler was not found, such as an `include`.
+        unclaimed = [each for each in around.get(None, ()) if each.parameters]
+        return (*routes, *unclaimed) if routes or around else (Route(function),)
+
+    def _registered_in(self, path: Path) -> list[Route]:
+        routes = list[Route]()
+        for unit in filter(self._registrations.may_be_in, self._codebase.index(path).lines):
+            key, read = (Route, self._table.digest, unit), partial(self._registrations.read, unit)
+            routes += self._codebase.remembered(path, key, read)
+        return routes
+
+    def _by_handler(self, path: Path) -> _ByHandler:
+        imports, found = self._codebase.imports(path), defaultdict(list)
+        wanted = (name for name, row in self._lists.items() if row.holds_with(imports))
+        names = ("." * (up + 1) + name for name in wanted for up in range(_PACKAGES_ABOVE))
+        lists = filter(None, (self._codebase.module(path, name) for name in names))
+        for file in dict.fromkeys([path, *lists]):
+            for route in self.registered_in(file):
+                found[route.handler].append(route)
+        return found
+
+    def _as_method_of_view(self, function: FunctionSymbol) -> list[Route]:
+        """A view's methods get requests, wherever the view is registered."""
+        unit = function.unit
+        if function.position or not unit.owner or unit.name not in self._view_methods:
+            return []
+        row = self._registrations.view_row(ClassSymbol(unit.path, unit.owner), unit.name)
+        methods = verbs([unit.name])
+        return [Route(function, methods, binds=row.binds, returns=row.returns)] if row else []
+
+    def _may_be_listed(self, function: FunctionSymbol) -> bool:
+        """Whether it takes a request first, in a framework that lists its routes elsewhere."""
+        imports = self._codebase.imports(function.unit.path)
+        if not any(row.holds_with(imports) for row in self._lists.values()):
+            return False
+        parameters = self._codebase.tree(function.unit).function(function.position).args.args
+        names = [each.arg for each in parameters if each.arg not in ("self", "cls")]
+        return len(names) > 1 and names[0] in ("request", "req")
