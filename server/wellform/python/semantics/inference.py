@@ -220,15 +220,17 @@ class Inference:
     def _declared(self, source: Source, annotation: ast.expr) -> set[Inferred]:
         found = set[Inferred]()
         for option in alternatives(annotation):
-            name = dotted(option.value if isinstance(option, ast.Subscript) else option)
+            name = dotted(generic := option.value if isinstance(option, ast.Subscript) else option)
             if is_constant(option, None):
                 self.met_none = True
             elif last_name(option) in ("Any", "object"):
                 found.add(UNKNOWN)
             elif last_name(option) == "LiteralString":
                 found |= self._builtin("str")
+            elif (classes := self.named(source, name, annotation)) and all(map(_is_alias, classes)):
+                found |= self._builtin(last_name(generic).lower())
             else:
-                found.update(map(_instance, self.named(source, name, annotation)))
+                found.update(map(_instance, classes))
         return found
 
     def attribute(self, owners: Iterable[Inferred], name: str) -> set[Inferred]:
@@ -339,6 +341,11 @@ def _instance(of: Inferred) -> Inferred:
     if isinstance(of, ClassSymbol):
         return Instance(of)
     return f"{of}()" if isinstance(of, str) else OWN
+
+
+def _is_alias(value: Inferred) -> bool:
+    """Whether it is one of `typing.List` and its like, which the stubs do not spell out."""
+    return isinstance(value, Instance) and value.of.name == "_Alias" and is_standard(value.of.path)
 
 
 def _are_names(values: Iterable[Inferred]) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 _ENVIRONMENTS = (".venv", "venv", "env")
+_TYPESHED = "jedi/third_party/typeshed/stdlib"
 _LAYOUTS = ("lib/python*/site-packages", "Lib/site-packages")
 
 
@@ -23,9 +24,9 @@ def libraries(root: Path | None) -> tuple[Path, ...]:
 @cache
 def _standard_stubs() -> Path:
     """Jedi's copy of typeshed."""
-    return Path(str(distribution("jedi").locate_file("jedi/third_party/typeshed/stdlib")))
+    return Path(str(distribution("jedi").locate_file(_TYPESHED)))
 
 
 def is_standard(path: Path) -> bool:
-    """Whether it is a stub of the standard library."""
-    return path.suffix == ".pyi" and path.is_relative_to(_standard_stubs())
+    """Whether it is a stub of the standard library. The light form, which has none, may ask too."""
+    return path.suffix == ".pyi" and f"/{_TYPESHED}/" in path.as_posix()

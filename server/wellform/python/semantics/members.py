@@ -14,6 +14,7 @@ from wellform.python.semantics.calls import decorators, defaults, last_name
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance, ModuleSymbol
+from wellform.python.semantics.index.units import Unit
 from wellform.python.semantics.inference import (
     PLAIN_DECORATORS,
     Callee,
@@ -23,6 +24,7 @@ from wellform.python.semantics.inference import (
 )
 from wellform.python.semantics.installed import is_standard, libraries
 from wellform.python.semantics.project import Project, module_name
+from wellform.python.syntax.grammar import parses
 
 _Node = TypeVar("_Node", bound=ast.expr)
 
@@ -50,6 +52,8 @@ class Members:
     def sources(self, lines: range) -> Iterator[tuple[UnitSource, int]]:
         """The units on these lines, outermost first, each with what its line numbers lack."""
         for unit, first in self._codebase.index(self._codebase.path).lines.items():
+            if unit.is_class and first in lines:
+                unit = self._as_written(unit, first)
             last = first + unit.text.count("\n")
             if not unit.is_class and first < lines.stop and lines.start <= last:
                 yield Inference(self._index).source(unit), last - unit.program.count("\n") - 1
@@ -97,6 +101,13 @@ class Members:
     def class_text(self, of: ClassSymbol) -> str:
         units = self._codebase.index(of.path).lines
         return "\n".join(each.text for each in units if each.owner == of.name)
+
+    def _as_written(self, header: Unit, line: int) -> Unit:
+        """A class's header in the file's own layout, if it has bases and takes one line."""
+        text = (self._codebase.text(header.path) or "").split("\n")[line - 1]
+        found = re.match(r"\s*class [^#]*\):", text)
+        written = found and Unit(header.path, header.owner, f"{found[0]} ...")
+        return written if written and parses(written.program) else header
 
     def _signature(self, values: Collection[Inferred]) -> Signature | None:
         match list(values):

@@ -21,7 +21,7 @@ from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.import_resolver import ImportResolver, submodule
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
-from wellform.python.syntax.grammar import parse, statements
+from wellform.python.syntax.grammar import statements
 
 T = TypeVar("T")
 _Scope = tuple[Path, bool]
@@ -61,23 +61,18 @@ class Project:
     def recovered(self, text: str) -> Recovered | None:
         return self.facts.recent(recover, text)
 
-    def fact(
-        self, derive: Callable[[ast.Module], T], path: Path, *, if_whole: bool = False
-    ) -> T | None:
-        """`derive` of a file's healthy statements. None if it is excluded or cannot be read.
-
-        With `if_whole`, also None if it has a syntax error.
-        """
+    def fact(self, derive: Callable[[ast.Module], T], path: Path) -> T | None:
+        """`derive` of a file's healthy statements. None if it is excluded or cannot be read."""
         if self.excludes(path) or not self.files.is_file(path):
             return None
         try:
             content = self.files.content(path)
             data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
-            key = derive, if_whole, type(content), sha256(data).digest()
+            key = derive, type(content), sha256(data).digest()
             fact: T | None = self.facts.recall(key)
             if fact is None:
                 source = content if isinstance(content, str) else SourceFile.of(content).text
-                fact = derive((parse if if_whole else parse_healthy)(Snapshot.of(source).text))
+                fact = derive(parse_healthy(Snapshot.of(source).text))
                 self.facts.keep(key, fact, _BYTES_A_CHARACTER * len(repr(fact)))
             return fact
         except (OSError, SourceError, SyntaxError, ValueError, RecursionError):

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from itertools import islice, takewhile
 
 from wellform.core.text import CellStart, Edit, line_end, line_start
+from wellform.python.semantics.index.bindings import bound_name
 from wellform.python.semantics.origins import bound, imported
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import always_before
@@ -44,7 +45,7 @@ def _through_an_import(source: ProjectFile, at: ast.AST, module: str, dotted: st
     for alias in source.once(_imports_of, module.partition(".")[0]):
         meaning, loaded = bound(source, alias), imported(source, alias)
         if f"{dotted}.".startswith(f"{meaning}.") and f"{loaded}.".startswith(f"{module}."):
-            name = alias.asname or alias.name.partition(".")[0]
+            name = bound_name(alias)
             bindings = source.scopes.variable(name, at).bindings
             is_visible = alias in bindings and _all_mean(source, bindings, meaning)
             if is_visible and _has_run(source, alias, at):
