@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from wellform.core.fixes import Fix, Safety
 from wellform.python.semantics.calls import string
+from wellform.python.semantics.index.bindings import bound_name
 from wellform.python.semantics.origins import imported, imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import Function
@@ -29,17 +30,13 @@ def reviewed(removal: Fix, module: ProjectFile, line: int) -> Fix:
     return removal
 
 
-def _name(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
 def _is_read(source: Source, alias: ast.alias) -> bool:
-    return bool(source.scopes.variable(_name(alias), alias).reads)
+    return bool(source.scopes.variable(bound_name(alias), alias).reads)
 
 
 def _may_serve_others(module: ProjectFile, alias: ast.alias) -> bool:
     """Whether other modules, pytest, a doctest or `eval` may find something by this name."""
-    name, path = _name(alias), module.path
+    name, path = bound_name(alias), module.path
     if not module.once(_named_at_run_time).isdisjoint({name, "*"}):
         return True
     if path is None or module.scopes.scope(alias) is not module.module:
