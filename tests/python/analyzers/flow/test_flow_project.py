@@ -126,7 +126,7 @@ def test_a_function_past_the_budget_is_unchecked_and_the_others_are_not(monkeypa
 
 @pytest.mark.parametrize(
     ("comment", "is_found"),
-    [("# nosec", False), ("# nosec WF101", False), ("# nosec WF102", True), ("# noqa", True)],
+    [("# nosec", True), ("# nosec WF101", False), ("# nosec WF102", True), ("# noqa", True)],
 )
 def test_nosec_hides_the_codes_that_it_names_but_not_from_ranking(comment, is_found):
     text = f"{SHELL}open(request.args['a'])  {comment}\n"

@@ -15,6 +15,8 @@ _DIRECTIVE = re.compile(r"#\s*no(?:sec|qa)", re.IGNORECASE)
 _NOQA_CODES = re.compile(r"#\s*noqa:\s*((?:[A-Z]+\d+[\s,]*)+)", re.IGNORECASE)
 _OWN_CODE = re.compile(r"\bWF\d+\b")
 """Bandit passes over a code that it does not know, and takes the comment for a bare one."""
+BARE = "*"
+"""Stands among a line's codes for a `# nosec` that names none."""
 _COLLECTION = ast.Dict | ast.List | ast.Set | ast.Tuple
 
 
@@ -34,7 +36,8 @@ def unsuppressed(issues: Sequence[Any], snapshot: Snapshot) -> list[Any]:
         own = [issue.lineno] if issue.lineno in by_line else []
         first = sorted(line for line in (*shared[at : at + 1], *own) if line in around)[:1]
         listed = [by_line[line] for line in (own if issue.chosen_line else []) + first]
-        return bool(listed) and (not any(listed) or any(issue.test_id in c for c in listed))
+        is_bare = bool(listed) and all(BARE in codes for codes in listed)
+        return is_bare or any(issue.test_id in codes for codes in listed)
 
     return [issue for issue in issues if not (by_line and is_hidden(issue))]
 
@@ -55,17 +58,19 @@ def _lines_around(issue: Any) -> range:
 
 
 def codes_by_line(snapshot: Snapshot) -> dict[int, set[str]]:
-    """Map each line with a suppression comment to the codes it hides. An empty set means all."""
+    """Map each line with a suppression comment to the codes that it names."""
     hidden = {}
     for comment in comments(snapshot.text) if _DIRECTIVE.search(snapshot.text) else ():
-        # Of `B602,B607`, Bandit would read only the last.
-        nosec = manager._parse_nosec_comment(comment[0].replace(",", ", "))
-        if nosec is not None:
-            nosec |= set(_OWN_CODE.findall(comment[0].partition("nosec")[2].partition("#")[0]))
-        if (noqa := _noqa_codes(comment[0])) or nosec is not None:
-            codes = nosec if nosec == set() else noqa | (nosec or set())
+        parts = (_nosec_codes(f"#{part}") for part in comment[0].split("#"))
+        if codes := _noqa_codes(comment[0]).union(*parts):
             hidden[snapshot.point(comment.start()).line] = codes
     return hidden
+
+
+def _nosec_codes(part: str) -> set[str]:
+    # Of `B602,B607`, Bandit would read only the last.
+    codes: set[str] | None = manager._parse_nosec_comment(part.replace(",", ", "))
+    return set() if codes is None else {*codes, *_OWN_CODE.findall(part)} or {BARE}
 
 
 def _noqa_codes(comment: str) -> set[str]:

@@ -8,7 +8,7 @@ from wellform.core.text import Snapshot, Span
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.harmless import FIXTURE
-from wellform.python.analyzers.bandit.nosec import codes_by_line
+from wellform.python.analyzers.bandit.nosec import BARE, codes_by_line
 from wellform.python.analyzers.flow import rules
 from wellform.python.analyzers.flow.analysis import Analysis, analyze
 from wellform.python.analyzers.flow.domain.strings import INSERTED
@@ -17,6 +17,7 @@ from wellform.python.analyzers.flow.findings import Places, findings, without_re
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.loading import table_for
+from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import NOWHERE
 
@@ -66,14 +67,18 @@ class Flow(Analyzer):
 
 
 def _is_silenced(finding: Finding, hit: Hit, hidden: dict[int, set[str]]) -> bool:
-    """The comment may be where a string is built, since that is where Bandit points."""
+    """The comment may be where a string is built, since that is where Bandit points.
+
+    A bare one may be older than the flow, so data from outside is hidden only by its code.
+    """
     assert finding.span
     building = (s for s in finding.trace if s.path is None and s.message.endswith(INSERTED))
     spans = [finding.span, *(step.span for step in building)]
     listed = [hidden[line] for span in spans for line in span.lines if line in hidden]
-    return any(
-        not codes or codes & {finding.code, *WEAKNESSES[hit.weakness].synonyms} for codes in listed
-    )
+    silencing = {finding.code, *WEAKNESSES[hit.weakness].synonyms}
+    if not hit.taint or hit.taint.provenance in (Provenance.PROGRAM, Provenance.TERMINAL):
+        silencing.add(BARE)
+    return any(codes & silencing for codes in listed)
 
 
 def _proofs(analysis: Analysis, path: Path, places: Places) -> Iterator[Proof]:
