@@ -11,6 +11,10 @@ from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.documents import path_of
 from wellform.lsp.session import Session
 from wellform.lsp.workspace import SETTINGS_FILES
+from wellform.python.files.walk import FOREIGN_FOLDERS, MODULE_SUFFIXES
+
+_READ_SUFFIXES = (*MODULE_SUFFIXES, ".yaml", ".yml")
+"""Modules, library models, and Bandit's `configfile`."""
 
 
 class Lifecycle:
@@ -37,29 +41,31 @@ class Lifecycle:
 
     async def folders_changed(self, _: types.DidChangeWorkspaceFoldersParams) -> None:
         self._session.workspace.read_folders()
+        self._session.workspace.project.files.disk_changed()
+        self._diagnostics.disk_changed()
         await self._reconfigure()
 
     def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         self._session.workspace.project.files.disk_changed()
         if any(change.uri.rpartition("/")[2] in SETTINGS_FILES for change in params.changes):
             self._refresh()
-        elif any(
-            each.uri.endswith((".py", ".pyw")) or self._is_baseline(each.uri)
-            for each in params.changes
-        ):
+        elif any(map(self._may_change_findings, params.changes)):
             self._diagnostics.disk_changed()
 
     def shutdown(self, _: None) -> None:
         self.was_shut_down = True
 
-    def _is_baseline(self, uri: str) -> bool:
-        if not uri.endswith(".json"):
+    def _may_change_findings(self, change: types.FileEvent) -> bool:
+        """A folder gets one event for all that it holds, and what is gone may have been one."""
+        if (path := path_of(change.uri)) is None:
             return False
-        settings, paths = (
-            self._session.configuration.for_file,
-            [f.path for f in self._session.files.all()],
-        )
-        return path_of(uri) in (settings(each).baseline_for(each) for each in paths)
+        root = self._session.workspace.project.files.root(path) or path.parent
+        if not FOREIGN_FOLDERS.isdisjoint(path.relative_to(root).parts):
+            return False
+        if not os.path.isfile(path) or path.suffix in _READ_SUFFIXES:  # noqa: PTH113
+            return True
+        settings, files = self._session.configuration.for_file, self._session.files.all()
+        return any(path == settings(each.path).baseline_for(each.path) for each in files)
 
     async def _reconfigure(self, pushed: object = None) -> None:
         configuration = self._session.configuration

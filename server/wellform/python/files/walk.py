@@ -10,7 +10,7 @@ from wellform.python.files.gitignore import Ignores
 
 MODULE_SUFFIXES = (".py", ".pyw")
 _SUFFIXES = (*MODULE_SUFFIXES, ".ipynb")
-_FOREIGN_FOLDERS = frozenset(
+FOREIGN_FOLDERS = frozenset(
     {".bzr", ".git", ".hg", ".svn"}
     | {".eggs", ".nox", ".tox", "__pypackages__", "node_modules", "site-packages"}
     | {".ipynb_checkpoints", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__"}
@@ -37,7 +37,7 @@ def walk(
         return
     for name, entry in sorted(entries.items()):
         if entry.is_dir(follow_symlinks=False):
-            is_own = name not in _FOREIGN_FOLDERS and not ignores.match(name, is_folder=True)
+            is_own = name not in FOREIGN_FOLDERS and not ignores.match(name, is_folder=True)
             if is_own and enters(folder / name):
                 yield from walk(folder / name, ignores.inside(name), enters, with_scripts)
         else:
