@@ -113,7 +113,7 @@ def test_sarif_is_valid_and_says_that_the_run_failed(troubled):
     jsonschema.validate(run.json, schema)
     [log] = run.json["runs"]
     [invocation] = log["invocations"]
-    assert run.status == 2 and not invocation["executionSuccessful"]
+    assert run.status == 2 and invocation["executionSuccessful"]
     assert len(invocation["toolExecutionNotifications"]) == len(UNCHECKABLE)
     assert [rule["id"] for rule in log["tool"]["driver"]["rules"]] == ["B102"]
     _, module, cell = (result["locations"][0]["physicalLocation"] for result in log["results"])

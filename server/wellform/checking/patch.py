@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
-_NEEDS_QUOTES = re.compile(rb'[\x00-\x1f\x7f"\\]')
+_NEEDS_QUOTES = re.compile(rb'[\x00-\x1f\x7f-\xff"\\]|(?<=#)#')
+"""As in Git, and also `##`, which starts a command in a CI runner's log."""
 
 
 def patch(path: Path, old: bytes, new: bytes) -> bytes:

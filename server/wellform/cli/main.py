@@ -9,9 +9,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import NoReturn
 
 from wellform import __version__
-from wellform.cli.terminal import FAILURE, complain
+from wellform.cli.terminal import FAILURE, complain, printable
 from wellform.core.errors import WellformError
 from wellform.core.installation import explaining_missing_libraries
 
@@ -29,6 +30,12 @@ COMMANDS = {
     "eval": "Measure the quality of suggestions and repairs.",
     "bench": "Measure speed and memory against their targets.",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It may quote a file's name, which a shell's `*` has put among the flags."""
+        super().error(printable(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,7 +66,7 @@ def _write_any_character() -> None:
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="wellform",
         description="Python completions from a local model, checked before you see them.",
     )

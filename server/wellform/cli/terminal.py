@@ -1,5 +1,7 @@
 """What commands say on standard error: complaints and progress."""
 
+import json
+import re
 import sys
 import unicodedata
 from collections.abc import Iterator
@@ -12,14 +14,21 @@ from wellform.core.progress import Progress
 
 FAILURE = 2
 """The exit status for bad usage, and for work that could not be done."""
+_CI_COMMAND = re.compile(r"(?<=#)#(?=\w*\[)")
+"""GitHub Actions, Azure Pipelines and TeamCity obey `##[`, `##vso[` and the like within a line."""
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Escape the characters that a terminal would obey or hide, except those in `keep`."""
-    return "".join(
+    """Escape what a terminal or a CI runner would obey or hide, except the characters in `keep`."""
+    shown = "".join(
         c if c.isprintable() or c in keep or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
         for c in text
     )
+    return _CI_COMMAND.sub(r"\\x23", shown)
+
+
+def printable_json(value: object, indent: int | None = None) -> str:
+    return _CI_COMMAND.sub(r"\\u0023", json.dumps(value, indent=indent))
 
 
 def complain(problem: object) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from wellform.checking.file_settings import in_repository
 from wellform.checking.outcome import FileLocation, Outcome
 from wellform.cli.reports.text import failure_line, finding_line
+from wellform.cli.terminal import printable
 
 _COMMANDS = {"notice": "notice", "low": "warning", "medium": "error", "high": "error"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -25,7 +26,8 @@ def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
 
 
 def _command(name: str, code: str, path: Path, place: FileLocation | None, message: str) -> str:
-    properties: dict[str, object] = {"title": f"Wellform ({code})", "file": path.as_posix()}
+    file = printable(path.as_posix())
+    properties: dict[str, object] = {"title": f"Wellform ({code})", "file": file}
     if place:
         start, end = place.saved.start, place.saved.end
         properties |= {"line": start.line, "endLine": end.line}

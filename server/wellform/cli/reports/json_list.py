@@ -1,9 +1,9 @@
 """JSON for scripts: one list, with one item a line. A failure is an item too."""
 
-import json
 from collections.abc import Iterable, Iterator
 
 from wellform.checking.outcome import FileLocation, Outcome
+from wellform.cli.terminal import printable_json
 
 
 def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
@@ -15,7 +15,7 @@ def streamed(items: Iterable[object]) -> Iterator[str]:
     """Yield a JSON list piece by piece, without holding it in memory."""
     opener = "["
     for item in items:
-        yield f"{opener}\n  {json.dumps(item)}"
+        yield f"{opener}\n  {printable_json(item)}"
         opener = ","
     yield "[]" if opener == "[" else "\n]"
 

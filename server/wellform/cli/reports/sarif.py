@@ -1,6 +1,5 @@
 """SARIF 2.1.0, for code scanning services."""
 
-import json
 import os
 import re
 import textwrap
@@ -14,6 +13,7 @@ from wellform.checking.file_settings import in_repository
 from wellform.checking.outcome import Failure, FileLocation, Outcome, ReportedFinding
 from wellform.cli.reports.fingerprints import with_fingerprints
 from wellform.cli.reports.json_list import streamed
+from wellform.cli.terminal import printable_json
 from wellform.core.findings import GRADES, Factor, Finding, Step
 from wellform.core.text import Span
 
@@ -44,9 +44,10 @@ def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
     yield f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"results": '
     yield from streamed(results())
     driver = {"name": "Wellform", "version": __version__, "rules": [*map(_rule, gravest.values())]}
-    ending = {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+    # For a run that did not succeed, GitHub would drop the results of the other files too.
+    ending = {"executionSuccessful": True, "toolExecutionNotifications": notifications}
     rest = {"columnKind": "unicodeCodePoints", "tool": {"driver": driver}, "invocations": [ending]}
-    yield f",{json.dumps(rest, indent=2).removeprefix('{')}]}}\n"
+    yield f",{printable_json(rest, indent=2).removeprefix('{')}]}}\n"
 
 
 def _rule(finding: Finding) -> _Object:

@@ -36,7 +36,9 @@ def failure_line(path: Path, failure: Failure) -> str:
 def _headline(path: Path, place: FileLocation | None, message: str) -> str:
     cell = f":cell {place.cell}" if place and place.cell else ""
     point = f":{place.span.start.line}:{place.span.start.column}" if place else ""
-    return printable(f"{path}{cell}{point}: {message}")
+    # GitHub Actions takes a line that starts with `::` for a command.
+    folder = "./" if str(path).lstrip().startswith("::") else ""
+    return printable(f"{folder}{path}{cell}{point}: {message}")
 
 
 def _notes(path: Path, entry: ReportedFinding) -> Iterator[str]:
