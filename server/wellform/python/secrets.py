@@ -21,6 +21,9 @@ class Naming(IntEnum):
     PASSWORD = 4
 
 
+CWES = frozenset({259, 321, 798})
+"""Those of a secret that is written in the code."""
+
 _ENDINGS = {
     Naming.PASSWORD: r"(?:pas+wo?r?d|pass_word|passphrase)\d?|(?:admin|db)_(?:pass|pwd)",
     Naming.SECRET: r"secret(?:_key|_access_key)?|(?:api|private)_?key|credit_card|authorization"
@@ -56,6 +59,8 @@ _SECRET_WORD = re.compile(
 )
 _LOGIN_WORD = re.compile(r"session|token|auth|jwt|\bsid\b|remember|login", re.IGNORECASE)
 
+_USER_WORD = re.compile(r"user|admin|\broot\b|account|email|\w@\w", re.IGNORECASE)
+
 _LONGEST = 4096
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^\s<>\[\]/][^\s<>\[\]]*")
 _LONG_AND_RANDOM = re.compile(r"(?!https?://)(?=.*\d.*\d.*\d)(?=.*[a-zA-Z])\S{16,}")
@@ -69,12 +74,27 @@ _SUSPECT = re.compile(
     r"""
       (?<![\w+/=-]) (?=[\w+/=-]{12})                            # a long run that looks random
         [\w+/=-]{0,40} (?: \d[a-zA-Z]{1,8}\d | (?:[A-Z][a-z]{1,2}){4} | [a-zA-Z]\d{6} )
-    | :// [^\s/:@]{0,80} : [^\s/@]{1,200} @                     # a login in a URL
+    | ^["'] (?=[^\s"']{0,80}\d) (?=[^\s"']{0,80}[a-zA-Z]) [^\s"'/\\{%._]{6,80} ["']$  # `hunter2`
     | (?i: pass\w{0,6} | pwd | secret | token | key ) ["']? \s{0,9} (?:[=:]|is\s) \s{0,9} [^\s{%]
     | (?i: bearer | basic ) \s \w | PRIVATE\sKEY
     """,
     re.VERBOSE,
 )
+_EMBEDDED = re.compile(
+    r"""
+      :// [^\s/:]{0,80} : (?!\d+/) ([^\s"']{1,200}) @           # a login in a URL
+    | \w [:/] ([^\s"'/:]{1,200}) @ \w                           # or without the scheme
+    | (?i: pass\w{0,6} | pwd? | secret | token | key | auth | sig\w{0,6} ) = ([^\s"'&;]+)
+    | (?: (?:mysql\w*|mariadb|sshpass) \b [^\n]{0,200}? \s-p\s? | --pass\w*\s | Bearer\s
+        | \s(?:-u|--user) \s? \w+: | (?i:identified\sby|password) \s(?=["']) ) ["']? ([^\s"']+)
+    """,
+    re.VERBOSE,
+)
+"""The secret is the one group that matches."""
+_PART_OF_A_LOGIN = re.compile(
+    r"""://[^\s/:]{0,80}:(?:[%{"']|\S{0,200}@)|^["'](?:-p\w*|-u|--pass\w*=?)["']$"""
+)
+_ONE_RUN = re.compile(r"[^\s:;@]{24,}")
 _NO_SECRET = re.compile(
     r"""
       [\W_]*                                # nothing, or a mask
@@ -149,6 +169,10 @@ def mentions_a_login(code: str) -> bool:
     return bool(_LOGIN_WORD.search(code))
 
 
+def mentions_a_user(code: str) -> bool:
+    return bool(_USER_WORD.search(code))
+
+
 def looks_random(text: str, shortest: int = 5) -> bool:
     return len(text) >= shortest and bool(_RANDOM.fullmatch(text))
 
@@ -160,7 +184,29 @@ def is_secret_by_value(text: str) -> bool:
 
 def may_hold_a_secret(text: str) -> bool:
     """Whether any part of a string or a comment looks like one. This errs towards yes."""
-    return bool(_SUSPECT.search(text))
+    return bool(_SUSPECT.search(text) or _EMBEDDED.search(text))
+
+
+def is_part_of_a_login(literal: str) -> bool:
+    """Whether a string beside this one may be a password, as with `"-p"` or a URL's format."""
+    return bool(_PART_OF_A_LOGIN.search(literal))
+
+
+def starred(text: str) -> str:
+    """The text with stars over the passwords in its URLs, commands and connection strings."""
+
+    def hidden(match: re.Match[str]) -> str:
+        start, end = match.span(match.lastindex or 0)
+        if text[start] in "{%$?:":  # it is left to be filled in
+            return match[0]
+        return text[match.start() : start] + "*" * (end - start) + text[end : match.end()]
+
+    return _EMBEDDED.sub(hidden, text)
+
+
+def is_unguessable(text: str) -> bool:
+    """Whether a string is too long and too random to be found from its hash."""
+    return bool(_ONE_RUN.fullmatch(text)) and len(set(re.findall(r"\d[a-zA-Z]", text))) >= 4
 
 
 def is_no_secret(text: str) -> bool:

@@ -1,6 +1,7 @@
 """The project's phrasing comes back through the index, and what must not, does not."""
 
 import random
+import re
 from threading import Event
 
 import pytest
@@ -141,6 +142,55 @@ def test_a_secret_never_comes_back(folder, code):
     for length in range(1, code.index("hunter2") + 2):
         assert "unter2" not in copied(index, found, code[:length])
     assert copied(index, found, "label =") == "'plain words'"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'ftplib.FTP("host", "bob", "marlin")',
+        'FTP(\n    host,\n    name,\n    b"marlin",\n)',
+        'from github import Github as hub\nhub("marlin")',
+        'box.pass_("marlin")',
+        'redis.Redis(host, 6379, 0, "marlin")',
+        'server.simple_bind_s(who, "marlin")',
+        'jwt.encode(claims, "marlin")',
+        'vendor.Gateway(host, "marlin")',
+        'vendor.enter("host", "bob", "marlin")',
+        'vendor.enter(user, "marlin")',
+        'PAIRS = [("admin", "marlin")]',
+        'FISH = "marlin"\nftplib.FTP(host, name, FISH)',
+        'BOTH = ("bob", "marlin")\nmail.login(*BOTH)',
+        'FISH = "marlin42"',
+        'assert "marlin" == password',
+        'url = "redis://:marlin@cache"',
+        'url = "ftp://bob:a/marlin@host"',
+        'url = "ftp://%s:%s@host" % (name, "marlin")',
+        'url = ("ftp://bob:"\n    "marlin" "@host")',
+        'url = "https://example.org/?sig=marlin"',
+        'place = "scott/marlin@orcl"',
+        'os.system("mysql -uroot -pmarlin shop")',
+        'os.system("curl -u bob:marlin example.org")',
+        'run(["mysql", "-p", "marlin"])',
+        "run(\"CREATE USER bob IDENTIFIED BY 'marlin'\")",
+        '# ftplib.FTP("host", "bob", "marlin")',
+        '"""Use it so:\n\n>>> FTP("host", "bob", "marlin")\n"""',
+        "password = 48151623",
+    ],
+)
+def test_nor_does_one_that_no_name_gives_away(folder, code):
+    (folder / "other.py").write_text(f"{code}\nlabel = 'plain words'\n")
+    index = indexed(found := sources(folder))
+    for length in range(1, len(code)):
+        assert not re.search("arlin|8151623", copied(index, found, code[:length]))
+    assert copied(index, found, "label =") == "'plain words'"
+
+
+@pytest.mark.parametrize(
+    "code", ['open(path, "w", encoding="utf-8")', 'text.encode("ascii")', 'row["name"] = "a b"']
+)
+def test_ordinary_strings_do_come_back(folder, code):
+    (folder / "other.py").write_text(f"{code}\n")
+    assert copied(indexed(found := sources(folder)), found, code[:5]) == code[5:]
 
 
 def test_past_the_budget_the_nearest_files_stay(folder, monkeypatch):

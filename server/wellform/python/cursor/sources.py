@@ -9,11 +9,10 @@ from pathlib import Path
 from wellform.core.errors import SourceError
 from wellform.core.protocols import MASK
 from wellform.core.text import Snapshot, line_end, line_start
-from wellform.python import secrets
 from wellform.python.files.source_file import SourceFile
 from wellform.python.files.walk import MODULE_SUFFIXES
+from wellform.python.semantics.masking import without_secrets
 from wellform.python.semantics.project import Project
-from wellform.python.syntax.lexer import LEXEME
 
 _REACH = 100_000
 """How many characters of the file count, on each side of the cursor."""
@@ -69,30 +68,3 @@ class ProjectSources:
         files = self.project.files
         edited = (text for path, text in files.buffers.items() if path != self.path)
         return self.path, files.revision, hash(tuple(edited))
-
-
-def without_secrets(text: str) -> str:
-    """Mask each string and comment that looks like a secret, or follows a word that names one.
-
-    The word may be anywhere before it in the statement, or name the function that returns it. That
-    masks far more than secrets, which only costs a suggestion.
-    """
-    pieces, done, depth = list[str](), 0, 0
-    is_suspect = returns_secret = False
-    for lexeme in LEXEME.finditer(text):
-        code, literal, done = text[done : lexeme.start()], lexeme[0], lexeme.end()
-        is_named = secrets.mentions_a_secret(code) or "connect" in code.lower()
-        returns_secret = is_named if "def " in code else returns_secret
-        is_suspect |= is_named or (returns_secret and "return" in code)
-        if lexeme["string"] or lexeme["comment"]:
-            is_named = secrets.mentions_a_secret(literal)
-            if is_suspect or (is_named and lexeme["comment"]) or secrets.may_hold_a_secret(literal):
-                literal = literal[0] + MASK
-            is_suspect |= is_named
-        elif lexeme["opener"]:
-            depth += 1
-        elif lexeme["closer"]:
-            depth = max(depth - 1, 0)
-        is_suspect &= bool(depth or not lexeme["newline"])
-        pieces += code, literal
-    return "".join([*pieces, text[done:]])
