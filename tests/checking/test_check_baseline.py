@@ -1,12 +1,14 @@
 """A baseline accepts today's findings, and no others."""
 
 import json
+import os
 import random
+import subprocess
 
 import pytest
 from lsprotocol import types
 
-from check_project import FIXABLE, FIXED, check, check_json, notebook, write
+from check_project import COMMAND, FIXABLE, FIXED, check, check_json, notebook, write
 from editor import until
 from wellform.core.text import Point
 from wellform.python.syntax.fingerprints import Fingerprints
@@ -60,7 +62,7 @@ def entries(project):
 
 def test_the_file_is_sorted_and_holds_no_source_text(project):
     text = (project / "known.json").read_text()
-    assert json.loads(text)["version"] == 1 and "hunter2" not in text
+    assert json.loads(text)["version"] == 2 and "hunter2" not in text
     assert [code for _, code in entries(project)] == ["B105", "B404", "B307", "B602"]
     assert text.count("\n") == len(entries(project)) + 5
 
@@ -93,9 +95,11 @@ def test_a_second_copy_is_new(project):
     assert len(new(project, "b.py")) == 4
 
 
-def test_a_changed_secret_is_new(project):
-    write(project, {"src/app.py": APP.replace("hunter2", "real")})
-    assert new(project) == [("src/app.py", "B105", 2)]
+def test_a_real_key_in_place_of_an_accepted_one_is_new(project):
+    for key in ("k3Jd9aQ1xV7mZp2LwT8rYb5N", "u6Hs4cE0gR9nXf1KoW3tPq7M"):
+        write(project, {"src/app.py": APP.replace("hunter2-Zq9", key)})
+        assert new(project) == [("src/app.py", "B105", 2)]
+        check(project, ".", "--write-baseline=known.json")
 
 
 def test_a_table_may_grow_around_an_accepted_entry(tmp_path):
@@ -113,6 +117,66 @@ def test_a_finding_that_request_data_now_reaches_is_new(project):
 def test_so_is_one_that_was_already_as_severe_as_can_be(project):
     write(project, {"src/app.py": f"{APP}from flask import request\nrun(request.args['a'])\n"})
     assert new(project) == [("src/app.py", "B602", 4)]
+
+
+VIEWS = """import os
+from flask import Flask, request
+from terms import term
+app = Flask(__name__)
+def run(command):
+    os.system(command)
+@app.get("/a")
+def first():
+    text = request.args["a"] + term()
+    run(text)
+"""
+TERMS = "from flask import request\ndef term():\n    return request.args.get('t')\n"
+SECOND = '@app.get("/b/<name>")\ndef second(name):\n    run({})\n'
+
+
+@pytest.fixture
+def views(tmp_path):
+    write(tmp_path, {"pyproject.toml": "", "views.py": VIEWS, "terms.py": TERMS})
+    check(tmp_path, ".", "--write-baseline=known.json")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"views.py": VIEWS + SECOND.format("name")},
+        {"views.py": VIEWS + SECOND.format("request.args['a']")},
+        {"views.py": VIEWS.replace("term()", "term() + request.args['b']")},
+        {"views.py": VIEWS.replace("    run(t", "    text += request.cookies['c']\n    run(t")},
+        {"views.py": VIEWS.replace('args["a"]', 'form["a"]')},
+        {"terms.py": TERMS.replace("('t')", "('t') or request.form['t']")},
+    ],
+)
+def test_another_source_makes_it_new(views, files):
+    write(views, files)
+    assert new(views) == new(views, *files) == [("views.py", "B605", 6)]
+    check(views, ".", "--write-baseline=known.json")
+    assert new(views) == [] and len(entries(views)) == 1
+
+
+def test_moving_renaming_or_removing_a_source_does_not(views):
+    moved = VIEWS.replace("first", "index").replace('["a"]', "[\n'a'\n].strip()")
+    write(views, {"views.py": f"\n\n{moved.replace('text', 'given')}"})
+    assert new(views) == []
+    write(views, {"terms.py": "def term():\n    return ''\n"})
+    assert new(views) == []
+
+
+def test_overlapping_runs_keep_each_others_entries(tmp_path):
+    """The first has read the baseline and waits for its file, a pipe, while the second writes."""
+    write(tmp_path, {"pyproject.toml": "", "b.py": "exec(code)\n"})
+    os.mkfifo(tmp_path / "a.py")
+    first = subprocess.Popen([*COMMAND, "a.py", "--write-baseline=known.json"], cwd=tmp_path)
+    with (tmp_path / "a.py").open("w") as pipe:
+        assert check(tmp_path, "b.py", "--write-baseline=known.json").status == 0
+        pipe.write("eval(text)\n")
+    assert first.wait() == 0 and entries(tmp_path) == [("a.py", "B307"), ("b.py", "B102")]
+    assert not list(tmp_path.glob("*.lock"))
 
 
 def test_links_to_a_module_or_to_the_baseline_change_nothing(project):
@@ -163,7 +227,12 @@ def test_only_new_findings_are_fixed(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("<<<<<<< HEAD", "line 1"), ('{"version": 2}', "newer Wellform"), ("[]", "not a baseline")],
+    [
+        ('{\n<<<<<<< HEAD\n"version": 2', "merge conflict. Take either side"),
+        ("{", "line 1"),
+        ('{"version": 3}', "newer Wellform"),
+        ("[]", "not a baseline"),
+    ],
 )
 def test_a_bad_file_is_refused_and_not_overwritten(tmp_path, content, cause):
     write(tmp_path, {"a.py": FIXABLE, "known.json": content})

@@ -7,7 +7,8 @@ import pytest
 
 from check_project import FLAWED, check, notebook, write
 
-AWKWARD = "password = 'p{0}%0A[a](b)::x9'\n"
+SECRET = "password = 'marlin42'\n"
+QUOTED = "import os\nos.chmod('p{0}%0A[a](b)::x9', 0o777)\n"
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def report(tmp_path):
 
 
 def test_concise_has_a_line_for_each_finding(report):
-    lines = report("concise", {"a.py": f"import subprocess\n{AWKWARD}"}).text.splitlines()
+    lines = report("concise", {"a.py": f"import subprocess\n{SECRET}"}).text.splitlines()
     assert [line.split(": ")[:2] for line in lines[:2]] == [
         ["a.py:1:1", "B404 (notice)"],
         ["a.py:2:12", "B105 (low)"],
@@ -31,15 +32,15 @@ def test_concise_has_a_line_for_each_finding(report):
 
 
 def test_statistics(report):
-    files = {"a.py": AWKWARD + FLAWED * 2}
+    files = {"a.py": SECRET + FLAWED * 2}
     assert re.match(r"2\tB102\t.*exec\n1\tB105\t", report("text", files, "--statistics").text)
     assert report("json", files, "--statistics").pick("code", "count") == [("B102", 2), ("B105", 1)]
 
 
 def test_github_escapes_properties_and_messages(report):
-    first, second = report("github", {"a,b:c.py": AWKWARD, "z.py": "def f(:\n"}).text.splitlines()
-    place = "file=sub/a%2Cb%3Ac.py,line=1,endLine=1,col=12,endColumn=31"
-    assert first.startswith(f"::warning title=Wellform (B105),{place}::") and "%250A" in first
+    first, second = report("github", {"a,b:c.py": QUOTED, "z.py": "def f(:\n"}).text.splitlines()
+    place = "file=sub/a%2Cb%3Ac.py,line=2,endLine=2,col=1,endColumn=37"
+    assert first.startswith(f"::error title=Wellform (B103),{place}::") and "%250A" in first
     assert second.startswith("::error title=Wellform (unchecked),file=sub/z.py,line=1")
 
 
@@ -52,11 +53,11 @@ def test_gitlab_tells_copies_apart_and_knows_them_after_a_move(report):
 
 def test_sarif_has_what_github_shows(report):
     view = "from flask import request\nopen(request.args['a'])\n"
-    [run] = report("sarif", {"a.py": AWKWARD + view}).json["runs"]
-    secret, path = run["results"]
-    assert r"p{{0}}%0A\[a\](b)" in secret["message"]["text"]
-    assert secret["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "sub/a.py"
-    assert secret["partialFingerprints"] != path["partialFingerprints"]
+    [run] = report("sarif", {"a.py": QUOTED + view}).json["runs"]
+    mode, path = run["results"]
+    assert r"p{{0}}%0A\[a\](b)" in mode["message"]["text"]
+    assert mode["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "sub/a.py"
+    assert mode["partialFingerprints"] != path["partialFingerprints"]
     rules = run["tool"]["driver"]["rules"]
     assert all(r[k]["text"] for r in rules for k in ("shortDescription", "fullDescription", "help"))
     assert rules[1]["properties"] == {

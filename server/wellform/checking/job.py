@@ -24,8 +24,10 @@ from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.pipeline import Engine
+from wellform.python import secrets
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.source_file import SourceFile
+from wellform.python.semantics.masking import starred
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
@@ -97,8 +99,9 @@ class _Work:
         """The baseline is left to the run, which sees all files that may claim an entry."""
         report = self.engine.configured(baseline="").diagnose(document.snapshot)
         if through := self.job.through:
-            flows = (f for f in report.findings if any(s.path in through for s in f.trace))
-            report = Report(tuple(flows))
+            steps = ((f, (*f.trace, *f.sources)) for f in report.findings)
+            flows = (f for f, own in steps if any(step.path in through for step in own))
+            report = replace(report.showing(flows), gaps=())
         return self._outcome(document, report, tried=False)
 
     def fix(self, original: CheckedFile) -> Outcome:
@@ -136,7 +139,11 @@ class _Work:
         entries, failures = [], []
         if self.job.identifies:
             report = self.engine.checker.identified(document.snapshot, report)
+        with_secrets = _lines_with_secrets(document, report)
         for item, place in sorted(document.locate(report), key=_reading_order):
+            if place:
+                has_secret = (place.cell, place.span.start.line) in with_secrets
+                place = replace(place, source=starred(place.source, has_secret=has_secret))
             if isinstance(item, Gap):
                 failures.append(Failure(item.reason, place))
                 continue
@@ -167,6 +174,13 @@ class _Work:
         proposed = self.engine.checker.fixes(document.snapshot, finding)
         fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
         return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
+
+
+def _lines_with_secrets(document: CheckedFile, report: Report) -> set[tuple[int | None, int]]:
+    """The cell and the number of each line that has a finding about a written secret."""
+    found = Report(tuple(f for f in report.whole.findings if secrets.CWES.intersection(f.cwe)))
+    places = (place for _, place in document.locate(found) if place)
+    return {(place.cell, line) for place in places for line in place.span.lines}
 
 
 def _reading_order(placed: tuple[Finding | Gap, FileLocation | None]) -> tuple[object, ...]:

@@ -63,7 +63,11 @@ class Identity(NamedTuple):
     scope: str = ""
     """The dotted name of the function or class that holds it."""
     fingerprint: str = ""
-    """A hash of its statement's syntax."""
+    """A hash of its statement's syntax, less any literals that may be guessable secrets."""
+    spellings: tuple[str, ...] = ()
+    """That hash with and without the literals. A baseline may hold either. Never to be printed."""
+    sources: tuple[str, ...] = ()
+    """A hash of each expression whose data reaches it."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,8 @@ class Finding:
     cwe: tuple[int, ...] = ()
     """The closest first."""
     trace: tuple[Step, ...] = field(default=(), compare=False)
+    sources: frozenset[Step] = field(default=frozenset(), compare=False)
+    """Where each flow to it starts. `trace` shows one of them."""
     culprits: tuple[Span, ...] = field(default=(), compare=False)
     """The expressions that put untrusted data into a string, for a repair to wrap."""
     exposure: int = field(default=0, compare=False)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,7 +15,8 @@ from wellform.core.errors import BaselineError
 from wellform.core.findings import GRADES, Finding, Grade
 from wellform.core.roots import project_root
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_CONFLICT = re.compile(rb"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 
 
 class Accepted(NamedTuple):
@@ -27,10 +29,12 @@ class Accepted(NamedTuple):
     traced: bool
     """Whether data is known to flow there."""
     fingerprint: str
+    sources: tuple[str, ...] | None = None
+    """A hash of each expression that the data comes from. None, as in format 1, stands for any."""
 
 
 class _BaselineFormat(BaseModel, defer_build=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     findings: list[Accepted]
 
 
@@ -41,7 +45,7 @@ class Baseline:
         self.root = root
         self.unused = Counter(entries)
         self._by_statement: dict[tuple[str, str], list[Accepted]] = defaultdict(list)
-        for each in sorted(self.unused, key=lambda e: (GRADES.index(e.severity), e.traced)):
+        for each in sorted(self.unused, key=_breadth):
             self._by_statement[each.code, each.fingerprint].append(each)
         self._is_gone = lru_cache(None)(lambda name: not os.path.isfile(root / name))  # noqa: PTH113
 
@@ -64,8 +68,9 @@ class Baseline:
     def entries_for(self, path: Path, findings: Iterable[Finding]) -> Iterator[Accepted]:
         name = self.name_of(path)
         for each in findings:
-            scope, fingerprint = each.identity
-            yield Accepted(name, scope, each.code, each.grade, bool(each.trace), fingerprint)
+            scope, fingerprint, _, sources = each.identity
+            traced = bool(each.trace)
+            yield Accepted(name, scope, each.code, each.grade, traced, fingerprint, sources)
 
     def new(self, path: Path, findings: Sequence[Finding]) -> list[int]:
         """Use up the entries that accept a file's findings, and return the others' indices.
@@ -76,7 +81,8 @@ class Baseline:
         left = dict(enumerate(self.entries_for(path, findings)))
         for fits in (_is_in_place, _is_in_file, self._was_renamed):
             for at, own in list(left.items()):
-                alike = self._by_statement.get((own.code, own.fingerprint), ())
+                keys = ((own.code, each) for each in findings[at].identity.spellings or [""])
+                alike = (old for key in keys for old in self._by_statement.get(key, ()))
                 usable = (old for old in alike if self.unused[old] and _is_no_worse(own, old))
                 if entry := next((old for old in usable if fits(own, old)), None):
                     self.unused[entry] -= 1
@@ -90,14 +96,23 @@ class Baseline:
         return own.scope == old.scope and self.is_gone(old)
 
 
+def in_order(entries: Iterable[Accepted]) -> list[Accepted]:
+    return sorted(entries, key=lambda each: each._replace(sources=each.sources or ()))
+
+
 def written(entries: Iterable[Accepted]) -> str:
     """Sorted and one to a line, for reading in a diff."""
-    lines = ",".join(f"\n    {json.dumps(each._asdict())}" for each in sorted(entries))
+    lines = ",".join(f"\n    {json.dumps(each._asdict())}" for each in in_order(entries))
     return f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
 
 
 @lru_cache(maxsize=2)
 def _parsed(data: bytes) -> Sequence[Accepted]:
+    if _CONFLICT.search(data):
+        raise ValueError(
+            "it has the markers of a merge conflict. Take either side (`git checkout --ours`), "
+            "review what `wellform check` then reports, and accept that with --write-baseline"
+        )
     document = json.loads(data)
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
@@ -122,6 +137,15 @@ def _is_in_file(own: Accepted, old: Accepted) -> bool:
     return own.path == old.path
 
 
+def _breadth(entry: Accepted) -> tuple[int, bool, bool, int]:
+    """The entry that accepts least is used up first."""
+    sources = entry.sources
+    return GRADES.index(entry.severity), entry.traced, sources is None, len(sources or ())
+
+
 def _is_no_worse(own: Accepted, old: Accepted) -> bool:
-    is_newly_traced = own.traced and not old.traced
-    return GRADES.index(own.severity) <= GRADES.index(old.severity) and not is_newly_traced
+    if own.traced and not old.traced:
+        return False
+    if old.sources is not None and Counter(own.sources) - Counter(old.sources):
+        return False
+    return GRADES.index(own.severity) <= GRADES.index(old.severity)

@@ -15,12 +15,12 @@ from wellform.python.analyzers.arguments import Arguments
 from wellform.python.analyzers.attributes import Attributes
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.flow import Flow
+from wellform.python.analyzers.identities import identified
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.scopes import undefined_names
 from wellform.python.syntax.directives import directives
-from wellform.python.syntax.fingerprints import Fingerprints
 from wellform.python.syntax.grammar import syntax_error
 from wellform.settings import Settings
 
@@ -80,11 +80,7 @@ class PythonChecker:
         return None
 
     def identified(self, snapshot: Snapshot, report: Report) -> Report:
-        if not (report.findings and (recovered := self._project.recovered(snapshot.text))):
-            return report
-        at = Fingerprints(recovered.text).at
-        findings = (replace(f, identity=at(f.span.start)) if f.span else f for f in report.findings)
-        return replace(report, findings=tuple(findings))
+        return identified(self._project, snapshot, report)
 
     def undefined_names(self, text: str) -> Set[str]:
         return self._project.facts.recent(undefined_names, text)

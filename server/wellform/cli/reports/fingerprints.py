@@ -12,7 +12,8 @@ def with_fingerprints(outcome: Outcome, path: Path) -> Iterator[tuple[ReportedFi
     """Copies of one statement are numbered, since a host merges findings of the same name."""
     seen = Counter[tuple[str, ...]]()
     for entry in outcome.entries:
-        seen[key := (entry.finding.code, *entry.finding.identity)] += 1
+        identity = entry.finding.identity
+        seen[key := (entry.finding.code, identity.scope, identity.fingerprint)] += 1
         yield entry, fingerprint(path, *key, seen[key])
 
 

@@ -76,6 +76,7 @@ def _merged(old: Finding, new: Finding) -> Finding:
         advice=old.advice or (new.advice if new.trace else None),
         cwe=tuple(dict.fromkeys(old.cwe + new.cwe)),
         trace=new.trace,
+        sources=new.sources,
         culprits=new.culprits,
         synonyms=(*old.synonyms, new.code),
         exposure=old.exposure + new.exposure,

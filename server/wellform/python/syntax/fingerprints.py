@@ -2,17 +2,20 @@
 
 import ast
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from hashlib import sha256
 
 from wellform.core.findings import Identity
 from wellform.core.text import Point, Snapshot
 from wellform.python.syntax.grammar import parse
+from wellform.python.syntax.lexer import LEXEME
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _NOT_SYNTAX = frozenset({"ctx", "kind", "type_comment"})
+_LITERALS = (str, bytes, int)
 _DIGITS = 16
+_NOTHING = ast.Pass()
 
 
 class Fingerprints:
@@ -20,21 +23,62 @@ class Fingerprints:
         """`text` must compile."""
         self._snapshot = Snapshot(text)
         self._statements = list(_with_scopes(parse(text)))
-        self._digest, self._entries = cache(_digest), cache(_entries)
+        self._digest, self._entries, self._code = cache(_digest), cache(_entries), cache(self._text)
 
     def at(self, point: Point) -> Identity:
         """That of the statement at `point`, or in a dict that of the entry, since tables grow."""
+        node, scope = self._part(point)
+        return Identity(scope, self._digest(node))
+
+    def masked(self, point: Point, keeps: Callable[[str], bool]) -> str:
+        """Its fingerprint without numbers and strings, except keys and those that it `keeps`."""
+        return self._digest(self._part(point)[0], keeps)
+
+    def code(self, point: Point) -> str:
+        """The text of what `at` stands for, without comments."""
+        return self._code(self._part(point)[0])
+
+    def of_lookup(self, point: Point) -> str:
+        """The fingerprint of the expression that starts at `point`, up to its first key."""
+        place, (statement, _) = self._place(point), self._part(point)
+        nodes = (each for _, each in _fields(statement) if isinstance(each, ast.expr | ast.arg))
+        found: ast.AST = ast.Pass()
+        for node in (each for each in nodes if _start(each) == place):  # the outermost first
+            if isinstance(node, ast.arg):
+                found = ast.Name(node.arg)
+            elif isinstance(node, ast.Call):
+                found = ast.Call(node.func, node.args[:1], [])
+            elif isinstance(node, ast.Subscript) or (
+                isinstance(node, ast.Attribute | ast.Name) and isinstance(found, ast.Pass)
+            ):
+                found = node
+        return _digest(found)
+
+    def _place(self, point: Point) -> tuple[int, int]:
         line = min(point.line, self._snapshot.line_count)
-        column = len(self._snapshot.line(line)[: point.column - 1].encode())
-        after = bisect_right(self._statements, (line, column), key=lambda each: _start(each[0]))
+        return line, len(self._snapshot.line(line)[: point.column - 1].encode())
+
+    def _part(self, point: Point) -> tuple[ast.AST, str]:
+        place = self._place(point)
+        after = bisect_right(self._statements, place, key=lambda each: _start(each[0]))
         if not after:
-            return Identity()
+            return _NOTHING, ""
         node, scope = self._statements[after - 1]
-        entries, place = self._entries(node), (line, column)
+        entries = self._entries(node)
         before = bisect_right(entries, place, key=lambda each: _start(each.elts[0]))
         if before and place < _end((entry := entries[before - 1]).elts[1]):
-            node = entry
-        return Identity(scope, self._digest(node))
+            return entry, scope
+        return node, scope
+
+    def _text(self, node: ast.AST) -> str:
+        parts = [each for _, each in _fields(node) if isinstance(each, ast.expr)]
+        if not (parts := [each for each in parts if hasattr(each, "lineno")]):
+            return ""
+        snapshot, ends = self._snapshot, (min(map(_start, parts)), max(map(_end, parts)))
+        start, end = (snapshot.offset(snapshot.point_in_utf8(*each)) for each in ends)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):  # with its parameters' names
+            start = min(start, snapshot.offset(Point(node.lineno, 1)))
+        return LEXEME.sub(lambda m: "" if m["comment"] else m[0], snapshot.text[start:end])
 
 
 def _with_scopes(module: ast.Module) -> Iterator[tuple[ast.AST, str]]:
@@ -66,9 +110,20 @@ def _entries(statement: ast.AST) -> list[ast.Tuple]:
     return sorted((ast.Tuple([k, v]) for k, v in pairs if k), key=lambda e: _start(e.elts[0]))
 
 
-def _digest(statement: ast.AST) -> str:
+def _digest(statement: ast.AST, keeps: Callable[[str], bool] | None = None) -> str:
     """Not of `ast.dump`, whose text differs between releases of Python."""
-    spelled = (f"{name}={_spelled(value)}" for name, value in _fields(statement))
+    if statement is _NOTHING:
+        return ""
+    keys: set[object] = {statement.elts[0]} if isinstance(statement, ast.Tuple) else set()
+    spelled, node = [], None
+    for name, value in _fields(statement):
+        node = node if name else value
+        if isinstance(value, ast.Dict | ast.Subscript):
+            keys.update(value.keys if isinstance(value, ast.Dict) else [value.slice])
+        if keeps and name == "value" and node not in keys and value and type(value) in _LITERALS:
+            text = value.decode("latin-1") if isinstance(value, bytes) else value
+            value = value if isinstance(text, str) and keeps(text) else NotImplemented
+        spelled.append(f"{name}={_spelled(value)}")
     return sha256(" ".join(spelled).encode()).hexdigest()[:_DIGITS]
 
 

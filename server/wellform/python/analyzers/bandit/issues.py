@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from bandit.core import docs_utils
@@ -18,6 +19,7 @@ _BIDI_CHECK = "B613"
 _INJECTIONS = re.compile("B(?:102|30[1278]|31[03-9]|506|60[124589]|61[01]|70[2-4])")
 _NODE_REPR = re.compile(r"<ast\.\w+ object at \w+>")
 """B202 prints a node, with an address that differs from run to run."""
+_QUOTES_A_PASSWORD = re.compile("B10[5-7]")
 _SUBJECTS = {
     re.compile("B10[4-8]"): Subject.LITERAL | Subject.ARGUMENTS,
     re.compile("B324"): Subject.LITERAL,
@@ -54,6 +56,13 @@ def finding(issue: Any, snapshot: Snapshot) -> Finding:
         is_rewritable=instead is None,
         cwe=_cwe(code, issue.cwe.id),
     )
+
+
+def without_password(found: Finding) -> Finding:
+    """Bandit's message quotes it, and would carry it into logs and code hosts."""
+    if _QUOTES_A_PASSWORD.fullmatch(found.code):
+        return replace(found, message=f"{found.message.partition(':')[0]}.")
+    return found
 
 
 def _cwe(code: str, own: int) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from wellform.core.findings import Factor, Gap, Program, Report, in_order
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.harmless import harmless
-from wellform.python.analyzers.bandit.issues import exposure, finding, span_of
+from wellform.python.analyzers.bandit.issues import exposure, finding, span_of, without_password
 from wellform.python.analyzers.bandit.nosec import unsuppressed
 from wellform.python.analyzers.bandit.plugins import Tester, plugins
 from wellform.python.analyzers.bandit.traversal import Visitor
@@ -45,6 +45,8 @@ def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
     findings = []
     for issue in (each for each in issues if not (each.test_id == "B101" and in_test)):
         found = finding(issue, snapshot)
+        if not program.is_for_paper:
+            found = without_password(found)
         if issue.test_id == "B703":
             found = replace(found, synonyms=("B308",))
         if not program.is_for_paper and (reason := harmless(issue, source, in_test=in_test)):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Gap, Program, Proof, Report, Rule, in_order
 from wellform.core.text import Snapshot, Span
+from wellform.python import secrets
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.harmless import FIXTURE
@@ -20,8 +21,6 @@ from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import NOWHERE
-
-_SECRETS = frozenset({259, 321, 798})
 
 
 class Flow(Analyzer):
@@ -58,7 +57,8 @@ class Flow(Analyzer):
             found = list(without_repeats(found))
         in_test = bool(found) and is_test_file(program.path)
         kept = (
-            f.shown_harmless(FIXTURE) if in_test and _SECRETS & {*f.cwe} else f for f, _ in found
+            f.shown_harmless(FIXTURE) if in_test and secrets.CWES.intersection(f.cwe) else f
+            for f, _ in found
         )
         gaps = tuple(_gaps(analysis, path, places, program.own_lines))
         proofs = () if gaps else tuple(_proofs(analysis, path, places))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level, Step
@@ -57,7 +58,9 @@ def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[
         operands = (each for hit in group if (each := _operand(hit)) and each.unit == site.unit)
         flows = {(hit.calls[:1], hit.taint and hit.taint.name) for hit in group}
         culprits = tuple(sorted({places.span(each) for each in operands}))
-        yield replace(finding, exposure=len(flows), culprits=culprits), worst
+        starts = {hit.taint.trace[0].site for hit in group if hit.taint and hit.taint.trace}
+        sources = frozenset(_step(each, "", path, places) for each in starts)
+        yield replace(finding, exposure=len(flows), culprits=culprits, sources=sources), worst
 
 
 def _is_sure(hit: Hit) -> bool:
@@ -103,15 +106,16 @@ def _operand(hit: Hit) -> Location | None:
     return first.operand if first and all(step.is_escapable for step in trace) else None
 
 
+def _step(at: Location, text: str, path: Path, places: Places) -> Step:
+    file, span = at.unit.path, places.span(at)
+    line = places.snapshot(file).line(span.start.line)
+    return Step(None if file == path else file, span, text, line)
+
+
 def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     weakness, taint = WEAKNESSES[hit.weakness], hit.taint
     message, trace = weakness.title, list[Step]()
-
-    def step(at: Location, text: str) -> Step:
-        file, span = at.unit.path, places.span(at)
-        line = places.snapshot(file).line(span.start.line)
-        return Step(None if file == path else file, span, text, line)
-
+    step = partial(_step, path=path, places=places)
     if taint and taint.trace:
         source, *between = taint.trace
         message += (

@@ -1,0 +1,47 @@
+"""What a baseline or a code host knows a finding by. It must not give a secret away."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from wellform.core.findings import Finding, Report, Step
+from wellform.core.text import Snapshot
+from wellform.python import secrets
+from wellform.python.semantics.index.codebase import NOWHERE, Codebase
+from wellform.python.semantics.masking import without_secrets
+from wellform.python.semantics.project import Project
+from wellform.python.syntax.fingerprints import Fingerprints
+
+
+def identified(project: Project, snapshot: Snapshot, report: Report) -> Report:
+    """A hash of a statement with a weak password could be guessed, so its literals are left out."""
+    codebase = Codebase(project, NOWHERE, "")
+
+    @cache
+    def fingerprints(path: Path | None) -> Fingerprints:
+        recovered = project.recovered((codebase.text(path) or "") if path else snapshot.text)
+        return Fingerprints(recovered.text if recovered else "")
+
+    @cache
+    def may_hold_a_secret(code: str) -> bool:
+        return without_secrets(code) != code
+
+    def source(step: Step) -> str:
+        return fingerprints(step.path).of_lookup(step.span.start)
+
+    def with_identity(finding: Finding) -> Finding:
+        if finding.span is None:
+            return finding
+        own, point = fingerprints(None), finding.span.start
+        exact, masked = own.at(point), own.masked(point, secrets.is_unguessable)
+        is_secret = exact in with_secrets or may_hold_a_secret(own.code(point))
+        identity = exact._replace(
+            fingerprint=masked if is_secret else exact.fingerprint,
+            spellings=(exact.fingerprint, masked),
+            sources=tuple(sorted(map(source, finding.sources))),
+        )
+        return replace(finding, identity=identity)
+
+    spans = (f.span for f in report.whole.findings if secrets.CWES.intersection(f.cwe))
+    with_secrets = {fingerprints(None).at(span.start) for span in spans if span}
+    return replace(report, findings=tuple(map(with_identity, report.findings)))
