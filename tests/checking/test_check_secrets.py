@@ -32,6 +32,10 @@ OTHERS = [
     'import requests\nrequests.get(url, auth=("bob", "marlin"), verify=False, timeout=1)',
     'import requests\nrequests.get("https://bob:marlin@example.org")',
     'import requests\nrequests.post(url, password="marlin")  # nosec B106',
+    'import subprocess\nsubprocess.run(["sshpass", "-p", "marlin", "ssh", host])',
+    'import requests\nrequests.get(url, headers={"X-Api-Key": "marlin"})',
+    'assert user.check_password("marlin")',
+    "exec(code)  # the password is marlin",
     'import logging, os\nlogging.info(os.getenv("PASSWORD", "marlin"))',
 ]
 FILES = {f"m{number}.py": f"{code}\n" for number, code in enumerate(BY_POSITION + OTHERS)}

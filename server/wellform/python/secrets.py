@@ -86,7 +86,8 @@ _EMBEDDED = re.compile(
     | \w [:/] ([^\s"'/:]{1,200}) @ \w                           # or without the scheme
     | (?i: pass\w{0,6} | pwd? | secret | token | key | auth | sig\w{0,6} ) = ([^\s"'&;]+)
     | (?: (?:mysql\w*|mariadb|sshpass) \b [^\n]{0,200}? \s-p\s? | --pass\w*\s | Bearer\s
-        | \s(?:-u|--user) \s? \w+: | (?i:identified\sby|password) \s(?=["']) ) ["']? ([^\s"']+)
+        | \s(?:-u|--user) \s? \w+: | (?i:identified\sby|password) \s?=?\s?(?=')
+        | (?i:password) \s(?:is|was)\s ) ["']? ([^\s"']+)
     """,
     re.VERBOSE,
 )

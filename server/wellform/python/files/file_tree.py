@@ -1,7 +1,7 @@
 """The files as the user sees them: the editor's open buffers over what is on disk."""
 
 from collections.abc import Iterator, Mapping
-from os.path import isfile
+from os.path import isdir, isfile
 from pathlib import Path
 
 from wellform.core.errors import SourceError
@@ -38,6 +38,13 @@ class FileTree:
             return path in self.buffers or path.is_file()
         except OSError:  # such as a name that is too long, or a folder that may not be searched
             return False
+
+    def may_be_file(self, path: Path) -> bool:
+        """Also true of a broken link, and of a name in a folder that may not be searched."""
+        try:
+            return path in self.buffers or (bool(path.lstat()) and not isdir(path))  # noqa: PTH112
+        except (OSError, ValueError) as error:
+            return isinstance(error, PermissionError)
 
     def content(self, path: Path) -> str | bytes:
         """An open buffer's text, or else the saved bytes. These are read each time."""

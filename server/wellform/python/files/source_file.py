@@ -53,6 +53,14 @@ class SourceFile:
         return result
 
 
+def readable(data: bytes) -> str:
+    """The text of a file that is only read. What cannot be decoded is often just a comment."""
+    try:
+        return SourceFile.of(data).text
+    except SourceError:
+        return data.decode(errors="replace")
+
+
 def apply_to_saved(saved: str, edits: Iterable[Edit]) -> str:
     """Apply edits made to the LF form of `saved`. New lines end as their neighbours do."""
     crlfs = [match.start() - before for before, match in enumerate(re.finditer("\r\n", saved))]

@@ -56,7 +56,7 @@ class ImportResolver:
         stems = [stem / "__init__", stem] if dotted else [stem / "__init__"]
         suffixes = (".pyi", ".py") if self._is_library(folder) else (".py",)
         paths = (Path(f"{each}{suffix}") for suffix in suffixes for each in stems)
-        return next(filter(self._files.is_file, paths), None)
+        return next(filter(self._files.may_be_file, paths), None)
 
     def _is_library(self, folder: Path) -> bool:
         return any(map(folder.is_relative_to, self._libraries))

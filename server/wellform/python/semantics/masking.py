@@ -14,14 +14,16 @@ from wellform.python.syntax.lexer import LEXEME
 
 _WORD = re.compile(r"\w+")
 _CALLEE = re.compile(r"(?<!\w)(\w+\.)?(\w+)$")
-_LONGEST_CALLEE = 100
+_REACH = 100
+"""How many characters before a bracket or a string are searched for a name."""
 _AFTER_COMMA = re.compile(r"\s*,\s*[a-zA-Z]{0,2}")
 _ARGUMENT = re.compile(r"(?<![\w.])(?:\w+\.)*(\w+)\s*(?=[,)]|$)")
 _TARGET = re.compile(r"\s*(?:\w+\.)*(\w+)\s*(?::[^=]*)?=")
 _ALIAS = re.compile(r"(?<!\w)(\w+) as (\w+)")
 _NUMBER = re.compile(r"(?<![\w.])\d{4,}\b")
 _KEY_ENDS = re.compile(r"\s*[]:]")
-_LABEL = re.compile(r"""(?<!\w)(\w+)["']?\]?\s*(?::\s*\w+\s*=|[=!]=|[=:])\s*(\([^()]*)?[rbuf]*$""")
+_LABEL = re.compile(r"""([\w-]+)["']?\]?\s*(?::\s*\w+\s*=|[=!]=|[=:])\s*[rbuf]*$""")
+_LOGIN = re.compile(r"""login\(|\bauth\s*=|["']-p["']""")
 _LONGEST_LINE = 10_000
 
 
@@ -61,10 +63,13 @@ def starred(line: str, *, has_secret: bool) -> str:
 
     def shown(lexeme: re.Match[str]) -> str:
         literal, start = lexeme[0], lexeme.start()
-        label = _LABEL.search(line, max(start - _LONGEST_CALLEE, 0), start)
-        is_named = label and (secrets.naming(label[1]) or label[1] == "auth")
+        before = line[max(start - _REACH, 0) : start]
+        label, is_word = _LABEL.search(before), " " not in literal
+        is_named = (label and secrets.naming(label[1])) or (
+            is_word and (secrets.mentions_a_password(before) or _LOGIN.search(before))
+        )
         is_key = _KEY_ENDS.match(line, lexeme.end()) and secrets.naming(literal[1:-1])
-        if lexeme["string"] and (is_named or (has_secret and not is_key)):
+        if lexeme["string"] and (is_named or has_secret) and not is_key:
             return re.sub(r"""[^'"]""", "*", literal)
         return secrets.starred(literal)
 
@@ -114,7 +119,7 @@ def _statements(text: str, clients: Set[str], is_quoted: bool) -> Iterator[_Stat
             if brackets and lexeme["string"]:
                 brackets[-1].strings += 1
         elif lexeme["opener"]:
-            called = _CALLEE.search(code[-_LONGEST_CALLEE:]) if literal == "(" else None
+            called = _CALLEE.search(code[-_REACH:]) if literal == "(" else None
             brackets.append(_Bracket(called[2] if called else ""))
             statement.handles_a_secret |= bool(called and {called[0], called[2]} & clients)
         elif lexeme["closer"]:

@@ -18,7 +18,7 @@ from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
 from wellform.python.facts import Facts
 from wellform.python.files.file_tree import FileTree
-from wellform.python.files.source_file import SourceFile
+from wellform.python.files.source_file import readable
 from wellform.python.semantics.import_resolver import ImportResolver, submodule
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
 from wellform.python.syntax.grammar import statements
@@ -71,7 +71,7 @@ class Project:
             key = derive, type(content), sha256(data).digest()
             fact: T | None = self.facts.recall(key)
             if fact is None:
-                source = content if isinstance(content, str) else SourceFile.of(content).text
+                source = content if isinstance(content, str) else readable(content)
                 fact = derive(parse_healthy(Snapshot.of(source).text))
                 self.facts.keep(key, fact, _BYTES_A_CHARACTER * len(repr(fact)))
             return fact

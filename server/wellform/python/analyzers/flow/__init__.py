@@ -16,6 +16,7 @@ from wellform.python.analyzers.flow.domain.strings import INSERTED
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
 from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.analyzers.unread_files import unread_files
 from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.rows import Provenance
@@ -61,7 +62,10 @@ class Flow(Analyzer):
             for f, _ in found
         )
         gaps = tuple(_gaps(analysis, path, places, program.own_lines))
-        proofs = () if gaps else tuple(_proofs(analysis, path, places))
+        unread = tuple(unread_files(analysis.codebase))
+        proofs = () if gaps or unread else tuple(_proofs(analysis, path, places))
+        if as_user:  # a suggestion should not lose rank for a line half typed in another file
+            gaps += unread
         read = analysis.codebase.files.union(self.settings.library_models_for(program.path))
         return Report(in_order(kept), gaps, proofs, read - {path})
 

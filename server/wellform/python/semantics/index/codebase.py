@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
-from wellform.python.files.source_file import SourceFile
+from wellform.python.files.source_file import readable
 from wellform.python.semantics.import_resolver import ImportResolver
 from wellform.python.semantics.index.units import ModuleUnits, Tree, Unit
 from wellform.python.semantics.installed import is_standard
@@ -149,7 +149,7 @@ class Codebase:
             text: str | None = self._facts.recall(key)
             is_new = text is None and S_ISREG(status.st_mode)  # a pipe cannot be read twice
             if is_new and isinstance(data := self.project.files.content(path), bytes):
-                text = Snapshot.of(SourceFile.of(data).text).text
+                text = Snapshot.of(readable(data)).text
                 self._facts.keep(key, text, len(text))
             return text
         except (OSError, SourceError):
@@ -190,6 +190,6 @@ class Codebase:
     def _resolved(self, folder: Path, name: str) -> Path | None:
         """A file that is excluded, or cannot be read, counts as missing."""
         found = self._resolver.module(folder, name)
-        if found and self.text(found) is None and self.project.files.is_file(found):
+        if found and self.text(found) is None and self.project.files.may_be_file(found):
             return None
         return found
