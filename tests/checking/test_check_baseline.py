@@ -167,6 +167,15 @@ def test_moving_renaming_or_removing_a_source_does_not(views):
     assert new(views) == []
 
 
+def test_a_minor_finding_stays_accepted_if_its_repeat_comes_first(tmp_path):
+    start = "import logging\nfrom flask import request\nname = request.args['a']\n"
+    calls = ["logging.info(name)\n", "logging.error(name)\n"]
+    write(tmp_path, {"a.py": start + "".join(calls)})
+    check(tmp_path, ".", "--write-baseline=known.json")
+    write(tmp_path, {"a.py": start + "".join(reversed(calls))})
+    assert len(entries(tmp_path)) == 1 and new(tmp_path) == []
+
+
 def test_overlapping_runs_keep_each_others_entries(tmp_path):
     """The first has read the baseline and waits for its file, a pipe, while the second writes."""
     write(tmp_path, {"pyproject.toml": "", "b.py": "exec(code)\n"})

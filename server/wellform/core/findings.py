@@ -65,7 +65,7 @@ class Identity(NamedTuple):
     fingerprint: str = ""
     """A hash of its statement's syntax, less any literals that may be guessable secrets."""
     spellings: tuple[str, ...] = ()
-    """That hash with and without the literals. A baseline may hold either. Never to be printed."""
+    """Each hash that a baseline may hold for it, some with the literals. Never to be printed."""
     sources: tuple[str, ...] = ()
     """A hash of each expression whose data reaches it."""
 
@@ -107,6 +107,8 @@ class Finding:
     trace: tuple[Step, ...] = field(default=(), compare=False)
     sources: frozenset[Step] = field(default=frozenset(), compare=False)
     """Where each flow to it starts. `trace` shows one of them."""
+    repeats: tuple[Span, ...] = field(default=(), compare=False)
+    """The places of the minor findings with its source or its sink, for which it stands."""
     culprits: tuple[Span, ...] = field(default=(), compare=False)
     """The expressions that put untrusted data into a string, for a repair to wrap."""
     exposure: int = field(default=0, compare=False)

@@ -35,9 +35,11 @@ def identified(project: Project, snapshot: Snapshot, report: Report) -> Report:
         own, point = fingerprints(None), finding.span.start
         exact, masked = own.at(point), own.masked(point, secrets.is_unguessable)
         is_secret = exact in with_secrets or may_hold_a_secret(own.code(point))
+        # Which of them comes first can change with the code, or between releases.
+        repeats = (own.at(span.start).fingerprint for span in finding.repeats)
         identity = exact._replace(
             fingerprint=masked if is_secret else exact.fingerprint,
-            spellings=(exact.fingerprint, masked),
+            spellings=(exact.fingerprint, masked, *repeats),
             sources=tuple(sorted(map(source, finding.sources))),
         )
         return replace(finding, identity=identity)

@@ -55,7 +55,7 @@ class Flow(Analyzer):
             hidden = codes_by_line(places.snapshot(path))
             found = [pair for pair in found if not _is_silenced(*pair, hidden)]
         if as_user:
-            found = list(without_repeats(found))
+            found = without_repeats(found)
         in_test = bool(found) and is_test_file(program.path)
         kept = (
             f.shown_harmless(FIXTURE) if in_test and secrets.CWES.intersection(f.cwe) else f

@@ -76,15 +76,21 @@ def _is_worth_reporting(hit: Hit) -> bool:
     return _is_sure(hit) or (severity is Level.HIGH and is_near)
 
 
-def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> Iterator[tuple[Finding, Hit]]:
+def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding, Hit]]:
     """Of minor findings with the same source or the same sink, the first stands for all."""
-    seen = set[tuple[str, Location]]()
+    kept, seen = list[tuple[Finding, Hit]](), dict[tuple[str, Location], int]()
     for finding, hit in found:
         sources = [step.site for step in hit.taint.trace[:1]] if hit.taint else []
-        ends = {(finding.code, site) for site in (*sources, hit.site)}
-        if finding.severity > Level.LOW or seen.isdisjoint(ends):
-            yield finding, hit
-        seen |= ends
+        ends = [(finding.code, site) for site in (*sources, hit.site)]
+        at = next((seen[end] for end in ends if end in seen), None)
+        if at is None or finding.severity > Level.LOW:
+            at = len(kept)
+            kept.append((finding, hit))
+        elif finding.span:
+            first, own = kept[at]
+            kept[at] = replace(first, repeats=(*first.repeats, finding.span)), own
+        seen.update({end: at for end in ends if end not in seen})
+    return kept
 
 
 def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
