@@ -78,9 +78,9 @@ def view(db, allowed, other):
     ("guard", "value"),
     [
         ("if t.isdigit():", "t"),
-        (r"if re.fullmatch(r'\w+', t):", "t.lower()"),
+        (r"if re.fullmatch(r'\w+', t):", "t.lower()!r"),
         ("int(t)\n    if other:", "t"),
-        ("if all(each.isalnum() for each in t.split(',')) and t.isalpha():", "t[1:]"),
+        ("if all(each.isalnum() for each in t.split(',')) and t.isdigit():", "t[1:]"),
         ("ts = request.args.getlist('t')\n    if all(t.isdigit() for t in ts):", "','.join(ts)"),
         ("if other:", "re.sub('[^0-9]', '', other)"),
     ],
@@ -93,6 +93,7 @@ def test_a_guard_shows_a_query_harmless(guard, value):
     ("guard", "value"),
     [
         ("if t in allowed:", "t"),
+        ("if t.isalpha():", "t"),
         ("if t == other:", "t"),
         ("if t.isdigit():", "other.find_by(t)"),
         ("if t.isdigit():", "lookup(t)"),

@@ -166,21 +166,21 @@ def test_ssh_accepts_only_a_known_host(tmp_path, monkeypatch):
 
     before, after = before_and_after("""
         import paramiko
-        def log_in(host, port):
+        def log_in(host, port, word):
             with paramiko.SSHClient() as client:
                 client.set_missing_host_key_policy(paramiko.AutoAddPolicy())
-                client.connect(host, port, "ann", "word", look_for_keys=False, allow_agent=False)
+                client.connect(host, port, "ann", word, look_for_keys=False, allow_agent=False)
                 return client.get_transport().is_authenticated()
     """)
     monkeypatch.setenv("HOME", str(tmp_path))
     with serving(handle) as port:
-        assert before.log_in(HOST, port)
+        assert before.log_in(HOST, port, "word")
         with pytest.raises(paramiko.SSHException, match="not found in known_hosts"):
-            after.log_in(HOST, port)
+            after.log_in(HOST, port, "word")
         (tmp_path / ".ssh").mkdir()
         entry = f"[{HOST}]:{port} {key.get_name()} {key.get_base64()}\n"
         (tmp_path / ".ssh/known_hosts").write_text(entry)
-        assert after.log_in(HOST, port)
+        assert after.log_in(HOST, port, "word")
 
 
 CASES = {

@@ -65,15 +65,15 @@ def _is_same(old: Finding, new: Finding, places: Sequence[Span]) -> bool:
 
 
 def _merged(old: Finding, new: Finding) -> Finding:
-    is_surer = new.severity > old.severity or new.confidence > old.confidence
-    is_news = (old.notice and not new.notice) or (is_surer and new.trace)
+    is_as_sure = new.severity > old.severity or new.confidence >= old.confidence
+    is_news = (old.notice and not new.notice) or (is_as_sure and new.trace)
     return replace(
         old,
         message=new.message if is_news else old.message,
         severity=max(old.severity, new.severity),
         confidence=max(old.confidence, new.confidence),
         notice=old.notice and new.notice,
-        advice=old.advice or (new.advice if new.trace else None),
+        advice=new.advice if new.trace else old.advice,
         cwe=tuple(dict.fromkeys(old.cwe + new.cwe)),
         trace=new.trace,
         sources=new.sources,

@@ -18,45 +18,22 @@ REGEX = next(_bits)
 LOG = next(_bits)
 SESSION = next(_bits)
 REQUEST_URL = next(_bits)
+REDIRECT = next(_bits)
+PATH = next(_bits)
+XPATH = next(_bits)
 NOSQL = next(_bits)
 """It may be a dict of query operators, as parsed JSON may."""
 
-PARENT_PATH = next(_bits)
-ABSOLUTE_PATH = next(_bits)
-PATH = PARENT_PATH | ABSOLUTE_PATH
-TWO_DOTS = next(_bits)
-"""It may be just `..`, which names no file but does name a folder."""
-FOLDER = PATH | TWO_DOTS
-
-OTHER_SCHEME = next(_bits)
-OTHER_HOST = next(_bits)
-"""It may start with `//`."""
-REDIRECT = OTHER_SCHEME | OTHER_HOST
-URL = REQUEST_URL | REDIRECT
-
-XPATH_UNQUOTED = next(_bits)
-XPATH_APOSTROPHE = next(_bits)
-XPATH_QUOTE = next(_bits)
-XPATH = XPATH_UNQUOTED | XPATH_APOSTROPHE | XPATH_QUOTE
-
-INJECTIONS = (XPATH_QUOTE << 1) - 1
-LINE_BREAKS = HEADER | LOG
-
-DECODABLE = next(_bits)
-"""Decoding it may bring back what escaping or a guard has ruled out."""
-UNRESOLVED = next(_bits)
-"""As a path it may still hold `..`, so its start proves nothing."""
-
-JSON = INJECTIONS | DECODABLE | UNRESOLVED
-TEXT = JSON & ~NOSQL
+INJECTIONS = (NOSQL << 1) - 1
+TEXT = INJECTIONS & ~NOSQL
 """All that a string from the network can do."""
-ONE_LINE = TEXT & ~LINE_BREAKS
-"""The same for a URL or a header, which cannot hold a line break."""
+LINE_BREAKS = HEADER | LOG
+URL = REQUEST_URL | REDIRECT
 TYPED = SQL | COMMAND | CODE | TEMPLATE | LDAP | XPATH
 """What the user types at a terminal. The files and URLs that it names are theirs to choose."""
 
-QUOTES = next(_bits)
-"""It was escaped for HTML, but its quotes were left."""
+UNTRACED = next(_bits)
+"""Data of unknown origin. It is never reported, but a proof has to cover it."""
 SECRET = next(_bits)
 PASSWORD = next(_bits)
 EXCEPTION = next(_bits)
@@ -77,7 +54,7 @@ BY_NAME = {
     "code": CODE,
     "template": TEMPLATE,
     "deserialization": DESERIALIZATION,
-    "path": FOLDER,
+    "path": PATH,
     "request": REQUEST_URL,
     "redirect": REDIRECT,
     "html": HTML,
@@ -90,8 +67,6 @@ BY_NAME = {
     "regex": REGEX,
     "log": LOG,
     "session": SESSION,
-    "file-path": PATH,
-    "unresolved-path": UNRESOLVED,
     "secret": SECRET,
     "password": PASSWORD,
     "exception": EXCEPTION,
@@ -99,8 +74,7 @@ BY_NAME = {
     "pasted-sql": PASTED,
     "injections": INJECTIONS,
     "text": TEXT,
-    "one-line": ONE_LINE,
-    "json": JSON,
+    "json": INJECTIONS,
     "typed": TYPED,
     "all": EVERY,
 }

@@ -5,7 +5,7 @@
 
 from collections.abc import Collection, Set
 from enum import IntEnum
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import or_
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -14,11 +14,15 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainValidator,
+    Strict,
     model_validator,
 )
 
-from wellform.python.embedded.route_paths import Syntax
+from wellform.embedded import patterns
+from wellform.embedded.route_paths import Syntax
+from wellform.embedded.text import ANY, Text, Trait, both, lacking
 from wellform.python.library_models import kinds
 from wellform.python.library_models.patterns import expanded
 from wellform.python.library_models.weaknesses import WEAKNESSES
@@ -73,6 +77,11 @@ def _where(value: object) -> Where:
     raise ValueError(f"expected a position from 0, a keyword, {FIRST}, {ALL} or {SELF}")
 
 
+def _pattern(source: str) -> str:
+    patterns.Pattern(source)
+    return source
+
+
 def _one_name(text: str) -> str:
     if expanded(text) != [text] or "*" in text:
         raise ValueError("expected a single name")
@@ -121,12 +130,28 @@ class LibraryRow(_Keys):
 
 
 class _DangerRow(LibraryRow):
-    kind: _Dangers
+    kind: _Dangers = 0
     except_: _Dangers = 0
+    matches: Annotated[str, AfterValidator(_pattern)] = ""
+    """A regular expression that all of the text matches."""
+    rules_out: Annotated[list[Annotated[Trait, Strict(False)]], BeforeValidator(_listed)] = []
 
     @property
     def dangers(self) -> int:
         return self.kind & ~self.except_
+
+    @cached_property
+    def text(self) -> Text:
+        matched = patterns.matching(self.matches) if self.matches else ANY
+        return both(matched, lacking(self.rules_out)) if self.rules_out else matched
+
+
+class _CheckRow(_DangerRow):
+    @model_validator(mode="after")
+    def _says_what_it_shows(self) -> Self:
+        if self.model_fields_set.isdisjoint({"kind", "matches", "rules_out", "replaces", "quotes"}):
+            raise ValueError("expected `kind`, or a key such as `matches` that describes the text")
+        return self
 
 
 class SourceRow(_DangerRow):
@@ -161,20 +186,22 @@ class MisuseRow(_ConditionalRow):
     kind: Annotated[str, PlainValidator(partial(_one_of, _MISUSES))]
 
 
-class SanitizerRow(_DangerRow):
-    """Its result holds these arguments, less some dangers."""
+class SanitizerRow(_CheckRow):
+    """Its result holds these arguments, narrowed or escaped."""
 
     arguments: _Arguments = [SELF, ALL]
+    replaces: dict[Annotated[str, Field(min_length=1)], str] = {}
+    """Substrings and what it makes of them, in this order."""
+    quotes: str = ""
+    """What it puts at both ends."""
 
 
-class GuardRow(_DangerRow):
-    """It is true only of arguments that lack these dangers, or else it raises for any other."""
+class GuardRow(_CheckRow):
+    """It is true only of such arguments, or else it raises for any other."""
 
     needs_call = True
     arguments: _Arguments = [FIRST]
     raises: bool = False
-    plain: bool = False
-    """What passes is a plain word or a number."""
 
 
 class PropagatorRow(LibraryRow):
@@ -184,6 +211,10 @@ class PropagatorRow(LibraryRow):
     as_: Literal["whole", "part", "decoded", "parsed"] = "whole"
     """A guard on a part says nothing of the rest. Decoding undoes escaping, and so does parsing,
     which may also give a dict."""
+    marks: str = ""
+    """Decoding leaves alone a text that has none of these characters."""
+    into: _Arguments = []
+    """It puts the data into the container or the stream that is passed here."""
 
 
 class HarmlessRow(LibraryRow):

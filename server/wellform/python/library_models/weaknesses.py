@@ -21,6 +21,8 @@ class Weakness:
     dangers: int
     """The data that must not reach `target`. 0 for a call that is wrong in itself."""
     target: str = ""
+    language: str = ""
+    """What the sink reads its text as. Without one, no text is harmless."""
     synonyms: Sequence[str] = ()
     """Bandit's codes for the same flaw. Silencing one of them silences this too."""
     harmless_because: str = ""

@@ -1,6 +1,7 @@
 # What data flow reports, by the names that rows and settings use. `weaknesses.py` has the keys.
 # Where Bandit has a code for a weakness, that code is used.
 sql:
+  language: sql
   code: B608
   title: SQL injection
   cwe: [89]
@@ -10,14 +11,16 @@ sql:
   advice: Keep the SQL constant and pass the value as a parameter. Take a table's or a column's name
     from a list of allowed ones.
   synonyms: [B610, B611]
-  harmless_because: the query is made of constants and markers
+  harmless_because: the query is made of constants, markers and values that are only data
 pasted-sql:
   like: sql
+  language: ''
   title: Possible SQL injection
   severity: medium
   danger: pasted-sql
   target: a query
 command:
+  language: shell
   code: B605
   title: Command injection
   cwe: [78]
@@ -26,28 +29,29 @@ command:
   target: a shell command
   advice: Pass the command as a list, without a shell, or put the value through `shlex.quote`.
   synonyms: [B602, B604]
-  harmless_because: the command is made of constants
+  harmless_because: the command is made of constants and values that are only data
 subprocess-command:
   like: command
   code: B602
   synonyms: [B604, B605]
-  harmless_because: the command is made of constants
+  harmless_because: the command is made of constants and values that are only data
 remote-command:
   like: command
   code: B601
   synonyms: []
-  harmless_because: the command is made of constants
+  harmless_because: the command is made of constants and values that are only data
 program:
   like: command
+  language: arguments
   code: B603
-  target: the choice of a program to run
+  target: a command line
   advice: Look the program up in a dictionary of allowed ones.
   synonyms: [B606]
-program-script:
-  like: command
-  code: B603
-  synonyms: []
+split-line:
+  like: program
+  language: split-line
 eval:
+  language: python
   code: B307
   title: Code injection
   cwe: [95, 94]
@@ -64,10 +68,12 @@ code:
   harmless_because: it only gets fixed words and numbers
 import:
   like: code
+  language: module
   cwe: [94, 470]
   severity: medium
   target: the name of a module to load
 deserialization:
+  language: serialized
   code: B301
   title: Unsafe deserialization
   cwe: [502]
@@ -84,18 +90,19 @@ yaml:
   synonyms: []
   harmless_because: what it loads is the program's own
 path:
+  language: file
   code: WF101
   title: Path traversal
   cwe: [22]
   severity: high
-  danger: file-path
+  danger: path
   target: a file's path
   advice: Use `safe_join` or `send_from_directory`, or resolve the path and check that it
     `is_relative_to` its folder. Give an upload a name of your own, or its `secure_filename`.
   synonyms: [B202]
 folder:
   like: path
-  danger: path
+  language: folder
   target: a folder's path
 probed-path:
   like: path
@@ -103,6 +110,7 @@ probed-path:
   target: a test of whether a file exists
   outweighed_by: path
 redirect:
+  language: url
   code: WF102
   title: Open redirect
   cwe: [601]
@@ -111,15 +119,25 @@ redirect:
   target: the target of a redirect
   advice: Redirect to a named route, or check the URL's host against your own, as Django's
     `url_has_allowed_host_and_scheme` does.
+raw-redirect:
+  like: redirect
+  language: lenient-url
 request:
+  language: url
   code: WF103
   title: Server-side request forgery
   cwe: [918]
   severity: high
   danger: request
   target: the host of an outgoing request
-  advice: Fix the scheme and the host in the code, or check the parsed host against a list.
+  advice: Fix the scheme and the host in the code, or check the parsed `netloc` against a list.
   synonyms: [B310]
+urllib3-request:
+  like: request
+  language: lenient-url
+connection:
+  like: request
+  language: host
 local-url:
   like: request
   code: B310
@@ -127,6 +145,7 @@ local-url:
   synonyms: []
   harmless_because: its scheme is fixed
 html:
+  language: html
   code: WF104
   title: Cross-site scripting
   cwe: [79, 80]
@@ -144,6 +163,7 @@ markup:
   code: B704
   harmless_because: it is made of constants and escaped values
 template:
+  language: template
   code: WF105
   title: Template injection
   cwe: [1336, 94, 79]
@@ -153,6 +173,7 @@ template:
   advice: Keep the template constant, and pass the value to it as a variable.
   synonyms: [B701, B702]
 header:
+  language: header
   code: WF106
   title: Header injection
   cwe: [113]
@@ -161,6 +182,7 @@ header:
   target: a header of the response
   advice: Take the value from a list of allowed ones, or percent-encode it.
 cookie:
+  language: cookie
   code: WF107
   title: Cookie injection
   cwe: [20, 384]
@@ -169,6 +191,7 @@ cookie:
   target: a cookie
   advice: Another site can make a visitor send this request. Check the value before it is stored.
 ldap:
+  language: ldap
   code: WF108
   title: LDAP injection
   cwe: [90]
@@ -177,6 +200,7 @@ ldap:
   target: a directory search
   advice: Use `escape_filter_chars` for a filter, and `escape_dn_chars` or `escape_rdn` for a name.
 xpath:
+  language: xpath
   code: WF109
   title: XPath injection
   cwe: [643]
@@ -186,6 +210,7 @@ xpath:
   advice: Pass the value as a variable, as in `tree.xpath("//a[@id=$id]", id=value)`, or compare it
     in Python.
 xml:
+  language: xml
   code: WF110
   title: XML entity attack
   cwe: [611, 776]
@@ -197,6 +222,7 @@ xml:
   synonyms: [B313, B314, B315, B316, B317, B318, B319, B320]
 xml-entities:
   like: xml
+  language: ''
   cwe: [611, 827]
   severity: high
   danger: xml-entities
@@ -212,9 +238,11 @@ nosql:
     build no `$where` from it.'
 nosql-script:
   like: nosql
+  language: javascript
   danger: code
   target: a script that the database runs
 regex:
+  language: regex
   code: WF112
   title: Regular expression injection
   cwe: [1333, 400, 730]
@@ -223,6 +251,7 @@ regex:
   target: a pattern
   advice: A crafted pattern can run for hours. Put the value through `re.escape`.
 log:
+  language: log
   code: WF113
   title: Log injection
   cwe: [117]
@@ -231,6 +260,7 @@ log:
   target: the log with its line breaks
   advice: A line break lets the sender forge an entry. Log the value with `%r` or `!r`.
 session:
+  language: cookie
   code: WF114
   title: Unchecked data in the session
   cwe: [501]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from wellform.python.embedded import route_paths
-from wellform.python.embedded.route_paths import PathParameter
+from wellform.embedded import route_paths
+from wellform.embedded.route_paths import PathParameter
 from wellform.python.library_models.patterns import matching
 from wellform.python.library_models.rows import Binding, Returns, RouteRow, ViewRow, Where
 from wellform.python.library_models.table import Table

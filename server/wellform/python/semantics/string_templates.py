@@ -8,6 +8,7 @@ from itertools import count
 from typing import Literal, Self
 
 from wellform.core.text import Edit, apply_edits, indent_of
+from wellform.embedded.text import HOLE
 from wellform.python.semantics.calls import last_name, string, unpacks
 from wellform.python.semantics.effects import can_reorder, has_effects
 from wellform.python.semantics.origins import origin
@@ -16,8 +17,6 @@ from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.syntax.grammar import parse, parses
 from wellform.python.syntax.lexer import LEXEME
 
-MARK = "\0"
-"""Stands in a template's text for each hole."""
 JOINT = "\\\n"
 
 _PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir])?")
@@ -70,7 +69,7 @@ class Template:
         )
 
     def holes_in(self, start: int, end: int) -> tuple[Hole, ...]:
-        return self.holes[self.text.count(MARK, 0, start) : self.text.count(MARK, 0, end)]
+        return self.holes[self.text.count(HOLE, 0, start) : self.text.count(HOLE, 0, end)]
 
     def part(self, start: int, end: int, text: str) -> "Template":
         """Make a template of `text` with the holes between `start` and `end`."""
@@ -112,8 +111,8 @@ def template(source: Source, node: ast.expr) -> Template:
         case ast.Call(ast.Attribute(left, "format")) if (form := template(source, left)).quote:
             return _braces(form, node)
         case ast.Call(function, [value], []) if origin(source, function) == "builtins.str":
-            return Template(MARK, (Hole(value),))
-    return Template(MARK, (Hole(node, "none"),))
+            return Template(HOLE, (Hole(value),))
+    return Template(HOLE, (Hole(node, "none"),))
 
 
 def _literal(source: Source, node: ast.expr) -> Template:
@@ -143,13 +142,13 @@ def _flattened(node: ast.expr) -> tuple[str, tuple[Hole, ...]]:
     text, holes = "", []
     for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
         match part:
-            case ast.Constant(str(value)) if MARK not in value:
+            case ast.Constant(str(value)) if HOLE not in value:
                 text += value
             case ast.FormattedValue(value, flag, None) if flag != ord("a"):
-                text += MARK
+                text += HOLE
                 holes.append(Hole(value, _CONVERSIONS["" if flag < 0 else chr(flag)]))
             case ast.FormattedValue(value, -1, ast.JoinedStr([ast.Constant("d")])):
-                text += MARK
+                text += HOLE
                 holes.append(Hole(value, "int"))
             case _:
                 raise UnsureError
@@ -239,7 +238,7 @@ def _filled(
         key, conversion = field(match)
         if key not in values or conversion is None:
             raise UnsureError
-        edits.append(Edit(*match.span(), MARK))
+        edits.append(Edit(*match.span(), HOLE))
         holes.append(Hole(values[key], conversion))
     given = list(values.values())
     is_unpacked = any(isinstance(value, ast.Starred) for value in given)

@@ -45,7 +45,7 @@ if c and t.isdigit():
     run(t)
 if t and not t.isalnum():
     raise ValueError
-run(t)
+run("ls " + t)
 ok = u.isdigit() and c
 if ok:
     run(u)
@@ -70,7 +70,7 @@ try:
 except ValueError:
     run(u)  #!
     return
-run(u)
+run("ls " + u)
 ## a part says nothing of the whole
 if t[0] == "a" and t.split("/")[1] in c and t[:3].isalpha():
     run(t)  #!
@@ -79,7 +79,7 @@ if u.startswith("ls") and u.endswith(".txt") and len(u) < 9:
 ## every element
 words = t.split()
 if all(word.isalnum() for word in words):
-    run(" ".join(words))
+    run("ls " + " ".join(words))
 if any(word.isalnum() for word in words):
     run(" ".join(words))  #!
 for word in words:
@@ -88,23 +88,27 @@ for word in words:
 run(" ".join(words))
 ## regular expressions
 if re.fullmatch(r"[\w.-]+", t):
-    run(t)
+    run("ls " + t)
+    run(t)  #!
     open("/srv/" + t)
 if re.match(r"^[a-z]+$", t) is not None:
-    run(t)
+    run("ls " + t)
+    run(f"ls {t} {int(u)}")  #!
 if re.match(r"[a-z]+", t):
-    run(t)  #!
+    run("ls " + t)  #!
 if re.match(r"^a|b$", t):
-    run(t)  #!
+    run("ls " + t)  #!
 if re.fullmatch(r".+\.txt", t):
-    run(t)  #!
+    run("ls " + t)  #!
 if re.fullmatch(r"[\w./]+", t):
-    run(t)
+    run("ls " + t)
     open("/srv/" + t)  #! WF101
+if re.fullmatch(r"(?!.*\.\.)[\w./]+", t):
+    open("/srv/" + t)
 if not re.compile(r"[^a-z]").search(t):
-    run(t)
-run(re.sub(r"[^a-z0-9]", "", t))
-run(re.sub(r";", "", t))  #!
+    run("ls " + t)
+run("ls " + re.sub(r"[^a-z0-9]", "", t))
+run("ls " + re.sub(r";", "", t))  #!
 ## a sanitizer holds for its own sink
 import html, shlex
 run(html.escape(t))  #!
@@ -135,6 +139,8 @@ if path.is_relative_to("/srv"):
 if c in path.parents:
     path.unlink()
 if str(path).startswith(str(c)):
+    path.unlink()  #! WF101
+if str(path).startswith(str(c) + os.sep):
     path.unlink()
 (c / Path(u).name).read_text()
 (c / u).write_text("")  #! WF101
@@ -163,6 +169,11 @@ requests.get(f"{c}/users/{t}", params={"q": t})
 if urlparse(t).scheme == "https":
     requests.get(t)  #! WF103
 if urlparse(t).hostname in c:
+    requests.get(t)  #! WF103
+    redirect(t)
+    if "\\" not in t:
+        requests.get(t)
+if urlparse(t).netloc in c:
     requests.get(t)
     run(t)  #!
 if t.startswith("https://example.com"):
@@ -172,10 +183,10 @@ if t.startswith("https://example.com/"):
 if t.startswith("/"):
     redirect(t)  #! WF102
     if not t.startswith("//"):
-        redirect(t)
+        redirect(t)  #! WF102
 parsed = urlparse(u)
 if not parsed.netloc and not parsed.scheme:
-    redirect(u)
+    redirect(u)  #! WF102
 ## quotes
 c.xpath(f"//a[@id='{t}']")  #! WF109
 c.xpath("//a[@id=$id]", id=t)
@@ -215,7 +226,7 @@ def test_a_guard_in_another_function():
                 run(t)  #!
             if is_short(t):
                 run(t)  #!
-            run(cleaned(t))
+            run("ls " + cleaned(t))
             run(t)  #!
             require(t)
             run(t)
@@ -248,13 +259,13 @@ def test_a_name_without_a_slash_may_still_be_the_folder_above():
 
 def test_a_pattern_is_read_with_its_other_arguments():
     check_view(r"""
-        run(re.sub(r"\W", "", t, flags=re.I))
-        run(re.sub(r"\W", "", t, re.I))  #!
-        run(re.sub(r"\W", " ", t))  #!
+        run("ls " + re.sub(r"\W", "", t, flags=re.I))
+        run("ls " + re.sub(r"\W", "", t, re.I))  #!
+        run("ls " + re.sub(r"\W", " ", t))  #!
         if re.match(r"\w+$", t, re.I):
-            run(t)
+            run("ls " + t)
         if re.match(r"\w+$", t, re.M) or re.match(r"(?m)\w+$", t):
-            run(t)  #!
+            run("ls " + t)  #!
     """)
 
 

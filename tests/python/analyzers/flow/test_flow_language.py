@@ -70,7 +70,7 @@ match t:
     case "start" | "stop":
         run(t)
     case other if other.isalnum():
-        run(other)
+        run("ls " + other)
     case other:
         run(other)  #!
 match {"a": u, "b": "ls"}, [u, "ls"]:
@@ -213,7 +213,7 @@ run(b[0])  #!
 run(z)
 first, second = t.split(":")
 if first.isalnum():
-    run(first)
+    run("ls " + first)
     run(second)  #!
 for i, (x, y) in enumerate(zip([t], ["ls"])):
     run(f"ls {i}")
@@ -224,9 +224,9 @@ run(**{"command": t})  #!
 ## comprehensions
 run([x.strip() for x in t.split()][0])  #!
 run([len(x) for x in t.split()][0])
-run(" ".join(x for x in t.split() if x.isalnum()))
+run("ls " + " ".join(x for x in t.split() if x.isalnum()))
 run(" ".join(x for x in t.split() if x))  #!
-run("".join(ch for ch in t if ch in "abc123"))
+run("ls " + "".join(ch for ch in t if ch in "abc123"))
 run({k: v for k, v in request.args.items()}["a"])  #!
 [t for t in ["ls"]]
 run(t)  #!
@@ -257,7 +257,7 @@ run(string.Template("ls $a").substitute(a=t))  #!
 ## encodings
 import base64, json, shlex, urllib.parse
 run(base64.b64decode(base64.b64encode(t.encode())).decode())  #!
-run(urllib.parse.quote(t))
+run("ls a" + urllib.parse.quote(t))
 run(urllib.parse.unquote(urllib.parse.quote(t)))  #!
 run(json.loads(t)["a"])  #!
 run("ls " + shlex.quote(t))

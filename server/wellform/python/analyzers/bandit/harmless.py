@@ -18,7 +18,6 @@ from wellform.python.semantics.calls import (
     method_call,
     string,
 )
-from wellform.python.semantics.libraries import shell
 from wellform.python.semantics.libraries.digests import names_a_password
 from wellform.python.semantics.libraries.written_secrets import entries, is_only_a_label
 from wellform.python.semantics.origins import may_be_none, origins
@@ -119,14 +118,6 @@ def _archive(source: Source, issue: Any) -> str | None:
     return "zipfile keeps members inside the folder" if is_zip else None
 
 
-def _command(source: Source, issue: Any) -> str | None:
-    call = issue.node
-    if call.args and string(call.args[0]) and not call.args[1:]:
-        return "the command is a constant"
-    is_quoted = "shlex" in source.text and shell.is_quoted(source, call)
-    return "its values are quoted" if is_quoted else None
-
-
 def _query(source: Source, issue: Any) -> str | None:
     places = uses(source, whole_string(source, issue.node))
     is_message = places and all(_is_shown(source, each) for each in places)
@@ -214,7 +205,6 @@ _REASONS: dict[str, _Reason] = {
     "B202": _archive,
     "B311": _random_number,
     "B324": _digest,
-    **dict.fromkeys(("B602", "B604", "B605"), _command),
     "B608": _query,
     "B704": _markup,
 }

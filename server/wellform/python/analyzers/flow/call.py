@@ -31,6 +31,9 @@ class Host(Protocol):
     def retract(self, weakness: str, made: Value) -> None:
         """Take back a hit at the call that made an object."""
 
+    def change(self, old: Value, new: Value) -> None:
+        """An object has changed, for all who hold it."""
+
     def string(self, pieces: Sequence[Piece], node: ast.AST) -> Value: ...
 
     def named(self, value: Value, name: str, node: ast.AST) -> Value: ...

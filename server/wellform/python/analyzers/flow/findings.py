@@ -8,6 +8,8 @@ from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level, Step
 from wellform.core.text import Point, Snapshot, Span
+from wellform.embedded.context import Attack
+from wellform.embedded.html import is_escapable
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.library_models.rows import Provenance
@@ -109,7 +111,14 @@ def _operand(hit: Hit) -> Location | None:
     """Where the data first goes into a string, unless escaping it there would not be enough."""
     trace = hit.taint.trace if hit.taint else ()
     first = next((step for step in trace if step.message == strings.INSERTED), None)
-    return first.operand if first and all(step.is_escapable for step in trace) else None
+    slots = hit.taint.slots if hit.taint and WEAKNESSES[hit.weakness].language == "html" else ()
+    return first.operand if first and all(is_escapable(each.before) for each in slots) else None
+
+
+def _near_miss(attack: Attack) -> str:
+    if attack.example:
+        return f". Input such as {attack.example!r} gets past its checks"
+    return f". Its checks let {attack.needs!r} through" if attack.needs else ""
 
 
 def _step(at: Location, text: str, path: Path, places: Places) -> Step:
@@ -127,6 +136,7 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         message += (
             f": {source.message} {'reaches' if _is_sure(hit) else 'may reach'} {weakness.target}"
         )
+        message += f", as {hit.attack.role}" if hit.attack and hit.attack.role else ""
         trace = [step(source.site, f"This is {source.message}")]
         passed = {(each.site.unit, each.site.line, each.message): each for each in between}
         trace += (step(each.site, f"It {each.message}") for each in passed.values())
@@ -138,6 +148,10 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         ]
     if hit.site != site:
         message += f", in {hit.site.unit.path.name}"
+    advice = weakness.advice
+    if taint and hit.attack and (taint.text.sample or hit.attack.role):
+        advice = hit.attack.remedy or advice
+        message += _near_miss(hit.attack) if taint.text.sample and taint.is_sure else ""
     provenance = taint and taint.provenance
     is_upload = provenance is Provenance.UPLOAD and hit.weakness == "path"
     is_typed = provenance is Provenance.TERMINAL  # by the one who runs the program
@@ -149,7 +163,7 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         Level.HIGH if _is_sure(hit) and hit.weakness != "pasted-sql" else Level.LOW,
         places.span(site),
         weakness.url,
-        advice=weakness.advice,
+        advice=advice,
         cwe=(*weakness.cwe, _UNRESTRICTED_UPLOAD) if is_upload else tuple(weakness.cwe),
         trace=tuple(trace),
     )

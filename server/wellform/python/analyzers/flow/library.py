@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain.values import LOST, UNKNOWN, Taint, Value
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import LOST, UNKNOWN, Value
 from wellform.python.analyzers.flow.signature import Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import LibraryRow, RequestRow

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from wellform.embedded.text import ANY, Text
 from wellform.python.analyzers.flow.call import Call, Host
-from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Hop, Taint, Value, join
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint
+from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Value, join
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.units import Location
@@ -44,9 +46,10 @@ class Signature:
         provenance: Provenance = Provenance.NETWORK,
         *,
         is_sure: bool = True,
+        text: Text = ANY,
     ) -> None:
         step = Hop(parameter.site, f"the request's `{parameter.name}`")
-        taints = (Taint((parameter.site,), dangers, provenance, is_sure, (step,)),)
+        taints = (Taint((parameter.site,), dangers, provenance, is_sure, text, trace=(step,)),)
         old = self.values[parameter.name]
         self.values[parameter.name] = old._replace(taints=taints, is_traced=True)
 

@@ -9,14 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.domain.values import (
-    NOTHING,
-    UNKNOWN,
-    Checks,
-    Taint,
-    Value,
-    mixed,
-)
+from wellform.embedded.context import Attack
+from wellform.python.analyzers.flow.domain.evidence import Checks
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import NOTHING, UNKNOWN, Value, mixed
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
 from wellform.python.semantics.index.symbols import FunctionSymbol
@@ -95,6 +91,7 @@ class Hit(NamedTuple):
     taint: Taint | None = None
     calls: tuple[Location, ...] = ()
     """Those that lead to the sink, outermost first."""
+    attack: Attack | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -250,7 +247,7 @@ def _is_stack_deep() -> bool:
 
 def _dangers(value: Value) -> tuple[object, ...]:
     """Enough of a result to tell whether it has grown."""
-    return value.doubt, {(taint.name[0], taint.dangers, taint.is_sure) for taint in value.taints}
+    return value.doubt, {(taint.name[0], *taint[1:5]) for taint in value.taints}
 
 
 def _size(summary: Summary, reads: Reads) -> int:

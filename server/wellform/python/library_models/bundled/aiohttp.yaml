@@ -16,7 +16,7 @@
 - source: aiohttp.web.Request().json()
   kind: json
 - source: aiohttp.web.Request().{headers,query_string}
-  kind: one-line
+  matches: '[^\r\n]*'
 - response: aiohttp.web.Response()
   arguments: [text, body]
 - response: aiohttp.web.json_response()

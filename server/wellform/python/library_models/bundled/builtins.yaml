@@ -12,24 +12,42 @@
 - sink: runpy.{run_path,run_module}()
   kind: import
 - exit: builtins.{exit,quit}() sys.exit() os.{_exit,abort}()
-- guard: builtins.{int,float}() uuid.UUID()
-  kind: injections
+- guard: builtins.int()
+  matches: '\s*[-+]?[\d_]+\s*'
   raises: true
-  plain: true
-- guard: decimal.Decimal() ipaddress.*
-  kind: injections
+- guard: builtins.float() decimal.Decimal()
+  kind: [sql, code]  # the only words that pass are such as `nan`
+  matches: '[-+]?[\w.+-]+$'
   raises: true
+- guard: uuid.UUID()
+  matches: '[\w{}:+-]+$'
+  raises: true
+- guard: ipaddress.IPv4{Address,Network,Interface}()
+  matches: '[0-9][0-9./]+'
+  raises: true
+- guard: ipaddress.{ip_address,IPv6Address}()
+  matches: '[0-9a-fA-F:.]+(%[^%/]+)?'
+  raises: true
+- code: ipaddress.{ip_{address,network,interface},IPv{4,6}{Address,Network,Interface}}()
+  function: urls.address
+- code: ipaddress.*.is_{private,global,loopback,link_local,reserved}
+  function: urls.is_in_range
 - harmless: builtins.{abs,bool,callable,complex,divmod,hasattr,hash,hex,id,issubclass,oct,ord,pow,
     range,round,sum}() math.* time.{time,monotonic}() uuid.{UUID,uuid1,uuid3,uuid4,uuid5}()
     random.{random,randint,randrange}() secrets.{token_hex,token_urlsafe,randbelow}()
-    decimal.Decimal() ipaddress.*
-- propagator: builtins.{type,print,setattr,delattr,dir,super}() datetime.* dateutil.*
+    decimal.Decimal()
+- propagator: builtins.{type,delattr,dir,super}() datetime.* dateutil.*
     contextlib.suppress()
   arguments: []
 - propagator: builtins.{bytearray,memoryview,vars,chr}() itertools.* textwrap.* dataclasses.*
     builtins.{Exception,ValueError,RuntimeError,TypeError,KeyError,OSError}() pprint.pformat()
     gettext.{gettext,ngettext}()
   arguments: <all>
+- propagator: builtins.print()
+  arguments: <all>
+  into: file
+- code: builtins.setattr()
+  function: functions.set_attribute
 - code: builtins.{eval,exec,compile}()
   function: functions.run_code
 - code: builtins.{int,float}()

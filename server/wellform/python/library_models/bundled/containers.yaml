@@ -2,6 +2,13 @@
 - propagator: "*.{getlist,getall,lists,multi_items,popitem,readlines}()"
   arguments: <self>
   as: part
+- propagator: heapq.{heappush,heappushpop,heapreplace}() bisect.{insort,insort_left,insort_right}()
+    operator.{setitem,iadd,iconcat,ior}()
+  arguments: <all>
+  into: 0
+- propagator: "{json,pickle,yaml}.dump() shutil.copyfileobj()"
+  arguments: 0
+  into: [1, fp, file, stream, fdst]
 - harmless: "*.{count,index}()"
 - propagator: configparser.{ConfigParser,RawConfigParser}().{add_section,has_section,has_option}()
   arguments: []
@@ -27,7 +34,7 @@
   function: collections.one_of
 - code: builtins.list().{add,put,put_nowait}() *.append()
   function: collections.append
-- code: builtins.list().update() *.extend()
+- code: builtins.list().{update,__iadd__}() *.extend()
   function: collections.extend
 - code: builtins.list().insert()
   function: collections.insert

@@ -14,10 +14,23 @@
     *.{filter,filter_by,exclude,where,order_by,select,first,one,one_or_none,all,scalar,scalars,
     fetchone,fetchall,fetchmany,create,get_or_create,get_or_404,first_or_404,paginate}()
   arguments: []
-- sanitizer: psycopg2.extensions.quote_ident() {psycopg,psycopg2}.sql.{Identifier,Literal}()
-    *.{escape_string,quote_name}()
+- sanitizer: "{psycopg,psycopg2}.sql.{Identifier,Literal}()"
   kind: sql
   arguments: <first>
+- sanitizer: psycopg2.extensions.quote_ident()
+  arguments: <first>
+  replaces: {'"': '""'}
+  quotes: '"'
+- sanitizer: "*.escape_string()"
+  arguments: <first>
+  replaces: &mysql {'\': '\\', "'": \', '"': '\"', "\n": '\n', "\r": '\r'}
+- sanitizer: "{pymysql,MySQLdb}.*.{escape,literal}()"
+  arguments: <first>
+  replaces: *mysql
+  quotes: "'"
+- sanitizer: "*.quote_name()"
+  arguments: <first>
+  quotes: '"'
 - source: "{sqlite3,sqlalchemy,psycopg,psycopg2,pymysql,MySQLdb,mysql,asyncpg}.*.<caught>"
   kind: exception
   from: program
@@ -55,6 +68,11 @@
   kind: ldap
   arguments: 1
   when: {argument: 1, starts-with: (}
-- sanitizer: ldap.filter.{escape_filter_chars,filter_format}() ldap.dn.escape_dn_chars()
-    ldap3.utils.conv.escape_filter_chars() ldap3.utils.dn.escape_rdn()
+- sanitizer: ldap.filter.escape_filter_chars() ldap3.utils.conv.escape_filter_chars()
+  arguments: <first>
+  replaces: {'\': '\5c', '*': '\2a', (: '\28', ): '\29'}
+- sanitizer: ldap.dn.escape_dn_chars() ldap3.utils.dn.escape_rdn()
+  arguments: <first>
+  replaces: {'\': '\\', ',': '\,', +: '\+'}
+- sanitizer: ldap.filter.filter_format()
   kind: ldap

@@ -24,7 +24,7 @@
   except: path
   from: upload
 - source: django.http.HttpRequest().{META,headers} request.META
-  kind: one-line
+  matches: '[^\r\n]*'
   sure: false
 - source: django.http.HttpRequest().{path,path_info}
   except: [request, redirect, log]
@@ -57,6 +57,7 @@
   returns: response()
 - guard: django.utils.http.{url_has_allowed_host_and_scheme,is_safe_url}()
   kind: [request, redirect]
+  rules-out: script-scheme
   arguments: [0, url]
 - code: django.urls.{reverse,reverse_lazy}() *.get_absolute_url()
   function: urls.local_url
@@ -65,10 +66,11 @@
   same-as: django.utils.safestring.mark_safe
 - sink: django.utils.safestring.mark_safe()
   kind: marked-safe
-- sanitizer: django.utils.safestring.mark_safe()
-    django.utils.html.{escape,conditional_escape,escapejs,json_script}()
-    django.template.defaultfilters.{escape,force_escape,escapejs}()
+- sanitizer: django.utils.safestring.mark_safe() django.utils.html.json_script()
   kind: html
+- sanitizer: django.utils.html.escapejs() django.template.defaultfilters.escapejs()
+  replaces: {'\': '\u005C', "'": '\u0027', '"': '\u0022', '`': '\u0060', <: '\u003C', ">": '\u003E',
+    "&": '\u0026', "\n": '\u000A', "\r": '\u000D'}
 - code: django.utils.html.{format_html,format_html_join}()
   function: django.format_html
 - code: django.*.{render_to_string,render,flatatt}()
@@ -90,11 +92,10 @@
   arguments: <first>
 - propagator: django.utils.translation.{gettext,gettext_lazy,ngettext,ugettext,pgettext}()
   arguments: <all>
-- sanitizer: django.utils.encoding.iri_to_uri()
-  kind: injections
-  except: [path, request, redirect]
-- sanitizer: django.utils.text.{slugify,get_valid_filename}() {django.*,*}.urlencode()
-  kind: injections
-  arguments: [0, <self>]
+- sanitizer: django.utils.text.slugify()
+  arguments: <first>
+  matches: '(\w[\w-]*)?'
+- sanitizer: django.utils.text.get_valid_filename()
+  matches: '(?!\.\.$)[\w.-]+'
 - code: django.utils._os.safe_join()
   function: paths.joined_safely

@@ -33,9 +33,9 @@
 - source: starlette.requests.Request().{json,receive_json}()
   kind: json
 - source: starlette.requests.Request().headers
-  kind: one-line
+  matches: '[^\r\n]*'
 - source: starlette.requests.Request().url
-  kind: one-line
+  matches: '[^\r\n]*'
   except: [request, redirect]
   sure: false
 - sink: starlette.requests.Request().session[]=

@@ -8,20 +8,27 @@
 - code: os.path.join() pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath}()
     pathlib.Path().{joinpath,__truediv__}()
   function: paths.joined
-- sanitizer: os.path.{realpath,abspath,normpath}() pathlib.Path().resolve()
-  kind: unresolved-path
-  arguments: [0, <self>]
+- code: os.sep os.path.sep
+  function: paths.separator
+- code: os.pardir os.path.pardir
+  function: paths.parent_name
+- code: os.path.{realpath,abspath,normpath}() pathlib.Path().resolve()
+  function: paths.resolved
+- code: os.path.relpath()
+  function: paths.relative
+- code: pathlib.Path().parts
+  function: paths.parts
 - code: os.path.basename() pathlib.Path().{name,stem,suffix}
   function: paths.last_part
 - code: os.path.{split,splitext}()
   function: paths.in_two
-- propagator: os.fspath() os.path.{expanduser,expandvars,normcase,relpath}()
+- propagator: os.fspath() os.path.normcase()
   arguments: <first>
-- propagator: pathlib.Path().{absolute,expanduser,as_posix,with_suffix}()
-  arguments: <self>
-- propagator: pathlib.Path().with_name()
-  arguments: <self>
-  as: part
+- propagator: os.path.{expanduser,expandvars}() pathlib.Path().expanduser()
+  arguments: [<self>, 0]
+  as: decoded
+  marks: ~$
+- propagator: pathlib.Path().{absolute,as_posix,with_suffix,with_name}()
 - code: os.path.{commonpath,commonprefix,dirname}() pathlib.Path().{parent,parents}
   function: paths.folder_above
 - code: "*.is_relative_to()"
@@ -58,15 +65,13 @@
 - sink: pathlib.Path().{exists,is_file,is_dir,stat}()
   kind: probed-path
   arguments: <self>
-- code: stat.S_I{RWX{U,G,O},{R,W,X}{USR,GRP,OTH},SUID,SGID,SVTX,READ,WRITE,EXEC}
-  function: paths.mode
 - code: os.{chmod,fchmod}() pathlib.Path().chmod() *.chmod()
   function: paths.change_mode
 
 - alias: tarfile.TarFile() tarfile.TarFile.open()
   same-as: tarfile.open()
 - source: tarfile.{open,TarFile}() tarfile.TarFile.open() zipfile.ZipFile().{namelist,infolist}()
-  kind: [file-path, unresolved-path]
+  kind: path
   from: file
   what: a member of the archive
 - code: tarfile.open().{getmembers,getnames}()

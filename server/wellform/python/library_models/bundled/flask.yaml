@@ -9,6 +9,8 @@
   same-as: response().headers
 - alias: flask.json
   same-as: json
+- alias: json.jsonify
+  same-as: flask.jsonify
 - request-object: flask.request
 - route: flask.*.{route,get,post,put,patch,delete}() *.route()
   path: [0, rule]
@@ -33,20 +35,22 @@
   returns: html
 - view: flask_{restful,restx,restplus}.Resource
 - source: flask.request.{data,stream} {flask.request,request}.get_data()
-    {flask.request,request}.{args,form,values,view_args,cookies,authorization,path}
+    {flask.request,request}.{args,form,values,view_args,cookies,authorization}
     wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data
+- source: flask.request.path request.path
+  matches: '(?s)/(?!/).*'
 - source: flask.request.files request.files flask_wtf.file.FileField().data
   from: upload
 - source: flask.request.json {flask.request,request}.get_json()
   kind: json
   returns: builtins.dict()
 - source: flask.request.{headers,user_agent,query_string}
-  kind: one-line
+  matches: '[^\r\n]*'
 - source: flask.request.referrer
-  kind: one-line
+  matches: '[^\r\n]*'
   except: redirect
 - source: flask.request.{url,base_url,full_path}
-  kind: one-line
+  matches: '[^\r\n]*'
   except: [request, redirect, session]
 - sink: flask.session[]= flask.session.{setdefault,update}()
   kind: session
@@ -81,7 +85,7 @@
   function: urls.local_url
 
 - sanitizer: werkzeug.utils.secure_filename() werkzeug.secure_filename()
-  kind: injections
+  matches: '([A-Za-z0-9-][A-Za-z0-9_.-]*)?'
 - code: werkzeug.{security,utils}.safe_join() flask.safe_join()
   function: paths.joined_safely
 - propagator: "{flask_babel,flask_babelplus}.{gettext,ngettext,lazy_gettext,_}()"

@@ -7,13 +7,24 @@
   function: processes.run
 - code: asyncio.create_subprocess_exec()
   function: processes.run_words
-- sink: os.exec{l,le,lp,lpe,v,ve,vp,vpe}() os.startfile() pty.spawn() pexpect.{spawn,run}()
+- code: os.{exec,spawn}{l,le,lp,lpe,v,ve,vp,vpe}() os.posix_spawn{,p}()
+  function: processes.replace_process
+- code: pty.spawn()
+  function: processes.run
+- code: pexpect.{spawn,run}()
+  function: processes.spawn
+- sink: os.startfile()
   kind: program
+- code: shutil.which() sys.executable
+  function: processes.located
 - sink: "*.exec_command()"
   kind: remote-command
   arguments: [0, command]
-- sanitizer: shlex.{quote,join}() pipes.quote()
-  kind: command
-- propagator: shlex.split()
+- sanitizer: shlex.quote() pipes.quote()
   arguments: <first>
-  as: part
+  replaces: {"'": "'\"'\"'"}
+  quotes: "'"
+- code: shlex.join()
+  function: processes.joined
+- code: shlex.split()
+  function: processes.split

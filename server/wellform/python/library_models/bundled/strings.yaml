@@ -3,9 +3,21 @@
   function: text.to_text
 - code: builtins.{repr,ascii}()
   function: text.represented
-- code: "*.{lower,upper,casefold,title,capitalize,swapcase,strip,lstrip,rstrip,encode,decode,
-    removeprefix,removesuffix,expandtabs}()"
-  function: text.same_text
+- code: "*.{lower,upper,casefold,title,capitalize,swapcase}()"
+  function: text.recased
+- code: "*.{strip,lstrip,rstrip}()"
+  function: text.stripped
+- code: "*.{removeprefix,removesuffix}()"
+  function: text.without_end
+- code: "*.{encode,decode}()"
+  function: text.encoded
+- sanitizer: "*.expandtabs()"
+  arguments: <self>
+  replaces: {"\t": " "}
+- code: string.{ascii_{letters,lowercase,uppercase},digits,hexdigits,punctuation,whitespace}
+    re.{A,ASCII,I,IGNORECASE,M,MULTILINE,S,DOTALL,U,UNICODE,X,VERBOSE}
+    stat.S_I{RWX{U,G,O},{R,W,X}{USR,GRP,OTH},SUID,SGID,SVTX,READ,WRITE,EXEC}
+  function: text.named_constant
 - code: "*.{split,rsplit,splitlines,partition,rpartition}()"
   function: text.split
 - code: "*.replace()"
@@ -22,13 +34,22 @@
   function: text.starts_with
 - code: "*.endswith()"
   function: text.ends_with
-- code: "*.{isalnum,isalpha,isdecimal,isdigit,isidentifier,isnumeric}()"
+- code: "*.{isalnum,isalpha,isdecimal,isdigit,isidentifier,isnumeric,isprintable}()"
   function: text.is_of_a_class
 - harmless: "*.{rfind,rindex,isascii,islower,isupper,isspace,hex,hexdigest,isoformat,strftime}()"
-- propagator: string.Template() {zlib,gzip,bz2,lzma}.compress() codecs.encode()
-    unicodedata.normalize()
+- propagator: string.Template()
   arguments: <all>
-- propagator: "*.{zfill,ljust,rjust,center,translate,getvalue,read,json,to_dict,dict,model_dump}()"
+- propagator: "{zlib,gzip,bz2,lzma}.compress() codecs.encode()"
+  arguments: <first>
+  as: decoded
+- propagator: unicodedata.normalize()
+  arguments: 1
+  as: decoded
+  marks: "é\uff1c"
+- propagator: "*.translate()"
+  arguments: <self>
+  as: decoded
+- propagator: "*.{zfill,ljust,rjust,center,getvalue,read,json,to_dict,dict,model_dump}()"
   arguments: <self>
 - propagator: "*.{readline,group,groups,groupdict,text}()"
   arguments: <self>
@@ -38,7 +59,8 @@
   kind: regex
   arguments: [0, pattern]
 - sanitizer: "{re,regex}.escape()"
-  kind: regex
+  arguments: <first>
+  replaces: {'\': '\\', '*': '\*', +: '\+', '{': '\{', '|': '\|', '?': '\?'}
 - code: re.compile()
   function: regexes.compiled
 - code: "{re,re.compile()}.{match,fullmatch,search}()"
@@ -54,19 +76,28 @@
 
 - sanitizer: io.{StringIO,BytesIO,TextIOWrapper}()
   kind: nosql
-- sanitizer: base64.{b64encode,standard_b64encode,encodebytes}()
-  kind: injections
-  except: file-path
-- sanitizer: base64.{urlsafe_b64encode,b32encode,b16encode}() binascii.hexlify()
-  kind: injections
+- sanitizer: base64.{b64encode,standard_b64encode}()
+  matches: '[A-Za-z0-9+/=]*'
+- sanitizer: base64.encodebytes()
+  matches: '[A-Za-z0-9+/=\n]*'
+- sanitizer: base64.urlsafe_b64encode()
+  matches: '[A-Za-z0-9_=-]*'
+- sanitizer: base64.{b32encode,b16encode}() binascii.hexlify()
+  matches: '[A-Za-z0-9=]*'
 - sanitizer: json.dumps()
-  kind: [header, log, nosql, password]
+  kind: password
   arguments: [0, obj]
+  replaces: {'\': '\\', '"': '\"', "\n": '\n', "\r": '\r'}
+  quotes: '"'
 - propagator: base64.{b64decode,standard_b64decode,urlsafe_b64decode,b32decode,b16decode,
     decodebytes}() binascii.{unhexlify,a2b_base64}() builtins.bytes.fromhex() codecs.decode()
-    html.unescape() {zlib,gzip,bz2,lzma}.decompress()
+    {zlib,gzip,bz2,lzma}.decompress()
   arguments: <first>
   as: decoded
+- propagator: html.unescape()
+  arguments: <first>
+  as: decoded
+  marks: "&"
 - propagator: ast.literal_eval() {json,ujson,orjson,simplejson}.{load,loads}()
   arguments: <first>
   as: parsed

@@ -1,17 +1,28 @@
 # Template engines, MarkupSafe, and what escapes or cleans HTML.
-- code: html.escape() cgi.escape() xml.sax.saxutils.{escape,quoteattr}()
+- code: html.escape() cgi.escape() xml.sax.saxutils.escape()
   function: markup.escape
-- sanitizer: bleach.clean() nh3.{clean,clean_text}()
-  kind: html
+- sanitizer: xml.sax.saxutils.quoteattr()
   arguments: <first>
+  replaces: {"&": "&amp;", <: "&lt;", ">": "&gt;", '"': "&quot;"}
+  quotes: '"'
+- sanitizer: bleach.clean() nh3.clean()
+  arguments: <first>
+  rules-out: active-markup
+- code: nh3.clean_text() tornado.escape.xhtml_escape() django.utils.html.{escape,conditional_escape}()
+    django.template.defaultfilters.{escape,force_escape}()
+  function: markup.escape_all
 - alias: flask.Markup jinja2.Markup
   same-as: markupsafe.Markup
 - alias: flask.escape jinja2.escape markupsafe.Markup.escape
   same-as: markupsafe.escape
 - sink: markupsafe.Markup()
   kind: markup
-- code: markupsafe.{Markup,escape,escape_silent}() markupsafe.Markup().{format,join,__add__,__mod__}()
+- code: markupsafe.Markup()
   function: markup.as_markup
+- code: markupsafe.{escape,escape_silent}()
+  function: markup.escape_as_markup
+- code: markupsafe.Markup().{format,join,__add__,__mod__}()
+  function: markup.filled
 - code: markupsafe.Markup().{unescape,striptags}()
   function: markup.as_text
 - sink: jinja2.Template() jinja2.Environment().from_string() *.jinja_env.from_string()

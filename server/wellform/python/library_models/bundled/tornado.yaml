@@ -13,23 +13,22 @@
 - source: tornado.web.RequestHandler().request.files
   from: upload
 - source: tornado.web.RequestHandler().request.{headers,query}
-  kind: one-line
+  matches: '[^\r\n]*'
 - source: tornado.web.RequestHandler().request.{uri,path}
-  kind: one-line
+  matches: '[^\r\n]*'
   except: [request, redirect]
 - code: tornado.web.RequestHandler().{write,finish}()
   function: responses.write
 - code: tornado.web.RequestHandler().{set_header,add_header}()
   function: responses.set_header_before_body
 - sink: tornado.web.RequestHandler().redirect()
-  kind: redirect
+  kind: raw-redirect
   arguments: [0, url]
 - response: tornado.web.RequestHandler().{render,write_message}()
-- sanitizer: tornado.escape.{xhtml_escape,linkify}()
-  kind: html
-- sanitizer: tornado.escape.url_escape()
-  kind: injections
-- propagator: tornado.escape.{url_unescape,xhtml_unescape}()
+- sanitizer: tornado.escape.linkify()
+  arguments: <first>
+  rules-out: active-markup
+- propagator: tornado.escape.xhtml_unescape()
   arguments: <first>
   as: decoded
 - propagator: tornado.escape.json_decode()

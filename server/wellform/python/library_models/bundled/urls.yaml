@@ -1,19 +1,29 @@
 # URLs, sockets, and the clients that make outgoing requests.
 - alias: urllib.parse.urlsplit() urllib3.util.parse_url() yarl.URL()
   same-as: urllib.parse.urlparse()
-- propagator: urllib.parse.url{parse,split,unparse,unsplit}() urllib3.util.parse_url() yarl.URL()
+- propagator: urllib.parse.url{parse,split}() urllib3.util.parse_url() yarl.URL()
   arguments: <first>
-- propagator: urllib.parse.urljoin()
-  arguments: <all>
+- code: urllib.parse.url{unparse,unsplit}() urllib.parse.urlparse()._replace()
+  function: urls.assembled
+- code: urllib.parse.urljoin()
+  function: urls.joined
 - propagator: urllib.parse.urlparse().geturl()
   arguments: <self>
-- code: urllib.parse.urlparse().{netloc,hostname,host}
-  function: urls.host
-- code: urllib.parse.urlparse().{path,query,fragment}
-  function: urls.after_host
-- code: urllib.parse.{quote,quote_plus,urlencode}() requests.utils.quote()
+- code: urllib.parse.urlparse().{scheme,netloc,hostname,host,path,query,fragment}
+  function: urls.component
+- code: urllib.parse.quote{,_plus}() requests.utils.quote() django.utils.encoding.iri_to_uri()
   function: urls.quoted
-- propagator: urllib.parse.{unquote,unquote_plus,unquote_to_bytes,parse_qs,parse_qsl}()
+- sanitizer: tornado.escape.url_escape()
+  arguments: <first>
+  matches: '[A-Za-z0-9_.~%+-]*'
+- sanitizer: urllib.parse.urlencode() {django.*,*}.urlencode()
+  arguments: [0, query, <self>]
+  matches: '[A-Za-z0-9_.~%+=&-]*'
+- propagator: urllib.parse.{unquote,unquote_plus,unquote_to_bytes}() tornado.escape.url_unescape()
+  arguments: <first>
+  as: decoded
+  marks: "%+"
+- propagator: urllib.parse.{parse_qs,parse_qsl}()
   arguments: <first>
   as: decoded
 
@@ -22,17 +32,24 @@
 - alias: httpx.AsyncClient()
   same-as: httpx.Client()
 - sink: aiohttp.ClientSession().ws_connect() urllib.request.{urlopen,urlretrieve}()
-    {requests,httpx,requests.Session(),httpx.Client(),aiohttp.ClientSession()}.{
-    get,post,put,patch,delete,head,options}() urllib.request.build_opener().open()
-    http.client.{HTTPConnection,HTTPSConnection}() tornado.httpclient.HTTPRequest()
+    {httpx,httpx.Client(),aiohttp.ClientSession()}.{get,post,put,patch,delete,head,options}()
+    urllib.request.build_opener().open() tornado.httpclient.HTTPRequest()
     tornado.httpclient.{AsyncHTTPClient,HTTPClient}().fetch()
   kind: request
-  arguments: [0, url, host]
-- sink: requests.Request() {requests,httpx,aiohttp,urllib3}.request() httpx.stream()
-    {requests.Session,httpx.Client,aiohttp.ClientSession,urllib3.PoolManager}().request()
-    httpx.Client().{stream,build_request}()
+  arguments: [0, url]
+- sink: "{httpx,aiohttp,httpx.Client(),aiohttp.ClientSession()}.request() httpx.stream()
+    httpx.Client().{stream,build_request}()"
   kind: request
   arguments: [1, url]
+- sink: "{requests,requests.Session()}.{get,post,put,patch,delete,head,options}()"
+  kind: urllib3-request
+  arguments: [0, url]
+- sink: requests.Request() {requests,urllib3,requests.Session(),urllib3.PoolManager()}.request()
+  kind: urllib3-request
+  arguments: [1, url]
+- sink: http.client.{HTTPConnection,HTTPSConnection}()
+  kind: connection
+  arguments: [0, host]
 - code: urllib.request.Request()
   function: urls.request_object
 - code: urllib.request.{urlopen,urlretrieve}()

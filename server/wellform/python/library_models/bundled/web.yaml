@@ -20,7 +20,7 @@
 - alias: http.server.{Simple,CGI}HTTPRequestHandler()
   same-as: http.server.BaseHTTPRequestHandler()
 - source: http.server.BaseHTTPRequestHandler().{path,headers,requestline}
-  kind: one-line
+  matches: '[^\r\n]*'
 - source: http.server.BaseHTTPRequestHandler().rfile
 - code: http.server.BaseHTTPRequestHandler().send_header()
   function: responses.set_header_before_body

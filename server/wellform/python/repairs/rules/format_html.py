@@ -18,15 +18,16 @@ from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
+from wellform.embedded.html import is_escapable
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, string
-from wellform.python.semantics.libraries.markup import is_escapable
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
-from wellform.python.semantics.string_templates import MARK, Template, template
+from wellform.python.semantics.string_templates import Template, template
 
 _MARKS_SAFE = re.compile(r"django\.utils\.\w+\.mark_safe|(?:markupsafe|flask)\.Markup")
 _HOLDS_MARKUP = re.compile(r"(?:.*_)?(?:html|markup|rendered|render|escape|escaped|attrs)(?:_.*)?")
@@ -38,7 +39,7 @@ def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     if not _MARKS_SAFE.fullmatch(function) or len(call.args) != 1 or call.keywords:
         return
     page = template(source, call.args[0])
-    starts = (page.text[: hole.start()] for hole in re.finditer(MARK, page.text))
+    starts = (page.text[: hole.start()] for hole in re.finditer(HOLE, page.text))
     if not ("<" in page.text and page.holes and all(map(is_escapable, starts))):
         return
     if any(_may_be_markup(source, hole.node) for hole in page.holes):
@@ -57,7 +58,7 @@ def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
 
 
 def _with_fields(page: Template) -> Template:
-    fields = {MARK: "{}", "{": "{{", "}": "}}"}
+    fields = {HOLE: "{}", "{": "{{", "}": "}}"}
     found = re.finditer("|".join(map(re.escape, fields)), page.text)
     return page.edited([Edit(*each.span(), fields[each[0]]) for each in found], ())
 

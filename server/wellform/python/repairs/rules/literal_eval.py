@@ -16,13 +16,14 @@ import ast
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, unpacks
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import candidates, uses
-from wellform.python.semantics.string_templates import MARK, template
+from wellform.python.semantics.string_templates import template
 from wellform.python.syntax.grammar import parse
 
 
@@ -43,7 +44,7 @@ def _is_code(source: ProjectFile, node: ast.expr) -> bool:
         return True
     text = template(source, node)
     try:
-        ast.literal_eval(_expression(text.text.replace(MARK, "0")))
+        ast.literal_eval(_expression(text.text.replace(HOLE, "0")))
     except (SyntaxError, ValueError, TypeError, MemoryError):
         return True
     return False

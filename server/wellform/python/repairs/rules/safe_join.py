@@ -19,6 +19,7 @@ from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import literal
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -26,7 +27,7 @@ from wellform.python.semantics.calls import unpacks
 from wellform.python.semantics.origins import imported_modules, origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
-from wellform.python.semantics.string_templates import MARK, Template, template
+from wellform.python.semantics.string_templates import Template, template
 
 _REFUSES = "(a name that leaves the folder is refused)"
 
@@ -56,14 +57,14 @@ def _folder_and_name(source: ProjectFile, path: ast.expr) -> list[str]:
             return [source.code(folder), source.code(name)]
     whole = template(source, path)
     folder_text, slash, name_text = whole.text.rpartition("/")
-    if not folder_text or MARK not in name_text:
+    if not folder_text or HOLE not in name_text:
         return []
     ends = ((0, len(folder_text)), (len(folder_text + slash), len(whole.text)))
     return [_written(source, whole.part(a, b, whole.text[a:b]), path) for a, b in ends]
 
 
 def _written(source: ProjectFile, part: Template, at: ast.expr) -> str:
-    return source.code(part.holes[0].node) if part.text == MARK else literal(source, part, at)
+    return source.code(part.holes[0].node) if part.text == HOLE else literal(source, part, at)
 
 
 def _joined_safely(source: ProjectFile, join: ast.Call) -> Iterator[Fix]:

@@ -31,6 +31,7 @@ from dataclasses import replace
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import Splice, as_text, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -40,7 +41,7 @@ from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import is_only_reported, uses
 from wellform.python.semantics.source import UnsureError
-from wellform.python.semantics.string_templates import MARK, Hole, Template
+from wellform.python.semantics.string_templates import Hole, Template
 from wellform.python.semantics.value_types import is_number
 
 _SUBPROCESS = re.compile(r"subprocess\.(?:Popen|run|call|check_call|check_output)")
@@ -138,7 +139,7 @@ def _with_quotes(source: ProjectFile, line: CommandLine) -> Fix:
     edits = [
         Edit(*token.span(), _outside_quotes(token[0]))
         for token in line.tokens
-        if MARK in token[0] and not token["bare"]
+        if HOLE in token[0] and not token["bare"]
     ]
     if not edits and splices == [splice(source, hole) for hole in line.template.holes]:
         raise UnsureError
@@ -150,4 +151,4 @@ def _with_quotes(source: ProjectFile, line: CommandLine) -> Fix:
 def _outside_quotes(quoted: str) -> str:
     """Move holes out of quotes: `'*x*'` becomes `'*'x'*'`, where `x` is a hole."""
     quote, inner = quoted[0], quoted[1:-1]
-    return MARK.join(part and quote + part + quote for part in inner.split(MARK))
+    return HOLE.join(part and quote + part + quote for part in inner.split(HOLE))

@@ -29,6 +29,7 @@ from itertools import groupby
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import builtin, literal, quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -41,7 +42,7 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import candidates, definition, is_only_reported, uses
 from wellform.python.semantics.scopes import first_free
 from wellform.python.semantics.source import UnsureError
-from wellform.python.semantics.string_templates import MARK, Hole, Template, template, whole_string
+from wellform.python.semantics.string_templates import Hole, Template, template, whole_string
 from wellform.python.semantics.value_types import is_number, kind
 
 _SQL_ITSELF = re.compile(
@@ -221,7 +222,7 @@ class _Binder:
 
     def _as_text(self, value: BoundValue, holes: tuple[Hole, ...]) -> str:
         source, content = self._source, self._content(value)
-        if content == MARK and holes[0].conversion == "format":
+        if content == HOLE and holes[0].conversion == "format":
             # Not `str`: some objects, such as enums, are formatted in another way.
             own = splice(source, holes[0])
             return (

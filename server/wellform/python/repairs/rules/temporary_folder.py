@@ -19,6 +19,7 @@ import re
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import Splice, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -27,7 +28,7 @@ from wellform.python.semantics.libraries.paths import is_made_folder, write_mode
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder, is_only_reported, uses
-from wellform.python.semantics.string_templates import MARK, Template, template, whole_string
+from wellform.python.semantics.string_templates import Template, template, whole_string
 
 _SHARED = re.compile(r"/(?:var/)?tmp(?:/|\Z)")
 
@@ -80,8 +81,8 @@ def _in_private_folder(
     source: ProjectFile, rewrite: Rewrite, node: ast.expr, name: Template
 ) -> str:
     folder = f"{rewrite.name('tempfile', 'mkdtemp')}()"
-    if name.text.startswith(MARK):
+    if name.text.startswith(HOLE):
         # `os.path.join` would let a value that starts with a slash replace the folder.
         splices = [Splice(folder, is_text=True), *(splice(source, hole) for hole in name.holes)]
-        return literal(source, Template(f"{MARK}/") + name, node, splices)
+        return literal(source, Template(f"{HOLE}/") + name, node, splices)
     return f"{rewrite.name('os', 'path')}.join({folder}, {literal(source, name, node)})"

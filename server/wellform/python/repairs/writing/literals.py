@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wellform.embedded.text import HOLE
 from wellform.python.semantics.source import Source, UnsureError
-from wellform.python.semantics.string_templates import MARK, Hole, Template
+from wellform.python.semantics.string_templates import Hole, Template
 from wellform.python.semantics.value_types import kind
 from wellform.python.syntax.lexer import ending
 
@@ -67,7 +68,7 @@ def literal(
     """Write `template` as an expression. `splices` default to the holes' own code."""
     if splices is None:
         splices = [splice(source, hole) for hole in template.holes]
-    if template.text == MARK:
+    if template.text == HOLE:
         return as_text(source, splices[0], at)
     for quote in _quotes(template):
         # What Python 3.11 allows in an f-string, whichever version runs this.
@@ -76,7 +77,7 @@ def literal(
             return f"({code})" if _breaks_line(source, code, at) else code
     texts = [
         literal(source, Template(text, quote=template.quote[:1]), at) if text else ""
-        for text in template.text.split(MARK)
+        for text in template.text.split(HOLE)
     ]
     operands = texts[:1]
     for value, text in zip(splices, texts[1:], strict=True):
@@ -101,7 +102,7 @@ def _pieces(template: Template, quote: str, splices: Sequence[Splice]) -> str:
         body = _escaped(text[start:end], quote)
         if splices:
             body = body.replace("{", "{{").replace("}", "}}")
-        code += re.sub(MARK, lambda _: f"{{{next(values).code}}}", body)
+        code += re.sub(HOLE, lambda _: f"{{{next(values).code}}}", body)
         if seam and seam.is_inside:
             code += seam.gap
         elif seam and start < end < len(text):
@@ -112,7 +113,7 @@ def _pieces(template: Template, quote: str, splices: Sequence[Splice]) -> str:
 
 def _escaped(text: str, quote: str) -> str:
     is_long = len(quote) == 3
-    bare = MARK + "\n\t" * is_long
+    bare = HOLE + "\n\t" * is_long
     body = "".join(
         char if char in bare or (char.isprintable() and char != "\\") else repr(char)[1:-1]
         for char in text

@@ -4,25 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wellform.embedded.sql import COMPARES, TOKEN
+from wellform.embedded.text import HOLE
 from wellform.python.semantics.source import UnsureError
-from wellform.python.semantics.string_templates import MARK
 
-_TOKEN = re.compile(
-    rf"""
-      (?P<comment> --[^\n]* | \#[^\n]* | /\*.*?\*/ )
-    | (?P<string> '(?:[^']|'')*' | "(?:[^"]|"")*" )
-    | (?P<positional> \?(?!\d) | %s )
-    | (?P<named> %\(\w+\)s | (?<![:\w]):\w+ )
-    | (?P<word> (?: [\w.{MARK}] | `[^`]*` )+ )
-    | (?P<unknown> ['"`$?@] )
-    | (?P<symbol> <= | >= | <> | != | == | \|\| | :: | %% | \S )
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 _BINDS_PARAMETERS = frozenset({"select", "insert", "update", "delete", "replace", "with"})
-_COMPARES = frozenset(
-    "= == <> != < > <= >= like ilike glob regexp match between".split()  # noqa: SIM905
-)
 _COMPUTES = frozenset({"+", "-", "||", "when", "then", "else"})
 _COUNTS = frozenset({"limit", "offset"})
 _ARITHMETIC = frozenset("+-*/")
@@ -52,7 +38,7 @@ class BoundValue:
 class Statement:
     def __init__(self, text: str) -> None:
         """Raises `UnsureError` unless `text` is one statement of a kind that takes parameters."""
-        tokens = list(_TOKEN.finditer(text))
+        tokens = list(TOKEN.finditer(text))
         self._tokens = [token for token in tokens if not token["comment"]]
         self._words = [token[0].lower() for token in self._tokens]
         if (
@@ -60,7 +46,7 @@ class Statement:
             or ";" in self._words[:-1]
             or self._words.count("(") != self._words.count(")")
             or re.search(r"\\['\"]", text)  # dialects disagree on where such a string ends
-            or any(t["unknown"] or MARK in (t["comment"] or "") for t in tokens)
+            or any(t["unknown"] or HOLE in (t["comment"] or "") for t in tokens)
         ):
             raise UnsureError
 
@@ -70,7 +56,7 @@ class Statement:
 
     def values(self) -> list[BoundValue]:
         """Raises `UnsureError` if any hole is a name, a keyword or a clause instead."""
-        return [self._value(at) for at, token in enumerate(self._tokens) if MARK in token[0]]
+        return [self._value(at) for at, token in enumerate(self._tokens) if HOLE in token[0]]
 
     def _value(self, at: int) -> BoundValue:
         token, before = self._tokens[at], self._word(at - 1)
@@ -80,12 +66,12 @@ class Statement:
         is_listed = before in ("(", ",") and not is_count
         is_value = (
             is_count
-            or before in _COMPARES | _COMPUTES
+            or before in COMPARES | _COMPUTES
             or (before == "and" and self._word(at - 3) == "between")
             or (is_listed and self._lists_values(self._opener(at)))
         )
         following = self._tokens[at + 1 : at + 2]
-        is_whole = (quote or content == MARK) and not any(
+        is_whole = (quote or content == HOLE) and not any(
             t["string"] or t[0] == "(" or (t["word"] and t.start() == token.end() and not quote)
             for t in following
         )

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Hashable
 from functools import reduce
+from operator import or_
 
+from wellform.embedded.text import ANY, HOLE
+from wellform.python.analyzers.flow.domain.taints import ALONE, Taint, family
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
@@ -11,17 +14,17 @@ from wellform.python.analyzers.flow.domain.values import (
     Origin,
     Parts,
     Shape,
-    Taint,
     Value,
     composite,
-    family,
     join_all,
     mixed,
 )
 from wellform.python.library_models import kinds
+from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 from wellform.python.semantics.index.symbols import FunctionSymbol
 
 _MAX_ORIGINS = 2
+_EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
 _WORD = re.compile(r"\w{0,20}")
 
 
@@ -62,29 +65,62 @@ def bare(value: Value, label: Hashable) -> Value:
         value = value.parts.rest or UNKNOWN
     elif value.parts:
         value = mixed([value], ~kinds.REQUEST)
-    if not value.taints:
-        return UNKNOWN
+    if not value.has(~kinds.UNTRACED):
+        return _extension(value) or UNKNOWN
     return flat(value._replace(origins=tuple(value.names) or UNKNOWN.origins), label)
+
+
+def _extension(value: Value) -> Value | None:
+    """Of a file's name, the part that says what it is."""
+    found = _EXTENSION.search(value.text[-8:])
+    return found and Value(doubt=value.doubt, text=HOLE + found[0])
 
 
 def _is_request(value: Value) -> bool:
     return value.has(kinds.REQUEST) and not value.parts
 
 
-def flat(value: Value, label: Hashable) -> Value:
-    """Keep no parts, and one taint."""
-    if not value.taints:
+def flat(value: Value, label: Hashable, *, recurses: bool = False) -> Value:
+    """Keep no parts, and one taint. The text around checked data stays, unless it would grow."""
+    taints = [each for each in value.taints if each.dangers != kinds.UNTRACED]
+    if recurses or not any(each.text.sample for each in taints):
+        taints = list(map(_settled, taints))
+    if not taints:
         is_choice = value.constants and all(map(_WORD.fullmatch, map(str, value.constants)))
+        if extension := _extension(value):
+            return extension
         if is_choice or not (value.doubt or value.origins or value.parts):
             return value if is_choice else HARMLESS
         return Value(origins=_origins(value))
-    worst = max(value.taints, key=lambda each: each.gravity)
-    taint = reduce(Taint.union, (t for t in value.taints if family(t) == family(worst)), worst)
+    worst = max(taints, key=lambda each: each.gravity)
+    taint = reduce(Taint.union, (t for t in taints if family(t) == family(worst)), worst)
     if value.shape in (Shape.MAPPING, Shape.OBJECT):  # which of its parts is no longer known
         taint = taint.limited(~(kinds.REQUEST | kinds.SECRET | kinds.PASSWORD)).guessed()
     if len(value.taints) > 1:
         taint = taint.renamed((label,))
     return Value((taint,), origins=_origins(value))
+
+
+def _settled(taint: Taint) -> Taint:
+    """Forget the text around the data, along with the dangers that this text rules out."""
+    if taint.slots == ALONE:
+        return taint
+    harms = [each for each in WEAKNESSES.values() if _does_harm(taint, each)]
+    alone = taint.limited(reduce(or_, (each.dangers for each in harms), ~kinds.INJECTIONS))
+    alone = alone._replace(slots=ALONE)
+    if all(_does_harm(alone, each) for each in harms):
+        return alone
+    return alone._replace(text=ANY)
+
+
+def _does_harm(taint: Taint, weakness: Weakness) -> bool:
+    """Only the start of a URL can make harmless what no check has narrowed."""
+    if not taint.dangers & weakness.dangers:
+        return False
+    if not (taint.text.lacks or weakness.dangers & kinds.URL):
+        return True
+    attack = taint.attack(weakness.language)
+    return bool(attack and attack.is_known)
 
 
 def _origins(value: Value) -> tuple[Origin, ...]:

@@ -18,6 +18,7 @@ from wellform.python.analyzers.flow.domain.values import (
     each_part,
     join,
     join_all,
+    mixed,
     portion,
 )
 from wellform.python.library_models import kinds
@@ -49,6 +50,13 @@ def exact(value: Value) -> list[Value] | None:
     if parts and parts.shape is Shape.SEQUENCE and not parts.rest:
         return [each for _, each in parts.known]
     return None
+
+
+def iterated(value: Value) -> list[Value] | None:
+    """The same, or the characters of a constant string."""
+    if len(value.constants or ()) == len(value.strings) == 1 and len(value.text) < MAX_KNOWN:
+        return [constant(each) for each in value.text]
+    return exact(value)
 
 
 def element(value: Value) -> Value:
@@ -148,6 +156,16 @@ def extended(value: Value, more: Value) -> Value:
 def shuffled(value: Value, *added: Value) -> Value:
     """A sequence with the same elements or fewer, and `added`, in an order that is not known."""
     return sequence([], join_all([element(value), *added]), value)
+
+
+def holding(value: Value, given: Sequence[Value]) -> Value:
+    """A container or a stream, after any of `given` or their elements were put somewhere in it."""
+    added = join_all([*given, *(any_part(each) for each in given if each.parts)])
+    if value.shape is Shape.SEQUENCE:
+        return shuffled(value, added)
+    if value.parts:
+        return with_entries(value, [(mixed(given), added)])
+    return mixed([value, added])._replace(origins=value.origins, identity=value.identity)
 
 
 def escaped(value: Value) -> Value:

@@ -7,9 +7,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from wellform.python.analyzers.flow.domain.values import MAX_TEXT, Value, constant, join_all
+from wellform.python.analyzers.flow.domain.values import Value, constant, join_all
 
 _MAX_COMBINATIONS = 24
+_LONGEST = 400
 _LARGEST = 2**64
 _LARGEST_FACTOR = 1024
 
@@ -81,5 +82,5 @@ def fold(operation: Callable[..., Any], *operands: Value) -> Value | None:
 
 def _is_small(result: object) -> bool:
     if isinstance(result, Sized):
-        return isinstance(result, str | bytes) and len(result) < MAX_TEXT
+        return isinstance(result, str | bytes) and len(result) < _LONGEST
     return result is None or (isinstance(result, int | float) and abs(result) < _LARGEST)

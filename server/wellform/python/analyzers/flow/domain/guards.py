@@ -1,66 +1,23 @@
 """What a test shows about the data that passes it, or fails it."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-
+from wellform.embedded import paths
+from wellform.embedded.text import ANY, END, HOLE, START, Text, Trait, cut, lacking, made_of
 from wellform.python.analyzers.flow.domain.containers import EACH
-from wellform.python.analyzers.flow.domain.values import (
-    HARMLESS,
-    NO_EVIDENCE,
+from wellform.python.analyzers.flow.domain.evidence import (
     Checks,
+    Decides,
     Evidence,
-    Value,
+    Resolved,
+    Split,
+    with_origins,
 )
+from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
+from wellform.python.analyzers.flow.domain.values import HARMLESS, Value
 from wellform.python.library_models import kinds
 
-# A string with none of these characters cannot do that kind of harm.
-_NEEDED = {
-    kinds.SQL: "'\"; (\\",
-    kinds.COMMAND: ";|&$`<>( \n",
-    kinds.CODE: "(=",
-    kinds.TEMPLATE: "{",
-    kinds.DESERIALIZATION: "(!\n",
-    kinds.HTML: "<\"'",
-    kinds.LINE_BREAKS: "\n",
-    kinds.COOKIE | kinds.SESSION: ";\n",
-    kinds.LDAP: "*(),=",
-    kinds.XML: "<",
-    kinds.REGEX: "*+{",
-    kinds.NOSQL: "",
-    kinds.PATH: "/",
-    kinds.REDIRECT | kinds.REQUEST_URL: "/:.",
-    kinds.XPATH_UNQUOTED: "'\"/|[( ",
-    kinds.XPATH_APOSTROPHE: "'",
-    kinds.XPATH_QUOTE: '"',
-}
-_WITHOUT = {
-    "..": kinds.PARENT_PATH | kinds.TWO_DOTS,
-    ".": kinds.PARENT_PATH | kinds.TWO_DOTS,
-    "../": kinds.PARENT_PATH,
-    "/": kinds.PATH,
-    "//": kinds.OTHER_HOST,
-    "://": kinds.OTHER_SCHEME,
-    "\n": kinds.LINE_BREAKS,
-    "<": kinds.HTML,
-    "'": kinds.XPATH_APOSTROPHE,
-    '"': kinds.XPATH_QUOTE,
-}
-_REGEX_TOKEN = re.compile(
-    r"""
-      \( (?: \?P<\w+> | \?[a-zA-Z]*[:)] )? | \{ \d*,?\d* \} | \\[AZzbB] | [)|*+?^$]
-    | (?P<atom> \[ \^?+ \]?+ (?: \\. | [^\]\\] )*+ \] | \\x\w\w | \\u\w{4} | \\. | . )
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Decides:
-    """The label of a part that settles these kinds for the whole, as a URL's host does."""
-
-    dangers: int
+INSIDE = Evidence(harmless_for=kinds.PATH)
+SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
+ANCESTORS = Decides("ancestors", INSIDE)
 
 
 def outcome(if_true: Checks = (), if_false: Checks = ()) -> Value:
@@ -69,11 +26,21 @@ def outcome(if_true: Checks = (), if_false: Checks = ()) -> Value:
 
 
 def shown(value: Value, evidence: Evidence) -> Checks:
-    return tuple((taint.name, evidence) for taint in value.taints) if evidence else ()
+    """How a string starts says nothing of data further inside it."""
+    inner = evidence._replace(text=cut(evidence.text))
+    return tuple(
+        check
+        for taint in value.taints
+        for check in with_origins(taint.name, evidence if taint.slots == ALONE else inner)
+    )
+
+
+def limited(value: Value, text: Text) -> Checks:
+    return shown(value, Evidence(text))
 
 
 def cleared(value: Value, harmless_for: int) -> Checks:
-    return shown(value, Evidence(harmless_for))
+    return shown(value, Evidence(harmless_for=harmless_for))
 
 
 def vetted(value: Value) -> Checks:
@@ -83,71 +50,67 @@ def vetted(value: Value) -> Checks:
 
 def pinned(value: Value, to: Value = HARMLESS) -> Checks:
     """The value is one that the program chose."""
-    return shown(value, Evidence(kinds.JSON, not to.doubt, is_vetted=True)) + decided(value)
+    choices = to.constants or ()
+    may_be_character = any(taint.name[-1] == EACH for taint in value.taints)
+    if may_be_character and choices and all(len(str(each)) == 1 for each in choices):
+        return limited(value, made_of(choices.__contains__))
+    if emptied(value) and ("" in choices or None in choices):
+        return emptied(value)
+    return shown(value, Evidence(ANY, kinds.INJECTIONS, not to.doubt))
 
 
-def decided(value: Value) -> Checks:
+def differing(value: Value, other: Value) -> Checks:
+    """The value is not that one, which matters only for the name of the folder above."""
+    return limited(value, lacking([f"{START}..{END}"])) if other.constants == ("..",) else ()
+
+
+def without(value: Value, part: Value) -> Checks:
+    """`part in value` is false."""
+    if any(type(each.name[-1]) is Split for each in value.taints):
+        return differing(value, part)
+    is_telling = len(part.constants or ()) == 1 and part.text and not part.text.isalnum()
+    return limited(value, lacking([part.text])) if is_telling else ()
+
+
+def emptied(value: Value) -> Checks:
+    """The value is empty, and may be a part that says something of the whole."""
     labelled = ((taint.name[:-1], taint.name[-1]) for taint in value.taints)
-    return tuple((name, Evidence(last.dangers)) for name, last in labelled if type(last) is Decides)
+    settled = ((name, last.if_empty) for name, last in labelled if type(last) is Decides)
+    return tuple(check for name, evidence in settled for check in with_origins(name, evidence))
+
+
+def among_ancestors(value: Value) -> Checks:
+    """One of the folders above a path is one that the program chose."""
+    listed = (each for each in value.taints if each.name[-1] == ANCESTORS)
+    return tuple(check for each in listed for check in with_origins(each.name, INSIDE))
+
+
+def alike(a: Value, b: Value) -> Checks:
+    """Two strings are equal, so that each can only be what the other can."""
+    pairs = ((x, y) for x, y in ((a, b), (b, a)) if len(y.taints) == 1 and y.is_traced)
+    known = ((x, y.taints[0]) for x, y in pairs if y.taints[0].slots == ALONE)
+    return tuple(check for x, taint in known for check in limited(x, taint.text.flattened()))
 
 
 def of_every_element(checks: Checks) -> Checks:
     """What follows for collections, if the checks hold for each of their elements."""
-    return tuple((name[:-1], evidence) for name, evidence in checks if name[-1] == EACH)
+    wholes = ((name[:-1], evidence) for name, evidence in checks if name[-1] == EACH)
+    return tuple(check for name, evidence in wholes for check in with_origins(name, evidence))
 
 
-def inside_base(path: Value) -> Checks:
-    """The path starts with a folder that the program chose. That counts once it is resolved."""
-    resolved = (each for each in path.taints if not each.dangers & kinds.UNRESOLVED)
-    return tuple((each.name, Evidence(kinds.FOLDER)) for each in resolved)
+def inside_base(path: Value, evidence: Evidence = INSIDE) -> Checks:
+    """The path starts with a folder that the program chose. That counts if it holds no `..`."""
+    resolved = filter(is_resolved, path.taints)
+    return tuple(check for each in resolved for check in with_origins(each.name, evidence))
 
 
-def without(text: str) -> int:
-    """The kinds of harm that a string cannot do if it does not hold `text`."""
-    return _WITHOUT.get(text, 0)
+def not_climbing(path: Value, text: Text) -> Checks:
+    """A normalized path that is shown to stay in its folder shows the same of the original."""
+    normalized = (each for each in path.taints if type(each.name[-1]) is Resolved)
+    inside = (each for each in normalized if not each.guarded(Evidence(text)).attack("folder"))
+    return tuple(check for each in inside for check in with_origins(each.name, INSIDE))
 
 
-def limited_to(allows: Callable[[str], object]) -> Evidence:
-    """The kinds of harm that a string cannot do if it holds only the allowed characters."""
-    safe = sum(kind for kind, needed in _NEEDED.items() if not any(map(allows, needed)))
-    is_a_word = not (kinds.SQL | kinds.COMMAND | kinds.HTML | kinds.DESERIALIZATION) & ~safe
-    return Evidence(safe if allows(".") else safe | without("."), is_a_word)
-
-
-@lru_cache(maxsize=256)
-def matching(pattern: str, *, is_whole: bool) -> Evidence:
-    """The same for a string that a regular expression matches from its start, or as a whole."""
-    tokens = list(_REGEX_TOKEN.finditer(pattern))
-    if not is_whole and not (tokens and tokens[-1][0] in ("$", r"\Z", r"\z")):
-        return NO_EVIDENCE
-    if not is_whole and (0 in _depths_of_alternatives(tokens) or re.match(r"\(\?\w*m", pattern)):
-        return NO_EVIDENCE
-    atoms = {token["atom"] for token in tokens if token["atom"]}
-    try:
-        return limited_to(lambda character: any(re.fullmatch(a, character) for a in atoms))
-    except re.error:
-        return NO_EVIDENCE
-
-
-@lru_cache(maxsize=256)
-def stripped_of(pattern: str, replacement: str = "") -> Evidence:
-    """The same for a string in which every match of a class of characters was replaced."""
-    tokens = [token[0] for token in _REGEX_TOKEN.finditer(pattern)]
-    atoms = [token for token in tokens if token not in ("|", "+", "*", "(", ")")]
-    if len(atoms) != tokens.count("|") + 1:
-        return NO_EVIDENCE
-    try:
-        return limited_to(lambda c: c in replacement or not any(re.fullmatch(a, c) for a in atoms))
-    except re.error:
-        return NO_EVIDENCE
-
-
-def _depths_of_alternatives(tokens: list[re.Match[str]]) -> Iterator[int]:
-    depth = 0
-    for token in (each[0] for each in tokens):
-        if token.startswith("(") and not token.endswith(")"):
-            depth += 1
-        elif token == ")":
-            depth -= 1
-        elif token == "|":
-            yield depth
+def is_resolved(path: Taint) -> bool:
+    is_alone = all(HOLE not in each.after for each in path.slots)
+    return is_alone and not any(map(path.text.flattened().may_hold, paths.PARENTS))

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from wellform.python.analyzers.flow.domain.containers import escaped
-from wellform.python.analyzers.flow.domain.values import (
-    HOLE,
+from wellform.python.analyzers.flow.domain.evidence import (
     NO_EVIDENCE,
-    Allocation,
     Checks,
     Evidence,
     Name,
-    Taint,
+    inherited,
+)
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import (
+    Allocation,
     Value,
     composite,
     each_part,
@@ -44,11 +46,11 @@ class State:
 
     def clear(self, checks: Checks) -> None:
         known = self.cleared
-        news = [(name, new) for name, new in checks if new & known.get(name, NO_EVIDENCE) != new]
+        news = [(n, new) for n, new in checks if not (old := known.get(n)) or old | new != old]
         if news:
             self.cleared = known = known.copy()
             for name, evidence in news:
-                known[name] = known.get(name, NO_EVIDENCE) | evidence
+                known[name] = known[name] | evidence if name in known else evidence
             for variable, value in self.variables.items():
                 if value.taints:
                     self.variables[variable] = self.guarded(value)
@@ -57,23 +59,23 @@ class State:
         """The value, less the dangers that guards have ruled out."""
         if not self.cleared:
             return value
-        if value.is_traced and value.taints and all(map(self._is_plain, value.taints)):
+        if value.is_traced and value.taints and all(map(self._is_constant, value.taints)):
             value = value._replace(doubt=0)
         return retainted(value, self._guarded)
 
     def _guarded(self, taint: Taint) -> Taint:
         evidence = self._evidence(taint.name)
-        taint = taint.limited(~evidence.harmless_for)
-        return taint.guessed() if evidence.is_vetted else taint
+        return taint if evidence is NO_EVIDENCE else taint.guarded(evidence)
 
-    def _is_plain(self, taint: Taint) -> bool:
-        is_exact = taint.is_sure and taint.name[-1] != HOLE
-        return is_exact and self._evidence(taint.name).is_plain
+    def _is_constant(self, taint: Taint) -> bool:
+        return taint.is_sure and self._evidence(taint.name).is_constant
 
     def _evidence(self, name: Name) -> Evidence:
-        """What holds for some data holds for its parts."""
+        """What has been shown of this data, or of that from which it was made."""
         found = NO_EVIDENCE
-        for length in range(1, len(name) + 1):
+        for length, label in enumerate(name, 1):
+            if found is not NO_EVIDENCE:
+                found = inherited(found, label)
             if (own := self.cleared.get(name[:length])) is not None:
                 found = own if found is NO_EVIDENCE else found | own
         return found

@@ -1,39 +1,39 @@
-"""Building strings. What a value can do depends on the text that comes before it."""
+"""Building strings. Each piece of data in one remembers the text around it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from string import Formatter
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.domain import containers
+from wellform.embedded.context import Slot
+from wellform.embedded.text import GAP, HOLE
+from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
-    HOLE,
-    MAX_TEXT,
     UNKNOWN,
-    Hop,
     Shape,
-    Taint,
     Value,
     constant,
-    merged,
+    join_all,
     mixed,
-    retainted,
+    shortened,
 )
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import Instance
 from wellform.python.semantics.index.units import Location
-from wellform.python.semantics.libraries.markup import is_escapable
 
 INSERTED = "is put into a string"
 
-_FIXED_HOST = re.compile(r"[^/?#]*//[^/?#]+[/?#]|[^/?#:]+(?:[?#]|/(?!/))|/[^/]|[?#]")
-_FIXED_SCHEME = re.compile(r"[/\w.+-]*[:/]")
 _SQL = re.compile(
     r"\b(?:select\s.*\bfrom|delete\s+from|insert\s+into|update\s.*\bset)\s", re.I | re.S
 )
 _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
-_OPEN_ATTRIBUTE = re.compile(r"""<\w[^<>]*\s(?P<name>[\w-]+)=["'](?P<value>[^"'<>]*)\Z""")
+_MOST_VERSIONS = 4
+_LONGEST_AFTER = 200
+_LINE_BREAKS = {"\n": "\\n", "\r": "\\r"}
 _PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?[-#0 +]*\d*(?:\.\d+)?(?P<type>.)", re.S)
 
 
@@ -43,31 +43,32 @@ class Piece(NamedTuple):
 
 
 def built(pieces: Sequence[Piece], site: Location) -> Value:
-    """The string of all the pieces in a row."""
-    text, doubt, taints, is_known, is_setting = "", 0, list[Taint](), True, False
-    for value, operand in pieces:
-        if value.constants and len(value.constants) == 1 and not value.taints:
-            text += _shown(value.constants[0])[: MAX_TEXT * 2]
-            is_setting |= value.is_setting
-            continue
-        value, is_known = _printed(value), False
-        before = text[:MAX_TEXT] + HOLE + text[-MAX_TEXT:] if len(text) > 2 * MAX_TEXT else text
+    """The string of all the pieces in a row. A few constants that one may be are kept apart."""
+    values = [_printed(each.value) for each in pieces]
+    starts, taints, is_known = [""], list[Taint](), True
+    for at, value in enumerate(values):
         if value.taints:
-            keep, step = ~defused(before), Hop(site, INSERTED, operand, is_escapable(before))
-            inserted = (_in_tag(each, before) for each in value.taints)
-            taints += (_in_string(each, keep, step, is_first=not text) for each in inserted)
-        if value.doubt:
-            doubt |= value.doubt if is_escapable(before) else value.doubt | kinds.HTML
-        if value.doubt & kinds.SQL and _QUOTED_OPERAND.search(before) and not value.has(kinds.SQL):
+            after = "".join(map(_text, values[at + 1 : at + 9])) + (
+                HOLE if values[at + 9 :] else ""
+            )
+            step = Hop(site, INSERTED, pieces[at].site)
+            taints += (_inserted(each, starts, after).then(step) for each in value.taints)
+        is_unknown = value.doubt & kinds.SQL and not (value.is_traced or value.has(kinds.SQL))
+        if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
             taints.append(Taint((site,), kinds.PASTED, trace=(Hop(site, "a value"),)))
-        text += value.text or HOLE
-    if is_known and len(text) < MAX_TEXT:
-        result = constant(text)._replace(is_setting=is_setting)
+        versions = [] if value.taints else list(map(_shown, value.constants or ()))
+        if not 0 < len(starts) * len(versions) <= _MOST_VERSIONS:
+            versions, is_known = [_text(value)], False
+        starts = [shortened(start + each) for start in starts for each in versions]
+    if is_known and GAP not in starts[0]:
+        is_setting = any(each.is_setting for each in values)
+        result = join_all(map(constant, starts))._replace(is_setting=is_setting)
     else:
-        result = Value(
-            merged(taints), doubt, text=text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + HOLE
-        )
-    if len(text) > 12 and _SQL.search(text[: MAX_TEXT * 10]):
+        text = join_all(Value(text=each) for each in starts).text or HOLE
+        doubt = reduce(or_, (each.doubt for each in values))
+        is_traced = all(each.is_traced or not each.doubt for each in values)
+        result = Value(merged(taints), doubt, text=text, is_traced=is_traced)
+    if len(starts[0]) > 12 and _SQL.search(starts[0][:1000]):
         own = Taint((site, kinds.QUERY_TEXT), kinds.QUERY_TEXT, trace=(Hop(site, "a query"),))
         return result._replace(taints=merged([*result.taints, own]))
     return result
@@ -110,7 +111,8 @@ def braces(
 def converted(piece: Piece, conversion: str) -> Piece:
     """The piece as a format's last letter shows it, such as the `d` of `%d` or the `r` of `!r`."""
     if conversion in ("r", "a"):
-        return Piece(mixed([_printed(piece.value)], ~kinds.LINE_BREAKS), piece.site)
+        shown = _printed(piece.value) if piece.value.parts else _quoted(piece.value)
+        return Piece(shown, piece.site)
     return Piece(HARMLESS) if conversion and conversion in "bdeEfFgGinouxX%" else piece
 
 
@@ -146,47 +148,42 @@ def _shown(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
+def _text(value: Value) -> str:
+    match value.constants:
+        case [only]:
+            return _shown(only)
+    return value.text or HOLE
+
+
 def _printed(value: Value) -> Value:
     """A container shows its elements with `repr`, and an object is not taken to show its own."""
-    if value.parts and value.shape is Shape.OBJECT:
-        return (
-            value.parts.rest or UNKNOWN if Instance in map(type, value.origins) else mixed([value])
-        )
-    return retainted(mixed([value]), _on_one_line) if value.parts else value
+    if not value.parts:
+        return value
+    if value.shape is not Shape.OBJECT:
+        return _quoted(mixed([value]))._replace(text="")
+    return value.parts.rest or UNKNOWN if Instance in map(type, value.origins) else mixed([value])
 
 
-def _on_one_line(taint: Taint) -> Taint:
-    return taint.limited(~kinds.LINE_BREAKS)
+def _quoted(value: Value) -> Value:
+    """How `repr` escapes a quote depends on the text, so it is not taken to escape any."""
+    if not value.taints:
+        return mixed([value])
+    return edits.placed(edits.replaced(value, _LINE_BREAKS), "'", "'")
 
 
-def _in_tag(taint: Taint, before: str) -> Taint:
-    """Escaping does not stop a `javascript:` link, and a quote would end an attribute."""
-    if taint.dangers & kinds.HTML or not (attribute := _OPEN_ATTRIBUTE.search(before)):
+def _inserted(taint: Taint, starts: Sequence[str], after: str) -> Taint:
+    taint = taint.limited(~(kinds.NOSQL | kinds.REQUEST | kinds.ENTITIES))
+    if not taint.dangers & (kinds.INJECTIONS | kinds.UNTRACED):
         return taint
-    starts_link = attribute["name"].lower() == "href" and not attribute["value"]
-    harmful = kinds.QUOTES | kinds.OTHER_SCHEME if starts_link else kinds.QUOTES
-    return taint.with_dangers(taint.dangers | kinds.HTML) if taint.dangers & harmful else taint
+    slots = tuple(
+        Slot(shortened(start + each.before), _clipped(each.after + after))
+        for start in starts
+        for each in taint.slots
+    )
+    return taint._replace(slots=distinct(slots) if len(slots) > _MOST_VERSIONS else slots)
 
 
-def _in_string(taint: Taint, keep: int, step: Hop, *, is_first: bool) -> Taint:
-    dangers = taint.dangers & keep
-    if taint.dangers & kinds.PARENT_PATH and not is_first:
-        dangers |= kinds.UNRESOLVED
-    return taint.with_dangers(dangers).then(step)
-
-
-def defused(before: str) -> int:
-    """The kinds of harm that a value cannot do after this text."""
-    unable = kinds.NOSQL | kinds.REQUEST | kinds.ENTITIES
-    if before.strip("/"):
-        unable |= kinds.ABSOLUTE_PATH
-    if before and not before.endswith(("/", HOLE)):
-        unable |= kinds.TWO_DOTS
-    if _FIXED_HOST.match(before):
-        unable |= kinds.URL
-    elif _FIXED_SCHEME.match(before):
-        unable |= kinds.OTHER_SCHEME
-    if before.endswith(("'", '"')):
-        other_mark = kinds.XPATH_QUOTE if before[-1] == "'" else kinds.XPATH_APOSTROPHE
-        unable |= kinds.XPATH_UNQUOTED | other_mark
-    return unable
+def _clipped(after: str) -> str:
+    """Far after a value, only a pipe can still change what it does."""
+    kept, rest = after[:_LONGEST_AFTER], after[_LONGEST_AFTER:]
+    return kept + GAP if "|" in rest or GAP in rest else kept

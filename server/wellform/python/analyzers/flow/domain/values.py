@@ -1,14 +1,16 @@
 """An abstract value, and how two of them are joined where paths of control meet."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from functools import reduce
-from itertools import takewhile
-from operator import and_, is_, or_
+from operator import is_
 from typing import Any, NamedTuple, TypeVar
 
+from wellform.embedded.text import GAP, HOLE, LONGEST
+from wellform.python.analyzers.flow.domain.evidence import Checks
+from wellform.python.analyzers.flow.domain.taints import Taint, merged
 from wellform.python.library_models import kinds
-from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
     FunctionSymbol,
@@ -19,16 +21,10 @@ from wellform.python.semantics.index.units import Location
 
 T = TypeVar("T")
 
-HOLE = "\0"
-"""In a value's `text`, it stands for characters that are not known."""
-MAX_TEXT = 400
 MAX_KNOWN = 40
 _MAX_CONSTANTS = 12
 _MAX_ORIGINS = 5
 _MAX_ALIASES = 8
-_MAX_TAINTS = 4
-_MAX_NAME = 6
-_MAX_TRACE = 16
 
 Origin = str | FunctionSymbol | ClassSymbol | Instance | ModuleSymbol
 """A string is from a library, and reads like code: `sqlite3.connect().cursor()`."""
@@ -36,93 +32,8 @@ LOST = "?"
 ANNOTATED = "typing.Annotated"
 """With a subscript, it is the sequence of a type and its metadata."""
 
-Name = tuple[Hashable, ...]
 Allocation = Location | int | tuple[Location, int]
 """Stands for the objects that are made at a place. See `Placeholders` for the numbers."""
-
-
-class Evidence(NamedTuple):
-    """What a guard shows about the data that passes it."""
-
-    harmless_for: int = 0
-    is_plain: bool = False
-    """It can only be a plain word, a number or a known constant."""
-    is_vetted: bool = False
-    """It passed a test that is not understood, so that its flow is only a guess."""
-
-    def __bool__(self) -> bool:
-        return any(self)
-
-    def __or__(self, other: "Evidence") -> "Evidence":
-        return Evidence(*map(or_, self, other))
-
-    def __and__(self, other: "Evidence") -> "Evidence":
-        return Evidence(*map(and_, self, other))
-
-
-NO_EVIDENCE = Evidence()
-Checks = tuple[tuple[Name, Evidence], ...]
-"""Data by name, with what has been shown about it."""
-
-
-class Hop(NamedTuple):
-    """A step of a trace."""
-
-    site: Location
-    message: str
-    operand: Location | None = None
-    """In a step that builds a string, the expression that brings the data in."""
-    is_escapable: bool = True
-    """It goes where escaping for HTML would be enough."""
-
-
-class Taint(NamedTuple):
-    name: Name
-    """Which data it is. A part of some data has that data's name with one more label."""
-    dangers: int
-    provenance: Provenance = Provenance.PROGRAM
-    is_sure: bool = True
-    """Every step of its way was understood. Without this, the flow is a guess."""
-    trace: tuple[Hop, ...] = ()
-
-    @property
-    def gravity(self) -> int:
-        """Of several taints that become one, the gravest gives its trace."""
-        count = self.dangers.bit_count()
-        return count + 1 if self.is_sure else count
-
-    def renamed(self, name: Name) -> "Taint":
-        return Taint(name, *self[1:])
-
-    def with_dangers(self, dangers: int) -> "Taint":
-        return self if dangers == self.dangers else Taint(self.name, dangers, *self[2:])
-
-    def limited(self, to: int) -> "Taint":
-        return self.with_dangers(self.dangers & to)
-
-    def guessed(self) -> "Taint":
-        return self._replace(is_sure=False) if self.is_sure else self
-
-    def part(self, label: Hashable) -> "Taint":
-        if type(label) is Location and label in self.name:  # a loop has come round
-            return self
-        has_room = len(self.name) < _MAX_NAME
-        return self.renamed((*self.name, label) if has_room else (*self.name[:-1], HOLE))
-
-    def then(self, *steps: Hop) -> "Taint":
-        trace = self.trace + steps
-        if len(trace) > _MAX_TRACE:
-            trace = trace[: _MAX_TRACE // 2] + trace[-_MAX_TRACE // 2 :]
-        return Taint(*self[:-1], trace)
-
-    def union(self, other: "Taint") -> "Taint":
-        """Either this data or the other, under this one's name."""
-        dangers, is_sure = self.dangers | other.dangers, self.is_sure or other.is_sure
-        provenance = max(self.provenance, other.provenance)
-        if (dangers, provenance, is_sure) == self[1:4]:
-            return self
-        graver = other if other.gravity > self.gravity else self
-        return Taint(self.name, dangers, provenance, is_sure, graver.trace)
 
 
 class Shape(Enum):
@@ -198,8 +109,11 @@ NOTHING = Value(doubt=0, constants=())
 
 
 def constant(value: object) -> Value:
-    text = value if isinstance(value, str) else ""
-    return Value((), 0, (), (value,), text if len(text) < MAX_TEXT else text[:MAX_TEXT] + HOLE)
+    return Value((), 0, (), (value,), shortened(value) if isinstance(value, str) else "")
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST else text[: LONGEST // 2] + GAP + text[-LONGEST // 4 :]
 
 
 NONE = constant(None)
@@ -212,40 +126,17 @@ def composite(parts: Parts, like: Value) -> Value:
     return Value(taints, doubt, like.origins, None, "", parts, like.identity, like.is_setting)
 
 
-def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
-    """One taint for each name. Past a limit, one stands for all the further parts of a source."""
-    kept: dict[Name, Taint] = {}
-    for new in taints:
-        old = kept.get(name := new.name)
-        if old is None and len(kept) >= _MAX_TAINTS:
-            source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
-            old = kept.get(name := (source, HOLE))
-        if old is None:
-            kept[name] = new if name is new.name else new.renamed(name)
-        elif old is not new:
-            kept[name] = old.union(new)
-    return tuple(kept.values())
-
-
-def family(taint: Taint) -> str:
-    """Taints of two families stay apart, or a secret would be traced to a request."""
-    return str(taint.dangers & (kinds.SECRET | kinds.EXCEPTION))
-
-
 def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     """Change each taint of a value and of its parts."""
     if not value.taints:
         return value
     parts = value.parts and each_part(value.parts, lambda part: retainted(part, change))
-    taints = merged(new for old in value.taints if (new := change(old)).dangers & _WORTH_FOLLOWING)
-    is_same = len(taints) == len(value.taints) and all(map(is_, taints, value.taints))
-    if is_same and parts is value.parts:
+    kept = [new for old in value.taints if (new := change(old)).dangers]
+    is_complete = len(kept) == len(value.taints)
+    if is_complete and parts is value.parts and all(map(is_, kept, value.taints)):
         return value
-    is_traced = value.is_traced and len(taints) == len(value.taints)
-    return value._replace(taints=taints, parts=parts, is_traced=is_traced)
-
-
-_WORTH_FOLLOWING = kinds.EVERY & ~kinds.UNRESOLVED
+    is_traced = value.is_traced and is_complete
+    return value._replace(taints=merged(kept), parts=parts, is_traced=is_traced)
 
 
 def each_part(parts: Parts, change: Callable[[Value], Value]) -> Parts:
@@ -267,11 +158,11 @@ def mixed(values: Iterable[Value], keep: int = kinds.EVERY) -> Value:
         is_traced &= value.is_traced or not value.doubt
     count = len(taints)
     if keep != kinds.EVERY:
-        taints = [each.limited(keep) for each in taints if each.dangers & keep & _WORTH_FOLLOWING]
+        taints = [each.limited(keep) for each in taints if each.dangers & keep]
     if not taints:
         return Value((), doubt, UNKNOWN.origins)
-    kept = merged(taints)
-    return Value(kept, doubt, UNKNOWN.origins, is_traced=is_traced and len(kept) == count)
+    is_traced &= len(taints) == count
+    return Value(merged(taints), doubt, UNKNOWN.origins, is_traced=is_traced)
 
 
 def portion(value: Value, label: Hashable) -> Value:
@@ -304,7 +195,7 @@ def join(a: Value, b: Value) -> Value:
         a.doubt | b.doubt,
         origins,
         constants if constants is None or len(constants) <= _MAX_CONSTANTS else None,
-        a.text if a.text == b.text else _common_start(a, b),
+        a.text if a.text == b.text else _common_text(a, b),
         _joined_parts(a, b) if a.parts or b.parts else None,
         _union(a.identity, b.identity)[:_MAX_ALIASES],
         a.is_setting or b.is_setting,
@@ -316,6 +207,9 @@ def join(a: Value, b: Value) -> Value:
 def widen(old: Value, new: Value) -> Value:
     """Join, and give up on whatever still grows, so that a loop is done after a few passes."""
     value = join(old, new)
+    if value.taints != old.taints:
+        earlier = {taint.name: taint for taint in old.taints}
+        value = retainted(value, lambda taint: taint.widened(earlier.get(taint.name, taint)))
     if value.parts and old.parts:
         before = dict(old.parts.known)
         shape, known, rest, keys = value.parts
@@ -324,12 +218,25 @@ def widen(old: Value, new: Value) -> Value:
     return value if value.constants == old.constants else value._replace(constants=None)
 
 
-def _common_start(a: Value, b: Value) -> str:
+def _common_text(a: Value, b: Value) -> str:
+    """Their common start and end. What differs is a hole, unless it may leave something open."""
     if NONE.constants in (a.constants, b.constants):
         return a.text or b.text
-    shared = takewhile(lambda pair: pair[0] == pair[1], zip(a.text, b.text, strict=False))
-    start = a.text[: len([*shared])]
-    return start and start.rstrip(HOLE) + HOLE
+    start = _common_start(a.text, b.text)
+    end = _common_start(*(each.text[len(start) :][::-1] for each in (a, b)))[::-1]
+    middles = (each.text[len(start) : len(each.text) - len(end)] for each in (a, b))
+    is_closed = all(map(_is_closed, middles)) and not start.endswith((GAP, "<"))
+    text = start.rstrip(HOLE + GAP) + (HOLE if is_closed else GAP) + end.lstrip(HOLE + GAP)
+    return "" if text == HOLE else text
+
+
+def _common_start(a: str, b: str) -> str:
+    return a[: bisect_left(range(len(a)), True, key=lambda at: not b.startswith(a[: at + 1]))]
+
+
+def _is_closed(text: str) -> bool:
+    has_pairs = text.count("<") == text.count(">") and text.count("<s") == text.count("</s")
+    return has_pairs and GAP not in text and not (text.count("'") % 2 or text.count('"') % 2)
 
 
 def _without_constants(value: Value | None) -> Value | None:

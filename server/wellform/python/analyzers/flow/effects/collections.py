@@ -11,7 +11,6 @@ from wellform.python.analyzers.flow.domain.values import (
     constant,
     join,
     join_all,
-    mixed,
     portion,
 )
 
@@ -24,6 +23,9 @@ def new_list(call: Call) -> Value:
 
 
 def reordered(call: Call) -> Value:
+    """A constant string stands for the set of its characters."""
+    if call.first.strings and call.name.endswith("set"):
+        return call.first
     return containers.shuffled(new_list(call))
 
 
@@ -152,8 +154,7 @@ def get_option(call: Call) -> Value:
 
 def write(call: Call) -> Value:
     """A stream in memory holds all that is written to it."""
-    stream, content = call.owner, mixed([call.owner, *call.given])
-    return _change(call, content._replace(origins=stream.origins, identity=stream.identity))
+    return _change(call, containers.holding(call.owner, call.given))
 
 
 def _change(call: Call, new: Value) -> Value:

@@ -1,9 +1,12 @@
 """Django's forms, templates and queries."""
 
+from dataclasses import replace
+
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Value, constant, mixed
-from wellform.python.analyzers.flow.effects.plain import sanitized, tainted
+from wellform.python.analyzers.flow.effects import markup, text
+from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 
 _PLAIN_FIELD = "django.forms.IntegerField()"
@@ -25,12 +28,15 @@ def choice_field(call: Call) -> Value:
 
 def format_html(call: Call) -> Value:
     """It escapes its arguments, and trusts its format."""
-    call.reach("html", call.argument(1 if call.name == "format_html_join" else 0), UNKNOWN)
-    return sanitized(call.given, kinds.HTML)
+    if call.name == "format_html_join":
+        form, rows = call.argument(1), containers.element(call.argument(2))
+        call = replace(call, args=[form], spread=containers.element(rows) if rows.parts else rows)
+    escaping = markup.with_escaped_arguments(replace(call, args=call.args[1:]))
+    return markup.finished(call, text.formatted(replace(escaping, receiver=call.first)))
 
 
 def rendered(call: Call) -> Value:
-    return mixed(call.given, kinds.EXCEPTION)._replace(doubt=kinds.INJECTIONS & ~kinds.HTML)
+    return edits.as_markup(mixed([*call.given, UNKNOWN], kinds.EXCEPTION), call.site)
 
 
 def extra(call: Call) -> None:

@@ -2,7 +2,8 @@
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Taint, Value, mixed, portion
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, mixed, portion
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance

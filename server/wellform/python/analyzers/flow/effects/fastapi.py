@@ -3,14 +3,14 @@
 import ast
 import re
 
+from wellform.embedded.patterns import matching
+from wellform.embedded.text import ANY, Text, both
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
-    NO_EVIDENCE,
     NOTHING,
     UNKNOWN,
-    Evidence,
     Value,
     join_all,
 )
@@ -48,10 +48,12 @@ def _fill(function: Signature, parameter: Parameter) -> None:
     elif function.is_plain(value) or _NUMBERS.match(written):
         function.make_harmless(parameter)
     elif not is_given:
-        dangers = kinds.JSON if "dict" in written.lower() else kinds.TEXT
-        dangers = kinds.ONE_LINE if "Header" in written or "Cookie" in written else dangers
-        harmless_for, _, is_vetted = _validated(_option(markers, "pattern", "regex"))
-        function.taint(parameter, dangers & ~harmless_for, is_sure=not is_vetted)
+        dangers = kinds.INJECTIONS if "dict" in written.lower() else kinds.TEXT
+        pattern = _option(markers, "pattern", "regex")
+        text = Text(frozenset("\r\n")) if "Header" in written or "Cookie" in written else ANY
+        if is_known := len(pattern.strings) == 1:
+            text = both(text, matching(pattern.text, from_start=False, to_end=False))
+        function.taint(parameter, dangers, is_sure=is_known or pattern == NOTHING, text=text)
 
 
 def _markers(function: Signature, parameter: Parameter) -> list[Value]:
@@ -66,10 +68,3 @@ def _markers(function: Signature, parameter: Parameter) -> list[Value]:
 
 def _option(markers: list[Value], *names: str) -> Value:
     return join_all(containers.attribute(each, name) for each in markers for name in names)
-
-
-def _validated(pattern: Value) -> Evidence:
-    if pattern == NOTHING:
-        return NO_EVIDENCE
-    is_known = len(pattern.strings) == 1 and pattern.text.startswith("^")
-    return guards.matching(pattern.text, is_whole=False) if is_known else Evidence(is_vetted=True)

@@ -75,6 +75,12 @@ def get_attribute(call: Call) -> Value:
     return join_all([*(found or [portion(call.first, call.site)]), call.get(2), UNKNOWN])
 
 
+def set_attribute(call: Call) -> None:
+    names = join_all(constant(f".{name}") for name in call.argument(1).strings)
+    entry = names if names.constants else UNKNOWN, call.argument(2)
+    call.host.change(call.first, containers.with_entries(call.first, [entry]))
+
+
 def run_code(call: Call) -> None:
     """Constant code is not read, so it is harmless only if it can call nothing."""
     given = call.every(0, "source")

@@ -1,12 +1,13 @@
 """What a web framework passes to the functions that it calls, and does with their results."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 
-from wellform.python.analyzers.flow.domain import guards
+from wellform.embedded.patterns import matching
+from wellform.embedded.route_paths import ANYTHING, NUMBER, PathParameter
+from wellform.embedded.text import ANY, Text, either
 from wellform.python.analyzers.flow.effects import fastapi, responses
 from wellform.python.analyzers.flow.signature import Parameter, Signature
-from wellform.python.embedded.route_paths import ANYTHING, PathParameter
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import RequestRow
 from wellform.python.semantics.registrations import Route
@@ -33,14 +34,16 @@ def _fill_from_path(function: Signature) -> None:
     for position, parameter in enumerate(others):
         given = [e for route in function.routes for e in _passed(route, parameter, position)]
         patterns = [each.pattern for each in given if each.pattern is not None]
-        if patterns:
-            dangers = kinds.TEXT & ~guards.matching("|".join(patterns), is_whole=True).harmless_for
-            if dangers & kinds.INJECTIONS:
-                function.taint(parameter, dangers)
-            else:
-                function.make_harmless(parameter)
+        if patterns and all(each == NUMBER for each in patterns):
+            function.make_harmless(parameter)
+        elif patterns:
+            function.taint(parameter, text=reduce(either, map(_text, patterns)))
         elif given and not function.is_plain(function.values[parameter.name]):
             function.taint(parameter, is_sure=False)
+
+
+def _text(pattern: str) -> Text:
+    return ANY if pattern == ANYTHING else matching(pattern)._replace(sample="")
 
 
 def _passed(route: Route, parameter: Parameter, position: int) -> list[PathParameter]:

@@ -1,35 +1,92 @@
 """Escaping for HTML, MarkupSafe, and template engines."""
 
+import ast
+from collections.abc import Mapping
+from dataclasses import replace
+
+from wellform.embedded import html
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, retainted
-from wellform.python.analyzers.flow.effects.plain import sanitized
+from wellform.python.analyzers.flow.domain import containers, edits, strings
+from wellform.python.analyzers.flow.domain.strings import Piece
+from wellform.python.analyzers.flow.domain.values import (
+    UNKNOWN,
+    Shape,
+    Value,
+    composite,
+    constant,
+    each_part,
+    mixed,
+)
+from wellform.python.analyzers.flow.effects import text
 from wellform.python.library_models import kinds
-from wellform.python.library_models.rows import ALL, SELF
+from wellform.python.library_models.rows import FIRST
+from wellform.python.semantics.index.units import Location
 
 _RENDERED = kinds.TEXT | kinds.SECRET | kinds.PASSWORD | kinds.EXCEPTION
 """What a template that escapes is taken to remove."""
+_MARKUP = "markupsafe.Markup()"
 _ESCAPES = "<escapes>"
 
 
 def escape(call: Call) -> Value:
     """Of the functions called `escape`, only that of `html` takes in quotes without being told."""
-    told, text = call.get(1, "quote", "entities"), mixed(call.every(0, "s", "data"))
-    by_default = call.origin.startswith("html") or call.name == "quoteattr"
-    if told.truth is not False if told else by_default:
-        return sanitized([text], kinds.HTML | kinds.XML)
-    return mixed([_adding(text, kinds.QUOTES, to=kinds.HTML)], ~(kinds.HTML | kinds.XML))
+    told = call.get(1, "quote", "entities")
+    is_html = call.origin.startswith("html")
+    wanted = "\"'" if is_html and (not told or told.truth) else ""
+    if told and told.parts:
+        wanted = "".join(str(key) for key, _ in told.parts.known)
+    replacements = {old: new for old, new in html.REPLACEMENTS.items() if old in "&<>" + wanted}
+    return _escaped(call.argument(0, "s", "data"), call.site, replacements)
+
+
+def escape_all(call: Call) -> Value:
+    return _escaped(call.argument(FIRST), call.site)
+
+
+def escape_as_markup(call: Call) -> Value:
+    return _escaped(call.first, call.site)._replace(origins=(_MARKUP,), identity=(call.site,))
 
 
 def as_markup(call: Call) -> Value:
-    escaped = sanitized(call.every(SELF, ALL), kinds.HTML)
-    return escaped._replace(origins=("markupsafe.Markup()",), identity=(call.site,))
+    made = edits.as_markup(call.get(0) or constant(""), call.site)
+    return made._replace(origins=(_MARKUP,), identity=(call.site,))
+
+
+def filled(call: Call) -> Value:
+    """A method or an operator of `Markup` escapes what it is given."""
+    owner, escaping = call.owner._replace(origins=()), with_escaped_arguments(call)
+    pieces = escaping.pieces()[0]
+    if call.name in ("format", "join"):
+        method = text.formatted if call.name == "format" else text.joined
+        page = method(replace(escaping, receiver=owner))
+    elif isinstance(getattr(call.node, "op", None), ast.Mod):
+        page = call.host.string(strings.percent(owner, pieces[0], None), call.node)
+    else:
+        page = call.host.string([Piece(owner), *pieces], call.node)
+    return finished(call, page)._replace(origins=(_MARKUP,))
+
+
+def with_escaped_arguments(call: Call) -> Call:
+    def each(value: Value) -> Value:
+        if value.parts and value.shape is not Shape.OBJECT:
+            return composite(each_part(value.parts, each), value)
+        return _escaped(value, call.site)
+
+    keywords = {name: each(value) for name, value in call.keywords.items()}
+    spread = call.spread and each(call.spread)
+    return replace(call, args=list(map(each, call.args)), keywords=keywords, spread=spread)
+
+
+def finished(call: Call, page: Value) -> Value:
+    """Markup is trusted from here on, so this is where escaping has to have been enough."""
+    call.reach("html", page, UNKNOWN)
+    return edits.as_markup(page, call.site)
 
 
 def as_text(call: Call) -> Value:
     """`Markup(text).striptags()` only borrows the method, and gives a plain string."""
     call.host.retract("markup", call.owner)
-    return _adding(mixed([call.owner, UNKNOWN]), kinds.HTML, to=kinds.DECODABLE)
+    return edits.decoded(mixed([call.owner, UNKNOWN]), call.site)
 
 
 def environment(call: Call) -> Value:
@@ -50,6 +107,9 @@ def render_unescaped(call: Call) -> Value:
     return mixed([*call.given, UNKNOWN])
 
 
-def _adding(value: Value, danger: int, *, to: int) -> Value:
-    """Add a danger to the taints that have another."""
-    return retainted(value, lambda t: t.with_dangers(t.dangers | danger) if t.dangers & to else t)
+def _escaped(
+    value: Value, site: Location, replacements: Mapping[str, str] = html.REPLACEMENTS
+) -> Value:
+    if _MARKUP in value.origins:
+        return value
+    return edits.replaced(edits.followed(value, site), replacements)

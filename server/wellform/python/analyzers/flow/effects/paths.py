@@ -2,53 +2,104 @@
 
 import stat
 
+from wellform.embedded import paths
+from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain import containers, edits, guards
+from wellform.python.analyzers.flow.domain.evidence import Decides, Resolved, Split
+from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
 from wellform.python.analyzers.flow.domain.values import (
-    HOLE,
+    HARMLESS,
     LOST,
-    Taint,
     Value,
     constant,
     mixed,
     portion,
     retainted,
 )
-from wellform.python.analyzers.flow.effects.plain import sanitized
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import ALL, SELF, Provenance
 
 _PATH = "pathlib.Path()"
+_NORMAL = lacking([Trait.INNER_PARENT])
 
 
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
-
-    def unresolved(taint: Taint) -> Taint:
-        may_climb = taint.dangers & kinds.PARENT_PATH and len(parts) > 1
-        return taint.with_dangers(taint.dangers | kinds.UNRESOLVED) if may_climb else taint
-
-    path = retainted(mixed(parts), unresolved)
+    is_last = [each is parts[-1] and each is not call.spread for each in parts]
+    path = mixed(
+        p if last else _followed_by_more(p) for p, last in zip(parts, is_last, strict=True)
+    )
+    if parts[1:] and len(parts[-1].constants or ()) == 1:  # as a program's name, or a last slash
+        path = path._replace(text=f"{HOLE}/{parts[-1].text}")
     return path._replace(origins=(_PATH,)) if call.origin.startswith("pathlib") else path
 
 
+def _followed_by_more(part: Value) -> Value:
+    return edits.placed(part, "", "/") if part.taints else part
+
+
+def separator(_: Call) -> Value:
+    return constant("/")
+
+
+def parent_name(_: Call) -> Value:
+    return constant("..")
+
+
 def joined_safely(call: Call) -> Value:
-    return mixed([*call.args[:1], mixed(call.args[1:], ~kinds.FOLDER)])
+    return mixed([*call.args[:1], mixed([*call.args[1:], call.spread or HARMLESS], ~kinds.PATH)])
+
+
+def resolved(call: Call) -> Value:
+    """A relative path keeps the `..` at its start, unless it is made absolute."""
+
+    def resolve(taint: Taint) -> Taint:
+        if taint.attack("folder") is None:
+            return taint.limited(~kinds.PATH).part(Resolved(call.site))
+        is_rooted = all(each.before.startswith("/") for each in taint.slots)
+        shown = paths.RESOLVED if is_rooted or call.name != "normpath" else _NORMAL
+        lacks = shuffled(taint.text).lacks - {"/"} | shown.lacks
+        text = Text(lacks, sample=taint.text.sample)
+        return taint.part(Resolved(call.site))._replace(text=text, slots=ALONE)
+
+    return retainted(mixed(call.every(0, SELF)), resolve)
+
+
+def relative(call: Call) -> Value:
+    """`relpath` leads out of its start only by a `..` in front."""
+    text = Text(_NORMAL.lacks | {START + "/"})
+    return edits.edited(call.argument(0, "path"), Resolved(call.site), lambda _: text, None)
 
 
 def last_part(call: Call) -> Value:
-    return sanitized([portion(mixed(call.every(0, SELF)), call.origin)], kinds.PATH)
+    name = edits.cut(mixed(call.every(0, SELF)), Split(call.site))
+    return edits.narrowed(portion(name, -1), lacking("/"))
 
 
 def in_two(call: Call) -> Value:
-    return containers.sequence([portion(mixed(call.every()), 0), last_part(call)])
+    """`split` gives the folder and the last part, and `splitext` the rest and the extension."""
+    start = portion(edits.cut(mixed(call.every()), Split(call.site), keeps_start=True), 0)
+    end = last_part(call)
+    if call.name == "splitext":
+        end = edits.narrowed(end, lacking([".."]))
+    return containers.sequence([start, end])
+
+
+def parts(call: Call) -> Value:
+    return edits.cut(call.owner, Split(call.site, "/"))
 
 
 def folder_above(call: Call) -> Value:
     """A guard on a folder that holds a resolved path is a guard on that path."""
-    path = mixed(call.every(SELF, 0) if call.origin.startswith(_PATH) else call.every())
-    folder = portion(path, HOLE if path.has(kinds.UNRESOLVED) else guards.Decides(kinds.FOLDER))
+    path = mixed(call.every(SELF) if call.origin.startswith(_PATH) else call.every())
+    is_by_parts = call.name != "commonprefix" or any(
+        each.text.endswith("/") for each in containers.exact(call.first) or ()
+    )
+    label = Decides("folder", guards.INSIDE if is_by_parts else guards.SHARES_PREFIX)
+    label = guards.ANCESTORS if call.name == "parents" else label
+    folder = retainted(path, lambda t: t.part(label if guards.is_resolved(t) else call.site))
     return folder._replace(origins=(_PATH,)) if call.name == "parent" else folder
 
 
@@ -62,16 +113,12 @@ def relative_to(call: Call) -> Value:
 
 
 def is_absolute(call: Call) -> Value:
-    return guards.outcome((), guards.cleared(call.argument(0, SELF), kinds.ABSOLUTE_PATH))
+    return guards.outcome((), guards.limited(call.argument(0, SELF), lacking([START + "/"])))
 
 
 def save_upload(call: Call) -> None:
     if any(each.provenance is Provenance.UPLOAD for each in call.owner.taints):
         call.reach("path", *call.every(0, "dst"))
-
-
-def mode(call: Call) -> Value:
-    return constant(getattr(stat, call.name))
 
 
 def change_mode(call: Call) -> None:

@@ -1,23 +1,24 @@
 """The effect of each role of row that is only data."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from typing import Any
 
+from wellform.embedded.text import ANY, Text, lacking
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain import containers, edits, guards
+from wellform.python.analyzers.flow.domain.evidence import Evidence
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
     UNKNOWN,
-    Evidence,
-    Hop,
     Shape,
-    Taint,
     Value,
     mixed,
     portion,
-    retainted,
 )
 from wellform.python.analyzers.flow.effects import responses
 from wellform.python.library_models import kinds
@@ -35,7 +36,10 @@ from wellform.python.library_models.rows import (
     SinkRow,
     SourceRow,
 )
-from wellform.python.semantics.index.units import Location
+from wellform.python.library_models.weaknesses import WEAKNESSES
+
+_PROVABLE = reduce(or_, (each.dangers for each in WEAKNESSES.values() if each.harmless_because))
+"""A source that is not followed for all of these cannot stand for its value in a proof."""
 
 
 def tainted(
@@ -45,23 +49,18 @@ def tainted(
     *,
     is_sure: bool = True,
     what: str = "",
+    text: Text = ANY,
 ) -> Value:
     """New data. Reading it again gives the same data, so a guard on it still holds."""
     is_repeatable = not isinstance(call.node, ast.Call) or "json" in call.origin
     name = (call.origin, call.argument(0).constants or is_repeatable or call.site)
     step = Hop(call.site, what or f"`{ast.unparse(getattr(call.node, 'func', call.node))}`")
-    taints = (Taint(name, dangers, provenance, is_sure, (step,)),)
-    return UNKNOWN._replace(taints=taints, is_traced=provenance >= Provenance.NETWORK)
-
-
-def sanitized(values: Iterable[Value], harmless_for: int, *, is_plain: bool = False) -> Value:
-    # Other escapes hold only in some places, such as outside quotes, and so are no proof.
-    result = mixed(values, ~harmless_for)
-    return result._replace(doubt=0 if is_plain else result.doubt & ~(harmless_for & kinds.HTML))
+    taints = (Taint(name, dangers, provenance, is_sure, text._replace(sample=""), trace=(step,)),)
+    return UNKNOWN._replace(taints=taints, is_traced=dangers & _PROVABLE == _PROVABLE)
 
 
 def _source(row: SourceRow, call: Call) -> Value:
-    data = tainted(call, row.dangers, row.from_, is_sure=row.sure, what=row.what)
+    data = tainted(call, row.dangers, row.from_, is_sure=row.sure, what=row.what, text=row.text)
     return data._replace(origins=(row.returns or LOST,))
 
 
@@ -101,35 +100,41 @@ def _passes(condition: Condition, value: Value) -> bool:
 
 
 def _sanitizer(row: SanitizerRow, call: Call) -> Value:
-    return sanitized(call.every(*row.arguments) or call.given, row.dangers)
+    given = call.every(*row.arguments) or call.given
+    value = given[0] if len(given) == 1 and not given[0].parts else mixed(given)
+    if row.matches or row.rules_out:
+        value = edits.rewritten(value, row.text, call.site)
+    if row.replaces or row.quotes:
+        value = edits.replaced(edits.followed(value, call.site), row.replaces)
+        value = edits.narrowed(edits.placed(value, row.quotes, row.quotes), lacking([]))
+    value = mixed([value], ~row.dangers)._replace(text=value.text)
+    return edits.as_markup(value, call.site) if row.dangers & kinds.HTML else value
 
 
 def _guard(row: GuardRow, call: Call) -> Value | None:
-    checks = guards.shown(mixed(call.every(*row.arguments)), Evidence(row.dangers, row.plain))
+    checks = guards.shown(mixed(call.every(*row.arguments)), Evidence(row.text, row.dangers))
     if not row.raises:
         return guards.outcome(checks)
     call.host.state.clear(checks)
     return None
 
 
-def _propagator(row: PropagatorRow, call: Call) -> Value:
+def _propagator(row: PropagatorRow, call: Call) -> Value | None:
     if not row.arguments:
         return UNKNOWN
-    data = mixed(call.every(*row.arguments) or call.given)
+    given = call.every(*row.arguments)
+    for container in filter(None, map(call.get, row.into)):
+        others = [each for each in given if each is not container]
+        call.host.change(container, containers.holding(container, others))
+    if row.into:
+        return None
+    data = mixed(given or call.given)
     if row.as_ == "whole":
         return data
     if row.as_ == "part":
-        return portion(data, call.site)
-    return _decoded(data, kinds.JSON if row.as_ == "parsed" else kinds.TEXT, call.site)
-
-
-def _decoded(data: Value, restored: int, site: Location) -> Value:
-    def decoded(taint: Taint) -> Taint:
-        dangers = taint.dangers | restored if taint.dangers & kinds.DECODABLE else taint.dangers
-        return taint.with_dangers(dangers).renamed((site, *taint.name[:3]))
-
-    is_doubtful = data.doubt or data.has(kinds.DECODABLE)
-    return retainted(data._replace(doubt=kinds.EVERY if is_doubtful else 0), decoded)
+        return portion(edits.cut(data, call.site), 0)
+    restored = kinds.INJECTIONS if row.as_ == "parsed" else kinds.TEXT
+    return edits.decoded(data, call.site, row.marks, restored)
 
 
 def _exit(_: ExitRow, call: Call) -> None:

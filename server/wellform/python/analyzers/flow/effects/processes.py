@@ -1,31 +1,94 @@
 """Running other programs."""
 
+import re
+from collections.abc import Sequence
+
+from wellform.embedded import programs, shell
+from wellform.embedded.text import HOLE
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import HOLE, UNKNOWN, Shape, Value, constant
-from wellform.python.embedded import shell
+from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain.evidence import Split
+from wellform.python.analyzers.flow.domain.strings import Piece
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
 
 
 def run(call: Call) -> None:
     """`subprocess.run`, and the functions that take the same arguments."""
     command, uses_shell = call.get(0, "args") or call.spread or UNKNOWN, call.get("shell")
+    executable = None if call.lacks("executable") else call.get("executable")
+    if executable:
+        call.reach("program", executable)
     if uses_shell and uses_shell.truth is not False:
-        call.reach("subprocess-command", command)
+        is_list = command.shape is Shape.SEQUENCE
+        line = containers.item(command, constant(0), 0) if is_list else command
+        call.reach("subprocess-command", line)
+        words = shell.commands(line.text or HOLE)[0].words
     else:
-        _without_shell(call, command)
+        words = _without_shell(call, command, executable)
+    if (given := call.get("input")) and (role := programs.role(words)).runs_input:
+        call.reach("program", edits.placed(given, _before([role.program, "-c"])))
 
 
 def run_words(call: Call) -> None:
-    _without_shell(call, containers.sequence(call.args, call.spread))
+    _without_shell(call, containers.sequence(call.args, call.spread), call.get("executable"))
 
 
-def _without_shell(call: Call, words: Value) -> None:
-    """The data must choose the program, or be the script of a shell."""
-    if words.shape is not Shape.SEQUENCE:
-        has_fixed_program = words.text.split(" ")[0].strip(HOLE)
-        return call.reach("program", UNKNOWN, *([] if has_fixed_program else [words]))
-    program, flag, script = (containers.item(words, constant(at), at) for at in range(3))
-    may_be_shell = not program.strings and any(map(shell.is_script_flag, flag.strings))
-    if may_be_shell or any(map(shell.is_shell, program.strings)):
-        call.reach("program-script", script, flag, UNKNOWN)
-    return call.reach("program", program, UNKNOWN)
+def replace_process(call: Call) -> None:
+    """`os.execv`, `os.spawnl` and their kin take the program, and then all the arguments."""
+    executable, *rest = [*call.args, UNKNOWN][1 if call.name.startswith("spawn") else 0 :]
+    is_listed = "v" in call.name or call.name.startswith("posix")
+    call.reach("program", executable)
+    words = rest[0] if is_listed and rest else containers.sequence(rest[:-1], call.spread)
+    _without_shell(call, words, executable)
+
+
+def spawn(call: Call) -> None:
+    """pexpect splits its command, unless it is given the arguments in a list."""
+    command, arguments = call.argument(0, "command"), call.get(1, "args")
+    if arguments and arguments.parts:
+        _without_shell(call, containers.extended(containers.sequence([command]), arguments), None)
+    else:
+        call.reach("split-line", command)
+
+
+def split(call: Call) -> Value:
+    """The words keep the line around them, which tells what program they are for."""
+    return edits.cut(call.first, Split(call.site), keeps_start=True)
+
+
+def joined(call: Call) -> Value:
+    """`shlex.join` quotes each word."""
+    quote = Value(origins=("shlex.quote",))
+    words = containers.exact(call.first) or [containers.element(call.first)] * 2
+    quoted = [call.host.invoke(quote, Call(call.host, call.node, None, [each])) for each in words]
+    pieces = [Piece(each) for word in quoted for each in (constant(" "), word)]
+    return call.host.string(pieces[1:], call.node)
+
+
+def located(call: Call) -> Value:
+    """The path of a program, of which the name is known."""
+    name = call.get(0) or constant("python")
+    return mixed([name, UNKNOWN])._replace(text=f"{HOLE}/{name.text or HOLE}")
+
+
+def _without_shell(call: Call, command: Value, executable: Value | None) -> list[str]:
+    """Returns the words that are known by their position."""
+    if not command.parts or command.shape is not Shape.SEQUENCE:
+        call.reach("split-line", command)
+        return shell.commands(command.text)[0].words
+    values = [each for _, each in command.parts.known]
+    values[:1] = [executable._replace(taints=())] if executable else values[:1]
+    lines: list[list[str]] = [[]]
+    for value in values:
+        call.reach("program", *(edits.placed(value, _before(each)) for each in lines))
+        versions = value.strings if len(lines) == 1 else []
+        lines = [[*line, word] for line in lines for word in versions or [value.text or HOLE]]
+    if rest := command.parts.rest:
+        # Where the order is lost, the options may have been ended before the value.
+        ended = ["--"] if re.search("""["']--["']""", call.site.unit.text) and values else []
+        call.reach("program", *(edits.placed(rest, _before(each + ended)) for each in lines))
+    return lines[0]
+
+
+def _before(words: Sequence[str]) -> str:
+    return "".join(word + shell.SEPARATOR for word in words)

@@ -1,59 +1,77 @@
 """What a regular expression shows about the text that it matches or cleans."""
 
+from wellform.embedded import patterns
+from wellform.embedded import text as texts
+from wellform.embedded.text import ANY, Text, both, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
-from wellform.python.analyzers.flow.domain.values import NO_EVIDENCE, UNKNOWN, Value, mixed, portion
-from wellform.python.analyzers.flow.effects.plain import sanitized
+from wellform.python.analyzers.flow.domain import containers, edits, guards
+from wellform.python.analyzers.flow.domain.evidence import Changed
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, portion
 from wellform.python.library_models import kinds
 
-_PATTERN = ".pattern"
-_PLAIN_FLAGS = frozenset(f"re.{n}" for n in ("A", "ASCII", "I", "IGNORECASE", "U", "UNICODE"))
+_PATTERN, _FLAGS = "pattern", "flags"
+_MANY = 16
+"""A pattern that removes more characters than this is there to clean the text."""
 
 
 def compiled(call: Call) -> Value:
-    pattern = call.argument(0, "pattern")._replace(taints=())
-    known = UNKNOWN if _is_by_line(call.get(1, "flags")) else pattern
-    return containers.with_attribute(call.fresh("re.compile()"), _PATTERN, known)
+    pattern = call.argument(0, _PATTERN)._replace(taints=())
+    made = containers.with_attribute(call.fresh("re.compile()"), _PATTERN, pattern)
+    return containers.with_attribute(made, _FLAGS, call.get(1, _FLAGS) or constant(0))
 
 
 def match(call: Call) -> Value:
-    pattern, (subject, *_) = _pattern_and_rest(call)
-    found, is_search = portion(subject, call.site), call.name == "search"
-    if pattern is None or (call.name != "fullmatch" and _is_by_line(call.get(2, "flags"))):
+    (source, flags), subject = _source(call, 2), _argument(call, 1, "string")
+    found = portion(edits.cut(subject, call.site), 0)._replace(doubt=kinds.EVERY)
+    if (pattern := patterns.parsed(source, flags) if source else None) is None:
         return found._replace(if_true=guards.vetted(subject))
-    passed = failed = NO_EVIDENCE
-    if not is_search or pattern.startswith(("^", r"\A")):
-        passed = guards.matching(pattern, is_whole=call.name == "fullmatch")
-    if is_search:
-        failed = guards.stripped_of(pattern)
-    found = sanitized([found], guards.matching(pattern, is_whole=True).harmless_for)
-    if_true, if_false = guards.shown(subject, passed), guards.shown(subject, failed)
-    return found._replace(if_true=if_true, if_false=if_false, doubt=kinds.EVERY)
+    ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
+    failed = pattern.not_found() if call.name == "search" else ANY
+    return edits.narrowed(found, made_of(pattern.characters.__contains__))._replace(
+        if_true=guards.limited(subject, patterns.matching(source, flags, **ends)),
+        if_false=guards.limited(subject, failed) if failed.lacks else (),
+    )
 
 
 def substitute(call: Call) -> Value:
-    pattern, (new, subject, *_) = _pattern_and_rest(call)
-    has_count = call.get("count", 2 if _is_method(call) else 3)
-    if not pattern or not new.strings or has_count or "\\" in (added := "".join(new.strings)):
-        return mixed([subject, new])
-    harmless_for, is_plain, _ = guards.stripped_of(pattern, added)
-    return mixed([sanitized([subject], harmless_for, is_plain=is_plain), new])
+    (source, flags), new = _source(call, 4), _argument(call, 1, "repl")
+    subject, count = _argument(call, 2, "string"), _argument(call, 3, "count")
+    pattern = patterns.parsed(source, flags) if source else None
+    if pattern is None or len(new.constants or ()) != 1 or "\\" in new.text or not new.strings:
+        changed = edits.edited(subject, Changed(call.site), lambda _: ANY, str)
+        return mixed([changed, new])
+    found = pattern.not_found().lacks if count is UNKNOWN else ANY.lacks
+    gone = lacking(part for part in found if len(part) == 1)
+
+    def change(text: Text) -> Text:
+        return both(texts.shuffled(text), gone)._replace(escapes=frozenset({new.text} - {""}))
+
+    label = Changed(call.site, pattern.characters, frozenset(new.text), may_join=True)
+    subject = edits.followed(subject, call.site) if len(gone.lacks) > _MANY else subject
+    return edits.edited(subject, label, change, str)._replace(text="")
 
 
 def _is_method(call: Call) -> bool:
     return call.origin.startswith("re.compile()")
 
 
-def _is_by_line(flags: Value | None) -> bool:
-    """Whether `$` may match at the end of any line."""
-    return bool(flags and not _PLAIN_FLAGS.issuperset(flags.origins))
+def _argument(call: Call, position: int, keyword: str) -> Value:
+    """By its position in the function of `re`, which takes the pattern first."""
+    return call.argument(position - 1 if _is_method(call) else position, keyword)
 
 
-def _pattern_and_rest(call: Call) -> tuple[str | None, list[Value]]:
-    """The pattern if it is known, and at least two of the arguments after it."""
-    if _is_method(call):
-        pattern, rest = containers.attribute(call.owner, _PATTERN) or UNKNOWN, call.args
+def _source(call: Call, position_of_flags: int) -> tuple[str, int]:
+    """The pattern and its flags. It is empty unless both are known, and it reads all the text."""
+    if not _is_method(call):
+        pattern = call.argument(0, _PATTERN)
+        flags = call.get(position_of_flags, _FLAGS) or constant(0)
+    elif call.name == "sub" or len(call.given) == 1:
+        pattern, flags = (
+            containers.attribute(call.owner, n) or UNKNOWN for n in (_PATTERN, _FLAGS)
+        )
     else:
-        pattern, rest = call.argument(0), call.args[1:]
-    known = pattern.strings[0] if len(pattern.strings) == 1 else None
-    return known, [*rest, *call.every("string"), UNKNOWN, UNKNOWN]
+        return "", 0
+    match pattern.constants, flags.constants:
+        case [str(source)], [int(bits)]:
+            return source, bits
+    return "", 0

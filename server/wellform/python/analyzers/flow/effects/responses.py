@@ -12,7 +12,7 @@ RESPONSE = "response()"
 
 _TYPE = "<content type>"
 """The attribute under which a handler keeps the type that it has announced."""
-_BY_HEADER = {"location": "redirect", "set-cookie": "cookie"}
+_BY_HEADER = {"location": "raw-redirect", "set-cookie": "cookie"}
 
 
 def send(

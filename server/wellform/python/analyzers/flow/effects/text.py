@@ -1,29 +1,33 @@
 """The methods of strings and bytes, and what formats them."""
 
-from functools import wraps
+import re
+import sys
+from functools import cache, partial, wraps
 
+from wellform.embedded import text as texts
+from wellform.embedded.text import ALPHABET, ANY, HOLE, LETTERS, START, Text, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards, strings
+from wellform.python.analyzers.flow.domain import containers, edits, guards, strings
+from wellform.python.analyzers.flow.domain.evidence import Changed, Split
 from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.strings import Piece, converted
+from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
-    HOLE,
     NONE,
-    Evidence,
     Value,
     constant,
     mixed,
-    portion,
+    retainted,
 )
-from wellform.python.analyzers.flow.effects.plain import sanitized
+from wellform.python.analyzers.flow.effects import urls
 from wellform.python.analyzers.flow.library import Effect
 from wellform.python.library_models import kinds
-from wellform.python.library_models.rows import SELF
 
 _MAX_JOINED = 16
-_WITHOUT_START = {"//": kinds.OTHER_HOST, "/": kinds.ABSOLUTE_PATH | kinds.OTHER_HOST}
-"""What a string cannot do if it does not start so."""
+_PLAIN_CODEC = re.compile(r"utf[-_]?8|ascii|latin[-_]?1|iso[-_]8859[-_]1", re.IGNORECASE)
+_SPACE = "".join(filter(str.isspace, ALPHABET))
+_CASED = frozenset(LETTERS)
 
 
 def _folded(otherwise: Effect) -> Effect:
@@ -48,37 +52,88 @@ def represented(call: Call) -> Value:
     return converted(Piece(call.first), "r").value
 
 
+def named_constant(call: Call) -> Value:
+    """Such as `string.digits` or `re.IGNORECASE`, from a module that Wellform uses too."""
+    value = getattr(sys.modules[call.origin.partition(".")[0]], call.name)
+    return constant(int(value) if isinstance(value, int) else value)
+
+
 @_folded
-def same_text(call: Call) -> Value:
-    whole = sanitized([call.owner], kinds.NOSQL)
-    return whole._replace(text=call.owner.text if call.name in ("encode", "decode") else "")
+def recased(call: Call) -> Value:
+    change = partial(texts.translated, gone=_CASED, new=_CASED)
+
+    def keeping_starts(text: Text) -> Text:
+        return change(text)._replace(starts=text.starts, escapes=text.escapes)
+
+    return edits.edited(call.owner, Changed(call.name, _CASED, _CASED), keeping_starts, str)
+
+
+@_folded
+def stripped(call: Call) -> Value:
+    given = call.get(0)
+    if given and len(given.strings) != 1:
+        return edits.cut(call.owner, call.site, keeps_start=True)
+    characters, at_start, at_end = given.text if given else _SPACE, *_sides(call.name)
+    change = partial(texts.stripped, characters=characters, at_start=at_start, at_end=at_end)
+    label = Changed(call.name, frozenset(characters), edits.NOTHING_NEW)
+    result = edits.edited(call.owner, label, change, str)
+    return retainted(result, partial(_without_start, characters)) if at_start else result
+
+
+def _sides(method: str) -> tuple[bool, bool]:
+    return method != "rstrip", method != "lstrip"
+
+
+def _without_start(characters: str, taint: Taint) -> Taint:
+    slots = (each._replace(before=each.before.lstrip(characters)) for each in taint.slots)
+    return taint._replace(slots=tuple(slots))
+
+
+@_folded
+def without_end(call: Call) -> Value:
+    return edits.cut(call.owner, call.site, keeps_start=call.name == "removesuffix")
+
+
+@_folded
+def encoded(call: Call) -> Value:
+    """`encode` and `decode`. Some codecs read escapes, and some errors drop characters."""
+    if not all(map(_PLAIN_CODEC.fullmatch, call.argument(0, "encoding").strings)):
+        return edits.decoded(call.owner, call.site)
+    if "ignore" in call.argument(1, "errors").strings:
+        return edits.replaced(call.owner, {"é": ""})
+    return mixed([call.owner], ~kinds.NOSQL)._replace(text=call.owner.text)
 
 
 def split(call: Call) -> Value:
-    texts, options = call.owner.strings, [each.constants for each in call.args]
-    if len(texts) == len(call.owner.constants or ()) == 1 and all(options) and not call.keywords:
+    known, options = call.owner.strings, [each.constants for each in call.args]
+    if len(known) == len(call.owner.constants or ()) == 1 and all(options) and not call.keywords:
         try:
-            parts = getattr(texts[0], call.name)(*(each[0] for each in options if each))
+            parts = getattr(known[0], call.name)(*(each[0] for each in options if each))
             return containers.sequence(list(map(constant, parts)), None, call.fresh())
         except (AttributeError, TypeError, ValueError):
             pass
     cut_at = call.argument(0, "sep").strings
     is_thorough = len(cut_at) == 1 and len(call.given) == 1 and call.name.endswith("split")
-    part = portion(mixed(call.every(SELF)), call.site)
-    return sanitized([part], guards.without(cut_at[0]) if is_thorough else 0)
+    label = Split(call.site, cut_at[0] if is_thorough else "")
+    parts = edits.cut(call.owner, label, keeps_start=True)._replace(text="")
+    return edits.narrowed(parts, Text(frozenset(cut_at))) if is_thorough else parts
 
 
 @_folded
 def replace(call: Call) -> Value:
-    old, new = call.argument(0), call.argument(1)
-    if new.taints or len(old.strings) != 1 or len(new.strings) != 1 or len(call.given) > 2:
-        start = call.owner.text.split(old.strings[0])[0] if any(old.strings[:1]) else ""
-        rest = call.owner._replace(constants=None, text=start and start + HOLE, parts=None)
-        return call.host.string([Piece(rest), *call.pieces()[0][1:2]], call.node)
-    gone, added = old.strings[0], new.strings[0]
-    # Removing `../` from `....//` leaves another.
-    is_gone = gone not in added and (len(gone) == 1 or gone == "..")
-    return sanitized([call.owner], kinds.NOSQL | (guards.without(gone) if is_gone else 0))
+    owner, old, new = call.owner, call.argument(0), call.argument(1)
+    is_exact = len(old.constants or ()) == len(old.strings) == 1 and len(call.given) == 2
+    if is_exact and len(new.constants or ()) == len(new.strings) == 1:
+        return edits.replaced(owner, {old.text: new.text})
+    filling = call.pieces()[0][1:2]
+    if is_exact and old.text and len(owner.constants or ()) == 1:  # it fills in a template
+        parts = map(Piece, map(constant, owner.text.split(old.text, _MAX_JOINED)))
+        return call.host.string([p for part in parts for p in (*filling, part)][1:], call.node)
+    start = owner.text.split(old.strings[0])[0] if any(old.strings[:1]) else ""
+    rest = edits.edited(owner, Changed(call.site), texts.shuffled, str)
+    return call.host.string(
+        [Piece(rest._replace(text=start and start + HOLE)), *filling], call.node
+    )
 
 
 def formatted(call: Call) -> Value:
@@ -113,23 +168,36 @@ def starts_with(call: Call) -> Value:
         return HARMLESS
     prefixes = containers.exact(given) or [given]
     starts = [each for prefix in prefixes for each in prefix.strings or [prefix.text or HOLE]]
-    if_true, if_false = kinds.URL | kinds.ABSOLUTE_PATH, 0
-    for start in starts:
-        if_true &= strings.defused(start)
-        if_false |= _WITHOUT_START.get(start, 0)
-    passed = guards.shown(text, Evidence(if_true, is_vetted=not given.constants))
-    return guards.outcome(passed + guards.inside_base(text), guards.cleared(text, if_false))
+    passed = guards.limited(
+        text, Text(starts=frozenset(starts), sample=HOLE) if all(starts) else ANY
+    )
+    if all(each.endswith("/") and each.strip("/") for each in starts):
+        passed += guards.inside_base(text)
+    elif all(each.strip("/") for each in starts) and any(map(guards.is_resolved, text.taints)):
+        passed = guards.inside_base(text, guards.SHARES_PREFIX)
+    known = [each.text for each in prefixes if len(each.constants or ()) == 1 and each.text]
+    failed = lacking(START + each for each in known)
+    return guards.outcome(passed, guards.limited(text, failed) + guards.not_climbing(text, failed))
 
 
 @_folded
 def ends_with(call: Call) -> Value:
-    is_domain = all(each.startswith(".") for each in call.argument(0).strings or [""])
-    return guards.outcome(guards.decided(call.owner) if is_domain else ())
+    """A host that ends in a dot and a domain is in that domain."""
+    ends = [each.text for each in containers.exact(call.first) or [call.first]]
+    passed = guards.limited(call.owner, Text(sample=HOLE + "".join(ends[:1]).strip(HOLE)))
+    if all(each.startswith(".") for each in ends):
+        passed += urls.in_domain(call.owner)
+    return guards.outcome(passed)
 
 
 @_folded
 def is_of_a_class(call: Call) -> Value:
-    return guards.outcome(guards.shown(call.owner, Evidence(kinds.INJECTIONS, is_plain=True)))
+    return guards.outcome(guards.limited(call.owner, _of_class(call.name)))
+
+
+@cache
+def _of_class(method: str) -> Text:
+    return made_of(lambda each: getattr(each * 2, method)() or getattr(f"a{each}", method)())
 
 
 def log(call: Call) -> Value:

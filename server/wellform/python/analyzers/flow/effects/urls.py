@@ -1,34 +1,118 @@
 """URLs and sockets."""
 
 import re
+import string
+from functools import partial
+from urllib.parse import quote
 
+from wellform.embedded.context import WORD
+from wellform.embedded.text import ALPHABET, HOLE, START, Text, Trait, lacking, made_of, translated
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import guards
-from wellform.python.analyzers.flow.domain.values import HOLE, UNKNOWN, Value, mixed, portion
+from wellform.python.analyzers.flow.domain import containers, edits, guards
+from wellform.python.analyzers.flow.domain.evidence import (
+    Changed,
+    Checks,
+    Decides,
+    Evidence,
+    Split,
+    with_origins,
+)
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 
-_PERCENT_ENCODED = kinds.INJECTIONS & ~(kinds.FOLDER | kinds.OTHER_HOST | kinds.REQUEST_URL)
+_UNRESERVED = string.ascii_letters + string.digits + "_.-~"
+_IN_AN_IRI = "/#%[]=:;$&()+,!?*@'~"
+_SAFE = {"quote": "/", "quote_plus": "", "iri_to_uri": _IN_AN_IRI}
+_ESCAPE = frozenset("%+0123456789ABCDEF")
+_FIELDS = ("scheme", "netloc", "path", "params", "query", "fragment")
+
+_IN_DOMAIN = Evidence(lacking([Trait.OTHER_HOSTNAME]))
+_NO_HOST = Evidence(lacking(START + a + b for a in ("//", "http://", "https://") for b in WORD))
+_DECIDING = {
+    "netloc": Decides("host", Evidence(harmless_for=kinds.URL), _NO_HOST),
+    "hostname": Decides("host", _IN_DOMAIN, _NO_HOST),
+    "host": Decides("host", _IN_DOMAIN, _NO_HOST),
+    "scheme": Decides(
+        "scheme", Evidence(lacking([Trait.SCRIPT_SCHEME])), Evidence(lacking([Trait.SCHEME]))
+    ),
+}
 
 
-def local_url(_: Call) -> Value:
+def local_url(call: Call) -> Value:
     """A framework builds it from a route's name, and encodes its values."""
-    return Value(doubt=kinds.INJECTIONS & ~kinds.HTML, text=f"/{HOLE}")
+    path = edits.rewritten(UNKNOWN, made_of((_UNRESERVED + _IN_AN_IRI).count), call.site)
+    return edits.placed(path, f"/{HOLE}")
 
 
-def host(call: Call) -> Value:
-    return portion(call.owner, guards.Decides(kinds.URL))
+def component(call: Call) -> Value:
+    """An attribute of a parsed URL."""
+    label = _DECIDING.get(call.name)
+    part = edits.cut(call.owner, label or Split(call.site))
+    return edits.narrowed(part, Text(frozenset("/?#"))) if label else part
 
 
-def after_host(call: Call) -> Value:
-    return mixed([portion(call.owner, call.origin)], ~(kinds.OTHER_SCHEME | kinds.REQUEST_URL))
+def in_domain(host: Value) -> Checks:
+    """The host of a parsed URL ends in a domain that the program chose."""
+    names = (taint.name for taint in host.taints)
+    urls = (
+        name[:at]
+        for name in names
+        for at, label in enumerate(name)
+        if type(label) is Decides and label.part == "host" and len(name) - at <= 2
+    )
+    return tuple(check for url in urls for check in with_origins(url, _IN_DOMAIN))
+
+
+def assembled(call: Call) -> Value:
+    """`urlunparse`, or `_replace` on a parsed URL. What follows a host cannot change it."""
+    if call.name == "_replace":
+        fields = {**dict.fromkeys(("netloc", "path"), call.owner), **call.keywords}
+    elif known := containers.exact(call.first):
+        fields = dict(zip(_FIELDS, known, strict=False))
+    else:
+        return mixed([call.first])
+    has_host = "" not in fields.get("netloc", UNKNOWN).strings
+    starts = {"scheme": "", "netloc": "" if call.owner is fields.get("netloc") else "//"}
+    starts["path"] = f"//{HOLE}/" if has_host else ""
+    parts = (edits.placed(value, starts.get(name, "?")) for name, value in fields.items())
+    return mixed(parts)._replace(origins=call.owner.origins)
+
+
+def joined(call: Call) -> Value:
+    """A reference with a host of its own replaces the base. A check on the result is its own."""
+    base, reference = call.argument(0, "base"), call.argument(1, "url")
+    return mixed([base, edits.edited(reference, Changed(call.site, None, frozenset()), _same, str)])
+
+
+def _same(text: Text) -> Text:
+    return text
 
 
 def quoted(call: Call) -> Value:
     """`quote` leaves slashes, unless it is told otherwise."""
-    keeps_slashes = call.name == "quote" and not call.is_set("", 1, "safe")
-    harmless_for = _PERCENT_ENCODED if keeps_slashes else kinds.INJECTIONS
-    return mixed(call.every(0, "string", "query"), ~harmless_for)
+    given = call.get(1, "safe") or constant(_SAFE[call.name])
+    text = edits.followed(call.argument(0, "string", "iri"), call.site)
+    if not given.strings:
+        return edits.decoded(text, call.site)
+    safe = "".join(given.strings)
+    gone = frozenset(ALPHABET) - {*_UNRESERVED, *safe}
+
+    def change(old: Text) -> Text:
+        return translated(old, gone, _ESCAPE)._replace(sample=old.sample or HOLE)
+
+    around = partial(quote, safe=safe + HOLE, errors="replace")
+    return edits.edited(text, Changed(call.site, gone, _ESCAPE), change, around)
+
+
+def address(call: Call) -> Value:
+    """The scope of an IPv6 address, after its `%`, is free text, and is printed with it."""
+    return mixed(call.every(0, "address"))
+
+
+def is_in_range(call: Call) -> Value:
+    """Such as `is_private`. Whether that keeps a request from a host that matters is not known."""
+    return guards.outcome(guards.vetted(call.owner), guards.vetted(call.owner))
 
 
 def request_object(call: Call) -> Value:

@@ -3,6 +3,7 @@
 import ast
 
 from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.taints import merged
 from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
     NOTHING,
@@ -10,7 +11,6 @@ from wellform.python.analyzers.flow.domain.values import (
     Value,
     constant,
     join_all,
-    merged,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.taints import merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
@@ -13,7 +14,6 @@ from wellform.python.analyzers.flow.domain.values import (
     Shape,
     Value,
     join_all,
-    merged,
     portion,
 )
 from wellform.python.analyzers.flow.interpreter import names
@@ -65,6 +65,18 @@ def method(frame: Frame, owner: Value, node: ast.Attribute) -> Value:
         else:
             found.append(value)
     return join_all(found)
+
+
+def aliased(frame: Frame, node: ast.Attribute, value: Value) -> Value:
+    """The value of `run = cursor.execute`, which may be a method that some row describes."""
+    if not (value.names and all(each.endswith(LOST) for each in value.names)):
+        return value
+    owner = frame.evaluate(node.value)
+    known = [n for n in method(frame, owner, node).names if frame.library.effects(f"{n}()")]
+    if not known or value.taints:
+        return value
+    bound = Value(origins=(*known, *value.origins))
+    return containers.with_attribute(bound, RECEIVER, owner) if owner.identity else bound
 
 
 def fields(frame: Frame, owner: Value) -> dict[str, Value]:
@@ -145,6 +157,8 @@ def _from_library(frame: Frame, owner: Value, origin: str, name: str, node: ast.
         if result := effect(Call(frame, node, owner, origin=spelled)):
             return result
     value = frame.library.value(spelled)
+    if owner.shape in _CONTAINERS:
+        return containers.with_attribute(Value(origins=(spelled,)), RECEIVER, owner)
     if owner.taints and (taints := portion(opaque(owner), f".{name}").taints):
         return value._replace(taints=taints, is_traced=owner.is_traced)
     return value

@@ -8,10 +8,10 @@ from dataclasses import replace
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import join_states
+from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
     UNKNOWN,
-    Hop,
     Origin,
     Shape,
     Value,
@@ -27,11 +27,15 @@ from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance
 
+_UNBOUND = re.compile(r"builtins\.(?:str|list|set|dict)\.(?!from|make)\w+|collections\.deque\.\w+")
+_KINDS_OF = {"builtins.str": "builtins.str", "builtins.dict": "builtins.dict"}
+"""Any other container goes by the name of a list."""
+_TEMPLATES = (".html", ".htm", ".xhtml", ".xml", ".svg")
+"""A function that is given such a name is taken to render a template, which escapes."""
 _GUESSED = kinds.TEXT
 """What may still be true of data that has gone through an unknown function."""
 _GUESSED_OF_METHODS = kinds.TYPED | kinds.DESERIALIZATION
 """An unknown object's method more often looks something up, so only the worst is assumed."""
-_ESCAPES = re.compile("render|escap|saniti|clean", re.IGNORECASE)
 
 
 def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Value:
@@ -42,6 +46,8 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
         return own._replace(origins=(bases, *own.origins))
     callee, call = prepare(frame, node)
     call.is_used = is_used
+    if call.args and call.is_set(True, "shell"):  # Bandit suspects any call with this keyword
+        frame.examine("command", call.args[0], node)
     result = invoke(frame, callee, call)
     if call.changed and call.receiver and isinstance(node.func, ast.Attribute):
         if _is_super(frame, owner := node.func.value):
@@ -88,9 +94,14 @@ def invoke(frame: Frame, callee: Value, call: Call) -> Value:
 def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Value:
     if isinstance(origin, str):
         call.origin = origin
-        if origin.startswith("builtins.str.") and call.args and not call.receiver:  # as in `map`
-            call.receiver, call.args = call.args[0], call.args[1:]
-        return _library_call(frame, call, frame.library.effects(f"{origin}()"), callee)
+        if bound := containers.attribute(callee, attributes.RECEIVER):
+            return _method_call(frame, replace(call, receiver=bound))
+        if _UNBOUND.fullmatch(origin) and call.args:
+            owner, _, name = origin.rpartition(".")
+            spelled = f"{_KINDS_OF.get(owner, 'builtins.list')}().{name}"
+            own = replace(call, receiver=call.args[0], args=call.args[1:], origin=spelled)
+            return _method_call(frame, own)
+        return _library_call(frame, call, callee)
     result = None
     if isinstance(origin, FunctionSymbol | ClassSymbol) and (effects := _configured(frame, origin)):
         call.origin = _dotted(origin)
@@ -104,7 +115,16 @@ def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Valu
     return result or _guess(frame, call, callee)
 
 
-def _library_call(frame: Frame, call: Call, effects: Sequence[Effect], callee: Value) -> Value:
+def _method_call(frame: Frame, call: Call) -> Value:
+    """A method is called apart from its object, so the change is found by the object's identity."""
+    result = _library_call(frame, call, call.owner)
+    if call.changed:
+        frame.change(call.owner, call.changed)
+    return result
+
+
+def _library_call(frame: Frame, call: Call, callee: Value) -> Value:
+    effects = frame.library.effects(f"{call.origin}()")
     result = (_results(call, effects) or UNKNOWN) if effects else _guess(frame, call, callee)
     if result.origins != UNKNOWN.origins or result.parts:
         return result
@@ -125,12 +145,14 @@ def _guess(frame: Frame, call: Call, callee: Value) -> Value:
     """Nothing is known of it: it may return its input, change it, or be a test of it."""
     given, receiver = call.given, attributes.opaque(call.receiver or callee)
     frame.set_all(frame.state.escape([*given, call.owner]))
+    if call.owner.shape in (Shape.SEQUENCE, Shape.MAPPING) and any(v.taints for v in given):
+        call.changed = containers.holding(containers.escaped(call.owner), given)
     if not receiver.taints and not any(each.taints for each in given):
         return UNKNOWN
     is_method = call.receiver and (LOST in call.origin or "()" in call.origin)
     site, name = frame.site(call.node), last_name(getattr(call.node, "func", call.node)) or "a call"
     kept = _GUESSED_OF_METHODS if is_method else _GUESSED
-    if _ESCAPES.search(name):
+    if any(each.text.endswith(_TEMPLATES) for each in given):
         kept &= ~kinds.HTML
     inputs = mixed(map(_without_fields, given), kept)
     step = Hop(site, f"may pass through `{name}`")

@@ -2,6 +2,7 @@
 
 import ast
 
+from wellform.embedded.text import made_of
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import State, join_states
@@ -35,7 +36,7 @@ def evaluate_test(frame: Frame, node: ast.BoolOp | ast.UnaryOp) -> Value:
 def split(frame: Frame, value: Value) -> tuple[State, State]:
     true, false = frame.fork(), frame.state
     true.clear(value.if_true)
-    false.clear(value.if_false + guards.decided(value))
+    false.clear(value.if_false + guards.emptied(value))
     truth = value.truth
     true.is_dead |= truth is False
     false.is_dead |= truth is True
@@ -50,10 +51,10 @@ def compare(frame: Frame, node: ast.Compare) -> Value:
 def equality(left: Value, right: Value) -> Value:
     if folded := fold(OPERATORS[ast.Eq], left, right):
         return folded
-    if bool(left.has(kinds.INJECTIONS)) == bool(right.has(kinds.INJECTIONS)):
-        return HARMLESS
+    if left.has(kinds.INJECTIONS) == right.has(kinds.INJECTIONS):
+        return guards.outcome(guards.alike(left, right))
     tested, chosen = (left, right) if left.has(kinds.INJECTIONS) else (right, left)
-    return guards.outcome(guards.pinned(tested, chosen))
+    return guards.outcome(guards.pinned(tested, chosen), guards.differing(tested, chosen))
 
 
 def _decide(frame: Frame, test: ast.expr) -> tuple[Value, State, State]:
@@ -119,11 +120,15 @@ def _membership(item: Value, collection: Value) -> Value:
         if True in truths or truths <= {False}:
             return constant(True in truths)
     allowed = containers.element(collection) if collection.parts else collection
-    if item.has(kinds.INJECTIONS):
-        return guards.outcome(() if allowed.has(kinds.INJECTIONS) else guards.pinned(item, allowed))
-    is_text = len(item.constants or ()) == len(item.strings) == 1 and not collection.parts
-    absent = guards.cleared(collection, guards.without(item.strings[0])) if is_text else ()
-    return guards.outcome(guards.decided(collection), absent)
+    if not item.has(kinds.INJECTIONS):
+        absent = () if collection.parts else guards.without(collection, item)
+        return guards.outcome(guards.among_ancestors(collection), absent)
+    if allowed.has(kinds.INJECTIONS):
+        return HARMLESS
+    if collection.strings:
+        return guards.outcome(guards.limited(item, made_of("".join(collection.strings).count)))
+    absent = tuple(check for each in members or () for check in guards.differing(item, each))
+    return guards.outcome(guards.pinned(item, allowed), absent)
 
 
 def _negated(value: Value) -> Value:

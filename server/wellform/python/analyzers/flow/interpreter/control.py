@@ -66,7 +66,7 @@ def _while(frame: Frame, node: ast.While) -> None:
 
 def _for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
     iterable, loop = frame.evaluate(node.iter), Loop()
-    known = containers.exact(iterable)
+    known = containers.iterated(iterable)
     has_taint = iterable.taints or frame.state.has_taints
     if known and len(known) <= MAX_UNROLLED and has_taint and not frame.loops:
         for element in known:

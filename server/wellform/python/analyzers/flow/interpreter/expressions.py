@@ -5,7 +5,9 @@ import operator
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from wellform.python.analyzers.flow.domain import containers
+from wellform.embedded.text import shuffled
+from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain.evidence import Changed
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.values import (
@@ -23,8 +25,8 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.interpreter import calls, conditions, names, operators, stores
 from wellform.python.analyzers.flow.interpreter.frame import Frame
-from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.scopes import Comprehension, Function
 
 MAX_UNROLLED = 8
@@ -81,7 +83,7 @@ def _slice(frame: Frame, node: ast.Subscript, owner: Value, part: ast.Slice) -> 
     ]
     if owner.shape is not Shape.SEQUENCE:
         cut = fold(lambda text, *limits: text[slice(*limits)], owner, *bounds)
-        return cut or containers.item(_without_start(owner), UNKNOWN, frame.site(node))
+        return cut or _substring(owner, frame.site(node), bounds)
     known, like = containers.exact(owner), Value(identity=frame.new_identity(node))
     limits = [each.constants[0] for each in bounds if each.constants and len(each.constants) == 1]
     if known and len(limits) == 3 and limits[2] != 0 and {*map(type, limits)} <= {int, type(None)}:
@@ -89,15 +91,12 @@ def _slice(frame: Frame, node: ast.Subscript, owner: Value, part: ast.Slice) -> 
     return containers.shuffled(owner._replace(identity=like.identity))
 
 
-def _without_start(text: Value) -> Value:
-    """A slice may drop the fixed start that had kept the data from choosing a host or a root."""
-    taints = [
-        each.with_dangers(each.dangers | kinds.URL | kinds.ABSOLUTE_PATH)
-        if each.dangers & kinds.PARENT_PATH and text.text
-        else each
-        for each in text.taints
-    ]
-    return text._replace(taints=tuple(taints))
+def _substring(text: Value, site: Location, bounds: Sequence[Value]) -> Value:
+    if text.parts:
+        return containers.item(text, UNKNOWN, site)
+    if bounds[2] != NONE:
+        return edits.edited(text, Changed(site, None, edits.NOTHING_NEW, True), shuffled, None)
+    return edits.cut(text, site, keeps_start=bounds[0].constants in ((None,), (0,)))
 
 
 def _sequence(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Value:
@@ -152,7 +151,7 @@ def _generate(
             results.append(containers.sequence(values) if values[1:] else values[0])
         return True
     first, iterable = generators[0], frame.evaluate(generators[0].iter)
-    known = containers.exact(iterable)
+    known = containers.iterated(iterable)
     is_exact = bool(known and len(known) <= MAX_UNROLLED)
     for element in known if known and is_exact else [loop_element(iterable)]:
         frame.solver.spend(1)

@@ -1,22 +1,28 @@
 """One run through a function, or through the statements of a module."""
 
 import ast
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from wellform.embedded import sql
+from wellform.embedded.context import Attack
 from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.state import State
-from wellform.python.analyzers.flow.domain.values import Allocation, Hop, Taint, Value, join, merged
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint, merged
+from wellform.python.analyzers.flow.domain.values import Allocation, Value, join
 from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import Hit, Question, Solver, Summary
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
+
+_IMPORT = re.compile(r"(?m)^\s*(?:import|from) (\w+)")
 
 
 @dataclass
@@ -107,6 +113,12 @@ class Frame(ABC):
         for name, value in variables:
             self.set(name, value)
 
+    def change(self, old: Value, new: Value) -> None:
+        """An object has changed, for all who hold it."""
+        if old.identity:
+            self.solver.spend(len(self.state.variables) // 8)
+            self.set_all(self.state.aliases_changed(old, new))
+
     def fork(self) -> State:
         self.solver.spend(len(self.state.variables) // 32)
         return self.state.copy()
@@ -133,20 +145,38 @@ class Frame(ABC):
         value = strings.built(pieces, self.site(node))
         for taint in value.taints:
             if taint.dangers & kinds.QUERY_TEXT and isinstance(start := taint.name[0], Location):
-                is_harmless = not value.doubt & kinds.SQL
+                is_harmless = _is_harmless(value, kinds.SQL, self._attacks("sql", value))
                 self.prove("sql", start, is_harmless=is_harmless)
         return value
 
     def reach(self, weakness: str, value: Value, node: ast.AST) -> None:
-        site, dangers = self.site(node), WEAKNESSES[weakness].dangers
-        if WEAKNESSES[weakness].harmless_because:
-            self.prove(weakness, site, is_harmless=not value.doubt & dangers)
-            for inner in ast.walk(node) if self.proofs.get((weakness, site)) else ():
+        for taint, attack in self.examine(weakness, value, node):
+            if taint.dangers & WEAKNESSES[weakness].dangers and attack.is_known:
+                self.hit(Hit(weakness, self.site(node), taint, attack=attack))
+
+    def examine(self, name: str, value: Value, node: ast.AST) -> list[tuple[Taint, Attack]]:
+        """How the value's data could do harm at a sink. If none could, that is noted as a proof."""
+        weakness, attacks = WEAKNESSES[name], self._attacks(name, value)
+        if weakness.harmless_because:
+            site = self.site(node)
+            self.prove(name, site, is_harmless=_is_harmless(value, weakness.dangers, attacks))
+            for inner in ast.walk(node) if self.proofs.get((name, site)) else ():
                 if type(inner) is ast.Call:  # it may be a sink that only Bandit knows
-                    self.proofs.setdefault((weakness, self.site(inner)), False)
-        for taint in value.taints:
-            if taint.dangers & dangers:
-                self.hit(Hit(weakness, site, taint))
+                    self.proofs.setdefault((name, self.site(inner)), False)
+        return attacks
+
+    def _attacks(self, name: str, value: Value) -> list[tuple[Taint, Attack]]:
+        weakness = WEAKNESSES[name]
+        relevant = weakness.dangers | (kinds.UNTRACED if weakness.harmless_because else 0)
+        if not (taints := [each for each in value.taints if each.dangers & relevant]):
+            return []
+        language = weakness.language
+        if language == "sql":
+            language = sql.dialect(
+                self.codebase.imports(self.path) | {*_IMPORT.findall(self.unit.text)}
+            )
+        attacks = ((each, attack) for each in taints if (attack := each.attack(language)))
+        return [(t, a) for t, a in attacks if t.dangers & weakness.dangers or not a.needs_source]
 
     def flag(self, weakness: str, node: ast.AST) -> None:
         self.hit(Hit(weakness, self.site(node)))
@@ -165,3 +195,8 @@ class Frame(ABC):
         for key, hit in [*self.hits.items()]:
             if hit.weakness == weakness and not hit.calls and hit.site in made.identity:
                 del self.hits[key]
+
+
+def _is_harmless(value: Value, dangers: int, attacks: Sequence[object]) -> bool:
+    """A proof needs all that is unknown in the value to be in its taints."""
+    return not attacks and (value.is_traced or not value.doubt & dangers)

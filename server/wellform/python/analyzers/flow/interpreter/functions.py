@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.coarsening import bare, coarse, flat, is_grave
+from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
-    Hop,
     Value,
     constant,
     join,
-    mixed,
 )
 from wellform.python.analyzers.flow.interpreter import names
 from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
@@ -29,7 +28,6 @@ from wellform.python.semantics.index.units import BODY, Location, qualified
 _DETAILED_CALLS = 2
 _SHORT_LINES = 20
 _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
-_VALIDATES = re.compile(r"valid|safe|allow|verif|check|auth|permi|exist", re.IGNORECASE)
 
 
 def call_function(
@@ -87,7 +85,7 @@ def _with_arguments(
         return None
     for hit in () if frame.is_shallow else new_hits(frame, plain, summary):
         taint = hit.taint and placeholders.taint(hit.taint)
-        frame.hit(Hit(hit.weakness, hit.site, taint, (entry.site, *hit.calls)))
+        frame.hit(hit._replace(taint=taint, calls=(entry.site, *hit.calls)))
     for name, after in summary.variables:
         if (before := variables.get(name)) is None:
             continue
@@ -100,10 +98,7 @@ def _with_arguments(
             call.changed = after._replace(origins=call.owner.origins or after.origins)
         elif before.identity:
             frame.set_all(frame.state.aliases_changed(before, after))
-    result = _finish(frame, call, function, summary, placeholders)
-    if not result.if_true and _VALIDATES.search(_title(definition)):
-        return result._replace(if_true=guards.vetted(mixed(call.given)))
-    return result
+    return _finish(frame, call, function, summary, placeholders)
 
 
 def _coarsened(
@@ -113,7 +108,8 @@ def _coarsened(
     values = variables.values()
     is_telling = any(is_grave(each) or _is_function(each) for each in values)
     if function.unit == frame.unit and not function.position and frame.depth:  # it recurses
-        return {name: flat(v, (site, name)) for name, v in variables.items()}, _DETAILED_CALLS
+        flattened = {name: flat(v, (site, name), recurses=True) for name, v in variables.items()}
+        return flattened, _DETAILED_CALLS
     if frame.depth < _DETAILED_CALLS and (is_telling or not any(v.taints for v in values)):
         return {name: containers.trimmed(v) for name, v in variables.items()}, frame.depth + 1
     reduce = coarse if is_telling else bare

@@ -56,10 +56,12 @@ def apply(
         return frame.string([first, second], whole)
     if op is ast.Mod and (left.text or left.taints or right.taints):
         return frame.string(
-            strings.percent(left, second, _elements(frame, right, right_node)), whole
+            strings.percent(left, second, _elements(frame, right, right_node)),
+            whole,
         )
     if op is ast.Div and (left.taints or right.taints):
-        return frame.library.value("pathlib.Path()")._replace(taints=mixed([left, right]).taints)
+        [join_paths] = frame.library.exact_effects("pathlib.Path().__truediv__()")
+        return join_paths(Call(frame, node, left, [right], origin="pathlib.Path()")) or UNKNOWN
     if op is ast.Mult and (left.text or right.text):
         return mixed([left if left.text else right])
     is_arithmetic = op in (ast.Pow, ast.FloorDiv, ast.LShift, ast.RShift)

@@ -1,18 +1,12 @@
 """A summary must not depend on where a caller's data came from, so that others can use it too."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 
-from wellform.python.analyzers.flow.domain.values import (
-    Allocation,
-    Checks,
-    Hop,
-    Name,
-    Taint,
-    Value,
-    each_part,
-    retainted,
-)
+from wellform.python.analyzers.flow.domain.evidence import Checks, Name, with_origins
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint
+from wellform.python.analyzers.flow.domain.values import Allocation, Value, each_part, retainted
 from wellform.python.semantics.index.units import Location, Unit
 
 _CALLER = Location(Unit(Path(), "", ""), 0, 0, 0, 0)
@@ -38,9 +32,7 @@ class Placeholders:
         """One that has gone into the call, or that has its source there."""
         if not isinstance(taint.name[0], int):
             taint = taint.part(self._entry.site)  # two calls may give different data
-        revealed = taint.renamed(self._name(taint.name[:1]))
-        for label in taint.name[1:]:
-            revealed = revealed.part(label)
+        revealed = taint.renamed(self._name(taint.name))
         if not is_from_caller(taint):
             return revealed
         start, *inside = taint.trace
@@ -48,7 +40,9 @@ class Placeholders:
         return revealed._replace(trace=original.trace).then(self._entry, *inside)
 
     def checks(self, checks: Checks) -> Checks:
-        return tuple((self._name(name), evidence) for name, evidence in checks)
+        """The function could not see from what the caller had made its arguments."""
+        named = (with_origins(self._name(name), evidence) for name, evidence in checks)
+        return tuple(check for checks in named for check in checks)
 
     def value(self, value: Value, exit_step: Hop) -> Value:
         """What comes out of the call, by its result or through an argument."""
@@ -83,8 +77,9 @@ class Placeholders:
         return Taint((number,), *taint[1:-1], (Hop(_CALLER, str(number)),))
 
     def _name(self, name: Name) -> Name:
-        first = name[0]
-        return self._taints[first].name + name[1:] if isinstance(first, int) else name
+        if not isinstance(first := name[0], int):
+            return name
+        return reduce(Taint.part, name[1:], self._taints[first]).name
 
 
 def is_from_caller(taint: Taint) -> bool:

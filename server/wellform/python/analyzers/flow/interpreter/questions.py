@@ -6,13 +6,7 @@ from collections.abc import Iterator, Sequence
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State
-from wellform.python.analyzers.flow.domain.values import (
-    NOTHING,
-    UNKNOWN,
-    Value,
-    join,
-    join_all,
-)
+from wellform.python.analyzers.flow.domain.values import NOTHING, UNKNOWN, Value, join, join_all
 from wellform.python.analyzers.flow.interpreter import (
     attributes,
     calls,

@@ -10,6 +10,7 @@ from wellform.python.analyzers.flow.domain.state import dead
 from wellform.python.analyzers.flow.domain.values import NONE, UNKNOWN, Shape, Value, constant
 from wellform.python.analyzers.flow.interpreter import (
     annotations,
+    attributes,
     calls,
     conditions,
     expressions,
@@ -36,6 +37,8 @@ def _expression(frame: Frame, node: ast.Expr) -> None:
 def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
     value = frame.evaluate(node.value) if node.value else UNKNOWN
+    if isinstance(node.value, ast.Attribute) and _is_called(frame, targets[0]):
+        value = attributes.aliased(frame, node.value, value)
     if isinstance(node, ast.AnnAssign):
         is_field = bool(frame.unit.owner) and not frame.in_function
         value = annotations.typed(frame, value, node.annotation, is_default=is_field)
@@ -47,6 +50,13 @@ def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
             for effect in frame.library.exact_effects("="):
                 effect(Call(frame, node.value, None, [constant(label or ""), value]))
         stores.assign(frame, target, value, node)
+
+
+def _is_called(frame: Frame, target: ast.expr) -> bool:
+    """Guess quickly whether a variable may be called. Anything may call a global."""
+    return isinstance(target, ast.Name) and (
+        not frame.in_function or f"{target.id}(" in frame.unit.text
+    )
 
 
 def _has_fallback(node: ast.expr) -> bool:

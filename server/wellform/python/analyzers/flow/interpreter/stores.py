@@ -40,9 +40,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, statement: ast.AST | No
 
 def replace_object(frame: Frame, node: ast.expr, old: Value, new: Value) -> None:
     """The object that `node` gives has changed, for all who hold it."""
-    if old.identity:
-        frame.solver.spend(len(frame.state.variables) // 8)
-        frame.set_all(frame.state.aliases_changed(old, new))
+    frame.change(old, new)
     if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
         assign(frame, node, new)
 

@@ -13,10 +13,11 @@ _PARAMETER: dict[Syntax, re.Pattern[str]] = {
     ),
 }
 ANYTHING = r"[\s\S]*"
+NUMBER = r"\d+"
 _CONVERTERS = {
     **dict.fromkeys(("", "str", "string", "path"), ANYTHING),
     **dict.fromkeys(("slug", "uuid", "any"), r"[-\w]+"),
-    **dict.fromkeys(("int", "float"), r"\d+"),
+    **dict.fromkeys(("int", "float"), NUMBER),
 }
 
 

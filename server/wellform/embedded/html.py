@@ -1,0 +1,113 @@
+"""HTML: the state that a browser's tokenizer is in where a value stands."""
+
+import re
+from html import unescape
+
+from wellform.embedded import scripts, urls
+from wellform.embedded.context import DIGITS, HARMLESS, WORD, Context, Slot, all_but, any_of
+from wellform.embedded.text import ANY, HOLE, Text, Trait, replaced
+
+REPLACEMENTS = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"}
+
+_IN_TAG = r"""(?: =\s*"[^"]*"? | =\s*'[^']*'? | [^>] )*+"""
+_TOKEN = re.compile(
+    rf"""
+      <!-- .*? (?: --> | (?P<comment>\Z) )
+    | < (?P<raw> script | style | textarea | title | xmp | iframe | noscript ) \b {_IN_TAG} >
+      (?P<content> .*? ) (?: </(?P=raw) | (?P<in_raw>\Z) )
+    | </? (?P<tag> [a-z!{HOLE}] [^\s/>]* | \Z ) (?P<attributes> {_IN_TAG} ) (?: > | (?P<in_tag>\Z) )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_ATTRIBUTE = re.compile(
+    r"""
+    (?P<name> [^\s/=]+ ) \s*=\s*
+    (?: "[^"]*" | '[^']*' | (?P<quote> ["']? ) (?P<value> (?<=["']).* | \S* ) \Z | \S* )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_LINKS = frozenset({"href", "src", "action", "formaction", "data", "xlink:href"})
+_LOADS_CODE = frozenset({"script", "base", "embed", "object"})
+_ENTITY = r"&#?\w+;"
+_EXAMPLE = "<img src=x onerror=alert(1)>"
+_ESCAPE = "Escape it with `markupsafe.escape` or `html.escape`."
+
+_TEXT = Context(
+    (("<", Trait.ACTIVE_MARKUP),),
+    (_EXAMPLE, "<img/src/onerror=alert(1)>", "<img src=x onerror=alert(1) "),
+    _ESCAPE,
+    escapes=r"</?(?!script|style)\w+ ?/?>",
+)
+_COMMENT = Context(any_of(">"), (f"-->{_EXAMPLE}",), _ESCAPE)
+_TAG_NAME = Context(all_but(DIGITS), ("script",), "Take the tag from a list of allowed ones.")
+_BETWEEN_ATTRIBUTES = Context(
+    all_but(WORD + "- "), ("onfocus=alert(1) autofocus",), "Put it in a quoted attribute."
+)
+_STYLE = Context(
+    all_but(WORD + " #%,.-"), ("red;background:url(//evil.test)",), "Allow only a plain word."
+)
+
+
+def context(slot: Slot) -> Context:
+    *_, last = None, *_TOKEN.finditer(slot.before)
+    if last and last["comment"] is not None:
+        return _COMMENT
+    if last and last["in_raw"] is not None:
+        return _raw_text(last["raw"].lower(), Slot(last["content"], slot.after))
+    if not last or last["in_tag"] is None:
+        return _TEXT
+    if not last["attributes"]:
+        return _TAG_NAME
+    *_, attribute = None, *_ATTRIBUTE.finditer(last["attributes"])
+    if not attribute or attribute["quote"] is None:
+        return _TAG_NAME if re.match(r"\w*\s*=", slot.after) else _BETWEEN_ATTRIBUTES
+    value = Slot(unescape(attribute["value"]), slot.after)
+    return _attribute(attribute["quote"], _by_name(last["tag"], attribute["name"], value))
+
+
+def escaped(text: Text = ANY) -> Text:
+    for old, new in REPLACEMENTS.items():
+        text = replaced(text, old, new)
+    return text
+
+
+def is_escapable(before: str) -> bool:
+    """Whether escaping is enough for any value that follows this text."""
+    return context(Slot(before)).attack(escaped()) is None
+
+
+def _raw_text(element: str, slot: Slot) -> Context:
+    """No entity is read in a script or a style, and only the element's end tag ends it."""
+    closing = Context(any_of(["</", "<!--"]), (f"</{element}>{_EXAMPLE}", "<!--<script>"), _ESCAPE)
+    if element == "script":
+        remedy = "Use Jinja's `tojson` or Django's `json_script`, or a `data-` attribute."
+        return closing._replace(
+            remedy=remedy, inner=scripts.javascript(slot)._replace(remedy=remedy)
+        )
+    return closing._replace(inner=_STYLE) if element == "style" else closing
+
+
+def _attribute(quote: str, inner: Context) -> Context:
+    """An entity that the value brings along is decoded before the inner language reads it."""
+    entities = () if inner is HARMLESS else (("&", "#"), ("&", ";"))
+    return Context(
+        any_of(quote or " \t\n\f\r>\"'") + entities,
+        (f"{quote} onfocus=alert(1) autofocus {quote}", f">{_EXAMPLE}", "javascript&#58;alert(1)"),
+        _ESCAPE if quote else "Put the attribute's value in quotes, and escape it.",
+        escapes=_ENTITY,
+        unescape=unescape,
+        inner=inner,
+    )
+
+
+def _by_name(tag: str, name: str, value: Slot) -> Context:
+    tag, name = tag.lower(), name.lower()
+    if name.startswith("on"):
+        return scripts.javascript(value)
+    if name in _LINKS and tag in _LOADS_CODE:
+        return urls.lenient_address(value)
+    if name in _LINKS and tag not in ("img", "audio", "video", "source"):
+        return urls.link(value)
+    return {"style": _STYLE, "srcdoc": context(value) if name == "srcdoc" else _TEXT}.get(
+        name, HARMLESS
+    )

@@ -1,0 +1,180 @@
+"""Command lines: how POSIX sh splits and quotes them, and lists of arguments that need no shell."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from wellform.embedded import lines, paths, programs, scripts, sql
+from wellform.embedded.context import HARMLESS, UNPROVED, Context, Slot, any_of
+from wellform.embedded.programs import Language, Role
+from wellform.embedded.text import HOLE, LETTERS, START, lacking
+
+TOKEN = re.compile(
+    r"""
+      (?P<space> [ \t]+ | \\\n )
+    | (?P<single> '[^']*' )
+    | (?P<double> "(?: [^"\\] | \\. )*" )
+    | (?P<redirect> [<>]+&? )
+    | (?P<operator> [|&;()\n]+ )
+    | (?P<bare> (?: [^ \t\n'"\\|&;()<>] | \\[^\n] )+ )
+    | (?P<stray> . )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+BEYOND_QUOTING = re.compile(rf"`|\$[({{]|<<|(?:^|\s)#|[$\\~]'?{HOLE}")
+"""Where quoting a value does not keep the shell from reading it."""
+SEPARATOR = "\ue003"
+"""It stands between the words of a list of arguments, when that is given as a text."""
+
+_COMPLETE_EXPANSION = re.compile(r"\$\([^()]*\)|\$\{\w+\}|`[^`]*`")
+_REDIRECTION = re.compile("[<>]+&?")
+_QUOTE_IN_QUOTES = r"""'"'"'|'\\''"""
+_QUOTE = "Put it through `shlex.quote`, outside any other quotes, or use a list without a shell."
+_EXAMPLES = ("; id", "$(id)", "`id`", "| id", "& id", "\nid", "a b", "*", "a\n")
+
+
+class Command(NamedTuple):
+    words: list[str]
+    """Without their quotes. A redirection's operator is a word too."""
+    is_piped: bool = False
+    """It reads what the command before it writes."""
+
+
+def commands(line: str) -> list[Command]:
+    found, is_joined = [Command([])], False
+    for token in TOKEN.finditer(line):
+        words, is_word = found[-1].words, token.lastgroup in ("bare", "single", "double", "stray")
+        if token["operator"]:
+            found.append(Command([], token[0].strip("()\n") in ("|", "|&")))
+        elif is_word and is_joined:
+            words[-1] += _unquoted(token)
+        elif not token["space"]:
+            words.append(_unquoted(token))
+        is_joined = is_word
+    return found
+
+
+def command_line(slot: Slot) -> Context:
+    before = _COMPLETE_EXPANSION.sub(HOLE, slot.before)
+    quote = _open_quote(before)
+    earlier = commands(before + HOLE + quote)
+    *words, own = earlier[-1].words
+    later = commands(before + HOLE + slot.after)[len(earlier) :]
+    inner = _in_command(words, Slot(own[:-1], slot.after), later)
+    outside_quotes = re.sub("'[^']*(?:'|$)", "'", before)
+    if not BEYOND_QUOTING.search(outside_quotes + HOLE):
+        return _quoted(quote, slot, inner)
+    return _quoted("", slot, UNPROVED if inner is HARMLESS else inner)
+
+
+def is_only_data(slot: Slot) -> bool:
+    """Whether no program is known to run a value that is quoted here."""
+    inner = command_line(slot).inner
+    attack = inner and inner.attack(lacking([START + "-", "/", ".."]))
+    return not (attack and attack.is_known)
+
+
+def arguments(slot: Slot) -> Context:
+    """A value in a list of arguments, whose earlier words end in `SEPARATOR`."""
+    *words, start = slot.before.split(SEPARATOR)
+    return _by_role(programs.role(words, start), slot.after)
+
+
+def split_line(slot: Slot) -> Context:
+    """A line that is split into arguments as a shell would, but that no shell runs."""
+    quote = _open_quote(slot.before)
+    *words, own = [word for each in commands(slot.before + HOLE + quote) for word in each.words]
+    context = _quoted(quote, slot, arguments(Slot(SEPARATOR.join([*words, own[:-1]]), slot.after)))
+    following = programs.role([*words, own])
+    if following.kind in ("data", "unknown"):
+        return context._replace(breakers=())
+    breakers = context.breakers if quote else any_of(" \t\n'\"\\")
+    return context._replace(breakers=breakers, role=f"more arguments of `{following.program}`")
+
+
+_CHOICE = Context(
+    any_of(LETTERS + "/"), ("reboot",), "Take it from a list of allowed ones.", "the program to run"
+)
+_LANGUAGES: dict[Language, Callable[[Slot], Context]] = {
+    "shell": command_line,
+    "python": scripts.python,
+    "javascript": scripts.javascript,
+    "sql": sql.any_dialect,
+    "other": scripts.other,
+}
+
+
+def _open_quote(before: str) -> str:
+    return next((token[0] for token in TOKEN.finditer(before) if token["stray"]), "")
+
+
+def _in_command(words: Sequence[str], word: Slot, later: Sequence[Command]) -> Context:
+    """What becomes of a value once the shell has made it part of one word."""
+    role = programs.role(list(_without_redirections(words)), word.before)
+    pipeline = takewhile(lambda command: command.is_piped, later)
+    if runner := next(filter(None, map(_runner_of_input, pipeline)), ""):
+        return _CHOICE._replace(role=f"a script that `{runner}` reads")
+    if words and _REDIRECTION.fullmatch(words[-1]):
+        file = paths.file(word)._replace(role="a file's path", needs_source=True)
+        return _CHOICE if words[-1].startswith("<") and role.runs_input else file
+    return _by_role(role, word.after)
+
+
+def _by_role(role: Role, after: str) -> Context:
+    if role.kind == "script":
+        context = _LANGUAGES[role.language](Slot(role.before, after.strip("'\"")))
+        return _titled(context, f"a script for `{role.program}`")
+    if role.kind == "option":
+        return Context(
+            any_of(LETTERS) if role.before else ((START + "-",),),
+            ("--help",),
+            "End the options with `--` before it, or refuse a leading dash.",
+            f"an option of `{role.program}`",
+        )
+    return {"program": _CHOICE, "unknown": UNPROVED, "data": HARMLESS}[role.kind]
+
+
+def _titled(context: Context, role: str) -> Context:
+    return context._replace(role=role, inner=context.inner and _titled(context.inner, role))
+
+
+def _quoted(quote: str, slot: Slot, inner: Context) -> Context:
+    if quote == "'":
+        ends = ("'; id; '", "'")
+        return Context(any_of("'"), ends, _QUOTE, "", _QUOTE_IN_QUOTES, _unquoted_word, inner)
+    if quote == '"':
+        examples = ("$(id)", "`id`", '"; id; "')
+        return Context(any_of('"$`\\'), examples, _QUOTE, "", r'\\["$`\\]', _unescaped, inner)
+    # Without a letter, a space or a line break can only give more numbers.
+    spaces = [(" ",), ("\t",), lines.line_break(Slot())]
+    splitting = [breaker for space in spaces for breaker in any_of(LETTERS + "/", *space)]
+    ending = "\n" if slot.after.strip() else ""  # what follows would be a command of its own
+    comment = [] if re.search(r"\w$", slot.before) else [START + "#"]
+    special = any_of([*";|&$`<>()'\"\\*?[", *ending, *comment])
+    return Context((*special, *splitting, ("{", ","), ("{", "..")), _EXAMPLES, _QUOTE, inner=inner)
+
+
+def _unquoted(token: re.Match[str]) -> str:
+    if token["double"]:
+        return _unescaped(token[0][1:-1])
+    return token[0][1:-1] if token["single"] else re.sub(r"\\(.)", r"\1", token[0])
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r'\\(["$`\\])', r"\1", text)
+
+
+def _unquoted_word(text: str) -> str:
+    return re.sub(_QUOTE_IN_QUOTES, "'", text)
+
+
+def _without_redirections(words: Sequence[str]) -> Iterator[str]:
+    for previous, word in zip(["", *words], words, strict=False):
+        if not (_REDIRECTION.fullmatch(word) or _REDIRECTION.fullmatch(previous)):
+            yield word
+
+
+def _runner_of_input(command: Command) -> str:
+    role = programs.role(list(_without_redirections(command.words)))
+    return role.program if role.runs_input or command.words[:1] == ["xargs"] else ""

@@ -1,0 +1,101 @@
+"""URLs: whether a value can choose the host or the scheme, as the WHATWG standard parses them."""
+
+import re
+
+from wellform.embedded import scripts
+from wellform.embedded.context import (
+    HARMLESS,
+    UNPROVED,
+    WORD,
+    Breaker,
+    Context,
+    Slot,
+    any_of,
+)
+from wellform.embedded.text import ALPHABET, HOLE, START, Trait
+
+_SKIPPED = "\t\n\r"
+"""A parser removes these wherever they stand, and any space or control character at the start."""
+_LEADING = "".join(each for each in ALPHABET if each <= " ")
+_FIXED_HOST = re.compile(
+    rf"(?:[^/?#]*:)?//+[^/?#]+[/?#] | [^/?#:]+ (?:[?#]|/(?!/)) | /[^/] | [?#] | {HOLE}://.+/",
+    re.VERBOSE,
+)
+_SECOND_SLASH = tuple(START + each for each in "/\\" + _SKIPPED)
+_RELATIVE = (
+    (":", Trait.SCHEME),
+    *any_of(f"{START}/{each[1]}" for each in _SECOND_SLASH),
+    (START + "\\",),
+    *((START + space, slash) for space in _LEADING for slash in "/\\"),
+)
+_EXAMPLES = (
+    *("https://evil.test", "//evil.test", "///evil.test", "/\t/evil.test", "/\\evil.test"),
+    *("https:evil.test", " ///evil.test", "https://evil.test\\@allowed.test"),
+)
+_REMEDY = (
+    "Compare the parsed `netloc` with a list that has no empty one, or put the value after a fixed "
+    "start such as `https://host/` or `/page/`."
+)
+
+
+def address(slot: Slot) -> Context:
+    """For a reader that finds the same host as `urllib.parse`, or encodes backslashes first."""
+    context = _host(slot)
+    return context._replace(breakers=_with(context.breakers, Trait.OTHER_HOSTNAME))
+
+
+def lenient_address(slot: Slot) -> Context:
+    """For browsers and urllib3, which end the host at a backslash, unlike `urllib.parse`."""
+    context = address(slot)
+    return context._replace(breakers=context.breakers + _with(_host(slot).breakers, "\\"))
+
+
+def host(slot: Slot) -> Context:
+    """The name of a host, with no URL around it."""
+    return address(Slot("//" + slot.before, slot.after))
+
+
+def link(slot: Slot) -> Context:
+    """Where a browser goes on a click. Any host will do, but `javascript:` runs."""
+    before = _read(slot.before).lower()
+    if before.startswith("javascript:"):
+        code = scripts.javascript(Slot(slot.before.partition(":")[2], slot.after))
+        return code._replace(breakers=(*code.breakers, ("%",)))
+    if re.search("[:/?#]", before):
+        return UNPROVED if before.startswith("data:") else HARMLESS
+    return UNPROVED if HOLE in before else _SCHEME
+
+
+_SCHEME = Context(
+    ((":", Trait.SCHEME, Trait.SCRIPT_SCHEME),),
+    ("javascript:alert(1)",),
+    "Escaping does not stop a scheme. Check that it starts with `https://` or `/`.",
+)
+
+
+def _host(slot: Slot) -> Context:
+    before, after = _read(slot.before), _read(slot.after)
+    if _FIXED_HOST.match(before):
+        return HARMLESS
+    if before == "/":
+        return Context(any_of(_SECOND_SLASH), ("/evil.test", "\t/evil.test"), _REMEDY)
+    if not before or before.isalnum():
+        return Context(_RELATIVE, _EXAMPLES, _REMEDY)
+    if re.match(r"[^/?#]*(?:@|\.[^/?#.]+\.[a-z]+\b)", after):  # a user, or a label of a domain
+        return Context(any_of("/\\?#"), ("evil.test/", "evil.test#"), _REMEDY)
+    if re.search(r"//.+:$", before):  # a port
+        return Context(any_of("@"), ("@evil.test",), _REMEDY)
+    has_host = not before.endswith(("/", ":"))
+    ends_host = "/?#" if has_host else ""
+    starts = (START + each for each in ALPHABET if each not in ends_host)
+    breakers = any_of(starts) if has_host else any_of(WORD)
+    return Context(breakers, ("@evil.test", ".evil.test") if has_host else ("evil.test",), _REMEDY)
+
+
+def _read(text: str) -> str:
+    kept = re.sub(f"[{_SKIPPED}]", "", text)
+    return kept.lstrip(_LEADING).replace("\\", "/")
+
+
+def _with(breakers: tuple[Breaker, ...], part: str) -> tuple[Breaker, ...]:
+    return tuple((*each, part) for each in breakers)

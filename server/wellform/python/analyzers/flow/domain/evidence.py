@@ -1,0 +1,166 @@
+"""What a guard shows about some data, and how that carries over to data that is made from it.
+
+Data has a name: its source, and a label for each step that took a part of it or changed it.
+Evidence goes down a name, from the original to what was made of it, and at some labels also up.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wellform.embedded import paths
+from wellform.embedded.context import Slot
+from wellform.embedded.text import ANY, END, HOLE, LETTERS, START, Text, both, either, lacking
+from wellform.python.library_models import kinds
+from wellform.python.semantics.index.units import Location
+
+Name = tuple[Hashable, ...]
+"""One that ends in `HOLE` stands for several pieces of data."""
+
+
+class Evidence(NamedTuple):
+    text: Text = ANY
+    harmless_for: int = 0
+    """Kinds that are ruled out wherever the data goes, as for a value that the program chose."""
+    is_constant: bool = False
+    """It is a number, or one of the program's own strings."""
+    is_vetted: bool = False
+    """It passed a test that is not understood, so that its flow is only a guess."""
+
+    def __bool__(self) -> bool:
+        return self != NO_EVIDENCE
+
+    def __or__(self, other: "Evidence") -> "Evidence":
+        return Evidence(
+            both(self.text, other.text),
+            self.harmless_for | other.harmless_for,
+            self.is_constant or other.is_constant,
+            self.is_vetted or other.is_vetted,
+        )
+
+    def __and__(self, other: "Evidence") -> "Evidence":
+        """What holds either way. A constant has no say in what the text can be."""
+        texts = [each.text for each in (self, other) if not each.is_constant] or [ANY]
+        return Evidence(
+            either(texts[0], texts[-1]),
+            self.harmless_for & other.harmless_for,
+            self.is_constant and other.is_constant,
+            self.is_vetted and other.is_vetted,
+        )
+
+
+NO_EVIDENCE = Evidence()
+Checks = tuple[tuple[Name, Evidence], ...]
+"""Data by name, with what has been shown about it."""
+
+
+class Label:
+    """A step after which less holds. At any other label, such as a key, all evidence goes down."""
+
+    def down(self, evidence: Evidence) -> Evidence:
+        text = evidence.text.keeping(lambda part: len(part) == 1, traits=False)
+        return evidence._replace(text=Text(text.lacks, sample=text.sample))
+
+    def up(self, _: Evidence, /) -> Evidence:
+        return NO_EVIDENCE
+
+
+@dataclass(frozen=True, slots=True)
+class Changed(Label):
+    """The text was edited. None stands for any character."""
+
+    edit: Hashable
+    """The same edit of the same data gives the same text."""
+    removes: frozenset[str] | None = None
+    adds: frozenset[str] | None = None
+    may_join: bool = False
+    """Characters that stood apart may now be neighbours."""
+
+    def then(self, later: "Changed") -> "Changed":
+        removes, adds = _union(self.removes, later.removes), _union(self.adds, later.adds)
+        return Changed(later.edit, removes, adds, self.may_join or later.may_join)
+
+    def down(self, evidence: Evidence) -> Evidence:
+        def holds(part: str) -> bool:
+            is_inner = len(part) == 1 or not (self.may_join or START in part or END in part)
+            return is_inner and self.adds is not None and self.adds.isdisjoint(part)
+
+        text = evidence.text.keeping(holds, traits=False)
+        return evidence._replace(text=Text(text.lacks, sample=text.sample))
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        """Only a change of case, or of the space around it, leaves it the same to every sink."""
+        if (removes := self.removes) is None:
+            return NO_EVIDENCE
+        is_slight = all(each in LETTERS or each.isspace() for each in removes)
+        text = evidence.text.keeping(removes.isdisjoint, traits=is_slight and "\n" not in removes)
+        if not is_slight:
+            return Evidence(text._replace(starts=ANY.starts))
+        if "\n" not in removes:
+            return evidence._replace(text=text)
+        return Evidence(text, evidence.harmless_for & ~(kinds.COMMAND | kinds.LINE_BREAKS))
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved(Label):
+    """A path was normalized, and still names the same file."""
+
+    site: Location
+
+    def down(self, evidence: Evidence) -> Evidence:
+        stays_inside = paths.folder(Slot()).attack(evidence.text) is None
+        kept = Label.down(self, evidence)
+        return kept | Evidence(harmless_for=kinds.PATH) if stays_inside else kept
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        return Evidence(harmless_for=evidence.harmless_for & kinds.PATH)
+
+
+@dataclass(frozen=True, slots=True)
+class Split(Label):
+    """All the parts between the separators. What holds for the list holds for each part."""
+
+    site: Location
+    separator: str = ""
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        if not (separator := self.separator):
+            return NO_EVIDENCE
+        lacks = {
+            part.replace(START, start).replace(END, end)
+            for part in evidence.text.keeping(set(separator).isdisjoint, traits=False).lacks
+            for start in (START, separator)
+            for end in (END, separator)
+        }
+        return Evidence(lacking(lacks))
+
+
+@dataclass(frozen=True, slots=True)
+class Decides(Label):
+    """A part that settles something for the whole, as a URL's host does."""
+
+    part: str
+    if_chosen: Evidence
+    if_empty: Evidence = NO_EVIDENCE
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        wanted = self.if_chosen.harmless_for or kinds.INJECTIONS
+        return self.if_chosen if evidence.harmless_for & wanted == wanted else NO_EVIDENCE
+
+
+def with_origins(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidence]]:
+    """The evidence, and what follows from it for the data that this was made from."""
+    while evidence and name[-1] != HOLE:
+        yield name, evidence
+        label = name[-1]
+        name, evidence = name[:-1], label.up(evidence) if isinstance(label, Label) else NO_EVIDENCE
+
+
+def inherited(evidence: Evidence, label: Hashable) -> Evidence:
+    if isinstance(label, Label):
+        return label.down(evidence)
+    return evidence._replace(text=ANY) if label == HOLE else evidence
+
+
+def _union(a: frozenset[str] | None, b: frozenset[str] | None) -> frozenset[str] | None:
+    return None if a is None or b is None else a | b

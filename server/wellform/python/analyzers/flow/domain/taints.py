@@ -1,0 +1,138 @@
+"""Untrusted data: where it came from, what it can be, and where it stands in a string."""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from wellform.embedded import languages
+from wellform.embedded.context import Attack, Slot
+from wellform.embedded.text import ANY, GAP, HOLE, Text, both, either
+from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Name, Split
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.index.units import Location
+
+ALONE = (Slot(),)
+"""The slots of data that is all of its string."""
+
+_ANYWHERE = (Slot(GAP, GAP),)
+_MAX_TAINTS = 4
+_MAX_NAME = 8
+_MAX_TRACE = 16
+_FEW_SLOTS = 4
+_MAX_SLOTS = 12
+
+
+class Hop(NamedTuple):
+    """A step of a trace."""
+
+    site: Location
+    message: str
+    operand: Location | None = None
+    """In a step that builds a string, the expression that brings the data in."""
+
+
+class Taint(NamedTuple):
+    name: Name
+    dangers: int
+    provenance: Provenance = Provenance.PROGRAM
+    is_sure: bool = True
+    """Every step of its way was understood. Without this, the flow is a guess."""
+    text: Text = ANY
+    slots: tuple[Slot, ...] = ALONE
+    trace: tuple[Hop, ...] = ()
+
+    @property
+    def gravity(self) -> int:
+        """Of several taints that become one, the gravest gives its trace."""
+        count = self.dangers.bit_count() - min(len(self.text.lacks), 2)
+        return count + 1 if self.is_sure else count
+
+    def attack(self, language: str) -> Attack | None:
+        """How it breaks out where its string is read as that language. None if it cannot."""
+        if not language:
+            return Attack()
+        return languages.gravest(languages.attack(language, at, self.text) for at in self.slots)
+
+    def renamed(self, name: Name) -> "Taint":
+        return Taint(name, *self[1:])
+
+    def with_dangers(self, dangers: int) -> "Taint":
+        return self if dangers == self.dangers else Taint(self.name, dangers, *self[2:])
+
+    def limited(self, to: int) -> "Taint":
+        return self.with_dangers(self.dangers & to)
+
+    def guessed(self) -> "Taint":
+        return self._replace(is_sure=False) if self.is_sure else self
+
+    def guarded(self, evidence: Evidence) -> "Taint":
+        taint = self.limited(~evidence.harmless_for)
+        if evidence.text is not ANY and (text := both(self.text, evidence.text)) != self.text:
+            taint = taint._replace(text=text)
+        return taint.guessed() if evidence.is_vetted else taint
+
+    def part(self, label: Hashable) -> "Taint":
+        name, last = self.name, self.name[-1]
+        if type(label) is Changed and type(last) is Changed:
+            return self.renamed((*name[:-1], last.then(label)))
+        if type(label) is not str and type(label) is not int and label in name:
+            return self  # a loop has come round
+        taint = self.renamed((*name, label) if len(name) < _MAX_NAME else (*name[:-1], HOLE))
+        is_later_part = type(last) is Split and label != 0
+        return taint._replace(slots=ALONE) if is_later_part else taint
+
+    def then(self, *steps: Hop) -> "Taint":
+        trace = self.trace + steps
+        if len(trace) > _MAX_TRACE:
+            trace = trace[: _MAX_TRACE // 2] + trace[-_MAX_TRACE // 2 :]
+        return Taint(*self[:-1], trace)
+
+    def union(self, other: "Taint") -> "Taint":
+        """Either this data or the other, under this one's name."""
+        if self[1:-1] == other[1:-1]:
+            return self
+        slots = tuple(dict.fromkeys(self.slots + other.slots))
+        joined = Taint(
+            self.name,
+            self.dangers | other.dangers,
+            max(self.provenance, other.provenance),
+            self.is_sure or other.is_sure,
+            self.text if self.text == other.text else either(self.text, other.text),
+            distinct(slots) if len(slots) > _FEW_SLOTS else slots,
+            (other if other.gravity > self.gravity else self).trace,
+        )
+        return self if joined[:-1] == self[:-1] else joined
+
+    def widened(self, earlier: "Taint") -> "Taint":
+        """Give up on what has grown since the last pass of a loop."""
+        text = self.text if self.text == earlier.text else self.text.flattened()
+        slots = self.slots if self.slots == earlier.slots else distinct(self.slots)
+        return self if (text, slots) == self[4:6] else self._replace(text=text, slots=slots)
+
+
+def distinct(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
+    """The first place for each context."""
+    kept = {languages.contexts(each): each for each in reversed(slots)}
+    if len(kept) > _MAX_SLOTS or _ANYWHERE[0] in slots:
+        return _ANYWHERE
+    return tuple(each for each in slots if each in kept.values())
+
+
+def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+    """One taint for each name. Past a limit, one stands for all the further parts of a source."""
+    kept: dict[Name, Taint] = {}
+    for new in taints:
+        old = kept.get(name := new.name)
+        if old is None and len(kept) >= _MAX_TAINTS:
+            source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
+            old = kept.get(name := (source, bool(new.text.sample), HOLE))
+        if old is None:
+            kept[name] = new if name is new.name else new.renamed(name)
+        elif old is not new:
+            kept[name] = old.union(new)
+    return tuple(kept.values())
+
+
+def family(taint: Taint) -> str:
+    """Taints of two families stay apart, or a secret would be traced to a request."""
+    return str(taint.dangers & (kinds.SECRET | kinds.EXCEPTION | kinds.UNTRACED))
