@@ -83,7 +83,7 @@ SinkKind = Literal[
 DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
 
 
-class Problem(NamedTuple):
+class SettingsProblem(NamedTuple):
     """Why some settings were left out."""
 
     message: str
@@ -214,7 +214,7 @@ class Settings(_Table):
     _anchors: tuple[tuple[str, Path], ...] = PrivateAttr(())
     """Keys that hold paths, each with a folder from which it was given."""
     _has_bad_endpoint: bool = PrivateAttr(default=False)
-    _problems: tuple[Problem, ...] = PrivateAttr(())
+    _problems: tuple[SettingsProblem, ...] = PrivateAttr(())
 
     @model_validator(mode="before")
     @classmethod
@@ -236,7 +236,7 @@ class Settings(_Table):
         """`exclude` could not be read, so any file may be one that a model must not see."""
         return any(each.key in (None, "exclude") for each in self._problems)
 
-    def with_problems(self, problems: Iterable[Problem]) -> Self:
+    def with_problems(self, problems: Iterable[SettingsProblem]) -> Self:
         settings = self.model_copy()
         settings._problems += tuple(problems)
         return settings
@@ -309,14 +309,16 @@ def combine(layers: Iterable[Layer]) -> tuple[Settings, list[str]]:
     for origin, layer in layers:
         if not isinstance(layer, Mapping):
             if layer is not None:
-                problems.append(Problem(f"{origin}: settings must be a table of keys and values"))
+                problems.append(
+                    SettingsProblem(f"{origin}: settings must be a table of keys and values")
+                )
             continue
         given = {key: _merge(values.get(key), new) for key, new in layer.items() if new is not None}
         last_endpoint = given.get("endpoint", last_endpoint)
         # The server gets here at every keystroke, so a good layer is validated once, as a whole.
         for key in list(given) if _validation_error(given) else ():
             if error := _validation_error({key: given[key]}):
-                problems.append(Problem(f"{origin}: {error}", _meant(key)))
+                problems.append(SettingsProblem(f"{origin}: {error}", _meant(key)))
                 del given[key]
         values |= given
     settings = Settings.model_validate(values)
@@ -338,7 +340,7 @@ _toml = lru_cache(maxsize=16)(tomllib.loads)
 """Cached, because the server reads the project's file at every keystroke."""
 
 
-def _project_layer(path: Path | None) -> tuple[list[Layer], list[Problem]]:
+def _project_layer(path: Path | None) -> tuple[list[Layer], list[SettingsProblem]]:
     """The search goes on past a damaged file, whose folder an outer project may exclude."""
     problems = []
     for folder in path.absolute().parents if path else ():
@@ -347,11 +349,13 @@ def _project_layer(path: Path | None) -> tuple[list[Layer], list[Problem]]:
             table = _own_table(pyproject)
         except (OSError, ValueError, RecursionError) as error:
             cause = getattr(error, "strerror", None) or error
-            problems.append(Problem(f"{pyproject} cannot be read: {cause}"))
+            problems.append(SettingsProblem(f"{pyproject} cannot be read: {cause}"))
             continue
         if table is not None:
             problems += (
-                Problem(f"{pyproject}: ignoring `{key}`: only your own settings can choose it", key)
+                SettingsProblem(
+                    f"{pyproject}: ignoring `{key}`: only your own settings can choose it", key
+                )
                 for key in sorted(table.keys() & USER_ONLY)
             )
             allowed = {key: value for key, value in table.items() if key not in USER_ONLY}

@@ -55,7 +55,7 @@ def journal(arguments: argparse.Namespace, settings: Settings, subject: str) -> 
 def publish(
     arguments: argparse.Namespace,
     settings: Settings,
-    tables: Sequence[report.Table],
+    tables: Sequence[report.ResultTable],
     prompts: Mapping[str, object],
 ) -> None:
     print(report.markdown(tables))

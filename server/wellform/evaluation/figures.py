@@ -5,12 +5,12 @@ from statistics import mean
 
 from wellform.evaluation import ranking, stages
 from wellform.evaluation.ranking import Relevance
-from wellform.evaluation.report import Share, Table
+from wellform.evaluation.report import ResultTable, Share
 
 Row = dict[str, object]
 
 
-def of_recordings(files: Mapping[str, Sequence[ranking.RankingResult]]) -> Iterator[Table]:
+def of_recordings(files: Mapping[str, Sequence[ranking.RankingResult]]) -> Iterator[ResultTable]:
     tested = {name: [r for r in results if r["tested"]] for name, results in files.items()}
     for title, row, chosen in (
         ("Filter", _filter, files),
@@ -19,7 +19,7 @@ def of_recordings(files: Mapping[str, Sequence[ranking.RankingResult]]) -> Itera
         ("Milliseconds a suggestion", _time, files),
     ):
         if rows := [{"Recording": name} | row(each) for name, each in chosen.items() if each]:
-            yield Table(title, rows)
+            yield ResultTable(title, rows)
 
 
 def _filter(results: Sequence[ranking.RankingResult]) -> Row:
@@ -73,13 +73,13 @@ def _time(results: Sequence[ranking.RankingResult]) -> Row:
     }
 
 
-def of_stages(files: Mapping[str, Sequence[stages.TrialResult]]) -> Iterator[Table]:
+def of_stages(files: Mapping[str, Sequence[stages.TrialResult]]) -> Iterator[ResultTable]:
     for name, results in files.items():
         rows = [{"Stage": s} | _stage([r["stages"][s] for r in results]) for s in stages.STAGES]
-        yield Table(f"{name}: {len(results)} prompts", rows)
+        yield ResultTable(f"{name}: {len(results)} prompts", rows)
         if flagged := [r["methods"] for r in results if r["methods"]]:
             rows = [{"Method": m} | _method([each[m] for each in flagged]) for m in stages.METHODS]
-            yield Table(f"{name}: repairing {len(flagged)} with a security finding", rows)
+            yield ResultTable(f"{name}: repairing {len(flagged)} with a security finding", rows)
 
 
 def _stage(outcomes: Sequence[stages.StageOutcome]) -> Row:

@@ -27,7 +27,7 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
     rows: Sequence[Mapping[str, object]]
     """A row's first value is its name, and all rows have the same keys."""
@@ -43,7 +43,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
-def markdown(tables: Sequence[Table]) -> str:
+def markdown(tables: Sequence[ResultTable]) -> str:
     return "\n\n".join(map(str, tables))
 
 
@@ -52,14 +52,14 @@ def check_chart_library() -> None:
         raise WellformError("the chart in --output needs matplotlib: install wellform[eval]")
 
 
-def write(folder: Path, tables: Sequence[Table], details: Mapping[str, object]) -> None:
+def write(folder: Path, tables: Sequence[ResultTable], details: Mapping[str, object]) -> None:
     results = {"format": _FORMAT, "tables": {each.title: each.rows for each in tables}, **details}
     (folder / "results.json").write_text(json.dumps(results, indent=1, default=asdict), "utf-8")
     (folder / "tables.md").write_text(markdown(tables) + "\n", "utf-8")
     _draw([each for each in tables if _shares(each)], folder / "chart.png")
 
 
-def _shares(figures: Table) -> dict[str, list[float]]:
+def _shares(figures: ResultTable) -> dict[str, list[float]]:
     """Each column of shares, in percent."""
     columns: dict[str, list[float]] = {}
     for row in figures.rows:
@@ -69,7 +69,7 @@ def _shares(figures: Table) -> dict[str, list[float]]:
     return columns
 
 
-def _draw(tables: Sequence[Table], path: Path) -> None:
+def _draw(tables: Sequence[ResultTable], path: Path) -> None:
     """Draw a panel for each table, with a group of bars for each row."""
     from matplotlib.figure import Figure
 

@@ -14,7 +14,7 @@ from wellform.lsp.capabilities import client_can
 from wellform.lsp.documents import path_of
 from wellform.lsp.messages import Messages
 from wellform.python.files.file_tree import FileTree
-from wellform.settings import KEYS, Layer, Problem, Settings, for_file
+from wellform.settings import KEYS, Layer, Settings, SettingsProblem, for_file
 
 _SECTION = "wellform"
 _ORIGIN = "editor settings"
@@ -52,7 +52,7 @@ class Configuration:
         bad_codes = list(codes.problems(settings))
         for problem in (*problems, *bad_codes):
             self._messages.once(problem, types.MessageType.Warning)
-        settings = settings.with_problems(Problem(each, "select") for each in bad_codes)
+        settings = settings.with_problems(SettingsProblem(each, "select") for each in bad_codes)
         if path and (holder := next((f for f in path.parents if f in self._files.folders), None)):
             for own in sent:
                 settings = settings.anchored(own, holder)

@@ -11,11 +11,10 @@ from wellform.core.findings import Factor, Finding, Gap, Program, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot, apply_edits
 from wellform.python.analyzers.analyzer import Analyzer
-from wellform.python.analyzers.arguments import Arguments
-from wellform.python.analyzers.attributes import Attributes
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.flow import Flow
 from wellform.python.analyzers.identities import identified
+from wellform.python.analyzers.invented_names import InventedNames
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
 from wellform.python.semantics.project import Project
@@ -24,13 +23,7 @@ from wellform.python.syntax.directives import directives
 from wellform.python.syntax.grammar import syntax_error
 from wellform.settings import Settings
 
-ANALYZERS: list[type[Analyzer]] = [
-    Bandit,
-    Flow,
-    Ruff,
-    Attributes,
-    Arguments,
-]
+ANALYZERS: list[type[Analyzer]] = [Bandit, Flow, Ruff, InventedNames]
 
 
 class PythonChecker:

@@ -14,6 +14,7 @@ from wellform.python.library_models.rows import (
     Provenance,
     RequestRow,
     RouteRow,
+    SinkRow,
     SourceRow,
     ViewRow,
 )
@@ -57,6 +58,11 @@ class Table:
     def about(self, name: str) -> Sequence[LibraryRow]:
         """All the rows of the most specific pattern that has any."""
         return next(filter(None, map(self._by_name.get, matching(name))), ())
+
+    def sink_kinds(self, function: str) -> set[str]:
+        """The weaknesses that a call of `function` has, if it gets untrusted data."""
+        rows = self.exactly(f"{self.canonical(function)}()")
+        return {row.kind for row in rows if isinstance(row, SinkRow)}
 
     def about_own(self, dotted: str) -> Sequence[LibraryRow]:
         """The user's rows on a function of their project, given its whole path with dots."""

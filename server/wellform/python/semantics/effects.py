@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.reaching import always_before, candidates, is_rebound
-from wellform.python.semantics.scopes import position
+from wellform.python.semantics.scopes import Container, position
 from wellform.python.semantics.source import Source
 
 _PURE = re.compile(
@@ -18,7 +18,6 @@ _REPORTS_OR_CONNECTS = re.compile(
 )
 _BRANCHES = ast.For | ast.AsyncFor | ast.While | ast.If | ast.Match
 _HANDLERS = ast.Try | ast.TryStar
-_MUTABLE = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp
 _EFFECTS = ast.Call | ast.Await | ast.Yield | ast.YieldFrom | ast.NamedExpr
 
 
@@ -46,7 +45,7 @@ def can_move(source: Source, value: ast.expr, to: ast.expr) -> bool:
     between, used = _effects_between(source, first, to), {name.id for name in names}
     effects = [each for each in between if not _is_harmless(each, used)]
     if isinstance(value, ast.Name):
-        is_mutable = any(isinstance(each, _MUTABLE) for each in candidates(source, value))
+        is_mutable = any(isinstance(each, Container) for each in candidates(source, value))
         return not any(is_mutable or _owner(each) == value.id for each in effects)
     # What may raise must stay under the same handlers, and a call in the same branch too.
     detours = set(source.ancestors(to)) - set(source.ancestors(first))

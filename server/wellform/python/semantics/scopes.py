@@ -11,6 +11,8 @@ from wellform.python.syntax.grammar import parse, statements
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Container = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp
+"""An expression that makes a mutable container."""
 _Definition = Function | ast.ClassDef
 _HAS_SPECIAL_PARTS = _Definition | Comprehension | ast.Lambda | ast.arg | ast.NamedExpr
 _PREDEFINED = frozenset({*dir(builtins), "__class__"})

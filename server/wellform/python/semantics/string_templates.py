@@ -2,12 +2,12 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Literal, Self
 
 from wellform.core.text import Edit, apply_edits, indent_of
+from wellform.embedded.formats import FormatField, brace_fields, percent_fields
 from wellform.embedded.text import HOLE
 from wellform.python.semantics.calls import last_name, string, unpacks
 from wellform.python.semantics.effects import can_reorder, has_effects
@@ -19,8 +19,6 @@ from wellform.python.syntax.lexer import LEXEME
 
 JOINT = "\\\n"
 
-_PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<key>\w+)\))?(?P<conversion>[sdir])?")
-_BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?:!(?P<conversion>[sr])|(?P<d>:d))?\}|[{}]")
 _PREFIX = re.compile(r"[a-zA-Z]{0,2}\Z")
 _TUPLE = re.compile(r"(?:.*_)?(?:row|record|args|params|values|tuple|fetchone)")
 _TUPLES = re.compile(r"(?:.*_)?(?:rows|records|cur|cursor|execute|fetchall|fetchmany|zip)")
@@ -175,12 +173,7 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
         raise UnsureError
     else:
         values = {0: operand}
-    numbers = count()
-
-    def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
-        return match["key"] or next(numbers), _CONVERSIONS.get(match["conversion"])
-
-    filled = _filled(form, _PERCENT_FIELD.finditer(form.text), field, values)
+    filled = _filled(form, percent_fields(form.text), values)
     holes = (replace(hole, is_sole_operand=hole.node is operand) for hole in filled.holes)
     return replace(filled, holes=tuple(holes))
 
@@ -213,33 +206,22 @@ def _braces(form: Template, call: ast.Call) -> Template:
         raise UnsureError
     values: dict[str | int | None, ast.expr] = dict(enumerate(call.args))
     values |= {keyword.arg: keyword.value for keyword in call.keywords}
-    numbers = count()
-
-    def field(match: re.Match[str]) -> tuple[str | int, Conversion | None]:
-        if (key := match["key"]) is None:
-            raise UnsureError
-        conversion = _CONVERSIONS["d" if match["d"] else match["conversion"] or ""]
-        return int(key) if key.isdecimal() else key or next(numbers), conversion
-
-    return _filled(form, _BRACE_FIELD.finditer(form.text), field, values)
+    return _filled(form, brace_fields(form.text), values)
 
 
 def _filled(
-    form: Template,
-    matches: Iterator[re.Match[str]],
-    field: Callable[[re.Match[str]], tuple[str | int, Conversion | None]],
-    values: dict[str | int | None, ast.expr],
+    form: Template, fields: Iterator[FormatField], values: dict[str | int | None, ast.expr]
 ) -> Template:
     edits, holes = [], []
-    for match in matches:
-        if match[0] in ("%%", "{{", "}}"):
-            edits.append(Edit(*match.span(), match[0][0]))
+    for field in fields:
+        if field.key is None:
+            edits.append(Edit(field.start, field.end, form.text[field.start]))
             continue
-        key, conversion = field(match)
-        if key not in values or conversion is None:
+        conversion = _CONVERSIONS.get(field.conversion)
+        if field.key not in values or conversion is None or field.has_layout or field.takes_part:
             raise UnsureError
-        edits.append(Edit(*match.span(), HOLE))
-        holes.append(Hole(values[key], conversion))
+        edits.append(Edit(field.start, field.end, HOLE))
+        holes.append(Hole(values[field.key], conversion))
     given = list(values.values())
     is_unpacked = any(isinstance(value, ast.Starred) for value in given)
     if form.holes or is_unpacked or not _is_faithful(given, [hole.node for hole in holes]):

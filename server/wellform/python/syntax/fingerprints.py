@@ -9,7 +9,7 @@ from hashlib import sha256
 from wellform.core.findings import Identity
 from wellform.core.text import Point, Snapshot
 from wellform.python.syntax.grammar import parse
-from wellform.python.syntax.lexer import LEXEME
+from wellform.python.syntax.lexer import without_comments
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _NOT_SYNTAX = frozenset({"ctx", "kind", "type_comment"})
@@ -78,7 +78,7 @@ class Fingerprints:
         start, end = (snapshot.offset(snapshot.point_in_utf8(*each)) for each in ends)
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):  # with its parameters' names
             start = min(start, snapshot.offset(Point(node.lineno, 1)))
-        return LEXEME.sub(lambda m: "" if m["comment"] else m[0], snapshot.text[start:end])
+        return without_comments(snapshot.text[start:end])
 
 
 def _with_scopes(module: ast.Module) -> Iterator[tuple[ast.AST, str]]:

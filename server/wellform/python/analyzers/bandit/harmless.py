@@ -13,15 +13,19 @@ from bandit.plugins.general_hardcoded_password import RE_CANDIDATES
 from wellform.python import secrets
 from wellform.python.semantics.calls import (
     argument,
-    defaults,
     last_name,
     method_call,
-    string,
 )
+from wellform.python.semantics.labels import labels
 from wellform.python.semantics.libraries.digests import names_a_password
-from wellform.python.semantics.libraries.written_secrets import entries, is_only_a_label
+from wellform.python.semantics.libraries.randomness import DELAY
+from wellform.python.semantics.libraries.written_secrets import (
+    is_only_a_label,
+    suspected_values,
+)
 from wellform.python.semantics.origins import may_be_none, origins
-from wellform.python.semantics.reaching import assigned, definition, is_only_reported, uses
+from wellform.python.semantics.reaching import definition, is_only_reported, uses
+from wellform.python.semantics.scopes import Container
 from wellform.python.semantics.source import Source
 from wellform.python.semantics.string_templates import whole_string
 
@@ -29,7 +33,6 @@ FIXTURE = "it is part of a test"
 
 _IN_TESTS = frozenset({"B105", "B106", "B107", "B108", "B110", "B112", "B113", "B311", "B324"})
 _CLEAN_UPS = frozenset({"aclose", "cancel", "close", "disconnect", "dispose", "quit"})
-_DELAY = re.compile(r"(?:\w*_)?(?:sleep|delay|jitter|backoff)(?:_(?:ms|s|secs|seconds|time))?")
 _TAG = re.compile(r"(?:\w*_)?(?:etag|cache_key|gravatar)(?:_hash)?", re.IGNORECASE)
 _TYPE_TESTS = frozenset({"callable", "hasattr", "isinstance", "issubclass"})
 _ABOUT_ACCESS = re.compile(r"user|perm|role|admin", re.IGNORECASE)
@@ -48,27 +51,11 @@ def harmless(issue: Any, source: Callable[[], Source], *, in_test: bool) -> str 
 
 def _label(source: Source, issue: Any) -> str | None:
     """Bandit names only the first in a call or a signature, so all of them are looked at."""
-    suspects = [pair for pair in _named(source, issue.node) if RE_CANDIDATES.search(pair[0])]
+    values = suspected_values(source, issue.node)
+    named = ((label, value) for value in values for label in labels(source, value))
+    suspects = [pair for pair in named if RE_CANDIDATES.search(pair[0])]
     is_plain = suspects and all(is_only_a_label(source, *pair) for pair in suspects)
     return "it is no secret" if is_plain else None
-
-
-def _named(source: Source, node: ast.AST) -> list[tuple[str, ast.Constant]]:
-    pairs: list[tuple[str | None, ast.expr | None]] = []
-    match node, source.parent(node):
-        case ast.Call(keywords=keywords), _:
-            pairs += ((each.arg, each.value) for each in keywords)
-        case ast.FunctionDef(args=signature), _:
-            pairs += ((each.arg, default) for each, default in defaults(signature))
-        case ast.Constant(), ast.Assign(targets, value):
-            pairs += ((last_name(each), value) for each in targets)
-        case ast.Constant(), ast.Compare(left, _, [value, *_]):
-            pairs.append((last_name(left), value))
-        case ast.Constant() as key, ast.Dict() as table:
-            pairs.append((string(key), source.once(entries, table).get(key)))
-        case ast.Constant(), ast.Subscript() as target:
-            pairs.append((string(node), assigned(source, target)))
-    return [(name, value) for name, value in pairs if name and isinstance(value, ast.Constant)]
 
 
 def _assertion(test: ast.expr) -> str | None:
@@ -99,7 +86,8 @@ def _address(source: Source, issue: Any) -> str | None:
 
 def _timeout(source: Source, issue: Any) -> str | None:
     call = issue.node
-    if isinstance(call.func, ast.Attribute) and _is_literal(definition(source, call.func.value)):
+    owner = definition(source, call.func.value) if isinstance(call.func, ast.Attribute) else None
+    if isinstance(owner, Container):
         return "this is not the library of that name"
     match argument(call, "timeout"):
         case ast.Call(ast.Name("getattr"), [_, _, default]) if not may_be_none(source, default):
@@ -107,10 +95,6 @@ def _timeout(source: Source, issue: Any) -> str | None:
         case ast.Call(ast.Name("float" | "int" | "max" | "min")) | ast.BinOp():
             return "a timeout is given"
     return None
-
-
-def _is_literal(node: ast.expr) -> bool:
-    return isinstance(node, ast.Dict | ast.List | ast.Set | ast.DictComp | ast.ListComp)
 
 
 def _archive(source: Source, issue: Any) -> str | None:
@@ -154,7 +138,7 @@ def _cleans_up(statement: ast.stmt) -> bool:
 
 
 def _random_number(source: Source, issue: Any) -> str | None:
-    return "it only sets a delay" if _serves_only(source, issue.node, _DELAY) else None
+    return "it only sets a delay" if _serves_only(source, issue.node, DELAY) else None
 
 
 def _digest(source: Source, issue: Any) -> str | None:
@@ -186,14 +170,10 @@ def _derived(source: Source, node: ast.expr) -> ast.expr:
 
 def _recipient(source: Source, value: ast.expr) -> str:
     """The name of the variable, the keyword or the function that is given `value`."""
-    match source.parent(value):
-        case ast.Assign([target]) | ast.AnnAssign(target):
-            return string(getattr(target, "slice", None)) or last_name(target)
-        case ast.keyword(str(name)):
-            return name
-        case ast.Call(function):
-            return last_name(function)
-    return ""
+    outer = source.parent(value)
+    if isinstance(outer, ast.Call):
+        return last_name(outer.func)
+    return "" if isinstance(outer, ast.Compare) else " ".join(labels(source, value))
 
 
 _REASONS: dict[str, _Reason] = {

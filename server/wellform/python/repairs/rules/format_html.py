@@ -20,6 +20,7 @@ from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
 from wellform.embedded.html import is_escapable
 from wellform.embedded.text import HOLE
+from wellform.python.library_models.loading import bundled
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -29,14 +30,13 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.string_templates import Template, template
 
-_MARKS_SAFE = re.compile(r"django\.utils\.\w+\.mark_safe|(?:markupsafe|flask)\.Markup")
 _HOLDS_MARKUP = re.compile(r"(?:.*_)?(?:html|markup|rendered|render|escape|escaped|attrs)(?:_.*)?")
 
 
 @rule("B308", "B703", "B704", on=ast.Call)
 def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
-    function = origin(source, call.func)
-    if not _MARKS_SAFE.fullmatch(function) or len(call.args) != 1 or call.keywords:
+    kinds = bundled().sink_kinds(origin(source, call.func))
+    if kinds.isdisjoint({"marked-safe", "markup"}) or len(call.args) != 1 or call.keywords:
         return
     page = template(source, call.args[0])
     starts = (page.text[: hole.start()] for hole in re.finditer(HOLE, page.text))
@@ -47,7 +47,7 @@ def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
     rewrite, end = Rewrite(source, call), source.end(call)
     form = literal(source, _with_fields(page), call.args[0])
     values = ", ".join(splice(source, hole).code for hole in page.holes)
-    if function.startswith("django"):
+    if "marked-safe" in kinds:
         rewrite.replace(
             call.func, rewrite.name("django.utils.html", "format_html", prefer_from=True)
         )

@@ -23,30 +23,25 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import defaults, is_constant
-from wellform.python.semantics.libraries import environment, written_secrets
+from wellform.python.semantics.libraries import environment
+from wellform.python.semantics.libraries.written_secrets import suspected_values
 from wellform.python.semantics.origins import imported_modules, origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
 
-@rule("B105", on=ast.Constant)
-def repair_value(source: ProjectFile, node: ast.Constant) -> Iterator[Fix]:
-    # For an item, Bandit flags the key.
-    match outer := source.parent(node):
-        case ast.Dict() if value := source.once(written_secrets.entries, outer).get(node):
-            yield from _from_environment(source, [value])
-        case ast.Subscript() if isinstance(assignment := source.parent(outer), ast.Assign):
-            # Setting a variable from itself would be no repair.
-            if origin(source, outer.value) != "os.environ":
-                yield from _from_environment(source, [assignment.value])
-        case _:
-            yield from _from_environment(source, [node])
-
-
-@rule("B106", on=ast.Call)
-def repair_arguments(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
+@rule("B105", "B106", on=ast.expr)
+def repair_values(source: ProjectFile, flagged: ast.expr) -> Iterator[Fix]:
+    outer = source.parent(flagged)
+    if isinstance(outer, ast.Subscript) and origin(source, outer.value) == "os.environ":
+        return  # setting a variable from itself would be no repair
     # Bandit reports only the first in a call, so the finding stays until all are gone.
-    yield from _from_environment(source, [named.value for named in call.keywords])
+    variables = source.once(environment.variables)
+    if values := [each for each in suspected_values(source, flagged) if each in variables]:
+        rewrite = Rewrite(source, values[0])
+        for value in values:
+            rewrite.replace(value, _lookup(source, rewrite, variables[value]))
+        yield rewrite.fix(_title([variables[each] for each in values]), Safety.UNSAFE)
 
 
 @rule("B107", on=ast.FunctionDef)
@@ -68,15 +63,6 @@ def repair_defaults(source: ProjectFile, function: ast.FunctionDef) -> Iterator[
             names.append(name)
     if names:
         yield rewrite.above(body[0], *lines).fix(_title(names), Safety.UNSAFE)
-
-
-def _from_environment(source: ProjectFile, values: list[ast.expr]) -> Iterator[Fix]:
-    variables = source.once(environment.variables)
-    if found := {value: variables[value] for value in values if value in variables}:
-        rewrite = Rewrite(source, values[0])
-        for value, name in found.items():
-            rewrite.replace(value, _lookup(source, rewrite, name))
-        yield rewrite.fix(_title(list(found.values())), Safety.UNSAFE)
 
 
 def _lookup(source: ProjectFile, rewrite: Rewrite, name: str) -> str:

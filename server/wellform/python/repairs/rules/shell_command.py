@@ -24,7 +24,6 @@ can still pass for an option.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -32,6 +31,7 @@ from dataclasses import replace
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
 from wellform.embedded.text import HOLE
+from wellform.python.library_models.loading import bundled
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import Splice, as_text, literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
@@ -43,9 +43,6 @@ from wellform.python.semantics.reaching import is_only_reported, uses
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole, Template
 from wellform.python.semantics.value_types import is_number
-
-_SUBPROCESS = re.compile(r"subprocess\.(?:Popen|run|call|check_call|check_output)")
-_ALWAYS_SHELL = re.compile(r"os\.(?:system|popen)|subprocess\.get(?:status)?output")
 
 
 @rule("B602", "B604", "B605", on=ast.Call)
@@ -66,7 +63,7 @@ def _runs_in_shell(source: ProjectFile, command: ast.expr) -> bool:
     if call is None or call.args[:1] != [command]:
         return False
     asks_for_shell = is_constant(argument(call, "shell"), True)
-    return asks_for_shell or bool(_ALWAYS_SHELL.fullmatch(origin(source, call.func)))
+    return asks_for_shell or "command" in bundled().sink_kinds(origin(source, call.func))
 
 
 def _without_shell(source: ProjectFile, call: ast.Call, line: CommandLine) -> Fix:
@@ -74,7 +71,7 @@ def _without_shell(source: ProjectFile, call: ast.Call, line: CommandLine) -> Fi
     words = (literal(source, _unquoted(line, word), line.node) for word in line.words())
     rewrite.replace(line.node, f"[{', '.join(words)}]")
     flag, is_plain = keyword(call, "shell"), len(call.args) == 1 and not call.keywords
-    if flag and _SUBPROCESS.fullmatch(function) and not keyword(call, "executable"):
+    if flag and function.startswith("subprocess.") and not keyword(call, "executable"):
         rewrite.remove(call, flag)
     elif function == "os.system" and is_plain and isinstance(source.parent(call), ast.Expr):
         rewrite.redirect(call.func, "subprocess", "call")
@@ -88,7 +85,7 @@ def _without_shell(source: ProjectFile, call: ast.Call, line: CommandLine) -> Fi
         rewrite.edit(Edit(source.end(read.func) - len("read"), source.end(read), "stdout"))
     else:
         raise UnsureError
-    change = "each value is one argument; " * bool(line.template.holes)
+    change = "each value is one argument; " if line.template.holes else ""
     # With nothing to inject, code that looks at the status may be there to survive a failure.
     is_probe = not change and _reads_status(source, call, function)
     title = f"Run without a shell ({change}a missing program raises)"

@@ -83,8 +83,9 @@ def repair(source: ProjectFile, flagged: ast.expr) -> Iterator[Fix]:
     rewrite = Rewrite(source, call).replace(node, literal(source, binder.bound_query(), node))
     binder.pass_parameters(rewrite)
     changes = list(dict.fromkeys(each for p in binder.parameters for each in p.conditions))
-    changes += ["the printed query will not show them"] * (places != runs)
-    title = "Bind the values as parameters" + f" ({'; '.join(changes)})" * bool(changes)
+    if places != runs:
+        changes.append("the printed query will not show them")
+    title = "Bind the values as parameters" + (f" ({'; '.join(changes)})" if changes else "")
     yield rewrite.fix(title, Safety.UNSAFE if changes else Safety.SAFE)
 
 

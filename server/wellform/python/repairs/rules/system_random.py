@@ -21,12 +21,12 @@ from wellform.python import secrets
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.libraries.randomness import DELAY
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 
 _REPEATS = re.compile(r"(?:.*_)?seed(?:_.*)?|[gs]etstate")
 _SEEDS = re.compile(rb"(?<![\w.])random\.seed\(")
-_DELAY = re.compile(r"sleep|delay|jitter|backoff", re.IGNORECASE)
 
 
 @rule("B311", on=ast.Call)
@@ -53,7 +53,7 @@ def _is_statistical(source: ProjectFile, call: ast.Call, member: str) -> bool:
     words = f"{function.name if function else ''} {line}"
     is_number = member in ("uniform", "triangular") or _is_computed_with(source, call)
     is_secret = secrets.mentions_a_secret(words) or secrets.mentions_a_login(words)
-    return bool(is_number or _DELAY.search(words)) and not is_secret
+    return bool(is_number or DELAY.search(words)) and not is_secret
 
 
 def _is_computed_with(source: ProjectFile, call: ast.Call) -> bool:

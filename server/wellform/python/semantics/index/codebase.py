@@ -88,10 +88,6 @@ class Codebase:
         self.reads.foreign.add(Read("module", folder, name, found))
         return found
 
-    def read(self, path: Path) -> str | None:
-        self.reads.foreign.add(self._whole_file(path))
-        return self.text(path)
-
     def inherit(self, reads: Reads) -> None:
         """Note that the result in hand uses another one."""
         self.reads.foreign |= reads.foreign

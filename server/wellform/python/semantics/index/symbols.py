@@ -12,7 +12,7 @@ _DECORATOR = re.compile(r"^[ \t]*@[\w.]*?(staticmethod|classmethod|property|sett
 _DEF = re.compile(r"^[ \t]*(?:async[ \t]+)?def\b", re.M)
 
 
-class Role(Enum):
+class FunctionKind(Enum):
     FUNCTION = auto()
     METHOD = auto()
     CLASS_METHOD = auto()
@@ -24,7 +24,7 @@ class FunctionSymbol:
     unit: Unit
     position: tuple[int, int] | None = None
     """The line and column of a function or lambda that is nested in the unit."""
-    role: Role = Role.FUNCTION
+    role: FunctionKind = FunctionKind.FUNCTION
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +57,9 @@ Symbol = ModuleSymbol | ClassSymbol | FunctionSymbol | VariableSymbol | str
 """A string is `UNKNOWN`, or the dotted name of something whose source is not at hand."""
 
 _ROLES = {
-    "staticmethod": Role.FUNCTION,
-    "classmethod": Role.CLASS_METHOD,
-    "property": Role.PROPERTY,
+    "staticmethod": FunctionKind.FUNCTION,
+    "classmethod": FunctionKind.CLASS_METHOD,
+    "property": FunctionKind.PROPERTY,
 }
 
 
@@ -71,9 +71,9 @@ def defined_by(unit: Unit) -> ClassSymbol | FunctionSymbol | None:
     return role and FunctionSymbol(unit, None, role)
 
 
-def role_of(function: Unit) -> Role | None:
+def role_of(function: Unit) -> FunctionKind | None:
     """None for a property's setter."""
     header = _DEF.search(function.text)
     if decorator := _DECORATOR.search(function.text, 0, header.start() if header else 0):
         return _ROLES.get(decorator[1])
-    return Role.METHOD if function.owner else Role.FUNCTION
+    return FunctionKind.METHOD if function.owner else FunctionKind.FUNCTION

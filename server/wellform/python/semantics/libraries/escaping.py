@@ -9,7 +9,7 @@ from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import reaching
-from wellform.python.semantics.scopes import Function
+from wellform.python.semantics.scopes import Container, Function
 
 _SAYS_ESCAPED = re.compile(r"escap|quoted|sanit", re.IGNORECASE)
 _MAY_ESCAPE = re.compile(r"quote|mogrify|literal(?!_eval)|adapt", re.IGNORECASE)
@@ -72,7 +72,7 @@ def _may_be_set_elsewhere(module: ProjectFile, node: ast.AST) -> bool:
             outer = module.parent(node)
             named = origin(module, outer if isinstance(outer, ast.Attribute) else node)
             return not (is_variable or _RAW_INPUT.match(named) or named == "builtins.str")
-    return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp)
+    return isinstance(node, Container)
 
 
 def _has_escaping(tree: ast.Module) -> bool:

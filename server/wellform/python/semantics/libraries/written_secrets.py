@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterator
 
 from wellform.python import secrets
 from wellform.python.semantics.calls import defaults, last_name, passed_to, string
-from wellform.python.semantics.reaching import holder
+from wellform.python.semantics.labels import keys_by_value, labels
+from wellform.python.semantics.reaching import assigned, holder
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 
@@ -35,45 +35,40 @@ def secrets_in(source: Source) -> dict[ast.expr, tuple[str, str]]:
     """For each, a name in capitals and its value."""
     found: dict[ast.expr, tuple[str, str]] = {}
     for node in sorted(source.strings, key=position):
-        if label := next((x for x in _labels(source, node) if _is_secret(source, node, x)), None):
+        if label := next((x for x in labels(source, node) if _is_secret(source, node, x)), None):
             # The shell sets PWD to the working folder.
             stem = re.sub(r"^(?:PWD|PASS)$", "PASSWORD", label.upper().strip("_"))
             found[node] = stem, source.strings[node]
     return found
 
 
-def _labels(source: Source, value: ast.Constant) -> Iterator[str]:
-    """The names that the code gives to `value`, or compares it with."""
-    match source.parent(value):
-        case ast.Assign(targets):
-            yield from map(last_name, targets)
-            yield from (string(t.slice) or "" for t in targets if isinstance(t, ast.Subscript))
-        case ast.keyword(str(name)):
-            yield name
-        case ast.Dict() as table:
-            yield source.once(_keys, table).get(value, "")
-        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [_]) if not _is_guard(source, value, left):
-            yield last_name(left)
-        case ast.arguments() as signature:
-            yield from (name.arg for name, default in defaults(signature) if default is value)
+def suspected_values(source: Source, flagged: ast.AST) -> list[ast.Constant]:
+    """The constants that a finding may be about. Bandit flags their call, function or key."""
+    values: list[ast.AST | None] = [flagged]
+    match flagged, source.parent(flagged):
+        case ast.Call(keywords=keywords), _:
+            values = [each.value for each in keywords]
+        case ast.FunctionDef(args=signature), _:
+            values = [default for _, default in defaults(signature)]
+        case _, ast.Dict() as table:
+            values = [source.once(_entries, table).get(flagged, flagged)]
+        case _, ast.Subscript() as target:
+            values = [assigned(source, target)]
+    return [each for each in values if isinstance(each, ast.Constant)]
 
 
-def entries(_: Source, table: ast.Dict) -> dict[ast.expr | None, ast.expr]:
+def _entries(_: Source, table: ast.Dict) -> dict[ast.AST | None, ast.AST]:
     return dict(zip(table.keys, table.values, strict=True))
 
 
-def _keys(source: Source, table: ast.Dict) -> dict[ast.expr, str]:
-    return {value: string(key) or "" for key, value in entries(source, table).items()}
-
-
-def _is_guard(source: Source, value: ast.Constant, subject: ast.expr) -> bool:
+def _is_guard(source: Source, value: ast.Constant, test: ast.Compare) -> bool:
     """Whether a comparison looks out for a default or a weak value, instead of letting one in."""
-    test = source.parent(value)
-    branch = source.parent(test)
-    is_equal = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq)
+    if len(test.ops) > 1 or not isinstance(test.ops[0], ast.Eq | ast.NotEq):
+        return True
+    branch, is_equal = source.parent(test), isinstance(test.ops[0], ast.Eq)
     reaction = ast.unparse(branch.body[0]) if is_equal and isinstance(branch, ast.If) else ""
     return (
-        last_name(subject).isupper()
+        last_name(test.left).isupper()
         or source.strings[value] in source.once(_fallbacks)
         or bool(re.match(r"raise|[\w.]*(?:warn|error|exit|critical)", reaction))
         or bool(re.search("(?i)change|default|insecure|example|replace", source.strings[value]))
@@ -90,7 +85,10 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     naming = secrets.naming(label)
     if not (naming and label.isidentifier() and label.isascii()):
         return False
-    if secrets.is_no_secret(value):
+    outer = source.parent(node)
+    if secrets.is_no_secret(value) or (
+        type(outer) is ast.Compare and _is_guard(source, node, outer)
+    ):
         return False
     is_wording = secrets.is_wording(value) and not _is_in_use(source, node, name)
     if is_wording or secrets.is_about_a_secret(label):
@@ -100,8 +98,7 @@ def _is_secret(source: Source, node: ast.Constant, label: str) -> bool:
     if secrets.looks_random(value):
         return True
     # A plain word in a table may be anything that the table holds for each of its keys.
-    table = source.parent(node)
-    is_setting = not isinstance(table, ast.Dict) or label.isupper() or source.once(_is_login, table)
+    is_setting = not isinstance(outer, ast.Dict) or label.isupper() or source.once(_is_login, outer)
     return is_setting and naming > secrets.Naming.VAGUE
 
 
@@ -125,7 +122,8 @@ def _is_fallback(source: Source, node: ast.Constant, label: str) -> bool:
 
 
 def _is_login(source: Source, table: ast.Dict) -> bool:
-    return len(table.keys) == 1 or any(map(_BESIDE_A_SECRET.match, _keys(source, table).values()))
+    keys = keys_by_value(source, table).values()
+    return len(keys) == 1 or any(map(_BESIDE_A_SECRET.match, keys))
 
 
 def _is_a_name(source: Source, node: ast.Constant, label: str) -> bool:

@@ -23,10 +23,10 @@ from wellform.python.semantics.index.bindings import bound_names
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
+    FunctionKind,
     FunctionSymbol,
     Instance,
     ModuleSymbol,
-    Role,
 )
 from wellform.python.semantics.index.units import BODY, qualified
 
@@ -60,7 +60,9 @@ def method(frame: Frame, owner: Value, node: ast.Attribute) -> Value:
         if value is None:
             spelled = [f"{hinted(o, node.value)}.{node.attr}" for o in _names(frame, origin)]
             found.append(Value(origins=tuple(spelled)))
-        elif any(isinstance(o, FunctionSymbol) and o.role is Role.PROPERTY for o in value.origins):
+        elif any(
+            isinstance(o, FunctionSymbol) and o.role is FunctionKind.PROPERTY for o in value.origins
+        ):
             found.append(_bound(frame, value, owner, node))
         else:
             found.append(value)
@@ -138,8 +140,11 @@ def _own(frame: Frame, origin: Origin, name: str, node: ast.AST | None) -> Value
 
 
 def _unbound(origin: Origin) -> Origin:
-    if isinstance(origin, FunctionSymbol) and origin.role in (Role.METHOD, Role.PROPERTY):
-        return replace(origin, role=Role.FUNCTION)
+    if isinstance(origin, FunctionSymbol) and origin.role in (
+        FunctionKind.METHOD,
+        FunctionKind.PROPERTY,
+    ):
+        return replace(origin, role=FunctionKind.FUNCTION)
     return origin
 
 
@@ -176,6 +181,10 @@ def _with_data_of(frame: Frame, member: Value, owner: Value, name: str) -> Value
 
 def _bound(frame: Frame, member: Value, owner: Value, node: ast.AST) -> Value:
     roles = {each.role for each in member.origins if isinstance(each, FunctionSymbol)}
-    if Role.PROPERTY in roles:
+    if FunctionKind.PROPERTY in roles:
         return frame.invoke(member, Call(frame, node, owner))
-    return containers.with_attribute(member, RECEIVER, owner) if roles - {Role.FUNCTION} else member
+    return (
+        containers.with_attribute(member, RECEIVER, owner)
+        if roles - {FunctionKind.FUNCTION}
+        else member
+    )

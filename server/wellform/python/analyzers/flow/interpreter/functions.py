@@ -22,7 +22,12 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
 from wellform.python.analyzers.flow.summaries import Hit, Invocation, Summary
 from wellform.python.semantics.calls import defaults
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance, Role
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionKind,
+    FunctionSymbol,
+    Instance,
+)
 from wellform.python.semantics.index.units import BODY, Location, qualified
 
 _DETAILED_CALLS = 2
@@ -44,7 +49,7 @@ def call_function(
     if not has_result and not (_may_stop(function) and frame.state.has_taints):
         return UNKNOWN  # whether it returns at all could only matter to tainted data
     summary = frame.ask(
-        Invocation(replace(function, role=Role.FUNCTION), is_shallow=frame.is_shallow)
+        Invocation(replace(function, role=FunctionKind.FUNCTION), is_shallow=frame.is_shallow)
     )
     if not summary.is_known:
         return None
@@ -79,7 +84,7 @@ def _with_arguments(
     placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
     hidden = tuple((name, placeholders.hide(value)) for name, value in told.items())
-    plain = replace(function, role=Role.FUNCTION)
+    plain = replace(function, role=FunctionKind.FUNCTION)
     summary = frame.ask(Invocation(plain, hidden, depth, frame.is_shallow))
     if not summary.is_known:
         return None
@@ -145,10 +150,10 @@ def _finish(
 
 
 def _first_argument(function: FunctionSymbol, receiver: Value | None) -> Value | None:
-    if function.role is Role.FUNCTION:
+    if function.role is FunctionKind.FUNCTION:
         return None
     receiver = receiver or UNKNOWN
-    if function.role is Role.CLASS_METHOD:
+    if function.role is FunctionKind.CLASS_METHOD:
         classes = (each.of if isinstance(each, Instance) else each for each in receiver.origins)
         return Value(origins=tuple(classes))
     if any(isinstance(each, Instance) and each.is_super for each in receiver.origins):

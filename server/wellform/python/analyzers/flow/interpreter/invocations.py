@@ -30,9 +30,9 @@ from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Su
 from wellform.python.semantics.calls import defaults, last_name
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
+    FunctionKind,
     FunctionSymbol,
     Instance,
-    Role,
     role_of,
 )
 from wellform.python.semantics.registrations import Route
@@ -84,7 +84,7 @@ def inject(frame: Frame, callee: Value, node: ast.AST) -> Value:
     site, results = frame.site(node), []
     for origin in () if frame.is_shallow else callee.origins:
         if isinstance(origin, FunctionSymbol):
-            function = replace(origin, role=Role.FUNCTION)
+            function = replace(origin, role=FunctionKind.FUNCTION)
             captured = _captured(callee) if function.position else ()
             routes = (Route(function, binds="typed"),)
             summary = frame.ask(Invocation(function, captured, routes=routes))
@@ -115,11 +115,15 @@ def _first_state(
         annotation = None if parameter.is_variadic else parameter.annotation
         variables[parameter.name] = annotations.typed(frame, value, annotation)
     own = ClassSymbol(frame.path, frame.unit.owner)
-    role = role_of(frame.unit) if own.name and not invocation.function.position else Role.FUNCTION
-    if role is not Role.FUNCTION and parameters:
+    role = (
+        role_of(frame.unit)
+        if own.name and not invocation.function.position
+        else FunctionKind.FUNCTION
+    )
+    if role is not FunctionKind.FUNCTION and parameters:
         first = parameters[0]
         if variables[first.name].origins == UNKNOWN.origins:
-            origin = own if role is Role.CLASS_METHOD else Instance(own)
+            origin = own if role is FunctionKind.CLASS_METHOD else Instance(own)
             variables[first.name] = variables[first.name]._replace(origins=(origin,))
         frame.self_name = first.name
     for parameter in parameters:
@@ -130,7 +134,7 @@ def _first_state(
         return variables, None
     signature = Signature(
         frame,
-        parameters if role is Role.FUNCTION else parameters[1:],
+        parameters if role is FunctionKind.FUNCTION else parameters[1:],
         variables,
         invocation.routes,
         frame.codebase.imports(frame.path),
