@@ -118,6 +118,8 @@ class Condition(_Keys):
 
 class LibraryRow(_Keys):
     names: Annotated[list[str], PlainValidator(expanded)]
+    example: str = ""
+    """Python that uses what the row names. Only the tests run it, and only that of bundled rows."""
     needs_call: ClassVar[bool] = False
     """The role says nothing of an attribute that is only read."""
 

@@ -66,7 +66,7 @@ run(command)
 ## a conversion to a number
 run(f"ls {int(t)} {request.args.get('n', type=int)}")
 try:
-    float(u)
+    int(u)
 except ValueError:
     run(u)  #!
     return

@@ -11,11 +11,12 @@
   handler: [1, handler]
   syntax: braces
   binds: nothing
+  example: aiohttp.web.UrlDispatcher
 - source: aiohttp.web.Request().{query,match_info,cookies,content,path,path_qs,url,rel_url}
-    aiohttp.web.Request().{text,read,post,multipart}() request.match_info
+    aiohttp.web.Request().{query_string,text(),read(),post(),multipart()} request.match_info
 - source: aiohttp.web.Request().json()
   kind: json
-- source: aiohttp.web.Request().{headers,query_string}
+- source: aiohttp.web.Request().headers
   matches: '[^\r\n]*'
 - response: aiohttp.web.Response()
   arguments: [text, body]

@@ -17,13 +17,16 @@
   raises: true
 - guard: builtins.float() decimal.Decimal()
   kind: [sql, code]  # the only words that pass are such as `nan`
-  matches: '[-+]?[\w.+-]+$'
+  matches: '(?i)[\s\d_.+\-aefinsty]+'
   raises: true
 - guard: uuid.UUID()
-  matches: '[\w{}:+-]+$'
+  matches: '[\s\da-fA-FxX_{}+\-urni:]+'
   raises: true
 - guard: ipaddress.IPv4{Address,Network,Interface}()
   matches: '[0-9][0-9./]+'
+  raises: true
+- guard: ipaddress.{ip_network,ip_interface,IPv6Network,IPv6Interface}()
+  matches: '[0-9a-fA-F:.]+(%[^%/]+)?(/[0-9.]+)?'
   raises: true
 - guard: ipaddress.{ip_address,IPv6Address}()
   matches: '[0-9a-fA-F:.]+(%[^%/]+)?'
@@ -46,6 +49,7 @@
 - propagator: builtins.print()
   arguments: <all>
   into: file
+- harmless: builtins.print()
 - code: builtins.setattr()
   function: functions.set_attribute
 - code: builtins.{eval,exec,compile}()
@@ -70,6 +74,8 @@
   function: functions.mapped
 - code: asyncio.to_thread() *.{submit,run_in_threadpool,run_sync,add_task,run_in_executor}()
   function: functions.run_with_arguments
+  example: concurrent.futures.Executor, asyncio.AbstractEventLoop, starlette.concurrency,
+    anyio.to_thread, fastapi.BackgroundTasks
 - code: threading.Thread() multiprocessing.Process()
   function: functions.run_target
 - code: functools.partial()

@@ -2,12 +2,15 @@
 - propagator: "*.{getlist,getall,lists,multi_items,popitem,readlines}()"
   arguments: <self>
   as: part
+  example: starlette.datastructures.MultiDict, multidict.MultiDict, werkzeug.datastructures.MultiDict,
+    io.StringIO
 - propagator: heapq.{heappush,heappushpop,heapreplace}() bisect.{insort,insort_left,insort_right}()
-    operator.{setitem,iadd,iconcat,ior}()
+    operator.{setitem,iadd,iconcat,ior,__setitem__,__iadd__,__iconcat__,__ior__}()
   arguments: <all>
-  into: 0
-- propagator: "{json,pickle,yaml}.dump() shutil.copyfileobj()"
-  arguments: 0
+  into: [0, a]
+- propagator: shutil.copyfileobj() pprint.pprint() yaml.{,safe_}dump{,_all}()
+    {json,ujson,simplejson,pickle,dill,cloudpickle,marshal,plistlib}.dump()
+  arguments: [0, obj, object, value, data, documents, fsrc]
   into: [1, fp, file, stream, fdst]
 - harmless: "*.{count,index}()"
 - propagator: configparser.{ConfigParser,RawConfigParser}().{add_section,has_section,has_option}()

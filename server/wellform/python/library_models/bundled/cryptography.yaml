@@ -11,6 +11,8 @@
 - sink: hashlib.*.update() Crypto.Hash.{MD5,SHA1,SHA256,SHA512}.new().update()
     cryptography.hazmat.primitives.hashes.Hash().update()
   kind: fast-hash
+  example: Crypto.Hash.MD5.new(), Crypto.Hash.SHA1.new(), Crypto.Hash.SHA256.new(),
+    Crypto.Hash.SHA512.new(), hashlib.md5()
 - propagator: hashlib.* hmac.* bcrypt.* argon2.* passlib.* Crypto.* cryptography.*
     werkzeug.security.{generate,check}_password_hash()
   arguments: []
@@ -19,12 +21,19 @@
   kind: fixed-salt
   when: {argument: [2, salt], is: constant}
 - misuse: hashlib.scrypt() bcrypt.{hashpw,kdf}() crypt.crypt() Crypto.Protocol.KDF.{PBKDF2,scrypt}()
-    cryptography.hazmat.primitives.kdf.scrypt.Scrypt()
   kind: fixed-salt
   when: {argument: [1, salt], is: constant}
-- misuse: Crypto.Cipher.{AES,DES,DES3,Blowfish,ChaCha20,Salsa20}.new()
+- misuse: cryptography.hazmat.primitives.kdf.scrypt.Scrypt()
+  kind: fixed-salt
+  when: {argument: [0, salt], is: constant}
+- misuse: Crypto.Cipher.{AES,DES,DES3,Blowfish}.new()
   kind: fixed-iv
   when: {argument: [2, iv, IV, nonce], is: constant}
+  example: key = bytes(16); Crypto.Cipher.AES.new(key, 2, iv=key);
+    Crypto.Cipher.AES.new(key, 2, IV=key); Crypto.Cipher.AES.new(key, 9, nonce=key)
+- misuse: Crypto.Cipher.{ChaCha20,Salsa20}.new()
+  kind: fixed-iv
+  when: {argument: [1, nonce], is: constant}
 - misuse: "*.{iv,_iv,IV}="
   kind: fixed-iv
   when: {argument: 1, is: nonempty-constant}
@@ -41,7 +50,7 @@
 - misuse: jwt.decode_complete() {jwt,jose.jwt}.{encode,decode}()
   kind: written-key
   when: {argument: [1, key], is: nonempty-constant}
-- misuse: jose.jwt.get_unverified_claims() python_jwt.process_jwt()
+- misuse: jose.jwt.get_unverified_claims()
   kind: unverified-jwt
 - code: jwt.decode_complete() {jwt,jose.jwt}.decode()
   function: secrets.decode_token
@@ -50,24 +59,26 @@
 - misuse: smtplib.*.starttls()
   kind: unverified-tls
   when: {argument: [2, context], is: missing}
-- misuse: smtplib.SMTP_SSL() poplib.POP3_SSL() poplib.*.stls() ftplib.FTP_TLS()
+- misuse: smtplib.SMTP_SSL() poplib.POP3_SSL() ftplib.FTP_TLS()
   kind: unverified-tls
   when: {argument: context, is: missing}
 - misuse: imaplib.IMAP4_SSL()
   kind: unverified-tls
-  when: {argument: ssl_context, is: missing}
-- misuse: imaplib.*.starttls()
+  when: {argument: [4, ssl_context], is: missing}
+- misuse: imaplib.*.starttls() poplib.*.stls()
   kind: unverified-tls
-  when: {argument: [0, ssl_context], is: missing}
+  when: {argument: [0, context, ssl_context], is: missing}
 - misuse: ssl.{_create_unverified_context,_create_stdlib_context}()
   kind: unverified-tls
   when: {argument: cert_reqs, is: missing}
 - misuse: "*.verify_mode="
   kind: unverified-tls
   when: {argument: 1, named: CERT_NONE}
+  example: ssl.SSLContext
 - misuse: "*.set_verify()"
   kind: unverified-tls
-  when: {argument: 0, named: VERIFY_NONE}
+  when: {argument: [0, mode], named: VERIFY_NONE}
+  example: OpenSSL.SSL.Context
 - misuse: ssl.wrap_socket() urllib3.{PoolManager,HTTPSConnectionPool}()
   kind: unverified-tls
   when: {argument: cert_reqs, named: CERT_NONE}

@@ -2,6 +2,8 @@
 - alias: django.*.request django.*.{HttpRequest,WSGIRequest,ASGIRequest}() rest_framework.*.request
     rest_framework.request.Request()
   same-as: django.http.HttpRequest()
+  example: django.views.View().setup(django.http.HttpRequest()), django.core.handlers.wsgi,
+    django.core.handlers.asgi, django.http, rest_framework.views.APIView
 - request-object: django.http.HttpRequest()
   parameters: [request, req]
   imports: [django, rest_framework]
@@ -10,12 +12,18 @@
   handler: [1, view]
   imports: [django, rest_framework]
   listed-in: urls
-- route: django.urls.re_path() django.conf.urls.url()
-  path: [0, route, regex]
+- route: django.urls.re_path()
+  path: [0, route]
   handler: [1, view]
   syntax: regex
-- view: "{django,rest_framework}.*.{,Template,Redirect,Detail,List,Form,Create,Update,Delete,API}View"
+- route: django.conf.urls.url()
+  path: [0, regex]
+  handler: [1, view]
+  syntax: regex
+- view: django.*.{,Template,Redirect,Detail,List,Form,Create,Update,Delete}View
+    rest_framework.*.{,Generic,List,Create,Retrieve,Update,Destroy,ListCreate}APIView
   methods: [get, post, put, patch, delete, head, dispatch]
+  example: django.views.generic, rest_framework.views, rest_framework.generics
 - source: django.http.HttpRequest().{body,read(),readline()}
     {django.http.HttpRequest(),request}.{GET,POST,COOKIES,query_params}
 - source: django.http.HttpRequest().data
@@ -23,7 +31,9 @@
 - source: django.http.HttpRequest().FILES request.FILES
   except: path
   from: upload
-- source: django.http.HttpRequest().{META,headers} request.META
+- source: django.http.HttpRequest().META request.META
+  sure: false
+- source: django.http.HttpRequest().headers
   matches: '[^\r\n]*'
   sure: false
 - source: django.http.HttpRequest().{path,path_info}
@@ -33,14 +43,18 @@
 - sink: django.http.HttpRequest().session[]= request.session[]=
   kind: session
   arguments: [0, 1]
+  example: middleware = django.contrib.sessions.middleware.SessionMiddleware(print);
+    middleware.process_request(django.http.HttpRequest())
 
 # The fields that give no free text all go by one name.
 - alias: "{django,rest_framework}.*.{Integer,Float,Decimal,Boolean,UUID,Date,DateTime}Field()"
   same-as: django.forms.IntegerField()
+  example: django.forms, rest_framework.serializers
 - code: "{django,rest_framework}.*.ChoiceField()"
   function: django.choice_field
 - code: django.*.cleaned_data *.{cleaned_data,validated_data}
   function: django.validated
+  example: django.forms.Form, rest_framework.serializers.Serializer
 
 - response: django.*.HttpResponse{,BadRequest,Forbidden,NotFound,Gone,ServerError}()
   arguments: [0, content]
@@ -48,7 +62,7 @@
   content-type: [1, content_type]
 - response: django.http.{JsonResponse,FileResponse,StreamingHttpResponse}()
     rest_framework.response.Response()
-  arguments: [0, data]
+  arguments: [0, data, streaming_content]
 - response: django.shortcuts.render() django.template.response.TemplateResponse()
   arguments: [2, context]
 - sink: django.shortcuts.redirect() django.*.HttpResponse{,Permanent}Redirect()
@@ -59,8 +73,18 @@
   kind: [request, redirect]
   rules-out: script-scheme
   arguments: [0, url]
+- guard: django.core.validators.validate_{,unicode_}slug()
+  matches: '[\w-]+'
+  raises: true
+- guard: django.core.validators.validate_integer()
+  matches: '-?\d+'
+  raises: true
+- guard: django.core.validators.validate_ipv4_address()
+  matches: '[0-9][0-9.]+'
+  raises: true
 - code: django.urls.{reverse,reverse_lazy}() *.get_absolute_url()
   function: urls.local_url
+  example: django.contrib.flatpages.models.FlatPage
 
 - alias: django.utils.html.{mark_safe,SafeString} django.utils.safestring.SafeString
   same-as: django.utils.safestring.mark_safe
@@ -75,24 +99,28 @@
   function: django.format_html
 - code: django.*.{render_to_string,render,flatatt}()
   function: django.rendered
+  example: django.template.loader, django.forms.utils, django.template.Engine, django.template.Template
 - sink: django.template.Template() django.*.from_string()
   kind: template
 
 - code: django.*.{raw,RawSQL,execute,executemany}() *.raw()
   function: queries.probable_sql
+  example: django.db.models.QuerySet, django.db.models.expressions, django.db.backends.utils
 - code: "*.extra()"
   function: django.extra
 - alias: "*._meta"
   same-as: django.db.models.options.Options()
+  example: django.contrib.auth.models.User
 - harmless: django.db.models.options.Options().db_table
 - propagator: django.shortcuts.get_{object,list}_or_404() django.*.{authenticate,Paginator,Q,F}()
   arguments: []
+  example: django.contrib.auth, django.core.paginator, django.db.models
 
 - propagator: django.shortcuts.resolve_url() django.utils.encoding.{force_str,smart_str,force_bytes}()
   arguments: <first>
 - propagator: django.utils.translation.{gettext,gettext_lazy,ngettext,ugettext,pgettext}()
   arguments: <all>
-- sanitizer: django.utils.text.slugify()
+- sanitizer: django.utils.text.slugify() django.template.defaultfilters.slugify()
   arguments: <first>
   matches: '(\w[\w-]*)?'
 - sanitizer: django.utils.text.get_valid_filename()

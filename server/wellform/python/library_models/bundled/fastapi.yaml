@@ -1,6 +1,7 @@
 # FastAPI and Starlette.
 - alias: "{fastapi,starlette}.*.{Request,WebSocket,HTTPConnection}()"
   same-as: starlette.requests.Request()
+  example: fastapi.requests, starlette.requests, starlette.websockets
 - alias: "{fastapi,fastapi.responses,starlette.responses}.Response()"
   same-as: response()
 - alias: typing_extensions.Annotated
@@ -17,6 +18,7 @@
   syntax: braces
   binds: typed
   returns: data
+  example: fastapi.APIRouter
 - route: "*.add_api_route()"
   path: [0, path]
   handler: [1, endpoint]
@@ -35,24 +37,25 @@
 - source: starlette.requests.Request().headers
   matches: '[^\r\n]*'
 - source: starlette.requests.Request().url
-  matches: '[^\r\n]*'
   except: [request, redirect]
   sure: false
 - sink: starlette.requests.Request().session[]=
   kind: session
   arguments: [0, 1]
-- response: "{fastapi,fastapi.responses,starlette.responses}.HTMLResponse()"
+  example: starlette.requests.Request(dict(type="http", session={}))
+- response: "{fastapi,starlette}.responses.HTMLResponse()"
   arguments: [0, content]
   html: true
-- response: "{fastapi,fastapi.responses,starlette.responses}.{,JSON,PlainText,Streaming}Response()"
+- response: fastapi.Response() {fastapi,starlette}.responses.{,JSON,PlainText,Streaming}Response()
   arguments: [0, content]
 - response: fastapi.HTTPException() {fastapi,starlette}.exceptions.HTTPException()
   arguments: [1, detail]
 - response: "*.TemplateResponse()"
-- sink: "{fastapi,fastapi.responses,starlette.responses}.RedirectResponse()"
+  example: starlette.templating.Jinja2Templates
+- sink: "{fastapi,starlette}.responses.RedirectResponse()"
   kind: redirect
   arguments: [0, url]
   returns: response()
-- sink: "{fastapi,fastapi.responses,starlette.responses}.FileResponse()"
+- sink: "{fastapi,starlette}.responses.FileResponse()"
   kind: path
   arguments: [0, path]

@@ -25,14 +25,15 @@
 - propagator: os.fspath() os.path.normcase()
   arguments: <first>
 - propagator: os.path.{expanduser,expandvars}() pathlib.Path().expanduser()
-  arguments: [<self>, 0]
+  arguments: [<self>, 0, path]
   as: decoded
-  marks: ~$
+  marks: ~$%
 - propagator: pathlib.Path().{absolute,as_posix,with_suffix,with_name}()
 - code: os.path.{commonpath,commonprefix,dirname}() pathlib.Path().{parent,parents}
   function: paths.folder_above
 - code: "*.is_relative_to()"
   function: paths.is_relative_to
+  example: pathlib.Path
 - code: "*.relative_to()"
   function: paths.relative_to
 - code: os.path.isabs() pathlib.Path().is_absolute()
@@ -43,23 +44,25 @@
     os.{remove,unlink,rmdir,removedirs,mkdir,makedirs,listdir,scandir,walk,chmod,chown,chdir,
     truncate}() glob.{glob,iglob}() aiofiles.os.remove()
   kind: path
-  arguments: [0, file, path, filename]
+  arguments: [0, file, path, filename, pathname, name, top, database]
+  example: sqlite3.connect(database=":memory:").close()
 - sink: os.{rename,renames,replace,link,symlink}()
     shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
   kind: path
-  arguments: [0, 1, src, dst, extract_dir]
+  arguments: [0, 1, src, dst, old, new, filename, extract_dir]
 - sink: pathlib.Path().{open,unlink,rmdir,mkdir,touch,iterdir,glob,rglob,chmod}()
     *.{read_text,read_bytes,write_text,write_bytes}()
   kind: path
   arguments: <self>
 - sink: pathlib.Path().{rename,replace,symlink_to}()
   kind: path
-  arguments: [<self>, 0]
+  arguments: [<self>, 0, target]
 - sink: shutil.rmtree()
   kind: folder
   arguments: [0, path]
 - code: "*.save()"
   function: paths.save_upload
+  example: werkzeug.datastructures.FileStorage
 - sink: os.path.{exists,isfile,isdir,getsize,getmtime}() os.stat()
   kind: probed-path
 - sink: pathlib.Path().{exists,is_file,is_dir,stat}()

@@ -3,6 +3,7 @@
   same-as: flask
 - alias: flask.globals.request flask.Request() werkzeug.*.Request()
   same-as: flask.request
+  example: flask.Request(werkzeug.test.create_environ())
 - alias: flask.{Response,make_response}() flask.wrappers.Response() werkzeug.*.Response()
   same-as: response()
 - alias: werkzeug.datastructures.Headers()
@@ -16,6 +17,7 @@
   path: [0, rule]
   methods: get
   returns: html
+  example: flask.Flask(""), flask.Blueprint
 - route: "*.{get,post,put,patch,delete}()"
   imports: [flask, quart]
   returns: html
@@ -26,7 +28,8 @@
   returns: html
 - route: "*.add_resource()"
   path: 1
-  handler: 0
+  handler: [0, resource]
+  example: flask_restful.Api
 - route: "*.{errorhandler,app_errorhandler}()"
   path: []
   binds: nothing
@@ -49,18 +52,21 @@
 - source: flask.request.referrer
   matches: '[^\r\n]*'
   except: redirect
-- source: flask.request.{url,base_url,full_path}
+- source: flask.request.{url,base_url}
   matches: '[^\r\n]*'
+  except: [request, redirect, session]
+- source: flask.request.full_path
   except: [request, redirect, session]
 - sink: flask.session[]= flask.session.{setdefault,update}()
   kind: session
-  arguments: [0, 1]
+  arguments: [0, 1, key, default]
+  example: flask.sessions.SecureCookieSession
 
 - response: flask.Response() flask.wrappers.Response() werkzeug.*.Response() *.response_class()
   arguments: [0, response]
   html: true
   headers: [2, headers]
-  content-type: [content_type, mimetype, 3]
+  content-type: [content_type, mimetype, 4, 3]
 - code: flask.make_response()
   function: flask.make_response
 - response: flask.{jsonify,flash,abort}() {werkzeug.exceptions,flask_restful}.abort()

@@ -11,12 +11,14 @@
     twilio.rest.Client() smb.SMBConnection.SMBConnection() cx_Oracle.connect()"
   kind: written-secret
   when: {argument: 1, is: nonempty-constant}
+  example: paho.mqtt.client
 - misuse: ftplib.{FTP,FTP_TLS}() {MySQLdb,pymssql,pymysql}.connect() ldap3.Connection()
     paramiko.Transport().connect() pexpect.pxssh.pxssh().login() jenkins.Jenkins()
     keyring.set_password() ssl.*.load_cert_chain()
   kind: written-secret
   when: {argument: 2, is: nonempty-constant}
 - misuse: paramiko.{SSHClient,client.SSHClient}().connect() redis.{Redis,StrictRedis}()
-    urllib.*.add_password() nntplib.NNTP() pysftp.Connection()
+    urllib.*.add_password() nntplib.NNTP()
   kind: written-secret
   when: {argument: 3, is: nonempty-constant}
+  example: urllib.request

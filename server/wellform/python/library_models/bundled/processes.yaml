@@ -20,6 +20,7 @@
 - sink: "*.exec_command()"
   kind: remote-command
   arguments: [0, command]
+  example: paramiko.SSHClient
 - sanitizer: shlex.quote() pipes.quote()
   arguments: <first>
   replaces: {"'": "'\"'\"'"}

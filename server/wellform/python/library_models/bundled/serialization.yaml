@@ -1,17 +1,17 @@
 # Loaders that can run code: pickle and its relatives, and PyYAML.
-- sink: marshal.{load,loads}() {pickle,_pickle,cPickle,dill,cloudpickle}.{load,loads,Unpickler}()
-    jsonpickle.{decode,loads}() joblib.load() pandas.read_pickle()
+- sink: marshal.{load,loads}() {pickle,_pickle,cPickle,dill}.{load,loads,Unpickler}()
+    jsonpickle.{decode,loads}() cloudpickle.{load,loads}() joblib.load() pandas.read_pickle()
   kind: deserialization
 - sink: numpy.load()
   kind: deserialization
-  when: {argument: allow_pickle, is: true}
+  when: {argument: [2, allow_pickle], is: true}
 - sink: torch.load()
   kind: deserialization
   unless: {argument: weights_only, is: true}
 - misuse: _pickle.{load,loads}() cloudpickle.{load,loads}()
   kind: unsafe-pickle
-  unless: {argument: 0, is: constant}
-- propagator: "{pickle,_pickle,cPickle,dill,cloudpickle}.{load,loads,Unpickler}()"
+  unless: {argument: [0, file], is: constant}
+- propagator: cloudpickle.{load,loads}() {pickle,_pickle,cPickle,dill}.{load,loads,Unpickler}()
   arguments: <first>
   as: part
 - code: marshal.dumps() {pickle,_pickle,cPickle,dill,cloudpickle}.dumps()
@@ -31,29 +31,33 @@
   same-as: xml.etree.ElementTree
 - alias: xml.etree.ElementTree.fromstring().getroot() {xml,lxml}.*.{Element,ElementTree}()
   same-as: xml.etree.ElementTree.fromstring()
+  example: xml.etree.ElementTree.fromstring("<a/>"), lxml.etree.fromstring("<a/>")
 - propagator: xml.etree.ElementTree.fromstring().getroot()
   arguments: <self>
 - code: lxml.etree.{XMLParser,XMLPullParser}()
   function: documents.lxml_parser
 - code: "*.setFeature()"
   function: documents.set_feature
+  example: xml.sax.make_parser()
 - code: lxml.{etree,objectify}.{parse,fromstring,XML}() lxml.etree.{iterparse,fromstringlist}()
     xml.etree.ElementTree.{parse,fromstring,XML,iterparse}() xml.sax.{parse,parseString}()
     xml.dom.{minidom,pulldom}.{parse,parseString}() xml.sax.make_parser().{parse,feed}()
   function: documents.parse_xml
 - code: defusedxml.*.{parse,fromstring,parseString,XML}() lxml.html.{parse,fromstring}()
   function: documents.element
+  example: defusedxml.ElementTree, defusedxml.minidom
 - code: xml.etree.ElementTree.fromstring().{find,findall}() *.{xpath,iterfind,findtext}()
   function: documents.search
 - sink: "*.findall()"
   kind: xpath
-  when: {argument: 0, starts-with: [., /]}
+  when: {argument: [0, path], starts-with: [., /]}
+  example: lxml.etree.fromstring("<a/>")
 - sink: lxml.etree.{XPath,ETXPath}() *.xpathEval()
   kind: xpath
   arguments: [0, path]
+  example: lxml.etree.XPath("a"), lxml.etree.ETXPath(path="a")
 - sink: elementpath.{select,iter_select}()
   kind: xpath
   arguments: [1, path]
 - sink: lxml.etree.XSLT()
   kind: template
-  arguments: [0, xslt_input]

@@ -11,9 +11,10 @@
   function: text.without_end
 - code: "*.{encode,decode}()"
   function: text.encoded
-- sanitizer: "*.expandtabs()"
+- propagator: "*.expandtabs()"
   arguments: <self>
-  replaces: {"\t": " "}
+  as: decoded
+  marks: "\t"
 - code: string.{ascii_{letters,lowercase,uppercase},digits,hexdigits,punctuation,whitespace}
     re.{A,ASCII,I,IGNORECASE,M,MULTILINE,S,DOTALL,U,UNICODE,X,VERBOSE}
     stat.S_I{RWX{U,G,O},{R,W,X}{USR,GRP,OTH},SUID,SGID,SVTX,READ,WRITE,EXEC}
@@ -37,6 +38,7 @@
 - code: "*.{isalnum,isalpha,isdecimal,isdigit,isidentifier,isnumeric,isprintable}()"
   function: text.is_of_a_class
 - harmless: "*.{rfind,rindex,isascii,islower,isupper,isspace,hex,hexdigest,isoformat,strftime}()"
+  example: str, bytes, hashlib.md5(), datetime.date
 - propagator: string.Template()
   arguments: <all>
 - propagator: "{zlib,gzip,bz2,lzma}.compress() codecs.encode()"
@@ -45,15 +47,17 @@
 - propagator: unicodedata.normalize()
   arguments: 1
   as: decoded
-  marks: "é\uff1c"
+  marks: "é\u0663\uff1c\xa0\u2028"  # these stand for all that is not ASCII
 - propagator: "*.translate()"
   arguments: <self>
   as: decoded
 - propagator: "*.{zfill,ljust,rjust,center,getvalue,read,json,to_dict,dict,model_dump}()"
   arguments: <self>
+  example: str, io.StringIO, requests.Response, pydantic.BaseModel, pandas.Series
 - propagator: "*.{readline,group,groups,groupdict,text}()"
   arguments: <self>
   as: part
+  example: io.StringIO, re.Match, aiohttp.ClientResponse
 
 - sink: "{re,regex}.{compile,match,fullmatch,search,findall,finditer,split,sub,subn}()"
   kind: regex
@@ -63,6 +67,7 @@
   replaces: {'\': '\\', '*': '\*', +: '\+', '{': '\{', '|': '\|', '?': '\?'}
 - code: re.compile()
   function: regexes.compiled
+  example: re.compile("a")
 - code: "{re,re.compile()}.{match,fullmatch,search}()"
   function: regexes.match
 - code: "{re,re.compile()}.sub()"
@@ -78,11 +83,11 @@
   kind: nosql
 - sanitizer: base64.{b64encode,standard_b64encode}()
   matches: '[A-Za-z0-9+/=]*'
-- sanitizer: base64.encodebytes()
+- sanitizer: base64.encodebytes() binascii.b2a_base64()
   matches: '[A-Za-z0-9+/=\n]*'
-- sanitizer: base64.urlsafe_b64encode()
+- sanitizer: base64.urlsafe_b64encode() django.utils.http.urlsafe_base64_encode()
   matches: '[A-Za-z0-9_=-]*'
-- sanitizer: base64.{b32encode,b16encode}() binascii.hexlify()
+- sanitizer: base64.{b32encode,b32hexencode,b16encode}() binascii.{hexlify,b2a_hex}()
   matches: '[A-Za-z0-9=]*'
 - sanitizer: json.dumps()
   kind: password
@@ -90,14 +95,15 @@
   replaces: {'\': '\\', '"': '\"', "\n": '\n', "\r": '\r'}
   quotes: '"'
 - propagator: base64.{b64decode,standard_b64decode,urlsafe_b64decode,b32decode,b16decode,
-    decodebytes}() binascii.{unhexlify,a2b_base64}() builtins.bytes.fromhex() codecs.decode()
+    b32hexdecode,a85decode,b85decode,decodebytes}() binascii.{unhexlify,a2b_hex,a2b_base64}()
+    builtins.bytes.fromhex() codecs.decode() django.utils.http.urlsafe_base64_decode()
     {zlib,gzip,bz2,lzma}.decompress()
   arguments: <first>
   as: decoded
-- propagator: html.unescape()
+- propagator: html.unescape() xml.sax.saxutils.unescape()
   arguments: <first>
   as: decoded
   marks: "&"
-- propagator: ast.literal_eval() {json,ujson,orjson,simplejson}.{load,loads}()
+- propagator: ast.literal_eval() {json,ujson,simplejson}.{load,loads}() orjson.loads()
   arguments: <first>
   as: parsed

@@ -5,7 +5,7 @@
   arguments: <first>
   replaces: {"&": "&amp;", <: "&lt;", ">": "&gt;", '"': "&quot;"}
   quotes: '"'
-- sanitizer: bleach.clean() nh3.clean()
+- sanitizer: bleach.clean() nh3.clean() {bleach,bleach.sanitizer,nh3}.Cleaner().clean()
   arguments: <first>
   rules-out: active-markup
 - code: nh3.clean_text() tornado.escape.xhtml_escape() django.utils.html.{escape,conditional_escape}()
@@ -28,10 +28,12 @@
 - sink: jinja2.Template() jinja2.Environment().from_string() *.jinja_env.from_string()
     mako.template.Template() tornado.template.Template()
   kind: template
-  arguments: [0, source, text]
+  arguments: [0, source, text, template_string]
+  example: jinja2.Environment
 - code: jinja2.{Template,Environment}() jinja2.Environment().{from_string,get_template}()
   function: markup.environment
 - code: jinja2.Environment().render()
   function: markup.render
 - code: mako.*.render() markdown.markdown()
   function: markup.render_unescaped
+  example: mako.template

@@ -1,6 +1,8 @@
 # Tornado's server.
 - alias: tornado.websocket.WebSocketHandler() tornado.web.StaticFileHandler()
   same-as: tornado.web.RequestHandler()
+  example: request = tornado.httputil.HTTPServerRequest("GET", "/", connection=unittest.mock.Mock());
+    tornado.web.RequestHandler(tornado.web.Application(), request)
 - view: tornado.web.{Request,StaticFile}Handler tornado.websocket.WebSocketHandler
 - view: tornado.websocket.WebSocketHandler
   methods: on_message

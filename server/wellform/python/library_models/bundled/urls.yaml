@@ -1,6 +1,7 @@
 # URLs, sockets, and the clients that make outgoing requests.
 - alias: urllib.parse.urlsplit() urllib3.util.parse_url() yarl.URL()
   same-as: urllib.parse.urlparse()
+  example: urllib.parse.urlparse("")
 - propagator: urllib.parse.url{parse,split}() urllib3.util.parse_url() yarl.URL()
   arguments: <first>
 - code: urllib.parse.url{unparse,unsplit}() urllib.parse.urlparse()._replace()
@@ -11,7 +12,7 @@
   arguments: <self>
 - code: urllib.parse.urlparse().{scheme,netloc,hostname,host,path,query,fragment}
   function: urls.component
-- code: urllib.parse.quote{,_plus}() requests.utils.quote() django.utils.encoding.iri_to_uri()
+- code: urllib.parse.quote{,_plus,_from_bytes}() requests.utils.quote() django.utils.encoding.iri_to_uri()
   function: urls.quoted
 - sanitizer: tornado.escape.url_escape()
   arguments: <first>
@@ -19,7 +20,9 @@
 - sanitizer: urllib.parse.urlencode() {django.*,*}.urlencode()
   arguments: [0, query, <self>]
   matches: '[A-Za-z0-9_.~%+=&-]*'
+  example: django.utils.http, django.http.QueryDict("a=b")
 - propagator: urllib.parse.{unquote,unquote_plus,unquote_to_bytes}() tornado.escape.url_unescape()
+    requests.utils.unquote()
   arguments: <first>
   as: decoded
   marks: "%+"
@@ -36,7 +39,8 @@
     urllib.request.build_opener().open() tornado.httpclient.HTTPRequest()
     tornado.httpclient.{AsyncHTTPClient,HTTPClient}().fetch()
   kind: request
-  arguments: [0, url]
+  arguments: [0, url, fullurl, request]
+  example: urllib.request.build_opener()
 - sink: "{httpx,aiohttp,httpx.Client(),aiohttp.ClientSession()}.request() httpx.stream()
     httpx.Client().{stream,build_request}()"
   kind: request
@@ -64,3 +68,4 @@
   when: {argument: 1, is: false}
 - code: "*.{recv,recvfrom}()"
   function: urls.received
+  example: socket.socket

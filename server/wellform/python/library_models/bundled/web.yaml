@@ -8,6 +8,7 @@
 - code: response()[]= response().headers[]= response().headers.{add,set,append,add_header}()
     *.{response,resp}.headers[]= *.{response,resp}[]=
   function: responses.set_header
+  example: flask.Response(), django.http.HttpResponse(), starlette.responses.Response()
 - code: response().{content_type,mimetype,media_type}=
   function: responses.set_type
 - sink: response().location=
@@ -19,8 +20,10 @@
 # The standard library's server.
 - alias: http.server.{Simple,CGI}HTTPRequestHandler()
   same-as: http.server.BaseHTTPRequestHandler()
-- source: http.server.BaseHTTPRequestHandler().{path,headers,requestline}
+- source: http.server.BaseHTTPRequestHandler().{path,requestline}
   matches: '[^\r\n]*'
+- source: http.server.BaseHTTPRequestHandler().headers
+  except: header  # a folded header keeps its line breaks, but stays one header
 - source: http.server.BaseHTTPRequestHandler().rfile
 - code: http.server.BaseHTTPRequestHandler().send_header()
   function: responses.set_header_before_body
@@ -28,3 +31,5 @@
   function: responses.output_stream
 - code: http.server.BaseHTTPRequestHandler().wfile.write()
   function: responses.write
+  example: client = unittest.mock.Mock(); client.makefile.return_value = io.BytesIO();
+    http.server.BaseHTTPRequestHandler(client, (), None)

@@ -119,15 +119,13 @@ def _guard(row: GuardRow, call: Call) -> Value | None:
     return None
 
 
-def _propagator(row: PropagatorRow, call: Call) -> Value | None:
+def _propagator(row: PropagatorRow, call: Call) -> Value:
     if not row.arguments:
         return UNKNOWN
     given = call.every(*row.arguments)
     for container in filter(None, map(call.get, row.into)):
         others = [each for each in given if each is not container]
         call.host.change(container, containers.holding(container, others))
-    if row.into:
-        return None
     data = mixed(given or call.given)
     if row.as_ == "whole":
         return data
