@@ -1,5 +1,6 @@
 """Reads rows from YAML files, and makes them from the settings that describe one function each."""
 
+import reprlib
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -10,11 +11,15 @@ from pydantic import ValidationError
 
 from wellform.core.errors import LibraryModelError, SourceError
 from wellform.python.files.file_tree import FileTree
-from wellform.python.library_models.rows import ALL, ROLES, LibraryRow
+from wellform.python.library_models.rows import ALL, ROLES, Condition, LibraryRow
 from wellform.python.library_models.table import Table
 from wellform.settings import Settings
 
 _USERS_ROLES = {role: row for role, row in ROLES.items() if role != "code"}
+_YAML_HINT = (
+    "This is YAML: line up a row's keys with spaces, and put a pattern, a quote mark, or a name "
+    "that starts with `*` or `{` in single quotes"
+)
 _Pairs = tuple[tuple[str, str], ...]
 
 
@@ -72,8 +77,8 @@ def _users_rows(path: Path, text: str | bytes) -> list[LibraryRow]:
         return list(_rows(str(path), yaml.SafeLoader(text), _USERS_ROLES))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "This is YAML, so a name that starts with `*` or `{` needs quotes"
-        raise LibraryModelError(f"{path}:{line}: {error.problem}. {hint}") from None
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        raise LibraryModelError(f"{path}:{line}: {problem}. {_YAML_HINT}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise LibraryModelError(f"{path}: {error}") from None
 
@@ -99,14 +104,29 @@ def _row(entry: object, roles: Mapping[str, type[LibraryRow]]) -> LibraryRow:
     keys = dict(entry) if isinstance(entry, dict) else {}
     role = next((key for key in keys if key in roles), None)
     if role is None:
-        raise ValueError(f"a row starts with its role, one of {', '.join(roles)}")
+        found = reprlib.repr(next(iter(keys), entry))
+        raise ValueError(f"a row starts with its role, one of {', '.join(roles)}; not {found}")
+    if "names" in keys:
+        raise ValueError(f"`names`: the names follow `{role}:`")
     try:
         return roles[role].model_validate({"names": keys.pop(role), **keys})
     except ValidationError as error:
-        # A misspelt key also leaves the right one missing, and is the better thing to name.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        key = ".".join(each for each in first["loc"][:2] if isinstance(each, str))
-        problem = {"extra_forbidden": f"a {role} has no such key", "missing": "it is missing"}.get(
-            first["type"], first["msg"].removeprefix("Value error, ")
-        )
-        raise ValueError(f"`{role if key in ('', 'names') else key}`: {problem}") from None
+        raise ValueError(_explained(error, role)) from None
+
+
+def _explained(error: ValidationError, role: str) -> str:
+    # A misspelt key also leaves the right one missing, and is the better thing to name.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    path = [each for each in first["loc"][:2] if isinstance(each, str) and each != "names"]
+    owner = Condition if len(path) > 1 or first["type"] == "model_type" else ROLES[role]
+    keys = ", ".join(sorted({str(each.alias) for each in owner.model_fields.values()} - {"names"}))
+    problems = {
+        "extra_forbidden": f"there is no such key; expected one of {keys}",
+        "missing": "it is missing",
+        "model_type": f"expected braces with some of the keys {keys}",
+        "bool_type": "expected true or false",
+        "string_type": "expected text; put it in quotes",
+        "dict_type": "expected pairs in braces, as in `{a: b}`",
+    }
+    other = first["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
+    return f"`{'.'.join(path) or role}`: {problems.get(first['type'], other)}"

@@ -22,6 +22,8 @@ _MOST_NAMES = 2000
 
 def expanded(names: object) -> list[str]:
     """Spell out a row's names. Spaces separate them, except after a comma or an opening brace."""
+    if isinstance(names, list) and all(isinstance(each, str) for each in names):
+        names = " ".join(names)
     if not (isinstance(names, str) and names.strip()):
         raise ValueError("expected a name, such as `os.system()`")
     found, waiting = dict[str, None](), _LAYOUT.sub("", names).split()
@@ -34,7 +36,8 @@ def expanded(names: object) -> list[str]:
         elif _NAME.fullmatch(name):
             found[name] = None
         else:
-            raise ValueError(f"no code can match {name!r}")
+            hint = "write names as in `os.system() os.environ`, with no arguments or commas"
+            raise ValueError(f"no code can match {name!r}; {hint}")
     return [*found]
 
 

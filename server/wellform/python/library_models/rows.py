@@ -3,6 +3,7 @@
 `docs/library-models.md` describes it for users. Wellform's own rows are in `bundled/`.
 """
 
+import reprlib
 from collections.abc import Collection, Set
 from enum import IntEnum
 from functools import cached_property, partial, reduce
@@ -57,7 +58,7 @@ def _listed(value: object) -> list[object]:
 
 def _one_of(known: Collection[str], value: object) -> str:
     if not (isinstance(value, str) and value in known):
-        raise ValueError(f"expected one of {', '.join(known)}")
+        raise ValueError(f"{reprlib.repr(value)} is not one of {', '.join(known)}")
     return value
 
 
@@ -74,7 +75,8 @@ def _where(value: object) -> Where:
         return value
     if isinstance(value, str) and (value.isidentifier() or value in (SELF, FIRST, ALL)):
         return value
-    raise ValueError(f"expected a position from 0, a keyword, {FIRST}, {ALL} or {SELF}")
+    places = f"a position from 0, a keyword, {FIRST}, {ALL} or {SELF}"
+    raise ValueError(f"expected {places}, or a list such as `[0, query]`")
 
 
 def _pattern(source: str) -> str:
@@ -151,7 +153,8 @@ class _DangerRow(LibraryRow):
 class _CheckRow(_DangerRow):
     @model_validator(mode="after")
     def _says_what_it_shows(self) -> Self:
-        if self.model_fields_set.isdisjoint({"kind", "matches", "rules_out", "replaces", "quotes"}):
+        keys = ("kind", "matches", "rules_out", "replaces", "quotes")
+        if not any(getattr(self, each, None) for each in keys):
             raise ValueError("expected `kind`, or a key such as `matches` that describes the text")
         return self
 
@@ -217,6 +220,12 @@ class PropagatorRow(LibraryRow):
     """Decoding leaves alone a text that has none of these characters."""
     into: _Arguments = []
     """It puts the data into the container or the stream that is passed here."""
+
+    @model_validator(mode="after")
+    def _marks_an_encoding(self) -> Self:
+        if self.marks and self.as_ not in ("decoded", "parsed"):
+            raise ValueError("`marks` needs `as: decoded` or `as: parsed`")
+        return self
 
 
 class HarmlessRow(LibraryRow):

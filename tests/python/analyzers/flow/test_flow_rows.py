@@ -2,8 +2,11 @@
 
 import ast
 import random
+import re
 import subprocess
 import sys
+import tomllib
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,9 +16,9 @@ from wellform.core.errors import LibraryModelError
 from wellform.python.analyzers import flow as flow_package
 from wellform.python.analyzers.flow.effects import effect_of
 from wellform.python.library_models.loading import bundled
-from wellform.python.library_models.rows import CodeRow
+from wellform.python.library_models.rows import ROLES, CodeRow
 from wellform.python.library_models.weaknesses import WEAKNESSES
-from wellform.settings import SinkKind
+from wellform.settings import Settings, SinkKind
 
 ROWS = """\
 # A library that does a little of everything.
@@ -42,8 +45,12 @@ ROWS = """\
   arguments: []
 - propagator: acme.unpack()
   as: decoded
-- harmless: acme.size()
+- harmless: [acme.size(), acme.age()]
+- propagator: acme.dump()
+  arguments: 0
+  into: [1, stream]
 - exit: acme.stop()
+  example: raise SystemExit("Wellform never runs this")
 - misuse: acme.Db()
   kind: unverified-tls
   when: {argument: verify, is: false}
@@ -76,6 +83,9 @@ def work():
     db.run("main", acme.wrap(text, "x") + acme.look_up(text) + acme.size(text))
     if acme.is_name(text):
         db.run("main", text)
+    lines = []
+    db.run("main", acme.dump(text, stream=lines))  #! B608
+    db.run("main", lines[0])  #! B608
     acme.Page(text)  #! WF104
     Orders().find(1, where=text)  #! B605
     acme.require_name("field", text)
@@ -107,6 +117,30 @@ def test_a_library_is_added_by_rows_alone(tmp_path, saved):
     check(USES, **with_rows(tmp_path, saved))
 
 
+def test_the_example_in_the_docs(tmp_path):
+    page = (Path(__file__).parents[4] / "docs/library-models.md").read_text("utf-8")
+    blocks = re.findall(r"(?ms)^```\w+\n(.*?)^```$", page)
+    settings, rows, code, error, older = blocks
+    write(tmp_path, {"pyproject.toml": settings, "acme.yaml": rows, "app.py": code})
+    command = [sys.executable, "-m", "wellform", "check", "app.py"]
+    run = partial(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
+    marked = [str(at) for at, line in enumerate(code.split("\n"), 1) if "# B608" in line]
+    assert re.findall(r"(?m)^app.py:(\d+):.*\(high\)", run().stdout) == marked
+    write(tmp_path, {"acme.yaml": rows.replace("matches: '[a-z0-9-]+'", "kind: sql")})
+    assert re.findall(r"(?m)^app.py:(\d+):.*\(high\)", run().stdout) == marked[:-1]
+    write(tmp_path, {"acme.yaml": rows.replace("  kind: sql\n", "")})
+    assert error in run().stderr
+    assert Settings(**tomllib.loads(older)["tool"]["wellform"]).sinks
+
+
+def test_the_docs_list_every_role_with_its_keys():
+    page = (Path(__file__).parents[4] / "docs/library-models.md").read_text("utf-8")
+    lines = dict(re.findall(r"(?m)^\| `([\w-]+)` \|(.*)", page))
+    for role, row in ROLES.items():
+        keys = {each.alias for each in row.model_fields.values()} - {"names", "example"}
+        assert role == "code" or keys <= {*re.findall(r"`([\w-]+)", lines[role])}, role
+
+
 def test_a_users_row_adds_to_the_bundled_ones(tmp_path):
     text = PRELUDE + "import logging\nlogging.info(os.getcwd())  #! WF113\nrun(input())  #! B605\n"
     check(text, **with_rows(tmp_path, "- source: os.getcwd()"))
@@ -123,8 +157,15 @@ def test_a_change_to_the_rows_changes_the_findings(tmp_path):
     ("row", "said"),
     [
         ("- sink: a.b()", "`kind`: it is missing"),
-        ("- sink: a.b()\n  kind: sequel", "`kind`: expected one of sql, "),
-        ("- sink: a.b()\n  knid: sql", "`knid`: a sink has no such key"),
+        ("- sink: a.b()\n  kind: sequel", "`kind`: 'sequel' is not one of sql, "),
+        ("- sink: a.b()\n  knid: sql", "`knid`: there is no such key; expected one of "),
+        ("- sink: a.b()\n  kind: sql\n  when: {argument: 0, equals: 1}", "one of argument, is, "),
+        ("- sink: a.b()\n  kind: sql\n  when: shell", "`when`: expected braces"),
+        ("- sink: a.b()\n  kind: sql\n  names: a.c()", "the names follow `sink:`"),
+        ("- sink: a.b(), a.c()\n  kind: sql", "no arguments or commas"),
+        ("- guard: a.b()\n  matches: ''", "`guard`: expected `kind`, or "),
+        ("- guard: a.b()\n  kind: sql\n  raises: ValueError", "`raises`: expected true or false"),
+        ("- propagator: a.b()\n  marks: '%'", "`marks` needs `as: decoded`"),
         ("- sink: a.b\n  kind: sql", "`sink`: expected a call, as in `a.b()`"),
         ("- sink: a.b(x)\n  kind: sql", "`sink`: no code can match 'a.b(x)'"),
         ("- sink: a.b()\n  kind: sql\n  arguments: -1", "`arguments`: expected a position"),
@@ -133,7 +174,7 @@ def test_a_change_to_the_rows_changes_the_findings(tmp_path):
         ("- sinks: a.b()", "a row starts with its role, one of source, sink"),
         ("- a.b()", "a row starts with its role"),
         ("- code: a.b()\n  function: os.system", "a row starts with its role"),
-        ("- source: *.read()", "needs quotes"),
+        ("- source: *.read()", "in single quotes"),
         ("- source: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
         ("- source: " + ".".join(["a"] + ["{a,b}"] * 40), "at most 2000 names"),
     ],
