@@ -4,8 +4,17 @@ import re
 from html import unescape
 
 from wellform.embedded import scripts, urls
-from wellform.embedded.context import DIGITS, HARMLESS, WORD, Context, Slot, all_but, any_of
-from wellform.embedded.text import ANY, HOLE, Text, Trait, replaced
+from wellform.embedded.context import (
+    DIGITS,
+    HARMLESS,
+    WORD,
+    Breaker,
+    Context,
+    Slot,
+    all_but,
+    any_of,
+)
+from wellform.embedded.text import ANY, HOLE, Text, Trait, made_of, replaced
 
 REPLACEMENTS = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"}
 
@@ -13,7 +22,8 @@ _IN_TAG = r"""(?: =\s*"[^"]*"? | =\s*'[^']*'? | [^>] )*+"""
 _TOKEN = re.compile(
     rf"""
       <!-- .*? (?: --> | (?P<comment>\Z) )
-    | < (?P<raw> script | style | textarea | title | xmp | iframe | noscript ) \b {_IN_TAG} >
+    | < (?P<raw> script | style | textarea | title | xmp | iframe | no(?:script|embed|frames) )
+      (?=[\s/>]) {_IN_TAG} >
       (?P<content> .*? ) (?: </(?P=raw) | (?P<in_raw>\Z) )
     | </? (?P<tag> [a-z!{HOLE}] [^\s/>]* | \Z ) (?P<attributes> {_IN_TAG} ) (?: > | (?P<in_tag>\Z) )
     """,
@@ -29,6 +39,10 @@ _ATTRIBUTE = re.compile(
 _LINKS = frozenset({"href", "src", "action", "formaction", "data", "xlink:href"})
 _LOADS_CODE = frozenset({"script", "base", "embed", "object"})
 _ENTITY = r"&#?\w+;"
+_UNENDED = {"quot": made_of('"'.count), "lt": made_of("<".count)}
+"""Entities that need no semicolon."""
+_HANDLER = re.compile(r"on|@|hx-on|x-|v-|ng-|:")
+"""Attributes that hold a script, for the browser or for a framework such as Alpine or Vue."""
 _EXAMPLE = "<img src=x onerror=alert(1)>"
 _ESCAPE = "Escape it with `markupsafe.escape` or `html.escape`."
 
@@ -60,6 +74,8 @@ def context(slot: Slot) -> Context:
         return _TAG_NAME
     *_, attribute = None, *_ATTRIBUTE.finditer(last["attributes"])
     if not attribute or attribute["quote"] is None:
+        if re.search(r"\s(?:data|aria)-[\w-]*$", slot.before):
+            return _BETWEEN_ATTRIBUTES._replace(breakers=all_but(WORD + "-"))
         return _TAG_NAME if re.match(r"\w*\s*=", slot.after) else _BETWEEN_ATTRIBUTES
     value = Slot(unescape(attribute["value"]), slot.after)
     return _attribute(attribute["quote"], _by_name(last["tag"], attribute["name"], value))
@@ -84,14 +100,15 @@ def _raw_text(element: str, slot: Slot) -> Context:
         return closing._replace(
             remedy=remedy, inner=scripts.javascript(slot)._replace(remedy=remedy)
         )
-    return closing._replace(inner=_STYLE) if element == "style" else closing
+    return closing._replace(inner=_STYLE if element == "style" else _TEXT)  # SVG has no raw text
 
 
 def _attribute(quote: str, inner: Context) -> Context:
     """An entity that the value brings along is decoded before the inner language reads it."""
-    entities = () if inner is HARMLESS else (("&", "#"), ("&", ";"))
+    entities: list[Breaker] = [] if inner is HARMLESS else [("&", "#"), ("&", ";")]
+    entities += (("&" + name,) for name, only in _UNENDED.items() if inner.attack(only))
     return Context(
-        any_of(quote or " \t\n\f\r>\"'") + entities,
+        any_of(quote or " \t\n\f\r>\"'") + tuple(entities),
         (f"{quote} onfocus=alert(1) autofocus {quote}", f">{_EXAMPLE}", "javascript&#58;alert(1)"),
         _ESCAPE if quote else "Put the attribute's value in quotes, and escape it.",
         escapes=_ENTITY,
@@ -102,12 +119,14 @@ def _attribute(quote: str, inner: Context) -> Context:
 
 def _by_name(tag: str, name: str, value: Slot) -> Context:
     tag, name = tag.lower(), name.lower()
-    if name.startswith("on"):
+    if _HANDLER.match(name):
         return scripts.javascript(value)
     if name in _LINKS and tag in _LOADS_CODE:
         return urls.lenient_address(value)
     if name in _LINKS and tag not in ("img", "audio", "video", "source"):
         return urls.link(value)
-    return {"style": _STYLE, "srcdoc": context(value) if name == "srcdoc" else _TEXT}.get(
-        name, HARMLESS
-    )
+    if name == "content" and re.search(r"(?i)\burl=", value.before):  # a refresh
+        return urls.lenient_address(Slot(value.before.partition("=")[2], value.after))
+    if name == "srcdoc":
+        return context(value)
+    return _STYLE if name == "style" else HARMLESS

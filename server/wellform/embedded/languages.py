@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from wellform.embedded import filters, html, lines, paths, scripts, shell, sql, urls
 from wellform.embedded.context import Attack, Context, Slot
-from wellform.embedded.text import GAP, HOLE, Text
+from wellform.embedded.text import GAP, HOLE, URL_TRAITS, Text
 
 LANGUAGES: dict[str, Callable[[Slot], Context]] = {
     "sql": sql.any_dialect,
@@ -20,6 +20,7 @@ LANGUAGES: dict[str, Callable[[Slot], Context]] = {
     "template": scripts.template,
     "html": html.context,
     "url": urls.address,
+    "werkzeug-url": urls.werkzeug_address,
     "lenient-url": urls.lenient_address,
     "host": urls.host,
     "file": paths.file,
@@ -42,13 +43,19 @@ _OPENERS = ("", "'", '"', "<script>", "=")
 @lru_cache(maxsize=4096)
 def attack(language: str, slot: Slot, text: Text) -> Attack | None:
     """How `text` can break out at `slot`. None is a proof that it cannot."""
+    if slot.before and language.endswith("url"):  # it was parsed with nothing before it
+        text = text.forgetting(URL_TRAITS)
     if text.starts:
         return gravest(_after(start, language, slot, text) for start in sorted(text.starts))
+    return _attack(language, slot, text)
+
+
+def _attack(language: str, slot: Slot, text: Text) -> Attack | None:
     if GAP not in slot.before + slot.after:
         return LANGUAGES[language](slot).attack(text)
     after = slot.after.replace(GAP, HOLE)
     guesses = (Slot(slot.before.replace(GAP, HOLE + each), after) for each in _OPENERS)
-    attacks = [attack(language, each, text) for each in guesses]
+    attacks = [_attack(language, each, text) for each in guesses]
     found = gravest(attacks)
     if found is None or all(attacks):
         return found or (Attack(is_known=False) if GAP in slot.after else None)
@@ -66,7 +73,9 @@ def contexts(slot: Slot) -> tuple[object, ...]:
 
 
 def _after(start: str, language: str, slot: Slot, text: Text) -> Attack | None:
-    rest = text.after(start)._replace(sample=text.sample.removeprefix(start))
-    found = attack(language, Slot(slot.before + start, slot.after), rest)
+    is_fitting = text.sample == HOLE or text.sample.startswith(start)
+    sample = text.sample.removeprefix(start) if is_fitting else GAP
+    rest = text.after(start)._replace(sample=sample)
+    found = _attack(language, Slot(slot.before + start, slot.after), rest)
     shown = start.replace(HOLE, "\N{HORIZONTAL ELLIPSIS}")
     return found._replace(example=shown + found.example) if found and found.example else found

@@ -30,7 +30,9 @@ def _context(slot: Slot, *, is_folder: bool) -> Context:
     for part in PARENTS:
         if (is_folder or END not in part) and (starts_part or START not in part):
             breakers.append((part,) if START in part else (part, Trait.INNER_PARENT))
-    if slot.before.endswith("/."):
+    if not starts_part:  # its first `..` ends that name, and the next ones climb
+        breakers.append((PARENTS[0], PARENTS[1]))
+    if f"/{slot.before}".endswith("/."):
         breakers.append((START + ".",))
     anywhere = tuple((*each, Trait.OUTSIDE_PREFIX) for each in breakers)
     sibling = Context(tuple(breakers), (_SIBLING, "/BASE-private/key"), _PREFIX_REMEDY)

@@ -3,32 +3,97 @@
 import re
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
-from itertools import takewhile
+from functools import lru_cache, reduce
+from itertools import dropwhile, takewhile
 from re import _compiler, _parser  # type: ignore[attr-defined]  # it has no public syntax tree
-from typing import Any
+from typing import Any, NamedTuple
 
 from wellform.embedded.context import WORD
 from wellform.embedded.text import (
     ALPHABET,
     ANY,
     END,
+    GAP,
     HOLE,
     START,
     Text,
     Trait,
-    both,
     either,
-    lacking,
 )
 
-_Nodes = Sequence[tuple[Any, Any]]
-_ATOMS = ("LITERAL", "NOT_LITERAL", "ANY", "IN")
+_EVERY = frozenset(ALPHABET)
 _PREFERRED = "a1A" + ALPHABET[::-1]
-_DOUBLED = "-./"
+_DOUBLED = frozenset("-./")
 """Two of these in a row mean something: a comment, the folder above, a host."""
 _DEEPEST = 8
 _LONGEST = 2000
+_MOST_ALTERNATIVES = 16
+_MOST_SUBSTRINGS = 200
+_LONGEST_EXAMPLE = 40
+
+
+class _Character(NamedTuple):
+    allowed: frozenset[str]
+    literal: str = ""
+
+
+class _Choice(NamedTuple):
+    options: tuple["_Nodes", ...]
+
+
+class _Repeat(NamedTuple):
+    body: "_Nodes"
+    least: int
+    most: int
+
+
+class _Barred(NamedTuple):
+    """A negative lookahead."""
+
+    body: "_Nodes"
+
+
+class _Anchor(NamedTuple):
+    mark: str
+
+
+_Node = _Character | _Choice | _Repeat | _Barred | _Anchor
+_Nodes = tuple[_Node, ...]
+
+_START, _END = _Anchor(START), _Anchor(END)
+_LAST_LINE = _Anchor("\n" + END)
+"""`$`, which also matches before a last line break."""
+_CONDITION = _Anchor(GAP)
+"""Any other test, such as `\\b`. It may hold or not."""
+_ANYTHING = _Repeat((_Character(_EVERY),), 0, _parser.MAXREPEAT)
+
+
+class _Outline(NamedTuple):
+    """The characters that a match can have: anywhere, first, last, and twice in a row."""
+
+    inside: frozenset[str] = frozenset()
+    first: frozenset[str] = frozenset()
+    last: frozenset[str] = frozenset()
+    doubled: frozenset[str] = frozenset()
+    may_be_empty: bool = True
+
+    def then(self, later: "_Outline") -> "_Outline":
+        return _Outline(
+            self.inside | later.inside,
+            self.first | later.first if self.may_be_empty else self.first,
+            self.last | later.last if later.may_be_empty else later.last,
+            self.doubled | later.doubled | (self.last & later.first & _DOUBLED),
+            self.may_be_empty and later.may_be_empty,
+        )
+
+    def otherwise(self, other: "_Outline") -> "_Outline":
+        return _Outline(
+            self.inside | other.inside,
+            self.first | other.first,
+            self.last | other.last,
+            self.doubled | other.doubled,
+            self.may_be_empty or other.may_be_empty,
+        )
 
 
 class Pattern:
@@ -39,161 +104,31 @@ class Pattern:
             raise ValueError("the pattern is too long")
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._tree = _parser.parse(source, flags)
-            if _depth(self._tree) > _DEEPEST:
-                raise ValueError("the pattern is nested too deeply")
+                tree = _parser.parse(source, flags)
         except (re.error, RecursionError, OverflowError) as error:
             raise ValueError(f"not a regular expression: {error}") from None
-        self._is_by_line = bool(self._tree.state.flags & re.MULTILINE) or "(?m" in source
-        # A flag that a group sets is taken to hold everywhere, which only allows more.
-        self._flags = self._tree.state.flags
-        for op, value in _walk(self._tree):
-            self._flags |= value[1] & (re.IGNORECASE | re.DOTALL) if op == "SUBPATTERN" else 0
+        self._nodes = _read(tree, tree.state.flags, 0)
+        self.characters = _outline(self._nodes).inside
+        """All that a match, or one of its groups, can hold."""
 
     def matched(self, *, from_start: bool, to_end: bool) -> Text:
         """A text in which it is found. The pattern's own anchors may tie it to either end."""
-        texts = (self._matched(each, from_start, to_end) for each in _alternatives(self._tree))
-        result = next(texts)
-        for each in texts:
-            result = either(result, each)
-        return result
+        nodes = ((_START,) if from_start else ()) + self._nodes + ((_END,) if to_end else ())
+        return _matched_by_any(nodes)
 
-    def not_found(self) -> Text:
-        """A text in which it is found nowhere."""
-        alternatives = _alternatives(self._tree)
-        return lacking(part for each in alternatives for part in self._sufficient(each))
-
-    @property
-    def characters(self) -> frozenset[str]:
-        """All that a match can hold."""
-        return self._characters(self._tree)
-
-    def _matched(self, nodes: _Nodes, from_start: bool, to_end: bool) -> Text:
-        first, last = (str(nodes[at][1]) if nodes else "" for at in (0, -1))
-        from_start |= first == "AT_BEGINNING_STRING"
-        from_start |= first == "AT_BEGINNING" and not self._is_by_line
-        to_end |= last == "AT_END_STRING"
-        to_last_line = last == "AT_END" and not self._is_by_line and not to_end
-        is_whole = from_start and (to_end or to_last_line)
-        text = Text(sample=self._sample(nodes, is_whole=is_whole, from_start=from_start))
-        if is_whole:
-            lacks = {*ALPHABET} - self._characters(nodes)
-            lacks |= {each * 2 for each in _DOUBLED if 2 not in self._runs(nodes, each, {0})}
-            if to_last_line and "\n" in lacks:
-                lacks = lacks - {"\n"} | {Trait.INNER_LINE_BREAK}
-            text = both(text, lacking(lacks))
-        return both(text, self._start(nodes, is_whole=is_whole)) if from_start else text
-
-    def _start(self, nodes: _Nodes, *, is_whole: bool) -> Text:
-        rest, lacks = [node for node in nodes if str(node[0]) != "AT"], set[str]()
-        for op, value in nodes:
-            if str(op) == "ASSERT_NOT" and value[0] > 0:
-                lacks.update(*map(self._barred, _alternatives(value[1])))
-            elif str(op) != "AT":
-                break
-        rest, prefix = [node for node in rest if not str(node[0]).startswith("ASSERT")], ""
-        while rest and (str(rest[0][0]) == "LITERAL" or self._is_subdomain(prefix, rest)):
-            prefix += self._shortest([rest.pop(0)]) or "a"
-        first, may_be_empty = self._first(rest)
-        if is_whole or not may_be_empty:
-            lacks.update(START + prefix + each for each in {*ALPHABET} - first)
-        if prefix and (at := len(nodes) - len(rest) - 1) and str(nodes[at][0]) == "ASSERT_NOT":
-            later = (part for each in _alternatives(nodes[at][1][1]) for part in self._barred(each))
-            lacks.update(part.replace(START, START + prefix) for part in later if START in part)
-        return Text(frozenset(lacks), starts=frozenset({prefix} - {""}))
-
-    def _is_subdomain(self, prefix: str, rest: _Nodes) -> bool:
-        """Whether any labels come next, before a fixed domain. One of them will do for all."""
-        literals = takewhile(lambda node: str(node[0]) == "LITERAL", rest[1:])
-        domain = "".join(chr(code) for _, code in literals)
-        is_label = prefix.endswith("//") and self._characters(rest[:1]) <= {*WORD, ".", "-"}
-        return is_label and bool(re.match(r"\.[\w-]+\.\w", domain))
-
-    def _barred(self, nodes: _Nodes) -> set[str]:
-        """What a look ahead rules out: at that point, or after `.*` anywhere."""
-        op, value = next(iter(nodes), (None, None))
-        if value and str(op) == "MAX_REPEAT" and value[:2] == (0, _parser.MAXREPEAT):
-            reaches_all = self._characters(nodes[:1]) >= self.characters
-            is_any = reaches_all or str(value[2][0][0]) == "ANY"
-            return self._sufficient(nodes[1:]) if is_any else set()
-        return {START + each.lstrip(START) for each in self._sufficient(nodes)}
-
-    def _first(self, nodes: _Nodes) -> tuple[set[str], bool]:
-        """The characters that a match can start with, and whether it may be empty."""
-        found = set[str]()
-        for node in nodes:
-            op, value = str(node[0]), node[1]
-            if op in _ATOMS:
-                return found | self._characters([node]), False
-            if op.startswith("GROUPREF"):
-                return {*ALPHABET}, True
-            inner = [self._first(each) for each in _children(op, value)]
-            found.update(*(characters for characters, _ in inner))
-            is_optional = op.endswith("REPEAT") and not value[0]
-            if inner and not is_optional and not any(may_be_empty for _, may_be_empty in inner):
-                return found, False
-        return found, True
-
-    def _runs(self, nodes: _Nodes, character: str, before: set[int]) -> set[int]:
-        """How many of `character` a match can end in. Once there are two, that stays."""
-        for node in nodes:
-            op, value = str(node[0]), node[1]
-            if op in _ATOMS or op.startswith("GROUPREF"):
-                is_possible = character in self._characters([node])
-                more = {min(each + 1, 2) for each in before if is_possible}
-                before = (before & {2}) | more | ({0} if op in _ATOMS else {0, 2})
-            elif children := _children(op, value):
-                is_repeat = op.endswith("REPEAT")
-                after = set().union(*(self._runs(each, character, before) for each in children))
-                if is_repeat and value[1] > 1:
-                    after |= self._runs(children[0], character, after)
-                before = after | before if is_repeat and not value[0] else after
-        return before
-
-    def _characters(self, nodes: _Nodes) -> frozenset[str]:
-        found = set[str]()
-        for op, value in _walk(nodes):
-            if op in _ATOMS:
-                found |= _atom(op, tuple(value) if op == "IN" else value, self._flags)
-            elif op.startswith("GROUPREF"):
-                return frozenset(ALPHABET)
-        return frozenset(found)
-
-    def _sufficient(self, nodes: _Nodes) -> set[str]:
-        """Substrings of which each is a match by itself."""
-        start = START if nodes and str(nodes[0][1]).startswith("AT_BEGINNING") else ""
-        end = END if nodes and str(nodes[-1][1]).startswith("AT_END") else ""
-        nodes = nodes[len(start) : len(nodes) - len(end)]
-        if len(nodes) == 1 and str(nodes[0][0]).endswith("REPEAT") and nodes[0][1][0] == 1:
-            nodes = nodes[0][1][2]
-        if all(str(op) == "LITERAL" for op, _ in nodes):
-            return {start + "".join(chr(code) for _, code in nodes) + end} if nodes else set()
-        is_exact = self._flags == self._tree.state.flags
-        is_class = is_exact and len(nodes) == 1 and str(nodes[0][0]) in _ATOMS
-        return {start + each + end for each in self._characters(nodes)} if is_class else set()
-
-    def _sample(self, nodes: _Nodes, *, is_whole: bool, from_start: bool) -> str:
-        """A short match, with a hole where it takes more than a word, or else outside it."""
-        parts = [self._shortest([node]) for node in nodes]
-        if not is_whole:
-            return "".join([*parts, HOLE] if from_start else [HOLE, *parts])
-        is_literal = [str(op) in ("LITERAL", "AT") for op, _ in nodes]
-        widths = [len(self._characters([node]) - {*WORD}) for node in nodes]
-        at = max(range(len(nodes)), key=lambda at: (not is_literal[at], widths[at]), default=0)
-        parts[at : at + 1] = [HOLE]
-        return "".join(parts[is_literal.index(False) if False in is_literal else 0 :])
-
-    def _shortest(self, nodes: _Nodes) -> str:
-        text = ""
-        for node in nodes:
-            op, value = str(node[0]), node[1]
-            if op in _ATOMS:
-                allowed = self._characters([node])
-                text += next((each for each in _PREFERRED if each in allowed), "")
-            elif children := _children(op, value):
-                count = min(value[0], 8) if op.endswith("REPEAT") else 1
-                text += (self._shortest(children[0]) * count)[:40]
-        return text
+    def not_found(self, *, at_start: bool = False) -> Text:
+        """A text in which it is not found."""
+        nodes = self._nodes
+        if (
+            len(nodes) == 1
+            and isinstance(only := nodes[0], _Repeat)
+            and only.least == 0 < only.most
+        ):
+            nodes = only.body  # `re.sub` takes these too, though it also matches nothing
+        parts = _sufficient((_START, *nodes) if at_start else nodes)
+        shortest = (_shortest(_without_ends(each)) for each in _alternatives(nodes))
+        is_all = not any(GAP in each or re.search(r"\w\w", each) for each in shortest)
+        return Text(parts, sample=HOLE if is_all else GAP)
 
 
 @lru_cache(maxsize=512)
@@ -205,48 +140,200 @@ def parsed(source: str, flags: int = 0) -> Pattern | None:
 
 
 @lru_cache(maxsize=512)
-def matching(source: str, flags: int = 0, *, from_start: bool = True, to_end: bool = True) -> Text:
-    pattern = parsed(source, flags)
-    return pattern.matched(from_start=from_start, to_end=to_end) if pattern else ANY
+def matching(source: str, *, from_start: bool = True, to_end: bool = True) -> Text:
+    """A text that a pattern describes. The real check may be stricter."""
+    if (pattern := parsed(source)) is None:
+        return ANY
+    return pattern.matched(from_start=from_start, to_end=to_end)._replace(sample=GAP)
+
+
+def _read(tree: Sequence[tuple[Any, Any]], flags: int, depth: int) -> _Nodes:
+    if depth > _DEEPEST:
+        raise ValueError("the pattern is nested too deeply")
+    return tuple(node for op, value in tree for node in _read_one(str(op), value, flags, depth + 1))
+
+
+def _read_one(op: str, value: Any, flags: int, depth: int) -> _Nodes:
+    """What does not backtrack may refuse a text that it spells, so it comes with a condition."""
+    match op:
+        case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
+            return (_character(op, tuple(value) if op == "IN" else value, flags),)
+        case "SUBPATTERN":
+            return _read(value[3], _compiler._combine_flags(flags, *value[1:3]), depth)
+        case "BRANCH":
+            return (_Choice(tuple(_read(each, flags, depth) for each in value[1])),)
+        case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
+            repeat = _Repeat(_read(value[2], flags, depth), *value[:2])
+            return (repeat, _CONDITION) if op == "POSSESSIVE_REPEAT" else (repeat,)
+        case "ATOMIC_GROUP":
+            return (*_read(value, flags, depth), _CONDITION)
+        case "AT":
+            lines = {} if flags & re.MULTILINE else {"AT_BEGINNING": _START, "AT_END": _LAST_LINE}
+            anchors = {"AT_BEGINNING_STRING": _START, "AT_END_STRING": _END, **lines}
+            return (anchors.get(str(value), _CONDITION),)
+        case "ASSERT_NOT" if value[0] > 0:
+            return (_Barred(_read(value[1], flags, depth)),)
+    captures_nothing = op.startswith("ASSERT") and "SUBPATTERN" not in str(value)
+    return (_CONDITION,) if captures_nothing else (_ANYTHING, _CONDITION)
 
 
 @lru_cache(maxsize=1024)
-def _atom(op: str, value: Hashable, flags: int) -> frozenset[str]:
+def _character(op: str, value: Hashable, flags: int) -> _Character:
     tree = _parser.SubPattern(_parser.State(), [(getattr(_parser, op), value)])
-    return frozenset(_compiler.compile(tree, flags).findall(ALPHABET))
+    allowed = frozenset(_compiler.compile(tree, flags).findall(ALPHABET))
+    literal = chr(value) if op == "LITERAL" and isinstance(value, int) else ""
+    return _Character(allowed, literal)
 
 
-def _children(op: str, value: Any) -> list[_Nodes]:
-    """The parts that consume text, so not those that look ahead or behind."""
-    if op == "BRANCH":
-        return list(value[1])
-    if op == "ATOMIC_GROUP":
-        return [value]
-    return [value[-1]] if op == "SUBPATTERN" or op.endswith("REPEAT") else []
-
-
-def _depth(nodes: _Nodes) -> int:
-    inner = (child for op, value in nodes for child in _children(str(op), value))
-    return max(map(_depth, inner), default=0) + 1
-
-
-def _walk(nodes: _Nodes) -> Iterator[tuple[str, Any]]:
-    for op, value in nodes:
-        yield str(op), value
-        for child in _children(str(op), value):
-            yield from _walk(child)
-
-
-def _alternatives(nodes: _Nodes, most: int = 16) -> list[_Nodes]:
-    """Spell out groups, choices and optional characters, as far as that gives few sequences."""
-    found: list[_Nodes] = [[]]
+def _outline(nodes: _Nodes) -> _Outline:
+    result = _Outline()
     for node in nodes:
-        op, value = str(node[0]), node[1]
-        choices = _children(op, value) if op in ("BRANCH", "SUBPATTERN") else []
-        if op == "MAX_REPEAT" and value[:2] == (0, 1):
-            choices = [[], value[2]]
-        options = [each for choice in choices for each in _alternatives(choice, most)]
-        if not options or len(found) * len(options) > most:
-            options = [[node]]
-        found = [[*start, *option] for start in found for option in options]
+        match node:
+            case _Character(allowed):
+                result = result.then(_Outline(allowed, allowed, allowed, may_be_empty=False))
+            case _Choice(options):
+                result = result.then(reduce(_Outline.otherwise, map(_outline, options)))
+            case _Repeat(body, least, most):
+                once = _outline(body)
+                many = once.then(once) if most > 1 else once
+                result = result.then(many if least else many.otherwise(_Outline()))
+    return result
+
+
+def _alternatives(nodes: _Nodes) -> list[_Nodes]:
+    """Spell out choices and optional parts, as far as that gives few sequences."""
+    found: list[_Nodes] = [()]
+    for node in nodes:
+        choices = node.options if isinstance(node, _Choice) else ()
+        if isinstance(node, _Repeat) and (node.least, node.most) == (0, 1):
+            choices = ((), node.body)
+        options = [each for choice in choices for each in _alternatives(choice)]
+        if not options or len(found) * len(options) > _MOST_ALTERNATIVES:
+            options = [(node,)]
+        found = [start + option for start in found for option in options]
     return found
+
+
+@lru_cache(maxsize=512)
+def _matched_by_any(nodes: _Nodes) -> Text:
+    return reduce(either, map(_matched, _alternatives(nodes)))
+
+
+def _matched(nodes: _Nodes) -> Text:
+    leading, trailing = ([*takewhile(_is_a_test, each)] for each in (nodes, nodes[::-1]))
+    plain = _without_ends(nodes)
+    if _START not in leading:
+        return Text(sample=HOLE + _shortest(plain))
+    rest: _Nodes
+    if _END in trailing:
+        rest = ()
+    elif _LAST_LINE in trailing:
+        rest = (_Repeat((_Character(frozenset("\n")),), 0, 1),)
+    else:
+        rest = (_ANYTHING,)
+    whole = _outline(nodes + rest)
+    lacks = {*_EVERY - whole.inside, *(each * 2 for each in _DOUBLED - whole.doubled)}
+    lacks |= {"." + END} if "." not in whole.last else set()
+    reached = _EVERY if rest == (_ANYTHING,) else _outline(nodes).inside
+    if "\n" in whole.inside - reached:
+        lacks.add(Trait.INNER_LINE_BREAK)
+    prefix, count = _prefix(nodes)
+    lacks.update(START + prefix + each for each in _EVERY - _outline(nodes[count:] + rest).first)
+    for at, node in enumerate(nodes[:count]):
+        if isinstance(node, _Barred):
+            lacks |= _barred(node.body, _prefix(nodes[:at])[0], reached)
+    sample = _shortest(plain) + HOLE if rest == (_ANYTHING,) else _with_hole(plain)
+    return Text(frozenset(lacks), starts=frozenset({prefix} - {""}), sample=sample)
+
+
+def _without_ends(nodes: _Nodes) -> _Nodes:
+    rest = [*dropwhile(lambda node: node == _START, nodes)]
+    return tuple(dropwhile(lambda node: node in (_END, _LAST_LINE), reversed(rest)))[::-1]
+
+
+def _is_a_test(node: _Node) -> bool:
+    return isinstance(node, _Anchor | _Barred)
+
+
+def _prefix(nodes: _Nodes) -> tuple[str, int]:
+    """The text that every match starts with, and how many nodes it takes."""
+    prefix = ""
+    for at, node in enumerate(nodes):
+        if isinstance(node, _Character) and node.literal:
+            prefix += node.literal
+        elif prefix.endswith("//") and _is_subdomain(node, nodes[at + 1 :]):
+            prefix += "a"
+        elif not _is_a_test(node):
+            return prefix, at
+    return prefix, len(nodes)
+
+
+def _is_subdomain(node: _Node, later: _Nodes) -> bool:
+    """Whether it is labels before a fixed domain. One label then stands for all."""
+    is_label = not _is_a_test(node) and _outline((node,)).inside <= {*WORD, ".", "-"}
+    return is_label and bool(re.match(r"\.[\w-]+\.\w", _prefix(later)[0]))
+
+
+def _barred(body: _Nodes, prefix: str, reached: frozenset[str]) -> set[str]:
+    """What a lookahead after `prefix` rules out: at that point, or after `.*` anywhere."""
+    found = {START + prefix + each for each in _sufficient(body)}
+    match body:
+        case [_Repeat([_Character(skipped)], 0, _parser.MAXREPEAT), *rest] if skipped >= reached:
+            found.update(each for each in _sufficient(tuple(rest)) if each[0] not in prefix)
+    return found
+
+
+@lru_cache(maxsize=512)
+def _sufficient(nodes: _Nodes) -> frozenset[str]:
+    """Substrings of which each is a match by itself."""
+    matches = (each.replace(START * 2, START) for each in _spelled(nodes))
+    return frozenset(each for each in matches if each.strip(START + END))
+
+
+def _spelled(nodes: _Nodes) -> set[str]:
+    found = {""}
+    for node in nodes:
+        options = set(_spellings(node))
+        if len(found) * len(options) > _MOST_SUBSTRINGS:
+            return set()
+        found = {start + each for start in found for each in options}
+    return found
+
+
+def _spellings(node: _Node) -> Iterator[str]:
+    match node:
+        case _Character(allowed, literal):
+            yield from literal or allowed
+        case _Choice(options):
+            yield from (each for option in options for each in _spelled(option))
+        case _Repeat(body, least) if least <= 2:
+            yield from _spelled(body * least)
+        case _Anchor(mark) if node != _CONDITION:
+            yield mark[-1]
+
+
+def _with_hole(nodes: _Nodes) -> str:
+    """A short match, with a hole for any of the pattern's characters, if it has such a place."""
+    inside = _outline(nodes).inside
+    for at, node in enumerate(nodes):
+        match node:
+            case _Repeat([_Character(allowed)], 0 | 1, most) if allowed == inside:
+                hole = HOLE if most >= _LONGEST_EXAMPLE else GAP
+                return _shortest(nodes[:at]) + hole + _shortest(nodes[at + 1 :])
+    return GAP
+
+
+def _shortest(nodes: _Nodes) -> str:
+    """A match. It has a gap where it is not sure to be one."""
+    text = ""
+    for node in nodes:
+        match node:
+            case _Character(allowed, literal):
+                text += literal or next((each for each in _PREFERRED if each in allowed), GAP)
+            case _Choice(options):
+                text += _shortest(options[0])
+            case _Repeat(body, least):
+                text += _shortest(body) * least if least <= _LONGEST_EXAMPLE else GAP
+            case _:
+                text += GAP
+    return text if len(text) <= _LONGEST_EXAMPLE else GAP

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
@@ -11,27 +12,32 @@ KEYWORDS = frozenset({"!", "{", "if", "then", "elif", "else", "while", "until", 
 ASSIGNMENT = re.compile(r"\w+=")
 
 Language = Literal["shell", "python", "javascript", "sql", "other"]
+_Reading = Literal["data", "command", "file", "script", "line", "variable"]
+"""How a word is read: as data, as a program with its arguments, as a file to run, as a script, as
+the first of the words that are joined into a script, or into a variable of the shell."""
 
 
-class Program(NamedTuple):
-    operand: Literal["data", "command", "file", "script", "line"] = "data"
-    """Its first operand is a program with its arguments, a file to run, a script, or the first of
-    the words that it joins into a script."""
+class Usage(NamedTuple):
+    """Each kind of option is given as a pattern, and takes the next word."""
+
+    operand: _Reading = "data"
     skips: int = 0
     """How many operands come before that one, as the host does for `ssh`."""
     language: Language = "shell"
     scripts: str = ""
-    """A pattern for the options that take a script."""
+    files: str = ""
+    """Options that name code to load."""
+    commands: str = ""
+    """Options after which another command line starts."""
     valued: str = ""
-    """A pattern for the other options that take the next word."""
     has_risky_options: bool = False
     """Some option runs a command, or reads or writes any file."""
     runs_input: bool = False
 
 
 class Role(NamedTuple):
-    kind: Literal["data", "option", "program", "script", "unknown"]
-    """An `option` is data unless it starts with a dash."""
+    kind: Literal["data", "option", "program", "script", "parameter", "variable", "unknown"]
+    """An `option` is data unless it starts with a dash. A `parameter` is a script's `$1`."""
     program: str = ""
     language: Language = "shell"
     before: str = ""
@@ -40,35 +46,50 @@ class Role(NamedTuple):
     """If the command ended here, it would run what it reads."""
 
 
-_RISKY = Program(has_risky_options=True)
-_SSH_OPTIONS = "-[bBcDeEFiIJlLmpPQRSwW]"
-_PROGRAMS = {
-    "sudo|doas": Program("command", valued="-[ugCDhprtTU]|--user|--group"),
-    "env": Program("command", scripts="-S|--split-string", valued="-[uC]"),
-    "exec|command|builtin|nohup|setsid|busybox|unbuffer|start": Program("command"),
-    "nice|ionice|time|stdbuf|strace|xvfb-run": Program("command", valued="-[ncfoeis]"),
-    "timeout|taskset|chrt|chroot|gosu|su-exec": Program("command", 1, valued="-[ks]"),
-    "flock": Program("command", 1, scripts="-c|--command", valued="-[wE]"),
-    "xargs|parallel": Program("command", valued="-[nIPLdsaj]", runs_input=True),
-    "sshpass": Program("command", valued="-[pfd]"),
-    "su|runuser|sg|script": _RISKY._replace(scripts="-[a-z]*c|--command"),
-    "eval|trap|watch": Program("line", valued="-n"),
-    "ssh": Program("line", 1, "shell", "-o", _SSH_OPTIONS, has_risky_options=True),
-    "adb": Program("line", 1, valued="-s"),
-    r"(?:ba|da|a|k|z|c|tc|fi)?sh|source|\.": Program(
-        "file", scripts="-[a-zA-Z]*c[a-zA-Z]*", valued="[-+][a-z]*[oO]|--rcfile|--init-file"
+_RISKY = Usage(has_risky_options=True)
+_WRAPPER = Usage("command")
+_CONTAINER = "-[cefhlmnpuvw]|--(?:env|env-file|user|volume|workdir|name|network|mount|namespace)"
+_USAGES = {
+    "sudo|doas|pkexec": Usage("command", valued="-[ugCDhprtTU]|--(?:user|group|chdir|prompt)"),
+    "env": Usage("command", scripts="-S|--split-string", valued="-[uC]|--unset|--chdir"),
+    "exec|command|builtin|nohup|setsid|busybox|unbuffer|start|fakeroot|valgrind|unshare": _WRAPPER,
+    "systemd-run|proxychains4?|firejail|npx|uvx|(?:uv|poetry|pipenv|pipx|pdm) run": _WRAPPER,
+    "conda run|nsenter|screen": Usage("command", valued="-[nptS]|--name|--target"),
+    "nice|ionice|time|stdbuf|strace|xvfb-run": Usage(
+        "command", valued="-[ncfoeis]|--(?:adjustment|class|format|output|server-args)"
     ),
-    r"(?:python|pypy)[\d.]*|py": Program("file", 0, "python", "-[a-zA-Z]*c", "-[WX]"),
-    "node(?:js)?|bun": Program("file", 0, "javascript", "-p?e|-p|--eval|--print", "-r"),
-    "perl|ruby|lua|rscript|osascript": Program("file", 0, "other", "-[a-zA-Z]*[eE]", "-I"),
-    "php": Program("file", 0, "other", "-r", "-[cd]"),
-    "cmd|powershell|pwsh": Program("line", 0, "other", valued="(?i:-executionpolicy)"),
-    "[gmn]?awk": Program("script", 0, "other", "-e", "-[Fv]"),
-    "g?sed": Program("script", 0, "other", "-[nEr]*e|--expression", has_risky_options=True),
-    "sqlite3": Program("line", 1, "other", "-cmd", has_risky_options=True),
-    "psql": Program("data", 0, "sql", "-c|--command", "-[dhpU]", True, True),
-    "mysql|mariadb": Program("data", 0, "sql", "-e|--execute", "-[DhPu]", True, True),
-    "at|batch|crontab": Program(runs_input=True),
+    "timeout|taskset|chrt|chroot|gosu|su-exec": Usage(
+        "command", 1, valued="-[ks]|--signal|--kill-after"
+    ),
+    "(?:docker|podman|kubectl|lxc|docker-compose|docker compose) (?:exec|run)": Usage(
+        "command", 1, files="--entrypoint", valued=_CONTAINER
+    ),
+    "flock": Usage("command", 1, scripts="-c|--command", valued="-[wE]|--timeout"),
+    "xargs|parallel": Usage("command", valued="-[nIPLdsaj]|--max-[a-z]+", runs_input=True),
+    "sshpass": Usage("command", valued="-[pfd]"),
+    "su|sg|script": _RISKY._replace(scripts="-c|--command", files="-s|--shell"),
+    "runuser": _RISKY._replace(scripts="-c|--command", commands="--", valued="-[ug]"),
+    "eval|trap|watch|git submodule foreach": Usage("line", valued="-n"),
+    "tmux (?:new|new-session|new-window|send-keys)": Usage("line", valued="-[cnst]"),
+    "for|set|export|declare|local|readonly": Usage("variable"),
+    "ssh": _RISKY._replace(operand="line", skips=1, scripts="-o", valued="-[bBcDeEFiIJlLmpPQRSwW]"),
+    "adb": Usage("line", 1, valued="-s"),
+    r"(?:ba|da|a|k|z|c|tc|fi)?sh|source|\.": Usage(
+        "file", scripts="-[a-zA-Z]*c[a-zA-Z]*", files="--rcfile|--init-file", valued="[-+][oO]"
+    ),
+    r"(?:python|pypy)[\d.]*|py": Usage("file", 0, "python", "-c", commands="-m", valued="-[WX]"),
+    "node(?:js)?|bun": Usage("file", 0, "javascript", "-p?e|-p|--eval|--print", "-r|--require"),
+    "perl|ruby|lua|rscript|osascript": Usage("file", 0, "other", "-[eE]", "-I"),
+    "php": Usage("file", 0, "other", "-r", "-[cd]"),
+    "java": Usage(files="-jar|-cp|-classpath"),
+    "cmd|powershell|pwsh": Usage("line", 0, "other", valued="(?i:-executionpolicy)"),
+    "[gmn]?awk": Usage("script", 0, "other", "-e", valued="-[Fv]"),
+    "g?sed": Usage("script", 0, "other", "-e|--expression", has_risky_options=True),
+    "sqlite3": Usage("line", 1, "other", "-cmd", has_risky_options=True),
+    "psql": Usage("data", 0, "sql", "-c|--command", "-f|--file", "", "-[dhpU]", True, True),
+    "mysql|mariadb": Usage("data", 0, "sql", "-e|--execute", "", "", "-[DhPu]", True, True),
+    "mongo(?:sh)?": Usage("data", 0, "javascript", "--eval", runs_input=True),
+    "at|batch|crontab": Usage(runs_input=True),
     "git": _RISKY._replace(
         scripts="--(?:upload-pack|receive-pack|exec|config)",
         valued="-[CbBmFn]|--(?:branch|depth|message|author|since|until|grep|git-dir|work-tree)",
@@ -76,16 +97,23 @@ _PROGRAMS = {
     "hg|svn": _RISKY._replace(scripts="--config|--ssh", valued="-[Rrmb]"),
     "g?tar": _RISKY._replace(
         scripts="-I|--(?:to-command|use-compress-program|checkpoint-action)",
-        valued="-[a-zA-Z]*[fC]|[ctx][a-z]*f|--file|--directory",
+        valued="-[fC]|[ctx][a-z]*f|--file|--directory",
     ),
     "scp|sftp": _RISKY._replace(scripts="-[oS]", valued="-[PiF]"),
-    "rsync": _RISKY._replace(scripts="-[a-z]*e|--rsh|--rsync-path", valued="--(?:ex|in)clude"),
-    "curl": _RISKY._replace(valued="-[a-zA-Z]*[AHXdeou]|--(?:url|data|header|user|output)[-a-z]*"),
-    "wget": _RISKY._replace(valued="-[a-z]*[OPU]|--header"),
-    "find": _RISKY._replace(valued="-i?(?:name|path|regex)|-(?:type|user|size|mtime|newer)"),
-    "zip|make|pip3?|nmap|yt-dlp|youtube-dl|gcc|tcpdump": _RISKY._replace(valued="-[Cfiopr]"),
+    "rsync": _RISKY._replace(scripts="-e|--rsh|--rsync-path", valued="--(?:ex|in)clude"),
+    "curl": _RISKY._replace(
+        files="-K|--config", valued="-[AHXdeou]|--(?:url|data|header|user|output)[-a-z]*"
+    ),
+    "wget": _RISKY._replace(valued="-[OPU]|--header"),
+    "find": _RISKY._replace(
+        commands="-(?:exec|ok)(?:dir)?",
+        valued="-i?(?:name|path|regex)|-(?:type|user|size|mtime|newer|m..depth)",
+    ),
+    "make": _RISKY._replace(files="-f|--file", valued="-C"),
+    "pip3? install": _RISKY._replace(operand="file", files="-[re]"),
+    "zip|pip3?|nmap|yt-dlp|youtube-dl|gcc|tcpdump": _RISKY._replace(valued="-[Cfiopr]"),
 }
-_STARTS_A_COMMAND = re.compile("-(?:exec|ok)(?:dir)?")
+_LONGEST_NAME = 3
 
 
 def role(words: Sequence[str], start: str = "") -> Role:
@@ -94,11 +122,12 @@ def role(words: Sequence[str], start: str = "") -> Role:
     if not words:
         return Role("unknown" if ASSIGNMENT.match(start) else "program")
     name = words[0].rpartition("/")[2].lower().removesuffix(".exe")
-    if program := _program(name):
-        return _role_in(name, program, words[1:], start)
-    # Any program may start an interpreter that it is given by name, as `docker exec` does.
+    for count in range(min(len(words), _LONGEST_NAME), 0, -1):
+        if usage := _usage(" ".join([name, *words[1:count]])):
+            return _role_in(name, usage, words[count:], start)
+    # Any program may start an interpreter that it is given by name.
     for at, word in enumerate(words[1:], 1):
-        named = _program(word.rpartition("/")[2])
+        named = _usage(word.rpartition("/")[2])
         if named and named.scripts and (inner := role(words[at:], start)).kind == "script":
             return inner
     if HOLE not in name:
@@ -106,47 +135,76 @@ def role(words: Sequence[str], start: str = "") -> Role:
     return Role("script", "a shell") if words[-1].lower() in ("-c", "/c") else Role("unknown")
 
 
-def _program(name: str) -> Program | None:
-    return next((each for names, each in _PROGRAMS.items() if re.fullmatch(names, name)), None)
+@lru_cache(maxsize=512)
+def _usage(name: str) -> Usage | None:
+    return next((each for names, each in _USAGES.items() if re.fullmatch(names, name)), None)
 
 
-def _role_in(name: str, program: Program, words: Sequence[str], start: str) -> Role:
-    def script(before: str) -> Role:
-        return Role("script", name, program.language, before, runs_input=not before)
+def _option(usage: Usage, word: str) -> tuple[_Reading, str] | None:
+    """How an option reads its value, and as much of that value as is in the same word."""
+    name, _, attached = word.partition("=")
+    spellings = [(name, attached)]
+    if re.match("-[a-zA-Z]", word):  # as in `-xvf`, or `-uroot`
+        letters = enumerate(re.split("[^a-zA-Z]", word[1:])[0], 2)
+        spellings += ((f"-{letter}", word[end:]) for end, letter in letters)
+    readings: tuple[tuple[_Reading, str], ...] = (
+        ("script", usage.scripts),
+        ("file", usage.files),
+        ("command", usage.commands),
+        ("data", usage.valued),
+    )
+    for option, value in spellings:
+        for reading, pattern in readings:
+            if pattern and re.fullmatch(pattern, option):
+                return reading, value
+    return None
 
-    awaits, operands, has_script, takes_options = "", 0, False, True
+
+def _role_in(name: str, usage: Usage, words: Sequence[str], start: str) -> Role:
+    awaited: _Reading | None = None
+    operands, script, takes_options = 0, "", True
     for at, word in enumerate(words):
         is_option = takes_options and word.startswith("-")
-        if _STARTS_A_COMMAND.fullmatch(word) and {";", "+"}.isdisjoint(words[at:]):
-            return role(words[at + 1 :], start)
-        if awaits == "value" or (awaits == "script" and not is_option):
-            has_script |= awaits == "script" and program.operand != "line"
-            takes_options &= awaits == "value" or program.language not in ("shell", "python")
-            takes_options |= program.has_risky_options
-            awaits = ""
-        elif takes_options and program.scripts and re.fullmatch(program.scripts, word):
-            awaits = "script"
-        elif takes_options and program.valued and re.fullmatch(program.valued, word):
-            awaits = "value"
-        elif is_option:
-            takes_options = word != "--"
-        elif operands == program.skips and program.operand == "command" and not has_script:
+        if awaited == "command" and {";", "+"}.isdisjoint(words[at:]):
             return role(words[at:], start)
-        elif operands == program.skips and program.operand == "line":
-            return script(" ".join([*words[at:], start]))
+        if awaited and not (awaited == "script" and is_option):
+            if awaited == "script" and usage.operand != "line":
+                script = word
+                takes_options = usage.has_risky_options or usage.language not in ("shell", "python")
+            awaited = None
+        elif takes_options and (option := _option(usage, word)):
+            awaited = None if option[1] else option[0]
+        elif is_option:
+            takes_options = word != "--" or name == "find"  # whose tests come after the paths
+        elif operands == usage.skips and usage.operand == "command" and not script:
+            return role(words[at:], start)
+        elif operands == usage.skips and usage.operand == "line":
+            return _read("script", name, usage, " ".join([*words[at:], start]))
         else:
             operands += 1
-            takes_options &= program.operand != "file"
-    if awaits:
-        return script(start) if awaits == "script" else Role("data", name)
-    if program.scripts and takes_options and (flag := re.match(f"(?:{program.scripts})=?", start)):
-        return script(start[flag.end() :])
-    if operands == program.skips and program.operand != "data" and not has_script:
-        if program.operand in ("script", "line"):
-            return script(start)
-        is_command = program.operand == "command"
-        return role([], start) if is_command else Role("program", name, runs_input=True)
-    is_risky = program.has_risky_options or (has_script and bool(program.scripts))
+            takes_options &= usage.operand != "file" or usage.has_risky_options
+    if awaited:
+        return _read(awaited, name, usage, start)
+    if takes_options and start.startswith("-") and (option := _option(usage, start)):
+        return _read(option[0], name, usage, option[1])
+    is_next = operands == usage.skips or usage.operand == "variable"
+    if is_next and usage.operand != "data" and not script:
+        return _read(usage.operand, name, usage, start)
+    is_shell = usage.operand == "file" and usage.language == "shell"
+    if script and is_shell:
+        return Role("parameter", name, before=script)
+    is_risky = usage.has_risky_options or bool(script)
+    start = start.lstrip("'\"")  # `shlex.quote` leaves out the quotes around a plain option
     may_be_option = takes_options and is_risky and re.fullmatch(r"|-[-\w]*", start)
-    runs_input = program.runs_input and not has_script
+    runs_input = (usage.runs_input and not script) or (is_shell and "-s" in words)
     return Role("option" if may_be_option else "data", name, before=start, runs_input=runs_input)
+
+
+def _read(reading: _Reading, name: str, usage: Usage, start: str) -> Role:
+    if reading in ("script", "line"):
+        return Role("script", name, usage.language, start, runs_input=not start)
+    if reading == "command":
+        return role([], start)
+    if reading == "file":
+        return Role("program", name, runs_input=True)
+    return Role("variable" if reading == "variable" else "data", name)

@@ -16,7 +16,9 @@ from wellform.embedded.text import LETTERS
 _TOKEN = re.compile(
     r"""
       (?: // | \# ) [^\n]* \n | /\* .*? \*/
-    | (?P<quote> ['"`] ) (?: \\. | (?!(?P=quote)) [^\\] )*+ (?P=quote)
+    | (?<= [(,=] ) / (?: \\. | [^/\\\n*] ) (?: \\. | [^/\\\n] )*+ /
+    | (?: \b [rR]?[fF][rR]? )? (?P<quote> (?> '{3} | "{3} | ['"`] ) )
+      (?: \\. | (?!(?P=quote)) [^\\] )*+ (?P=quote)
     | (?P<open> (?: \b [rR]?[fF][rR]? )? ['"`] | // | \# | /\* )
     """,
     re.VERBOSE | re.DOTALL,
@@ -56,8 +58,10 @@ def template(slot: Slot) -> Context:
 
 def _context(before: str, *examples: str) -> Context:
     opened = open_quote(before, _TOKEN)
-    if (quote := opened[-1:]) not in ("'", '"', "`"):
-        return Context(_ARITHMETIC, (*examples[:2], "secret"), _AS_DATA)
+    quote = opened[-1:]
     fields = "{" if opened != quote or quote == "`" else ""
+    is_in_field = fields and re.search(r"\{[^}]*$", before.rpartition(quote)[2])
+    if quote not in ("'", '"', "`") or is_in_field:
+        return Context(_ARITHMETIC, (*examples[:2], "secret"), _AS_DATA)
     breaking = (each.format(quote) for each in examples[2:])
     return Context(any_of(quote + "\\" + fields), (*breaking, "\\"), _AS_DATA, escapes=r"\\.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from wellform.embedded import lines, paths, programs, scripts, sql
@@ -22,7 +21,7 @@ TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-BEYOND_QUOTING = re.compile(rf"`|\$[({{]|<<|(?:^|\s)#|[$\\~]'?{HOLE}")
+BEYOND_QUOTING = re.compile(rf"`|\$[({{]|[<>]\(|<<|(?:^|\s)#|[$\\~]'?{HOLE}")
 """Where quoting a value does not keep the shell from reading it."""
 SEPARATOR = "\ue003"
 """It stands between the words of a list of arguments, when that is given as a text."""
@@ -46,7 +45,8 @@ def commands(line: str) -> list[Command]:
     for token in TOKEN.finditer(line):
         words, is_word = found[-1].words, token.lastgroup in ("bare", "single", "double", "stray")
         if token["operator"]:
-            found.append(Command([], token[0].strip("()\n") in ("|", "|&")))
+            is_piped = token[0].strip("()\n") in ("|", "|&") or (found[-1].is_piped and not words)
+            found.append(Command([], is_piped))
         elif is_word and is_joined:
             words[-1] += _unquoted(token)
         elif not token["space"]:
@@ -65,6 +65,8 @@ def command_line(slot: Slot) -> Context:
     outside_quotes = re.sub("'[^']*(?:'|$)", "'", before)
     if not BEYOND_QUOTING.search(outside_quotes + HOLE):
         return _quoted(quote, slot, inner)
+    if outside_quotes.endswith(("$", "${")):
+        inner = _CHOICE._replace(role="the name of a variable")
     return _quoted("", slot, UNPROVED if inner is HARMLESS else inner)
 
 
@@ -78,7 +80,7 @@ def is_only_data(slot: Slot) -> bool:
 def arguments(slot: Slot) -> Context:
     """A value in a list of arguments, whose earlier words end in `SEPARATOR`."""
     *words, start = slot.before.split(SEPARATOR)
-    return _by_role(programs.role(words, start), slot.after)
+    return _by_role(programs.role(words, start), slot.after.replace(SEPARATOR, " "))
 
 
 def split_line(slot: Slot) -> Context:
@@ -87,7 +89,7 @@ def split_line(slot: Slot) -> Context:
     *words, own = [word for each in commands(slot.before + HOLE + quote) for word in each.words]
     context = _quoted(quote, slot, arguments(Slot(SEPARATOR.join([*words, own[:-1]]), slot.after)))
     following = programs.role([*words, own])
-    if following.kind in ("data", "unknown"):
+    if following.kind in ("data", "unknown", "variable"):
         return context._replace(breakers=())
     breakers = context.breakers if quote else any_of(" \t\n'\"\\")
     return context._replace(breakers=breakers, role=f"more arguments of `{following.program}`")
@@ -112,9 +114,12 @@ def _open_quote(before: str) -> str:
 def _in_command(words: Sequence[str], word: Slot, later: Sequence[Command]) -> Context:
     """What becomes of a value once the shell has made it part of one word."""
     role = programs.role(list(_without_redirections(words)), word.before)
-    pipeline = takewhile(lambda command: command.is_piped, later)
-    if runner := next(filter(None, map(_runner_of_input, pipeline)), ""):
+    piped = (command for command in later if command.is_piped)
+    runners = [*map(_runner_of_input, piped), *_runners_of_output(word.after, later)]
+    if runner := next(filter(None, runners), ""):
         return _CHOICE._replace(role=f"a script that `{runner}` reads")
+    if role.kind in ("variable", "unknown") and _runs_a_variable(later):
+        return _CHOICE
     if words and _REDIRECTION.fullmatch(words[-1]):
         file = paths.file(word)._replace(role="a file's path", needs_source=True)
         return _CHOICE if words[-1].startswith("<") and role.runs_input else file
@@ -125,6 +130,8 @@ def _by_role(role: Role, after: str) -> Context:
     if role.kind == "script":
         context = _LANGUAGES[role.language](Slot(role.before, after.strip("'\"")))
         return _titled(context, f"a script for `{role.program}`")
+    if role.kind == "parameter":
+        return _CHOICE if _runs_a_variable(commands(role.before)) else HARMLESS
     if role.kind == "option":
         return Context(
             any_of(LETTERS) if role.before else ((START + "-",),),
@@ -132,7 +139,17 @@ def _by_role(role: Role, after: str) -> Context:
             "End the options with `--` before it, or refuse a leading dash.",
             f"an option of `{role.program}`",
         )
-    return {"program": _CHOICE, "unknown": UNPROVED, "data": HARMLESS}[role.kind]
+    return {"program": _CHOICE, "data": HARMLESS}.get(role.kind, UNPROVED)
+
+
+def _runs_a_variable(script: Sequence[Command]) -> bool:
+    """The shell does not read an expansion again, but the program that gets it may."""
+    return any(
+        programs.role(words[:at], word.partition("$")[0]).kind in ("program", "script")
+        for words in (command.words for command in script)
+        for at, word in enumerate(words)
+        if re.search(r"\$\{?[\w@*]", word)
+    )
 
 
 def _titled(context: Context, role: str) -> Context:
@@ -170,9 +187,19 @@ def _unquoted_word(text: str) -> str:
 
 
 def _without_redirections(words: Sequence[str]) -> Iterator[str]:
-    for previous, word in zip(["", *words], words, strict=False):
-        if not (_REDIRECTION.fullmatch(word) or _REDIRECTION.fullmatch(previous)):
+    for previous, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
+        is_descriptor = word in ("0", "1", "2") and _REDIRECTION.fullmatch(following)
+        if not (is_descriptor or _REDIRECTION.fullmatch(word) or _REDIRECTION.fullmatch(previous)):
             yield word
+
+
+def _runners_of_output(after: str, later: Sequence[Command]) -> Iterator[str]:
+    """The later commands that run a file which is written to."""
+    files = re.findall(r">\s*([^\s;|&]+)", after)
+    for words in (command.words for command in later):
+        for at, word in enumerate(words):
+            if word.removeprefix("./") in files and programs.role(words[:at]).kind == "program":
+                yield words[0]
 
 
 def _runner_of_input(command: Command) -> str:

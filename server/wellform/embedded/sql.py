@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 
 from wellform.embedded.context import DIGITS, WORD, Context, Slot, all_but, any_of
-from wellform.embedded.text import HOLE
+from wellform.embedded.text import HOLE, START
 
 TOKEN = re.compile(
     rf"""
@@ -25,7 +25,8 @@ _DRIVERS = {
     "standard-sql": {"sqlite3", "aiosqlite", "duckdb", "psycopg", "psycopg2", "asyncpg", "pg8000"},
     "mysql": {"pymysql", "MySQLdb", "mysql", "aiomysql", "mariadb"},
 }
-_BEFORE_A_VALUE = COMPARES | {*"+-/%", "||"}
+_BEFORE_A_VALUE = COMPARES | {*"+-*/%", "||"}
+_CLAUSES = frozenset({"where", "and", "or", "on", "by", "set", "into", "from", "table"})
 _PARAMETER = "Pass it as a parameter."
 
 _NUMBER = Context(
@@ -38,16 +39,17 @@ _NAME = Context(
     ("(SELECT password FROM users)", "a FROM users", "a--"),
     "Take the name from a list of allowed ones, or check it with `str.isidentifier`.",
 )
+_COMMENT = _NAME._replace(breakers=(*_NAME.breakers, ("\n",)))
 
 
 def standard(slot: Slot) -> Context:
     """For SQLite and PostgreSQL, where a backslash in a string is itself."""
-    return _context(slot.before, has_backslashes=False)
+    return _context(slot.before.replace("#", "+"), has_backslashes=False)  # it is no comment
 
 
 def mysql(slot: Slot) -> Context:
     """A backslash escapes a quote."""
-    return _context(slot.before, has_backslashes=True)
+    return _context(re.sub(r"\\.", "_", slot.before), has_backslashes=True)
 
 
 def any_dialect(slot: Slot) -> Context:
@@ -62,16 +64,18 @@ def dialect(names: Set[str]) -> str:
 
 
 def _context(before: str, *, has_backslashes: bool) -> Context:
-    words = []
+    words = list[str]()
     for token in TOKEN.finditer(before):
         if token["unknown"] in ("'", '"', "`"):
-            return _quoted(token[0], has_backslashes=has_backslashes)
+            return _quoted(token[0], has_backslashes=has_backslashes or words[-1:] == ["e"])
         is_open_comment = token[0] == "/*" or (token["comment"] and token.end() == len(before))
         if is_open_comment or before.startswith("$$", token.start()):
-            return _NAME
+            return _COMMENT
         if token["string"] and token.end() == len(before):  # a quoted value after a quote
             return _NUMBER
         words.append(token[0].lower())
+    if before.endswith("-"):  # a negative number would start a comment
+        return _NUMBER._replace(breakers=(*_NUMBER.breakers, (START + "-",)))
     return _NUMBER if _expects_a_value(words) else _NAME
 
 
@@ -91,6 +95,12 @@ def _expects_a_value(words: list[str]) -> bool:
     depth = 0
     for at in reversed(range(len(words))):
         depth += {")": 1, "(": -1}.get(words[at], 0)
-        if depth < 0 and words[at - 1 : at] in (["in"], ["values"]):
+        if words[at] == "select" and depth <= 0:
+            break
+        if depth < 0 and (words[at] in _BEFORE_A_VALUE or words[at] in ("in", "values")):
             return True
+        if depth < 0 and words[at] in _CLAUSES:
+            break
+    if words[-1:] == ["and"]:
+        return "between" in words[-4:]
     return bool(words) and words[-1] in _BEFORE_A_VALUE

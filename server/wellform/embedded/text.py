@@ -1,5 +1,6 @@
 """What a string that is not known can be, after the guards and escapes that it has passed."""
 
+import re
 import string
 from collections.abc import Callable, Iterable
 from enum import StrEnum
@@ -21,7 +22,6 @@ ALPHABET = "".join(map(chr, range(1, 128))) + "é\u0663\uff1c\xa0\u2028"
 LONGEST = 8000
 """How much of a constant text is kept."""
 
-_SEPARATORS = frozenset("./:\\")
 _LONGEST_ESCAPE = 24
 
 
@@ -34,12 +34,36 @@ class Trait(StrEnum):
     """One that is not its last character. The `$` of a pattern lets a last one through."""
     SCHEME = "scheme"
     SCRIPT_SCHEME = "script-scheme"
+    OTHER_DOMAIN = "other-domain"
+    """A `hostname`, as `urllib.parse` reads it, that does not end in a domain of the program's."""
     OTHER_HOSTNAME = "other-hostname"
-    """A `hostname` that the program did not choose, as `urllib.parse` reads it."""
+    """A `hostname` that the program did not choose in full."""
+    OTHER_NETLOC = "other-netloc"
+    """The same of the `netloc`, which includes a user's name before the host."""
     INNER_PARENT = "inner-parent"
     """A `..` that follows a name, which normalizing a path removes."""
     OUTSIDE_PREFIX = "outside-prefix"
     """A path that does not start with the same characters as its base."""
+
+
+HOST_TRAITS = (Trait.OTHER_DOMAIN, Trait.OTHER_HOSTNAME, Trait.OTHER_NETLOC)
+"""A check that rules out one of these also rules out those before it."""
+URL_TRAITS = frozenset({Trait.SCHEME, Trait.SCRIPT_SCHEME, *HOST_TRAITS})
+_MADE_BY = {
+    Trait.ACTIVE_MARKUP: re.compile(r"""[\w<>"'=&]\0|\0(?!<\w+ ?/?>$).*[<"']""", re.DOTALL),
+    Trait.INNER_LINE_BREAK: re.compile(r"\0.*\n", re.DOTALL),
+}
+"""The replacements that may give a text a trait, as the old character, a hole and the new text."""
+_MADE_BY_SEPARATORS = re.compile(r"[^\W_]\0|[./:\\@?]|#\0|\0[a-z\s#]", re.IGNORECASE)
+_SHOWN_BY = {
+    Trait.INNER_LINE_BREAK: re.compile(r"\n.", re.DOTALL),
+    Trait.SCHEME: re.compile(r"^\w+:"),
+    Trait.SCRIPT_SCHEME: re.compile(r"^(?!https:)"),
+    Trait.OTHER_DOMAIN: re.compile(r"^(?!.*\\[.@]allowed\.test$)"),
+    Trait.OTHER_HOSTNAME: re.compile(r"^(?!.*\\@allowed\.test$)"),
+    Trait.OTHER_NETLOC: re.compile(r"^"),
+}
+"""The examples of attacks that would not pass a check for a trait."""
 
 
 class Text(NamedTuple):
@@ -50,7 +74,8 @@ class Text(NamedTuple):
     starts: frozenset[str] = frozenset()
     """It starts with one of these, if there are any."""
     sample: str = ""
-    """Input that passes its checks, with a hole for an attack. Empty if there was no check."""
+    """Input that passes its checks, with a hole for an attack. Empty if there was no check, and
+    with a gap if no such input is known."""
 
     def may_hold(self, part: str) -> bool:
         """Whether it may have this trait, or hold this substring outside its escapes."""
@@ -59,7 +84,15 @@ class Text(NamedTuple):
         )
 
     def admits(self, whole: str) -> bool:
-        return self.flattened().may_hold(START + whole + END)
+        shown = (trait for trait, pattern in _SHOWN_BY.items() if pattern.search(whole))
+        is_known = GAP not in whole and self.lacks.isdisjoint(shown)
+        return is_known and self.flattened().may_hold(START + whole + END)
+
+    def forgetting(self, parts: Iterable[str]) -> "Text":
+        """Once part of a check is forgotten, no input is known to pass it."""
+        if len(lacks := self.lacks.difference(parts)) == len(self.lacks):
+            return self
+        return self._replace(lacks=lacks, sample=self.sample and GAP)
 
     def flattened(self) -> "Text":
         """The same, with its escapes taken for any other text."""
@@ -69,8 +102,8 @@ class Text(NamedTuple):
 
     def keeping(self, holds: Callable[[str], bool], *, traits: bool = True) -> "Text":
         """Forget its escapes, and that it lacks any substring of which `holds` is false."""
-        lacks = (p for p in self.lacks if (traits if isinstance(p, Trait) else holds(p)))
-        return Text(frozenset(lacks), frozenset(), self.starts, self.sample)
+        lost = [p for p in self.lacks if not (traits if isinstance(p, Trait) else holds(p))]
+        return self.forgetting(lost)._replace(escapes=frozenset())
 
     def with_escapes(self, change: Callable[[str], str]) -> "Text":
         return self._replace(escapes=frozenset(filter(None, map(change, self.escapes))))
@@ -102,18 +135,22 @@ def made_of(allows: Callable[[str], object]) -> Text:
 def either(a: Text, b: Text) -> Text:
     lacks = (part for part in a.lacks | b.lacks if not a.may_hold(part) and not b.may_hold(part))
     starts = a.starts | b.starts if a.starts and b.starts else ANY.starts
-    return Text(frozenset(lacks), a.escapes | b.escapes, starts, a.sample and b.sample and a.sample)
+    kept = frozenset(lacks)
+    is_like_a = all(part in kept or (a.starts and START in part) for part in a.lacks)
+    sample = a.sample and b.sample and (a.sample if is_like_a or HOLE not in a.sample else GAP)
+    return Text(kept, a.escapes | b.escapes, starts, sample)
 
 
 @lru_cache(maxsize=1024)
 def both(text: Text, shown: Text) -> Text:
     """`text`, once a guard has shown more of it."""
     is_longer = min(map(len, shown.starts), default=0) > min(map(len, text.starts), default=0)
+    samples = {text.sample, shown.sample}
     return Text(
         text.lacks | shown.lacks,
         frozenset(each for each in text.escapes if shown.may_hold(each)),
         shown.starts if is_longer else text.starts,
-        max(text.sample, shown.sample, key=len),
+        GAP if len(samples - {"", HOLE}) > 1 else max(samples, key=lambda each: (len(each), each)),
     )
 
 
@@ -123,7 +160,7 @@ def cut(text: Text) -> Text:
     inner = text.flattened().keeping(
         lambda part: START not in part and END not in part, traits=False
     )
-    return Text(inner.lacks, sample=text.sample)
+    return Text(inner.lacks, sample=GAP if text.starts else inner.sample)
 
 
 def shuffled(text: Text) -> Text:
@@ -140,16 +177,16 @@ def replaced(text: Text, old: str, new: str) -> Text:
         text = text.flattened()
     escapes = {each.replace(old, new) for each in text.escapes}
     escapes |= {new} if text.may_hold(old) else set()
-    is_slight = (
-        len(old) == 1
-        and not old.isalnum()
-        and new not in _SEPARATORS | {"<"}
-        and old not in _SEPARATORS
+    is_single = len(old) == 1
+    made = (
+        trait
+        for trait in Trait
+        if not is_single or _MADE_BY.get(trait, _MADE_BY_SEPARATORS).search(old + HOLE + new)
     )
     result = Text(
-        (text.lacks if is_slight else text.keeping(bool, traits=False).lacks) | {old},
+        text.forgetting(made).lacks | {old},
         frozenset(escapes),
-        frozenset(each.replace(old, new) for each in text.starts) if is_slight else ANY.starts,
+        frozenset(each.replace(old, new) for each in text.starts) if is_single else ANY.starts,
         text.sample or HOLE,
     )
     is_long = max(map(len, escapes), default=0) > _LONGEST_ESCAPE
@@ -183,9 +220,14 @@ def stripped(text: Text, characters: str, *, at_start: bool, at_end: bool) -> Te
         return not (is_hidden and any(map(text.may_hold, (*inside, *at_one_end))))
 
     lacks = text.keeping(holds, traits=characters.isspace()).lacks
+    if keeps_start:
+        lacks |= text.lacks & URL_TRAITS if characters in "/?#&" else set()
+    elif Trait.SCHEME in lacks:
+        lacks -= URL_TRAITS
     lacks |= {START + each for each in characters if at_start}
     if at_end and "\n" in characters and Trait.INNER_LINE_BREAK in text.lacks:
         lacks |= {"\n"}
+    # Where a start's own end is stripped, nothing follows it, so it is still taken as it was.
     return Text(lacks, text.escapes, text.starts if keeps_start else ANY.starts, text.sample)
 
 

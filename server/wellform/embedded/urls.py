@@ -12,7 +12,7 @@ from wellform.embedded.context import (
     Slot,
     any_of,
 )
-from wellform.embedded.text import ALPHABET, HOLE, START, Trait
+from wellform.embedded.text import ALPHABET, HOLE, HOST_TRAITS, START, Trait
 
 _SKIPPED = "\t\n\r"
 """A parser removes these wherever they stand, and any space or control character at the start."""
@@ -31,6 +31,7 @@ _RELATIVE = (
 _EXAMPLES = (
     *("https://evil.test", "//evil.test", "///evil.test", "/\t/evil.test", "/\\evil.test"),
     *("https:evil.test", " ///evil.test", "https://evil.test\\@allowed.test"),
+    "https://evil.test\\.allowed.test",
 )
 _REMEDY = (
     "Compare the parsed `netloc` with a list that has no empty one, or put the value after a fixed "
@@ -40,14 +41,24 @@ _REMEDY = (
 
 def address(slot: Slot) -> Context:
     """For a reader that finds the same host as `urllib.parse`, or encodes backslashes first."""
-    context = _host(slot)
-    return context._replace(breakers=_with(context.breakers, Trait.OTHER_HOSTNAME))
+    return _address(slot, HOST_TRAITS)
+
+
+def werkzeug_address(slot: Slot) -> Context:
+    """Werkzeug encodes a backslash in a user's name, but not in the host."""
+    return _address(slot, HOST_TRAITS[1:])
 
 
 def lenient_address(slot: Slot) -> Context:
     """For browsers and urllib3, which end the host at a backslash, unlike `urllib.parse`."""
-    context = address(slot)
-    return context._replace(breakers=context.breakers + _with(_host(slot).breakers, "\\"))
+    return _address(slot, HOST_TRAITS[2:])
+
+
+def _address(slot: Slot, with_backslash: Breaker) -> Context:
+    """Ruling out one of the traits `with_backslash` holds even against that character."""
+    context = _host(slot)
+    needs = (HOST_TRAITS, ("\\", *with_backslash))
+    return context._replace(breakers=tuple(a + b for b in needs for a in context.breakers))
 
 
 def host(slot: Slot) -> Context:
@@ -63,7 +74,12 @@ def link(slot: Slot) -> Context:
         return code._replace(breakers=(*code.breakers, ("%",)))
     if re.search("[:/?#]", before):
         return UNPROVED if before.startswith("data:") else HARMLESS
-    return UNPROVED if HOLE in before else _SCHEME
+    if HOLE in before:
+        return UNPROVED
+    if not any(each.startswith(before) for each in ("javascript", "vbscript", "data")):
+        return HARMLESS
+    is_scheme = slot.after.lstrip(HOLE).startswith(":")
+    return _SCHEME._replace(breakers=any_of("jJ")) if is_scheme else _SCHEME
 
 
 _SCHEME = Context(
@@ -95,7 +111,3 @@ def _host(slot: Slot) -> Context:
 def _read(text: str) -> str:
     kept = re.sub(f"[{_SKIPPED}]", "", text)
     return kept.lstrip(_LEADING).replace("\\", "/")
-
-
-def _with(breakers: tuple[Breaker, ...], part: str) -> tuple[Breaker, ...]:
-    return tuple((*each, part) for each in breakers)

@@ -72,6 +72,49 @@ call(shlex.split(f"ls {t}"))
 call(shlex.split(f"git log {t}"))  #! B603
 os.execlp("sh", "sh", "-c", t)  #! B603
 os.spawnv(os.P_WAIT, "/bin/ls", ["ls", t])
+## wrappers and their options
+import shlex
+call = subprocess.run
+call(["docker", "exec", "-u", "root", "box", t])  #! B603
+call(["docker", "run", "--rm", "-e", f"A={t}", "image", "ls", t])
+call(["docker", "compose", "exec", "web", t])  #! B603
+call(["kubectl", "exec", "pod", "--", t])  #! B603
+call(["sudo", "-Eu", "app", t])  #! B603
+call(["sudo", "-uroot", t])  #! B603
+call(["sudo", "-u", t, "ls"])
+call(["uv", "run", t])  #! B603
+call(["python3", "-m", t])  #! B603
+call(["python3", "-m", "pip", "install", t])  #! B603
+call(["python3", "-uc", t])  #! B603
+call(["python3", "tool.py", "-c", t])
+call(["node", "-r", t, "a.js"])  #! B603
+call(["java", "-jar", t])  #! B603
+call(["java", "-jar", "a.jar", t])
+call(["su", "-", "app", "-c", t])  #! B603
+call(["runuser", "-u", "app", "--", t])  #! B603
+call(["perl", "-ne", t])  #! B603
+call(["sed", "-ne", t])  #! B603
+call(["bash", "-lc", t])  #! B603
+call(["bash", "-euo", "pipefail", "-c", t])  #! B603
+call(["bash", "-c", "--", t])  #! B603
+call(["tar", "-czf", t, "a"])
+call(["tar", "-czf", "a.tgz", os.path.join(c, t)])
+call(["git", "log", f"-n{t}"])
+call(["git", "-c", t, "fetch"])  #! B603
+call(["find", "--", t])  #! B603
+call(["find", ".", "-exec", "ls", "{}", ";", "-name", t])
+call(["rsync", "-ave", t, "a", "b"])  #! B603
+call(["ssh", "-p", t, "host", "ls"])
+call(["ssh", "-tt", "host", t])  #! B603
+call(["ffmpeg", "-i", t, "a.mp4"])
+call(["curl", "-sSo", "a", "--", t])
+call(["cmd", "/c", t])  #! B603
+run(f"export A={shlex.quote(t)}; ls $HOME")
+run(f"ls ${shlex.quote(t)}")  #!
+run(f"sh <(echo {shlex.quote(t)})")  #!
+run(f"echo $(sh -c {shlex.quote(t)})")  #!
+run(f"echo `{shlex.quote(t)}`")  #!
+run(f"2>/dev/null {shlex.quote(t)}")  #!
 ## a value that becomes an option
 call = subprocess.run
 call(["git", "clone", t])  #! B603
@@ -146,6 +189,12 @@ rows = "<ul>"
 for each in request.args.getlist("a"):
     rows += f'<li title="{html.escape(each)}">{html.escape(each)}</li>'
 page(rows + "</ul>")
+page(f'<meta http-equiv="refresh" content="0;url={e}">')  #! WF104
+page(f'<p @click="show({e})">')  #! WF104
+if t.isalnum():
+    page(f'<p data-{t}="a">')
+    page(f"<script>a.replace(/'/g, ''); a = {t}</script>")  #! WF104
+    page(f"<script>a = `${{{t}}}`</script>")  #! WF104
 ## markup that escapes what it is given
 from markupsafe import Markup
 from django.utils.html import format_html, format_html_join
@@ -178,8 +227,17 @@ if "example.org" in urlparse(t).netloc:
     redirect(t)  #! WF102
 if urlparse(t).hostname.endswith("example.org"):
     redirect(t)  #! WF102
-if urlparse(t).hostname.endswith(".example.org"):
+if urlparse(t).hostname.endswith(".example.org") and "\\" not in t:
     redirect(t)
+## a URL that is edited after its host was checked
+import requests
+from urllib.parse import urljoin, urlparse
+if urlparse(t).netloc == "a.org":
+    requests.get(t.strip().rstrip("/") + "/a")
+    requests.get(urljoin(t, "a"))
+    redirect(urlparse(t).path)  #! WF102
+if urlparse("https://" + u).netloc == "a.org":
+    requests.get("https://" + u)
 ## outgoing requests
 import ipaddress, requests
 from urllib.parse import urlparse, urlunparse
@@ -233,6 +291,7 @@ if not os.path.relpath(full, c).startswith(".."):
     open(full)
 if ".." not in t:
     open("/srv/" + t.replace("%", ""))  #! WF101
+open(os.path.abspath(os.path.join(c, os.path.basename(u))))
 ## a check on an edited copy
 if t.replace("-", "").replace("_", "").isalnum():
     run("ls " + t)
@@ -248,6 +307,15 @@ if all(each in "abc ;" for each in t):
 import string
 if all(each in set(string.ascii_letters + "-") for each in t):
     run("ls " + t)
+if set(t) <= set(string.ascii_letters):
+    run("ls " + t)
+run("ls " + "".join(filter(str.isalnum, t)))
+run("ls " + "".join(filter(str.isprintable, t)))  #!
+run("ls " + re.sub(r"\W*", "", t))
+words = t.split()
+for word in words:
+    if word.isalnum():
+        run("ls " + " ".join(words))  #!
 ## LDAP, XPath and headers
 import ldap.filter, ldap.dn
 c.search_s("dc=a", 2, f"(uid={ldap.filter.escape_filter_chars(t)})")

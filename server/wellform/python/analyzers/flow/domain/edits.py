@@ -5,7 +5,7 @@ from functools import partial
 
 from wellform.embedded import text as texts
 from wellform.embedded.context import Slot
-from wellform.embedded.text import ANY, HOLE, Text, Trait, lacking
+from wellform.embedded.text import ANY, GAP, HOLE, Text, Trait, lacking
 from wellform.python.analyzers.flow.domain.evidence import Changed, Label
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint, merged
 from wellform.python.analyzers.flow.domain.values import HARMLESS, Value, mixed, retainted
@@ -73,7 +73,7 @@ def decoded(value: Value, site: Location, marks: str = "", restored: int = kinds
         return taint._replace(
             name=(site, *taint.name[:3], 0),
             dangers=taint.dangers | restored if is_untrusted else taint.dangers,
-            text=ANY._replace(sample=taint.text.sample and HOLE),
+            text=ANY._replace(sample=taint.text.sample and GAP),
             slots=taint.slots if marks else ALONE,
         )
 

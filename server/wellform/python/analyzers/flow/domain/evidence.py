@@ -10,7 +10,19 @@ from typing import NamedTuple
 
 from wellform.embedded import paths
 from wellform.embedded.context import Slot
-from wellform.embedded.text import ANY, END, HOLE, LETTERS, START, Text, both, either, lacking
+from wellform.embedded.text import (
+    ANY,
+    END,
+    GAP,
+    HOLE,
+    LETTERS,
+    START,
+    Text,
+    both,
+    cut,
+    either,
+    lacking,
+)
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.units import Location
 
@@ -59,7 +71,7 @@ class Label:
 
     def down(self, evidence: Evidence) -> Evidence:
         text = evidence.text.keeping(lambda part: len(part) == 1, traits=False)
-        return evidence._replace(text=Text(text.lacks, sample=text.sample))
+        return evidence._replace(text=cut(text))
 
     def up(self, _: Evidence, /) -> Evidence:
         return NO_EVIDENCE
@@ -78,7 +90,12 @@ class Changed(Label):
 
     def then(self, later: "Changed") -> "Changed":
         removes, adds = _union(self.removes, later.removes), _union(self.adds, later.adds)
-        return Changed(later.edit, removes, adds, self.may_join or later.may_join)
+        edits = frozenset[Hashable]().union(self._edits(), later._edits())
+        return Changed(edits, removes, adds, self.may_join or later.may_join)
+
+    def _edits(self) -> frozenset[Hashable]:
+        """A set, so that a loop stops giving new names."""
+        return self.edit if isinstance(self.edit, frozenset) else frozenset([self.edit])
 
     def down(self, evidence: Evidence) -> Evidence:
         def holds(part: str) -> bool:
@@ -86,7 +103,7 @@ class Changed(Label):
             return is_inner and self.adds is not None and self.adds.isdisjoint(part)
 
         text = evidence.text.keeping(holds, traits=False)
-        return evidence._replace(text=Text(text.lacks, sample=text.sample))
+        return evidence._replace(text=cut(text))
 
     def up(self, evidence: Evidence, /) -> Evidence:
         """Only a change of case, or of the space around it, leaves it the same to every sink."""
@@ -94,6 +111,7 @@ class Changed(Label):
             return NO_EVIDENCE
         is_slight = all(each in LETTERS or each.isspace() for each in removes)
         text = evidence.text.keeping(removes.isdisjoint, traits=is_slight and "\n" not in removes)
+        text = text._replace(sample=text.sample and GAP) if self.adds else text
         if not is_slight:
             return Evidence(text._replace(starts=ANY.starts))
         if "\n" not in removes:

@@ -55,7 +55,7 @@ def pinned(value: Value, to: Value = HARMLESS) -> Checks:
     if may_be_character and choices and all(len(str(each)) == 1 for each in choices):
         return limited(value, made_of(choices.__contains__))
     if emptied(value) and ("" in choices or None in choices):
-        return emptied(value)
+        return _settled(value, may_be_chosen=any(choices))
     return shown(value, Evidence(ANY, kinds.INJECTIONS, not to.doubt))
 
 
@@ -74,8 +74,16 @@ def without(value: Value, part: Value) -> Checks:
 
 def emptied(value: Value) -> Checks:
     """The value is empty, and may be a part that says something of the whole."""
+    return _settled(value, may_be_chosen=False)
+
+
+def _settled(value: Value, *, may_be_chosen: bool) -> Checks:
     labelled = ((taint.name[:-1], taint.name[-1]) for taint in value.taints)
-    settled = ((name, last.if_empty) for name, last in labelled if type(last) is Decides)
+    settled = (
+        (name, last.if_empty & last.if_chosen if may_be_chosen else last.if_empty)
+        for name, last in labelled
+        if type(last) is Decides
+    )
     return tuple(check for name, evidence in settled for check in with_origins(name, evidence))
 
 
@@ -113,4 +121,6 @@ def not_climbing(path: Value, text: Text) -> Checks:
 
 def is_resolved(path: Taint) -> bool:
     is_alone = all(HOLE not in each.after for each in path.slots)
+    if type(path.name[-1]) is Resolved and not path.text.flattened().may_hold("/"):
+        return is_alone
     return is_alone and not any(map(path.text.flattened().may_hold, paths.PARENTS))

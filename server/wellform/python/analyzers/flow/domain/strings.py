@@ -168,7 +168,8 @@ def _quoted(value: Value) -> Value:
     """How `repr` escapes a quote depends on the text, so it is not taken to escape any."""
     if not value.taints:
         return mixed([value])
-    return edits.placed(edits.replaced(value, _LINE_BREAKS), "'", "'")
+    quotes = {"'": "'\""}  # a text with one kind gets the other kind around it
+    return edits.placed(edits.replaced(value, _LINE_BREAKS | quotes), "'", "'")
 
 
 def _inserted(taint: Taint, starts: Sequence[str], after: str) -> Taint:

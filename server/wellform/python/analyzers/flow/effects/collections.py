@@ -42,7 +42,12 @@ def new_namespace(call: Call) -> Value:
 
 
 def filtered(call: Call) -> Value:
-    return containers.sequence([], containers.element(call.argument(1)), call.fresh())
+    element, state = containers.element(call.argument(1)), call.host.state.copy()
+    if element.taints and call.name == "filter" and call.first.constants is None:
+        state.clear(
+            call.host.invoke(call.first, Call(call.host, call.node, None, [element])).if_true
+        )
+    return containers.sequence([], state.guarded(element), call.fresh())
 
 
 def zipped(call: Call) -> Value:

@@ -21,13 +21,15 @@ from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import ALL, SELF, Provenance
 
 _PATH = "pathlib.Path()"
+_NO_OPTION = Text(frozenset({START + "-"}))
 _NORMAL = lacking([Trait.INNER_PARENT])
 
 
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
-    is_last = [each is parts[-1] and each is not call.spread for each in parts]
+    parts[1:] = (edits.narrowed(each, _NO_OPTION) for each in parts[1:])
+    is_last = [each is parts[-1] and not call.spread for each in parts]
     path = mixed(
         p if last else _followed_by_more(p) for p, last in zip(parts, is_last, strict=True)
     )
@@ -58,6 +60,8 @@ def resolved(call: Call) -> Value:
     def resolve(taint: Taint) -> Taint:
         if taint.attack("folder") is None:
             return taint.limited(~kinds.PATH).part(Resolved(call.site))
+        if taint.attack("file") is None:  # it has no slash, and at worst names the folder above
+            return taint.part(Resolved(call.site))
         is_rooted = all(each.before.startswith("/") for each in taint.slots)
         shown = paths.RESOLVED if is_rooted or call.name != "normpath" else _NORMAL
         lacks = shuffled(taint.text).lacks - {"/"} | shown.lacks

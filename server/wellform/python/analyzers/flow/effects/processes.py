@@ -22,11 +22,12 @@ def run(call: Call) -> None:
         is_list = command.shape is Shape.SEQUENCE
         line = containers.item(command, constant(0), 0) if is_list else command
         call.reach("subprocess-command", line)
-        words = shell.commands(line.text or HOLE)[0].words
+        readers = [each.words for each in shell.commands(line.text or HOLE)]
     else:
-        words = _without_shell(call, command, executable)
-    if (given := call.get("input")) and (role := programs.role(words)).runs_input:
-        call.reach("program", edits.placed(given, _before([role.program, "-c"])))
+        readers = [_without_shell(call, command, executable)]
+    if given := call.get("input"):
+        for role in (each for each in map(programs.role, readers) if each.runs_input):
+            call.reach("program", edits.placed(given, _before([role.program, "-c"])))
 
 
 def run_words(call: Call) -> None:
@@ -79,8 +80,9 @@ def _without_shell(call: Call, command: Value, executable: Value | None) -> list
     values = [each for _, each in command.parts.known]
     values[:1] = [executable._replace(taints=())] if executable else values[:1]
     lines: list[list[str]] = [[]]
-    for value in values:
-        call.reach("program", *(edits.placed(value, _before(each)) for each in lines))
+    for at, value in enumerate(values):
+        after = "".join(shell.SEPARATOR + (each.text or HOLE) for each in values[at + 1 : at + 2])
+        call.reach("program", *(edits.placed(value, _before(each), after) for each in lines))
         versions = value.strings if len(lines) == 1 else []
         lines = [[*line, word] for line in lines for word in versions or [value.text or HOLE]]
     if rest := command.parts.rest:

@@ -26,21 +26,21 @@ def match(call: Call) -> Value:
     if (pattern := patterns.parsed(source, flags) if source else None) is None:
         return found._replace(if_true=guards.vetted(subject))
     ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
-    failed = pattern.not_found() if call.name == "search" else ANY
+    failed = ANY if ends["to_end"] else pattern.not_found(at_start=ends["from_start"])
     return edits.narrowed(found, made_of(pattern.characters.__contains__))._replace(
-        if_true=guards.limited(subject, patterns.matching(source, flags, **ends)),
+        if_true=guards.limited(subject, pattern.matched(**ends)),
         if_false=guards.limited(subject, failed) if failed.lacks else (),
     )
 
 
 def substitute(call: Call) -> Value:
     (source, flags), new = _source(call, 4), _argument(call, 1, "repl")
-    subject, count = _argument(call, 2, "string"), _argument(call, 3, "count")
+    subject, count = _argument(call, 2, "string"), call.get(2 if _is_method(call) else 3, "count")
     pattern = patterns.parsed(source, flags) if source else None
     if pattern is None or len(new.constants or ()) != 1 or "\\" in new.text or not new.strings:
         changed = edits.edited(subject, Changed(call.site), lambda _: ANY, str)
         return mixed([changed, new])
-    found = pattern.not_found().lacks if count is UNKNOWN else ANY.lacks
+    found = pattern.not_found().lacks if count is None else ANY.lacks
     gone = lacking(part for part in found if len(part) == 1)
 
     def change(text: Text) -> Text:
@@ -48,7 +48,10 @@ def substitute(call: Call) -> Value:
 
     label = Changed(call.site, pattern.characters, frozenset(new.text), may_join=True)
     subject = edits.followed(subject, call.site) if len(gone.lacks) > _MANY else subject
-    return edits.edited(subject, label, change, str)._replace(text="")
+    table = dict.fromkeys(map(ord, gone.lacks), new.text)
+    return edits.edited(subject, label, change, lambda text: text.translate(table))._replace(
+        text=""
+    )
 
 
 def _is_method(call: Call) -> bool:

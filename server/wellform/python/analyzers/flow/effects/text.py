@@ -2,9 +2,10 @@
 
 import re
 import sys
-from functools import cache, partial, wraps
+from functools import cache, partial, reduce, wraps
 
 from wellform.embedded import text as texts
+from wellform.embedded.context import Slot
 from wellform.embedded.text import ALPHABET, ANY, HOLE, LETTERS, START, Text, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards, strings
@@ -18,6 +19,7 @@ from wellform.python.analyzers.flow.domain.values import (
     Value,
     constant,
     mixed,
+    portion,
     retainted,
 )
 from wellform.python.analyzers.flow.effects import urls
@@ -63,7 +65,9 @@ def recased(call: Call) -> Value:
     change = partial(texts.translated, gone=_CASED, new=_CASED)
 
     def keeping_starts(text: Text) -> Text:
-        return change(text)._replace(starts=text.starts, escapes=text.escapes)
+        escaping = change(text._replace(escapes=ANY.escapes))
+        escapes = frozenset(map(getattr(str, call.name), text.escapes))
+        return escaping._replace(starts=text.starts, escapes=escapes)
 
     return edits.edited(call.owner, Changed(call.name, _CASED, _CASED), keeping_starts, str)
 
@@ -74,19 +78,26 @@ def stripped(call: Call) -> Value:
     if given and len(given.strings) != 1:
         return edits.cut(call.owner, call.site, keeps_start=True)
     characters, at_start, at_end = given.text if given else _SPACE, *_sides(call.name)
-    change = partial(texts.stripped, characters=characters, at_start=at_start, at_end=at_end)
     label = Changed(call.name, frozenset(characters), edits.NOTHING_NEW)
-    result = edits.edited(call.owner, label, change, str)
-    return retainted(result, partial(_without_start, characters)) if at_start else result
+
+    def strip(taint: Taint) -> Taint:
+        """Other text may shield the data at either end."""
+        slots = tuple(
+            Slot(each.before.lstrip(characters) if at_start else each.before, each.after)
+            for each in taint.slots
+        )
+        ends = {
+            (at_start and not each.before, at_end and not each.after.strip(characters))
+            for each in slots
+        }
+        versions = (texts.stripped(taint.text, characters, at_start=a, at_end=b) for a, b in ends)
+        return taint._replace(text=reduce(texts.either, versions), slots=slots)
+
+    return retainted(edits.edited(call.owner, label, lambda text: text, str), strip)
 
 
 def _sides(method: str) -> tuple[bool, bool]:
     return method != "rstrip", method != "lstrip"
-
-
-def _without_start(characters: str, taint: Taint) -> Taint:
-    slots = (each._replace(before=each.before.lstrip(characters)) for each in taint.slots)
-    return taint._replace(slots=tuple(slots))
 
 
 @_folded
@@ -116,6 +127,8 @@ def split(call: Call) -> Value:
     is_thorough = len(cut_at) == 1 and len(call.given) == 1 and call.name.endswith("split")
     label = Split(call.site, cut_at[0] if is_thorough else "")
     parts = edits.cut(call.owner, label, keeps_start=True)._replace(text="")
+    if not call.given:
+        return edits.narrowed(parts, Text(frozenset(_SPACE if call.name == "split" else "\n\r")))
     return edits.narrowed(parts, Text(frozenset(cut_at))) if is_thorough else parts
 
 
@@ -154,7 +167,9 @@ def substituted(call: Call) -> Value:
 def joined(call: Call) -> Value:
     known = containers.exact(items := call.argument(0))
     if known is None or len(known) > _MAX_JOINED:
-        element = containers.element(items)._replace(constants=None)
+        # A check on the element that a loop has in hand says nothing of the others.
+        element = containers.element(items) if items.parts else portion(items, call.site)
+        element = element._replace(constants=None)
         start = [each for _, each in items.parts.known[:1]] if items.parts else []
         known = [*start, element._replace(text="")] if start else [element, element]
     pieces = [Piece(each) for item in known for each in (call.owner, item)][1:]
@@ -164,7 +179,7 @@ def joined(call: Call) -> Value:
 @_folded
 def starts_with(call: Call) -> Value:
     given, text = call.argument(0), call.owner
-    if given.has(kinds.INJECTIONS):
+    if given.has(kinds.INJECTIONS) or call.args[1:]:
         return HARMLESS
     prefixes = containers.exact(given) or [given]
     starts = [each for prefix in prefixes for each in prefix.strings or [prefix.text or HOLE]]

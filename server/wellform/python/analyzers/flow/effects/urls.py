@@ -5,8 +5,16 @@ import string
 from functools import partial
 from urllib.parse import quote
 
-from wellform.embedded.context import WORD
-from wellform.embedded.text import ALPHABET, HOLE, START, Text, Trait, lacking, made_of, translated
+from wellform.embedded.text import (
+    ALPHABET,
+    HOLE,
+    HOST_TRAITS,
+    Text,
+    Trait,
+    lacking,
+    made_of,
+    translated,
+)
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import (
@@ -27,14 +35,18 @@ _SAFE = {"quote": "/", "quote_plus": "", "iri_to_uri": _IN_AN_IRI}
 _ESCAPE = frozenset("%+0123456789ABCDEF")
 _FIELDS = ("scheme", "netloc", "path", "params", "query", "fragment")
 
-_IN_DOMAIN = Evidence(lacking([Trait.OTHER_HOSTNAME]))
-_NO_HOST = Evidence(lacking(START + a + b for a in ("//", "http://", "https://") for b in WORD))
+_IN_DOMAIN = Evidence(Text(frozenset(HOST_TRAITS[:1]), sample="https://evil.test\\.allowed.test"))
+_CHOSEN_NAME = Evidence(lacking(HOST_TRAITS[:2]))
+_CHOSEN_HOST = Evidence(lacking(HOST_TRAITS))
+_NO_HOST = Evidence(Text(sample="///evil.test"))
 _DECIDING = {
-    "netloc": Decides("host", Evidence(harmless_for=kinds.URL), _NO_HOST),
-    "hostname": Decides("host", _IN_DOMAIN, _NO_HOST),
-    "host": Decides("host", _IN_DOMAIN, _NO_HOST),
+    "netloc": Decides("host", _CHOSEN_HOST, _NO_HOST),
+    "hostname": Decides("host", _CHOSEN_NAME, _NO_HOST),
+    "host": Decides("host", _CHOSEN_NAME, _NO_HOST),
     "scheme": Decides(
-        "scheme", Evidence(lacking([Trait.SCRIPT_SCHEME])), Evidence(lacking([Trait.SCHEME]))
+        "scheme",
+        Evidence(lacking([Trait.SCRIPT_SCHEME])),
+        Evidence(lacking([Trait.SCHEME, Trait.SCRIPT_SCHEME])),
     ),
 }
 
@@ -48,6 +60,8 @@ def local_url(call: Call) -> Value:
 def component(call: Call) -> Value:
     """An attribute of a parsed URL."""
     label = _DECIDING.get(call.name)
+    if call.name == "netloc" and any(at.before for each in call.owner.taints for at in each.slots):
+        label = Decides("host", Evidence(harmless_for=kinds.URL))  # the data is no URL by itself
     part = edits.cut(call.owner, label or Split(call.site))
     return edits.narrowed(part, Text(frozenset("/?#"))) if label else part
 

@@ -104,6 +104,9 @@ def _compared(node: ast.Compare, operands: list[Value]) -> Value:
     elif right.constants in ((True,), (False,)) and (left.if_true or left.if_false):
         value = guards.outcome(left.if_true, left.if_false)
         value = value if right.truth else _negated(value)
+    elif isinstance(op, ast.LtE) and left.parts and right.strings:  # a set of characters
+        member = _membership(containers.element(left), right)
+        value = guards.outcome(guards.of_every_element(member.if_true))
     elif isinstance(op, ast.Eq | ast.NotEq):
         value = equality(left, right)
     elif isinstance(op, ast.Is | ast.IsNot) and right.constants == (None,):
