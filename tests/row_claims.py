@@ -33,13 +33,16 @@ NOT_CHECKED = {
     "has no wheels": "ldap.… *.search_s… *.search_ext… MySQLdb.… cx_Oracle.… *.xpathEval()",
     "large, with what it depends on": "mysql.… yagmail.…",
     "only on Windows": "os.startfile()",
-    "is no library's": "= request *._iv=",
+    "is no library's": "= request response() *._iv=",
 }
+if sys.version_info >= (3, 12):
+    NOT_CHECKED["has the row's position only in 3.11"] = "smtplib.*.starttls() imaplib.IMAP4_SSL()"
 UNCHECKED = [
     re.compile(re.escape(name).replace("…", ".*") + "$")
     for names in NOT_CHECKED.values()
     for name in names.split()
 ]
+"""An ellipsis stands for any ending."""
 
 _LAST_POSITION = 4
 """A later parameter is passed by its keyword."""
@@ -86,7 +89,6 @@ def mistakes(row):
         return [f"its example raises {error!r}"]
     names = [*row.names, *([row.same_as] if isinstance(row, AliasRow) else [])]
     names = [name for name in names if not any(each.match(name) for each in UNCHECKED)]
-    names = [name for name in names if name != "response()"]
     found = {name: _libraries().named(name, row.example) for name in names}
     missing = [f"{name} does not exist" for name, objects in found.items() if not objects]
     if missing or not found:

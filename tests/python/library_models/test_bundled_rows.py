@@ -10,7 +10,7 @@ import pytest
 
 import row_claims
 from wellform.python.library_models.loading import bundled
-from wellform.python.library_models.rows import ROLES
+from wellform.python.library_models.rows import ROLES, AliasRow
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +28,7 @@ def test_a_row_is_true(mistakes, row):
 
 def test_each_name_that_is_not_checked_is_in_a_row():
     names = {name for row in bundled().rows for name in row.names}
+    names |= {row.same_as for row in bundled().every(AliasRow)}
     assert [each for each in row_claims.UNCHECKED if not any(map(each.match, names))] == []
 
 
