@@ -70,8 +70,7 @@
   arguments: [0, to, redirect_to]
   returns: response()
 - guard: django.utils.http.{url_has_allowed_host_and_scheme,is_safe_url}()
-  kind: [request, redirect]
-  rules-out: script-scheme
+  rules-out: [script-scheme, other-domain, other-hostname, other-netloc]
   arguments: [0, url]
 - guard: django.core.validators.validate_{,unicode_}slug()
   matches: '[\w-]+'

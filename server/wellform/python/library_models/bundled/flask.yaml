@@ -78,7 +78,7 @@
   arguments: [0, source]
 - exit: flask.abort() {werkzeug.exceptions,flask_restful}.abort()
 - sink: flask.redirect() werkzeug.utils.redirect()
-  kind: redirect
+  kind: werkzeug-redirect
   arguments: [0, location]
   returns: response()
 - code: flask.send_file() werkzeug.utils.send_file()
