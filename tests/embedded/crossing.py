@@ -147,9 +147,9 @@ def cross(language, **settings):
             is_known = any(re.search(a, guard) and re.search(b, context) for a, b in language.known)
             if context not in messages and not is_known:
                 safe.setdefault(context, []).append(guard)
-        examples = {
-            ast.literal_eval(each) for each in _EXAMPLE.findall("\n".join(messages.values()))
-        }
+        # Where the context has a check of its own, a guard that is not understood is not counted.
+        said = "\n".join(text for line, text in messages.items() if "shlex.quote" not in line)
+        examples = set(map(ast.literal_eval, _EXAMPLE.findall(said)))
         stopped = (each for each in examples if not _outputs(guard, (each,)))
         false_examples.update(f"{each!r} does not pass {guard}" for each in stopped)
     broken = [

@@ -137,7 +137,7 @@ def pages():
 
 
 def test_what_is_called_safe_starts_no_script(pages):
-    cross(pages).check(at_least=100)
+    cross(pages).check(at_least=600)
 
 
 def test_what_is_called_safe_stays_data_in_python():

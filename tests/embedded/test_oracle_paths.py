@@ -107,4 +107,4 @@ def test_a_path_that_is_called_safe_stays_in_its_folder(tmp_path):
     known = (
         (rf"{re.escape(str(base))}|normpath\(t\)\.", r"/\.\{t|a_\{t"),
     )  # it checks another path
-    cross(language._replace(known=known, grain=3)).check(at_least=100)
+    cross(language._replace(known=known, grain=3)).check(at_least=400)

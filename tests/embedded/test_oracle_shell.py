@@ -22,7 +22,17 @@ _STUBS = {
 }
 _HOSTILE = [
     *("stub", "; stub", "$(stub)", "`stub`", "| stub", "& stub", "\nstub", "a\n", "a stub", "*"),
-    *("'; stub; '", '"; stub; "', "\\'; stub #", "'$(stub)'", "$SECRET", "--stub", "a_stub", ">a"),
+    *(
+        "'; stub; '",
+        '"; stub; "',
+        "\\'; stub #",
+        "'$(stub)'",
+        "$SECRET",
+        "--stub",
+        "a_stub",
+        "{0.__class__}{0.__doc__}",
+        ">a",
+    ),
 ]
 _GUARDS = guards(r"""
 t = shlex.quote(shlex.quote(t))
@@ -32,6 +42,8 @@ t = shlex.quote(t).lower()
 t = shlex.quote(t.strip()[:9])
 t = re.sub("'", "", shlex.quote(t))
 t = shlex.join([t])
+t = "%.9s" % shlex.quote(t)
+t = shlex.quote(t).format(1)
 t = t.replace("'", "'\\''")
 t = t.replace("'", "\\'")
 t = t.replace("'", "")
@@ -53,6 +65,8 @@ run(f'show "{t}"')
 run(f"show \"it's\" {t}")
 run(f"show # {t}")
 run(f"show $(show {t})")
+run(f"show; $(echo {t})")
+run(f"eval show $(echo {t})")
 run(f"cat <<END\n{t}\nEND\nshow")
 run(f"{t} a; show")
 run(f"A={t}; $A; show")
@@ -148,4 +162,4 @@ def shell(tmp_path):
 
 
 def test_what_is_called_safe_runs_nothing_else(shell):
-    cross(shell).check(at_least=100)
+    cross(shell).check(at_least=800)

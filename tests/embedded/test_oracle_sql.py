@@ -96,7 +96,7 @@ def sqlite():
 
 
 def test_sqlite(sqlite):
-    cross(sqlite).check(at_least=100)
+    cross(sqlite).check(at_least=200)
 
 
 def test_postgresql():
@@ -104,7 +104,7 @@ def test_postgresql():
         databases.postgresql() as folder,
         psycopg.connect(host=folder, user="test", dbname="postgres", autocommit=True) as link,
     ):
-        cross(language(psycopg, link, _POSTGRESQL)).check(at_least=100)
+        cross(language(psycopg, link, _POSTGRESQL)).check(at_least=200)
 
 
 def test_mariadb():
@@ -112,4 +112,4 @@ def test_mariadb():
         link.cursor().execute("CREATE DATABASE test")
         link.select_db("test")
         link.cursor().execute("SET default_storage_engine = MyISAM")
-        cross(language(pymysql, link, _MARIADB)).check(at_least=100)
+        cross(language(pymysql, link, _MARIADB)).check(at_least=200)

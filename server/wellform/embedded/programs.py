@@ -81,6 +81,7 @@ _USAGES = {
     "node(?:js)?|bun": Usage("file", 0, "javascript", "-p?e|-p|--eval|--print", "-r|--require"),
     "perl|ruby|lua|rscript|osascript": Usage("file", 0, "other", "-[eE]", "-I"),
     "php": Usage("file", 0, "other", "-r", "-[cd]"),
+    "n?vim?|ex|gdb|emacs": Usage("data", 0, "other", "-c|--cmd|-ex|--eval"),
     "java": Usage(files="-jar|-cp|-classpath"),
     "cmd|powershell|pwsh": Usage("line", 0, "other", valued="(?i:-executionpolicy)"),
     "[gmn]?awk": Usage("script", 0, "other", "-e", valued="-[Fv]"),

@@ -57,6 +57,8 @@ def commands(line: str) -> list[Command]:
 
 def command_line(slot: Slot) -> Context:
     before = _COMPLETE_EXPANSION.sub(HOLE, slot.before)
+    if (opened := before.rfind("$(")) >= 0 and not before.startswith("$((", opened):
+        return _substituted(Slot(before[:opened]), Slot(before[opened + 2 :], slot.after))
     quote = _open_quote(before)
     earlier = commands(before + HOLE + quote)
     *words, own = earlier[-1].words
@@ -105,6 +107,16 @@ _LANGUAGES: dict[Language, Callable[[Slot], Context]] = {
     "sql": sql.any_dialect,
     "other": scripts.other,
 }
+
+
+def _substituted(outer: Slot, own: Slot) -> Context:
+    """In `$(...)`. What the command prints may be the value, and lands in the line around it."""
+    around, context = command_line(outer), command_line(own)
+    if _open_quote(outer.before) == "'" or "<<" in outer.before or "`" in outer.before:
+        return _quoted("", own, UNPROVED)
+    if context.inner is not HARMLESS:
+        return context
+    return context._replace(inner=UNPROVED if around.inner is HARMLESS else around.inner)
 
 
 def _open_quote(before: str) -> str:

@@ -15,6 +15,11 @@ run(f"ls $(date) {quote(t)}")
 run(f"cat <<END\n{quote(t)}\nEND")  #!
 run(f"ls # {quote(t)}")  #!
 run(f"ls {quote(t)[:20]}")  #!
+run("ls %.9s" % quote(t))  #!
+run(f"ls {quote(t)} {{}}".format(1))  #!
+run(f'ls "$(basename {quote(t)})"')
+run(f"$(echo {quote(t)})")  #!
+run(f"vim -c {quote(t)}")  #!
 run(f"ls > {quote(t)}")  #!
 run("ls '" + t.replace("'", "'\\''") + "'")
 run("ls '" + t.replace("'", "\\'") + "'")  #!

@@ -8,7 +8,7 @@ from string import Formatter
 from typing import NamedTuple
 
 from wellform.embedded.context import Slot
-from wellform.embedded.text import GAP, HOLE
+from wellform.embedded.text import GAP, HOLE, Text, cut
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
@@ -19,6 +19,7 @@ from wellform.python.analyzers.flow.domain.values import (
     constant,
     join_all,
     mixed,
+    retainted,
     shortened,
 )
 from wellform.python.library_models import kinds
@@ -34,7 +35,7 @@ _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
 _MOST_VERSIONS = 4
 _LONGEST_AFTER = 200
 _LINE_BREAKS = {"\n": "\\n", "\r": "\\r"}
-_PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?[-#0 +]*\d*(?:\.\d+)?(?P<type>.)", re.S)
+_PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?(?P<form>[-#0 +]*\d*(?:\.\d+)?(?P<type>.))", re.S)
 
 
 class Piece(NamedTuple):
@@ -77,7 +78,7 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
 def percent(form: Value, operand: Piece, elements: Sequence[Piece] | None) -> list[Piece]:
     """The pieces of `form % operand`. `elements` are those of a tuple that is written out."""
     if not _is_whole(form):
-        return [Piece(_start_of(form)), *(elements or [operand])]
+        return [Piece(_start_of(form, "%")), *(elements or [operand])]
     waiting = list(elements or map(Piece, containers.exact(operand.value) or ()))
     pieces, done = [], 0
     for field in _PERCENT.finditer(text := form.strings[0]):
@@ -85,9 +86,9 @@ def percent(form: Value, operand: Piece, elements: Sequence[Piece] | None) -> li
         done = field.end()
         if field["key"] is not None:
             filling = Piece(containers.item(operand.value, constant(field["key"]), field["key"]))
-            pieces.append(converted(filling, field["type"]))
+            pieces.append(converted(filling, field["form"]))
         elif field["type"] != "%":
-            pieces.append(converted(waiting.pop(0) if waiting else operand, field["type"]))
+            pieces.append(converted(waiting.pop(0) if waiting else operand, field["form"]))
     return [*pieces, Piece(constant(text[done:]))]
 
 
@@ -101,7 +102,7 @@ def braces(
     except ValueError:
         pass
     return [
-        Piece(_start_of(form)),
+        Piece(_start_of(form, "{")),
         *positional,
         *named.values(),
         *map(Piece, filter(None, [spread])),
@@ -109,11 +110,19 @@ def braces(
 
 
 def converted(piece: Piece, conversion: str) -> Piece:
-    """The piece as a format's last letter shows it, such as the `d` of `%d` or the `r` of `!r`."""
+    """The piece as a format shows it, such as the `%5d` of a field, or the `r` of `!r`."""
+    if "." in conversion and piece.value.taints:  # a precision cuts a string short
+        whole = converted(piece, conversion[-1].strip("."))
+        return whole._replace(value=retainted(whole.value, _cut_short))
+    conversion = conversion[-1:]
     if conversion in ("r", "a"):
         shown = _printed(piece.value) if piece.value.parts else _quoted(piece.value)
         return Piece(shown, piece.site)
     return Piece(HARMLESS) if conversion and conversion in "bdeEfFgGinouxX%" else piece
+
+
+def _cut_short(taint: Taint) -> Taint:
+    return taint._replace(text=cut(taint.text))
 
 
 def _filled(
@@ -132,16 +141,22 @@ def _filled(
             piece = positional[index] if index < len(positional) else other
         if name != field:
             piece = Piece(mixed([piece.value]), piece.site)
-        yield converted(piece, conversion or (spec or "")[-1:])
+        yield converted(piece, (spec or "") + (conversion or ""))
 
 
 def _is_whole(form: Value) -> bool:
     return len(form.constants or ()) == len(form.strings) == 1
 
 
-def _start_of(form: Value) -> Value:
+def _start_of(form: Value, opener: str) -> Value:
+    """Data in a format may hold fields of its own, which can print anything."""
+
+    def filled(taint: Taint) -> Taint:
+        has_fields = taint.text.flattened().may_hold(opener)
+        return taint._replace(text=Text(sample=taint.text.sample and GAP)) if has_fields else taint
+
     start = re.split("[%{]", form.text)[0].rstrip(HOLE)
-    return form._replace(constants=None, text=start + HOLE, parts=None)
+    return retainted(form, filled)._replace(constants=None, text=start + HOLE, parts=None)
 
 
 def _shown(value: object) -> str:
