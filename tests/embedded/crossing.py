@@ -200,7 +200,7 @@ def _inputs(hostile):
     found += (start + each for start in _WELL_FORMED for each in hostile)
     found += (each + ".txt" for each in hostile)
     found += ("".join(f"%{byte:02x}" for byte in each.encode()) for each in hostile)
-    pieces = [*"".join(hostile), *_CHARACTERS, *_WELL_FORMED, "_", "--", ".."]
+    pieces = [*hostile, *_CHARACTERS, *_CHARACTERS, *_WELL_FORMED, "_", "--", ".."]
     found += ("".join(chance.choices(pieces, k=chance.randint(2, 5))) for _ in range(300))
     return tuple(found)
 

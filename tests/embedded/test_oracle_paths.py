@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 from crossing import COMMON, Language, cross, guards, lines
 
@@ -91,7 +90,7 @@ def test_a_path_that_is_called_safe_stays_in_its_folder(tmp_path):
         return ["inside" if f"{os.path.realpath(path)}/".startswith(f"{base}/") else "outside"]
 
     def read(path):
-        return [] if Path(path).is_dir() else place(path)
+        return [] if os.path.isdir(path) else place(path)  # noqa: PTH112 (never raises)
 
     own, contexts, hostile = (
         each.replace("BASE", str(base)) for each in (_GUARDS, _CONTEXTS, _HOSTILE)
