@@ -24,7 +24,7 @@ def request(marked, count=1):
 
 def engine_with(model=None, **settings):
     kebab = {key.replace("_", "-"): value for key, value in settings.items()}
-    return engine(Settings.model_validate(kebab), lambda: model)
+    return engine(Settings.model_validate({"severity": "notice", **kebab}), lambda: model)
 
 
 def suggestions(marked, model, **settings):

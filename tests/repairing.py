@@ -11,7 +11,7 @@ from wellform.core.text import Snapshot, apply_edits
 from wellform.engine.fixer import Fixer
 from wellform.settings import Settings
 
-FIXER = engine(Settings()).fixer
+FIXER = engine(Settings(severity="notice")).fixer
 CHECKER = FIXER.checker
 
 

@@ -21,7 +21,6 @@ from pydantic import (
     model_validator,
 )
 
-from wellform.core.findings import Grade
 from wellform.core.roots import project_root, within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
@@ -189,11 +188,11 @@ class Settings(_Table):
     exclude: list[_Pattern] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
     select: list[str] = []
-    """Report and fix only these codes, or the codes that start so. If empty, all."""
+    """Report and fix only these codes, or the codes that start so, however minor."""
     ignore: list[str] = []
     """Neither report nor fix these codes, or the codes that start so."""
-    severity: Grade = "notice"
-    """The least that is reported and fixed."""
+    severity: Literal["notice", "low", "default", "medium", "high"] = "default"
+    """The least that is reported and fixed. `low` adds hygiene to what is worth acting on."""
     per_file_ignores: dict[_Pattern, list[str]] = {}
     """Patterns in the style of .gitignore, each with the codes to ignore in its files."""
     baseline: str = Field(default="", pattern=r"^[^\x00]*$")

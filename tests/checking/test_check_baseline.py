@@ -46,7 +46,7 @@ BASELINE = "--baseline=known.json"
 @pytest.fixture
 def project(tmp_path):
     write(tmp_path, {"pyproject.toml": "", "src/app.py": APP})
-    assert check(tmp_path, ".", "--write-baseline=known.json").status == 0
+    assert check(tmp_path, ".", "--write-baseline=known.json", "--severity=notice").status == 0
     return tmp_path
 
 
@@ -92,7 +92,7 @@ def test_a_renamed_file_is_accepted_once(project):
 def test_a_second_copy_is_new(project):
     write(project, {"src/app.py": f"def first(text):\n    return eval(text)\n{APP}", "b.py": APP})
     assert [row for row in new(project) if row[0] != "b.py"] == [("src/app.py", "B307", 2)]
-    assert len(new(project, "b.py")) == 4
+    assert len(new(project, "b.py")) == 3
 
 
 def test_a_real_key_in_place_of_an_accepted_one_is_new(project):
@@ -171,9 +171,9 @@ def test_a_minor_finding_stays_accepted_if_its_repeat_comes_first(tmp_path):
     start = "import logging\nfrom flask import request\nname = request.args['a']\n"
     calls = ["logging.info(name)\n", "logging.error(name)\n"]
     write(tmp_path, {"a.py": start + "".join(calls)})
-    check(tmp_path, ".", "--write-baseline=known.json")
+    check(tmp_path, ".", "--write-baseline=known.json", "--severity=low")
     write(tmp_path, {"a.py": start + "".join(reversed(calls))})
-    assert len(entries(tmp_path)) == 1 and new(tmp_path) == []
+    assert len(entries(tmp_path)) == 1 and new(tmp_path, ".", "--severity=low") == []
 
 
 def test_overlapping_runs_keep_each_others_entries(tmp_path):
@@ -262,10 +262,8 @@ def test_a_missing_file_is_an_error(project):
 async def test_the_editor_honours_it(project, scripted):
     write(project, {"pyproject.toml": '[tool.wellform]\nbaseline = "known.json"\n'})
     editor = await scripted()
-    buffer = editor.open(
-        text := REFORMATTED + "exec(PASSWORD)\n", (project / "src/app.py").as_uri()
-    )
-    assert await editor.underlined(buffer) == [("B102", "exec(PASSWORD)")]
+    buffer = editor.open(text := REFORMATTED + "exec(code)\n", (project / "src/app.py").as_uri())
+    assert await editor.underlined(buffer) == [("B102", "exec(code)")]
     write(project, {"src/app.py": text})
     check(project, ".", "--write-baseline=known.json")
     event = types.FileEvent((project / "known.json").as_uri(), types.FileChangeType.Changed)

@@ -93,7 +93,7 @@ def test_each_project_has_its_own_settings(tmp_path):
     }
     names = ["one/a.py", "one/test_a.py", "two/a.py", "two/made/a.py", "two/sub/a.py"]
     write(tmp_path, files | dict.fromkeys(names, source) | {"two/sub/a.py": "exec(id)  # nosec"})
-    run = check_json(tmp_path / "one", ".", "../two", "../two/made/a.py")
+    run = check_json(tmp_path / "one", ".", "../two", "../two/made/a.py", "--severity=low")
     assert run.status == 1
     assert run.pick("path", "code") == [
         ("a.py", "B101"),
@@ -101,7 +101,7 @@ def test_each_project_has_its_own_settings(tmp_path):
         ("../two/a.py", "B102"),
     ]
     assert run.stderr.count("there is no such setting") == 1
-    flagged = check_json(tmp_path, "one/a.py", "--ruff-diagnostics")
+    flagged = check_json(tmp_path, "one/a.py", "--ruff-diagnostics", "--severity=low")
     assert flagged.pick("code") == [("F401",), ("B101",)]
 
 

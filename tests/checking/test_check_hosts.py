@@ -23,7 +23,9 @@ def report(tmp_path):
 
 
 def test_concise_has_a_line_for_each_finding(report):
-    lines = report("concise", {"a.py": f"import subprocess\n{SECRET}"}).text.splitlines()
+    lines = report(
+        "concise", {"a.py": f"import subprocess\n{SECRET}"}, "--select=ALL"
+    ).text.splitlines()
     assert [line.split(": ")[:2] for line in lines[:2]] == [
         ["a.py:1:1", "B404 (notice)"],
         ["a.py:2:12", "B105 (low)"],

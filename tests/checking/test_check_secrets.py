@@ -55,7 +55,7 @@ def test_the_output_is_the_same_for_another_password(tmp_path, flag):
     for password in ("marlin", "walrus"):
         folder = tmp_path / password
         write(folder, {name: code.replace("marlin", password) for name, code in FILES.items()})
-        run, baseline = check(folder, ".", flag), folder / "known.json"
+        run, baseline = check(folder, ".", flag, "--severity=notice"), folder / "known.json"
         outputs.append(baseline.read_text() if baseline.exists() else run.text + run.stderr)
     assert outputs[0] == outputs[1] and all(name in outputs[0] for name in FILES)
 

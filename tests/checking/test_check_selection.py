@@ -16,9 +16,12 @@ def codes(folder, *arguments):
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        ("", "B404 B101 B102 B602"),
+        ("", "B102 B602"),
+        ("--select=ALL --severity=notice", "B404 B101 B102 B602"),
+        ("--severity=notice", "B404 B101 B102 B602"),
+        ("--select=B404", "B404"),
         ("--select=B1 --select B602", "B101 B102 B602"),
-        ("--ignore=B1,B4", "B602"),
+        ("--ignore=B1", "B602"),
         ("--select=B102,B6 --ignore=B1,B6", "B102"),
         ("--select=ALL --ignore=B404", "B101 B102 B602"),
         ("--severity=low", "B101 B102 B602"),

@@ -20,8 +20,9 @@ PAGES = Path(__file__).parents[2] / "docs/rules"
 
 @pytest.mark.parametrize("rule", Flow.rules(), ids=lambda rule: rule.code)
 def test_the_example_is_flagged_and_its_remedy_is_not(rule):
+    everything = engine(Settings(severity="notice"))
     examples = re.findall(r"(?s)```python\n(.*?)```", rule.details)
-    flagged, safe = (engine(Settings()).diagnose(Snapshot(each)) for each in examples)
+    flagged, safe = (everything.diagnose(Snapshot(each)) for each in examples)
     assert [each.code for each in flagged.findings] == [rule.code]
     assert not (safe.findings or safe.gaps)
 

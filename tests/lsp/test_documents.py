@@ -108,7 +108,7 @@ async def test_the_projects_bandit_settings_are_honoured(scripted, tmp_path, nam
 
 
 async def test_assert_is_no_finding_in_a_test_file(scripted):
-    editor = await scripted()
+    editor = await scripted(settings={"severity": "low"})
     assert await editor.underlined(editor.open("assert 1\n", "file:///p/test_a.py")) == []
     assert await editor.underlined(editor.open("assert 1\n", "file:///p/a.py")) == [
         ("B101", "assert 1")
@@ -163,7 +163,7 @@ async def test_syntax_newer_than_the_servers_python_is_named(scripted):
 
 
 async def test_advice_is_part_of_the_message(scripted):
-    editor = await scripted()
+    editor = await scripted(settings={"severity": "notice"})
     found = await editor.diagnostics(editor.open("import pickle\npickle.loads(b'')\n"))
     assert "JSON" in next(each.message for each in found if each.code == "B301")
 

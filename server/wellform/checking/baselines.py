@@ -51,7 +51,9 @@ class Baselines:
             use.outcomes.append(outcome)
         new = [] if self._writing else use.baseline.new(outcome.path, findings)
         entries = tuple(outcome.entries[at] for at in new)
-        return replace(outcome, entries=entries, accepted=len(findings) - len(entries))
+        minor = tuple(outcome.minor[at] for at in use.baseline.new(outcome.path, outcome.minor))
+        accepted = len(findings) - len(entries) + len(outcome.minor) - len(minor)
+        return replace(outcome, entries=entries, accepted=accepted, minor=minor)
 
     def stale(self) -> list[Accepted]:
         return in_order(entry for use in self._uses.values() for entry in self._stale(use))
@@ -82,6 +84,9 @@ class Baselines:
             findings = [each.finding for each in outcome.entries]
             if _is_whole(outcome):
                 baseline.new(outcome.path, findings)
+                # What is left out today stays accepted if it was, but is not accepted unseen.
+                unseen = set(baseline.new(outcome.path, outcome.minor))
+                findings += (each for at, each in enumerate(outcome.minor) if at not in unseen)
             else:  # its old entries may know more than this run, so they stay
                 before = baseline.unused.copy()
                 findings = [findings[at] for at in baseline.new(outcome.path, findings)]

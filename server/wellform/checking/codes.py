@@ -19,6 +19,11 @@ def rule(code: str) -> Rule:
     raise WellformError(_unknown(code))
 
 
+def is_whole(code: str) -> bool:
+    """Whether it is one of the security codes, and not just the start of some."""
+    return any(each.code == code for each in _rules(is_security=True))
+
+
 def is_about_security(start: str) -> bool:
     return _exists(start, is_security=True)
 

@@ -24,6 +24,7 @@ from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.pipeline import Engine
+from wellform.engine.selection import minor
 from wellform.python import secrets
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.source_file import SourceFile
@@ -150,7 +151,15 @@ class _Work:
             fixes = [f for f in self._fixes(document, item) if not (tried and self._allows(f))]
             fix = min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
             entries.append(ReportedFinding(self._with_short_paths(item), place, fix))
-        return Outcome(self.job.path, tuple(entries), tuple(failures))
+        left_out = self._minor(document, report)
+        return Outcome(self.job.path, tuple(entries), tuple(failures), minor=left_out)
+
+    def _minor(self, document: CheckedFile, report: Report) -> tuple[Finding, ...]:
+        """A baseline needs their identities, to tell the entries for them from stale ones."""
+        report = report.whole.showing(minor(self.job.settings, document.snapshot.path, report))
+        if self.job.settings.baseline and report.findings:
+            report = self.engine.checker.identified(document.snapshot, report)
+        return tuple(item for item, _ in document.locate(report) if isinstance(item, Finding))
 
     def _with_short_paths(self, finding: Finding) -> Finding:
         """Name the files of its trace as the job's own is named."""

@@ -59,6 +59,8 @@ class Outcome:
     """The file was not checked as a whole, and need not be."""
     accepted: int = 0
     """How many more findings it has, which are in the baseline."""
+    minor: tuple[Finding, ...] = ()
+    """The notices and hygiene that were not asked for."""
 
     @classmethod
     def unchecked(cls, path: Path, cause: object) -> Self:

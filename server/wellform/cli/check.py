@@ -14,6 +14,7 @@ from typing import Never, TextIO
 
 from tqdm import tqdm
 
+from wellform.checking import codes
 from wellform.checking.baselines import Baselines
 from wellform.checking.discovery import discover, upstream
 from wellform.checking.file_settings import FileSettings, resolve_dotdot, shortest
@@ -66,6 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     exit_cleanly_on_signals()
     mode = Mode.DIFF if arguments.diff else Mode.FIX if arguments.fix else Mode.REPORT
     arguments.baseline = arguments.write_baseline or arguments.baseline
+    if arguments.select and not arguments.severity and all(map(codes.is_whole, arguments.select)):
+        arguments.severity = "notice"  # a code that is named is shown, whatever the project sets
     writes = mode is not Mode.REPORT or bool(arguments.write_baseline)
     file_settings = FileSettings(flags.layer(arguments), complain, writes=writes)
     is_piped = _STDIN in arguments.paths

@@ -83,3 +83,6 @@ class Checker(ProgramChecker, FixingChecker, Protocol):
 
     def identified(self, snapshot: Snapshot, report: Report) -> Report:
         """The same report, with each finding's `identity`."""
+
+    def worth_acting_on(self, snapshot: Snapshot, findings: Sequence[Finding]) -> list[Finding]:
+        """Those that are shown unasked: neither notices nor hygiene."""

@@ -1,11 +1,11 @@
-"""Which findings the settings ask for: by code, by severity, and less those in a baseline."""
+"""Which findings the settings ask for: by code, severity and worth, less those in a baseline."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from wellform.core.errors import BaselineError
-from wellform.core.findings import GRADES, Gap, Grade, Report
+from wellform.core.findings import GRADES, Finding, Gap, Grade, Report
 from wellform.core.languages import Checker
 from wellform.core.text import Snapshot
 from wellform.engine.baseline import Baseline
@@ -21,11 +21,15 @@ class Selection:
         self._settings, self._ignored_here = settings, settings.ignored_in(path)
 
     def allows(self, code: str, grade: Grade, synonyms: Iterable[str] = ()) -> bool:
-        """As in Ruff, the longer of a selected and an ignored start decides, and a tie ignores."""
+        """Whether it is looked for, even if it may then be left out as minor.
+
+        As in Ruff, the longer of a selected and an ignored start decides, and a tie ignores.
+        """
         settings = self._settings
+        least = "notice" if settings.severity == "default" else settings.severity
         selected = max(_longest(settings.select or [_EVERY_CODE], c) for c in (code, *synonyms))
         return (
-            GRADES.index(grade) >= GRADES.index(settings.severity)
+            GRADES.index(grade) >= GRADES.index(least)
             and selected > _longest(settings.ignore, code)
             and not _longest(self._ignored_here, code)
         )
@@ -34,7 +38,9 @@ class Selection:
 def shown(checker: Checker, settings: Settings, snapshot: Snapshot, report: Report) -> Report:
     """Settings or a baseline that cannot be read leave a gap in all of the file."""
     selection = Selection(settings, path := snapshot.path)
-    selected = (f for f in report.findings if selection.allows(f.code, f.grade, f.synonyms))
+    selected = [f for f in report.findings if selection.allows(f.code, f.grade, f.synonyms)]
+    if not (settings.select or settings.severity in ("notice", "low")):
+        selected = checker.worth_acting_on(snapshot, selected)
     report = replace(report.showing(selected), gaps=(*report.gaps, *map(Gap, settings.faults)))
     if not (path and report.findings and (file := settings.baseline_for(path))):
         return report
@@ -44,6 +50,12 @@ def shown(checker: Checker, settings: Settings, snapshot: Snapshot, report: Repo
         return replace(report, gaps=(*report.gaps, Gap(str(error))))
     new = baseline.new(path, checker.identified(snapshot, report).findings)
     return report.showing(report.findings[at] for at in new)
+
+
+def minor(settings: Settings, path: Path | None, report: Report) -> tuple[Finding, ...]:
+    """The notices and hygiene that `shown` has hidden, in a report without a baseline."""
+    allows = Selection(settings, path).allows
+    return tuple(f for f in report.hidden if allows(f.code, f.grade, f.synonyms))
 
 
 def stands_for(start: str, code: str) -> bool:

@@ -32,7 +32,7 @@ def _fraction(share: Share) -> str:
 
 def _findings(path: Path) -> Iterator[tuple[str, bool]]:
     """Yield the code of each finding that a suggestion introduces, and whether it was repaired."""
-    engine = app.engine(Settings())
+    engine = app.engine(Settings(severity="notice"))
     for recording in json_lines.read(path, Recording.of):
         prompt = recording.prompt
         for suggestion in engine.rank(prompt, recording.texts, repair=False):

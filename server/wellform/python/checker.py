@@ -3,6 +3,7 @@
 import platform
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,12 +13,15 @@ from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot, apply_edits
 from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.bandit import Bandit
+from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.flow import Flow
+from wellform.python.analyzers.hygiene import is_hygiene
 from wellform.python.analyzers.identities import identified
 from wellform.python.analyzers.invented_names import InventedNames
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
 from wellform.python.semantics.project import Project
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import undefined_names
 from wellform.python.syntax.directives import directives
 from wellform.python.syntax.grammar import syntax_error
@@ -74,6 +78,22 @@ class PythonChecker:
 
     def identified(self, snapshot: Snapshot, report: Report) -> Report:
         return identified(self._project, snapshot, report)
+
+    def worth_acting_on(self, snapshot: Snapshot, findings: Sequence[Finding]) -> list[Finding]:
+        """A code that Bandit's `tests` names was asked for."""
+        path, read = snapshot.path, partial(self._parsed, snapshot)
+        named = BanditConfig.of(path).options.get("tests", ()) if findings else ()
+        return [
+            f for f in findings if f.code in named or not (f.notice or is_hygiene(f, path, read))
+        ]
+
+    def _parsed(self, snapshot: Snapshot) -> ProjectFile:
+        """Recovery keeps the place of each finding. There are none if it fails."""
+        with suppress(SyntaxError):  # recovery would compile the file first
+            return ProjectFile.of(self._project, snapshot)
+        recovered = self._project.recovered(snapshot.text)
+        assert recovered
+        return ProjectFile.of(self._project, replace(snapshot, text=recovered.text))
 
     def undefined_names(self, text: str) -> Set[str]:
         return self._project.facts.recent(undefined_names, text)

@@ -61,6 +61,13 @@ _LOGIN_WORD = re.compile(r"session|token|auth|jwt|\bsid\b|remember|login", re.IG
 
 _USER_WORD = re.compile(r"user|admin|\broot\b|account|email|\w@\w", re.IGNORECASE)
 
+_SAFEGUARD = re.compile(
+    r"(?:^|_)(?:pas+wo?r?d|passphrase|passcode|secret|token(?!_(?:ids?|count|index))|salt|nonce|iv"
+    r"|[th]?otp|pin|csrf|xsrf|signature|sig|sign|hmac|session_?(?:id|key)|(?:oauth|auth)_state"
+    r"|(?:reset|recovery|invite|activation|verification|verify|confirmation|auth|login|sms)_?"
+    r"(?:code|key|link))(?:_|$)"
+)
+
 _LONGEST = 4096
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^\s<>\[\]/][^\s<>\[\]]*")
 _LONG_AND_RANDOM = re.compile(r"(?!https?://)(?=.*\d.*\d.*\d)(?=.*[a-zA-Z])\S{16,}")
@@ -138,6 +145,12 @@ def is_sensitive(name: str, imports: Set[str]) -> bool:
     if _words(name) in ("token", "jwt"):
         return not _WEB.isdisjoint(imports)
     return naming(name) >= Naming.SECRET and not _has_word(name, f"{_SWITCH}|{_PROTECTED}")
+
+
+def names_a_safeguard(name: str) -> bool:
+    """Whether what goes by this name, or comes from a function of it, must be hard to forge."""
+    is_named = naming(name) >= Naming.KEY or _SAFEGUARD.search(_words(name))
+    return bool(is_named) and not is_property_of_a_secret(name)
 
 
 def is_about_a_secret(name: str) -> bool:

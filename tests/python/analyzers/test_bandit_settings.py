@@ -54,7 +54,7 @@ def bandit(folder, *arguments):
 )
 def test_settings_mean_what_they_mean_to_bandit(tmp_path, files):
     write(tmp_path, TREE | files)
-    run = check_json(tmp_path, ".")
+    run = check_json(tmp_path, ".", "--severity=notice")
     expected = bandit(tmp_path, *["-c", "pyproject.toml"] * ("pyproject.toml" in files))
     assert (run.status, sorted(run.pick("path", "line", "code"))) == (1, expected)
 

@@ -1,4 +1,4 @@
-"""The output formats of `wellform check`. Each turns outcomes into text as they arrive."""
+"""The output formats of `wellform check`. All but `text` print outcomes as they arrive."""
 
 from collections.abc import Callable, Iterable, Iterator
 

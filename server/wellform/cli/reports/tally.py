@@ -15,6 +15,7 @@ class Tally:
     checked: int = 0
     findings: int = 0
     accepted: int = 0
+    minor: int = 0
     repaired: int = 0
     fixable: Counter[Safety] = field(default_factory=Counter)
     failed: Counter[Stage] = field(default_factory=Counter)
@@ -25,6 +26,7 @@ class Tally:
             self.checked += 1
         self.findings += len(outcome.entries)
         self.accepted += outcome.accepted
+        self.minor += len(outcome.minor)
         self.repaired += outcome.repaired
         self.failed.update(stages)
         if Stage.UNFIXED not in stages:
@@ -54,6 +56,9 @@ class Tally:
             lines.append(f"{unsafe}{more} can be fixed with --fix --unsafe-fixes.")
         for stage, files in sorted(self.failed.items()):
             lines.append(f"{_count(files, 'file')} {stage.phrase}.")
+        if self.minor:
+            left_out = _count(self.minor, "minor finding")
+            lines.append(f"{left_out} left out. See all with --select ALL --severity notice.")
         return "\n".join(lines)
 
 

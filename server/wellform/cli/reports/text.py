@@ -4,18 +4,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wellform.checking.outcome import Failure, FileLocation, Outcome, ReportedFinding
+from wellform.cli.reports.causes import by_cause
 from wellform.cli.reports.excerpt import excerpt
 from wellform.cli.terminal import printable
 
 
 def render(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    """The gravest findings come first, so this waits for all files. Failures come last."""
+    outcomes = list(outcomes)
+    for (path, entry), *others in by_cause(outcomes):
+        more = [f"{len(others)} more with the same sink or source:"] if others else []
+        yield _block(finding_line(path, entry), entry.place, [*_notes(path, entry), *more])
+        yield from (f"{finding_line(*each)}\n" for each in others)
+        yield "\n"
     for outcome in outcomes:
-        for entry in outcome.entries:
-            yield _block(
-                finding_line(outcome.path, entry), entry.place, _notes(outcome.path, entry)
-            )
         for failure in outcome.failures:
-            yield _block(failure_line(outcome.path, failure), failure.place, [])
+            yield _block(failure_line(outcome.path, failure), failure.place, []) + "\n"
 
 
 def render_concise(outcomes: Iterable[Outcome]) -> Iterator[str]:
@@ -59,4 +63,4 @@ def _block(headline: str, place: FileLocation | None, notes: Iterable[str]) -> s
         source, carets = excerpt(place)
         lines += [f"{number} | {source}", f"{margin} | {carets}"]
     lines += (f"{margin} = {printable(note)}" for note in notes)
-    return "\n".join(lines) + "\n\n"
+    return "\n".join(lines) + "\n"

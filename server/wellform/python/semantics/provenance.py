@@ -1,11 +1,16 @@
-"""A backward slice: all the code in a file that a value may be computed from."""
+"""Slices of a file: the code that a value may be computed from, and what it may go into."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
 
+from wellform.python.semantics.calls import passed_to
 from wellform.python.semantics.reaching import reaching
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
+
+_Node = TypeVar("_Node", bound=ast.AST)
 
 
 def ingredients(source: Source, value: ast.expr) -> set[ast.AST]:
@@ -13,13 +18,42 @@ def ingredients(source: Source, value: ast.expr) -> set[ast.AST]:
 
     Where the trail leaves the file, the result holds the parameter or the import's alias.
     """
-    found: set[ast.AST] = set()
-    agenda: list[ast.AST] = [value]
+    start: ast.AST = value
+    return _closure(start, partial(_steps_back, source))
+
+
+def products(source: Source, value: ast.expr) -> set[ast.expr]:
+    """`value`, and the expressions that take it in, through variables and the file's functions."""
+    return _closure(value, partial(_steps_forward, source))
+
+
+def _closure(start: _Node, steps: Callable[[_Node], Iterable[_Node]]) -> set[_Node]:
+    found, agenda = set[_Node](), [start]
     while agenda:
         if (node := agenda.pop()) not in found:
             found.add(node)
-            agenda += _steps_back(source, node)
+            agenda += steps(node)
     return found
+
+
+def _steps_forward(source: Source, value: ast.expr) -> Iterator[ast.expr]:
+    match outer := source.parent(value):
+        case (
+            ast.Assign([ast.Name(name)])
+            | ast.AnnAssign(ast.Name(name))
+            | ast.AugAssign(ast.Name(name))
+        ):
+            yield from source.scopes.variable(name, outer).reads
+        case ast.Return() if function := source.function(outer):
+            yield from source.scopes.variable(function.name, function).reads
+        case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [item]) if item is value:
+            yield from source.scopes.variable(name, outer).reads
+        case ast.keyword() if call := passed_to(source, value):
+            yield call
+        case ast.Compare() | ast.IfExp() if isinstance(outer, ast.Compare) or outer.test is value:
+            return  # it only decides what happens
+        case ast.expr():
+            yield outer
 
 
 def _steps_back(source: Source, node: ast.AST) -> Iterator[ast.AST]:

@@ -18,7 +18,7 @@ from wellform.python.semantics.calls import (
 )
 from wellform.python.semantics.labels import labels
 from wellform.python.semantics.libraries.digests import names_a_password
-from wellform.python.semantics.libraries.randomness import DELAY
+from wellform.python.semantics.libraries.purposes import DELAY
 from wellform.python.semantics.libraries.written_secrets import (
     is_only_a_label,
     suspected_values,

@@ -24,13 +24,12 @@ from wellform.python.library_models.loading import bundled
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import literal, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.calls import string
+from wellform.python.semantics.libraries.purposes import is_named_as_markup
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.string_templates import Template, template
-
-_HOLDS_MARKUP = re.compile(r"(?:.*_)?(?:html|markup|rendered|render|escape|escaped|attrs)(?:_.*)?")
 
 
 @rule("B308", "B703", "B704", on=ast.Call)
@@ -65,6 +64,6 @@ def _with_fields(page: Template) -> Template:
 
 def _may_be_markup(source: ProjectFile, value: ast.expr) -> bool:
     return any(
-        "<" in (string(node) or "") or _HOLDS_MARKUP.fullmatch(last_name(node).lower())
+        "<" in (string(node) or "") or is_named_as_markup(node)
         for node in ingredients(source, value)
     )

@@ -21,7 +21,7 @@ from wellform.python import secrets
 from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.libraries.randomness import DELAY
+from wellform.python.semantics.libraries.purposes import DELAY
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 
