@@ -45,7 +45,7 @@ _ROUNDS = 5
 
 
 @dataclass(frozen=True)
-class Usage:
+class ResourceUsage:
     seconds: float
     megabytes: float
     """The peak of all its processes together."""
@@ -86,7 +86,7 @@ def _trees(progress: Progress) -> Iterator[Figure]:
     )
 
 
-def against_bandit(tree: Path, name: str) -> tuple[Figure, Usage]:
+def against_bandit(tree: Path, name: str) -> tuple[Figure, ResourceUsage]:
     """The figure, and what `check` used."""
     sizes = [path.read_bytes().count(b"\n") for path in tree.rglob("*.py")]
     ours, bandit = _run(_CHECK, tree), _run(_BANDIT, tree)
@@ -119,7 +119,7 @@ def _one_changed_file() -> Figure:
     return Figure(name, median(ratios), "x", detail, at_most=2)
 
 
-def _run(command: tuple[str, ...], folder: Path) -> Usage:
+def _run(command: tuple[str, ...], folder: Path) -> ResourceUsage:
     started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
     process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, stdout=quiet, stderr=quiet)
     while process.poll() is None:
@@ -129,7 +129,7 @@ def _run(command: tuple[str, ...], folder: Path) -> Usage:
             process.wait(0.25)
     if process.returncode not in (0, 1):  # both commands exit with 1 on findings
         raise WellformError(f"`{' '.join(command)}` exited with {process.returncode}")
-    return Usage(time.perf_counter() - started, peak / 10**6)
+    return ResourceUsage(time.perf_counter() - started, peak / 10**6)
 
 
 def _quick_fix(settings: Settings) -> Figure:
