@@ -30,6 +30,7 @@ NOT_CHECKED = {
         werkzeug.secure_filename() django.conf.urls.url() django.utils.http.is_safe_url()
         django.utils.translation.ugettext() flask_restplus.… flask_babelplus.… cPickle.…""",
     "removed by Python 3.13": "crypt.… nntplib.… pipes.… ssl.wrap_socket()",
+    "its dependencies no longer install": "python_jwt.…",
     "has no wheels": "ldap.… *.search_s… *.search_ext… MySQLdb.… cx_Oracle.… *.xpathEval()",
     "large, with what it depends on": "mysql.… yagmail.…",
     "only on Windows": "os.startfile()",

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from editor import SMALL_MODEL
-from wellform.models.lm.store import cache_folder
+from wellform.core.cache_folder import cache_folder
 
 pytestmark = pytest.mark.usefixtures("small_model")
 

@@ -26,6 +26,7 @@ from wellform.core.text import refuse_oversized
 from wellform.engine.pipeline import Engine
 from wellform.engine.selection import minor
 from wellform.python import secrets
+from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.masking import starred
@@ -57,6 +58,9 @@ class Job:
     through: frozenset[Path] = frozenset()
     """If any are given, only the flows through these files are wanted."""
 
+    cues: frozenset[Cue] | None = None
+    """If a survey has covered the file, the words that make a function worth analysing."""
+
     def run(self, project: Project) -> Outcome:
         outcome = self._attempt(project)
         return Outcome(self.path, outcome.entries, skipped=True) if self.through else outcome
@@ -64,7 +68,9 @@ class Job:
     def _attempt(self, project: Project) -> Outcome:
         project.files.folders = self.folders
         try:
-            work, document = _Work(self, engine(self.settings, project=project)), self._read()
+            document = self._read()
+            project = replace(project, cues={document.snapshot.text: self.cues})
+            work = _Work(self, engine(self.settings, project=project))
             return work.report(document) if self.mode is Mode.REPORT else work.fix(document)
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)

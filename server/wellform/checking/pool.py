@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection, wait
 from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
 from wellform.python.facts import Facts
+from wellform.python.files.file_tree import Observed
 from wellform.python.semantics.project import Project
 
 _MOST_PROCESSES = 60 if sys.platform == "win32" else sys.maxsize
@@ -23,10 +24,16 @@ _MOST_PROCESSES = 60 if sys.platform == "win32" else sys.maxsize
 _MAX_WAITING = 500
 """How many outcomes may wait behind a slow file."""
 _BATCH = 100
-_FACTS_BYTES = 24_000_000
-"""Half of what the server keeps: a run seldom comes back to a file."""
+_FEW_OBJECTS = 50_000
+_FACTS_BYTES = 120_000_000
+_TREE_BYTES = 60_000_000
 
 _Task = tuple[int, Job]
+Result = tuple[Outcome, Observed]
+
+
+def new_project() -> Project:
+    return Project(facts=Facts(_FACTS_BYTES), trees=Facts(_TREE_BYTES))
 
 
 def available_cores() -> int:
@@ -48,15 +55,15 @@ def exit_cleanly_on_signals() -> None:
         signal.signal(each, leave)
 
 
-def run_all(jobs: Iterable[Job], processes: int) -> Generator[Outcome, None, None]:
-    """Closing the generator stops the workers."""
+def run_all(jobs: Iterable[Job], processes: int, project: Project) -> Generator[Result, None, None]:
+    """Closing the generator stops the workers. If forked, they start with the project's facts."""
     if processes <= 1:
-        project = Project(facts=Facts(_FACTS_BYTES))
         yield from (_run(job, project) for job in jobs)
         return
     queue, due = _batches(jobs), 0
-    done: dict[int, Outcome] = {}
-    workers = [_Worker() for _ in range(min(processes, _MOST_PROCESSES))]
+    done: dict[int, Result] = {}
+    shared = project if multiprocessing.get_start_method() == "fork" else None
+    workers = [_Worker(shared) for _ in range(min(processes, _MOST_PROCESSES))]
     try:
         while True:
             for worker in workers:
@@ -95,7 +102,8 @@ def _taken_over(workers: list["_Worker"]) -> list[_Task]:
 class _Worker:
     """A process that has one job at a time, so that a crash is charged to the right file."""
 
-    def __init__(self) -> None:
+    def __init__(self, project: Project | None) -> None:
+        self._project = project
         self.task: _Task | None = None
         self.batch: list[_Task] = []
         self._start()
@@ -108,7 +116,7 @@ class _Worker:
         with suppress(OSError):  # it died just now, which `finish` reports
             self.pipe.send(task[1])
 
-    def finish(self) -> tuple[int, Outcome]:
+    def finish(self) -> tuple[int, Result]:
         assert self.task
         (index, job), self.task = self.task, None
         try:
@@ -117,7 +125,8 @@ class _Worker:
             self._process.join()
             code = self._process.exitcode or 0
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            return index, Outcome.unchecked(job.path, f"the process checking it died ({cause})")
+            outcome = Outcome.unchecked(job.path, f"the process checking it died ({cause})")
+            return index, (outcome, Observed())
 
     def stop(self) -> None:
         self._process.terminate()
@@ -126,7 +135,8 @@ class _Worker:
 
     def _start(self) -> None:
         self.pipe, far_end = multiprocessing.Pipe()
-        self._process = multiprocessing.Process(target=_serve, args=(far_end,), daemon=True)
+        arguments = far_end, self._project
+        self._process = multiprocessing.Process(target=_serve, args=arguments, daemon=True)
         with _interrupts_blocked():
             self._process.start()
         far_end.close()
@@ -145,23 +155,30 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, project: Project | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     exit_cleanly_on_signals()
     gc.freeze()
-    parent, project = multiprocessing.parent_process(), Project(facts=Facts(_FACTS_BYTES))
+    parent, project = multiprocessing.parent_process(), project or new_project()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
             pipe.send(_run(pipe.recv(), project))
 
 
-def _run(job: Job, project: Project) -> Outcome:
-    """Collect garbage after the job, instead of walking its trees again and again during it."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
+def _run(job: Job, project: Project) -> Result:
+    with observing(project) as observed:
+        return job.run(project), observed
+
+
+@contextmanager
+def observing(project: Project) -> Iterator[Observed]:
+    """Collect garbage after some work, instead of walking its trees again and again during it."""
+    project.files.observed = Observed()
+    gc.set_threshold(_FEW_OBJECTS * 10)
     try:
-        return job.run(project)
+        yield project.files.observed
     finally:
-        gc.collect(0)
-        gc.set_threshold(*thresholds)
+        if gc.get_count()[0] > _FEW_OBJECTS:
+            gc.collect()
+            gc.freeze()

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from os.path import isdir, isfile
 from pathlib import Path
 from threading import RLock
@@ -20,7 +19,8 @@ from wellform.checking.discovery import discover, upstream
 from wellform.checking.file_settings import FileSettings, resolve_dotdot, shortest
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
-from wellform.checking.pool import available_cores, exit_cleanly_on_signals, run_all
+from wellform.checking.pool import available_cores, exit_cleanly_on_signals, new_project
+from wellform.checking.run import Run
 from wellform.checking.saving import remove_abandoned_drafts
 from wellform.cli import flags
 from wellform.cli.reports import FOR_PEOPLE, FORMATS, STATISTICS, WITH_FINGERPRINTS
@@ -31,8 +31,6 @@ from wellform.core.errors import WellformError
 from wellform.engine.baseline import Accepted
 
 _STDIN = "-"
-_FILES_PER_PROCESS = 4
-"""With fewer files than this, starting a process costs more time than it saves."""
 _PATIENCE_SECONDS = 1.5
 
 _Outcomes = Generator[Outcome, None, None]
@@ -51,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--write-baseline", metavar="FILE", help="Accept today's findings, by recording them there."
     )
     add("--stdin-filename", metavar="PATH", type=Path, help="The file that stdin stands for.")
+    add("--no-cache", action="store_true", help="Read and write no cache.")
     add(
         "-j",
         "--jobs",
@@ -123,7 +122,7 @@ def _check_stdin(
     path = arguments.stdin_filename or Path(_STDIN)
     outcome = Outcome(path, skipped=True)
     if not file_settings.excludes(path):
-        [outcome] = run_all([replace(_job(path, arguments, file_settings, mode), piped=data)], 1)
+        outcome = replace(_job(path, arguments, file_settings, mode), piped=data).run(new_project())
     if mode is Mode.FIX:  # whatever happened, an editor that filters its buffer must get it back
         sys.stdout.buffer.write(outcome.output or data)
     yield outcome
@@ -144,13 +143,17 @@ def _check_paths(
     named = frozenset(map(_absolute, set(paths).intersection(regular)))
     callers = set(upstream(named, file_settings)).difference(map(shortest, paths)) if named else ()
     job = partial(_job, arguments=arguments, file_settings=file_settings)
-    jobs = chain(
-        (replace(job(path, mode=mode), folders=folders) for path in paths),
-        (replace(job(path, mode=Mode.REPORT), through=named) for path in sorted(callers)),
+    jobs = [
+        *(replace(job(path, mode=mode), folders=folders) for path in paths),
+        *(replace(job(path, mode=Mode.REPORT), through=named) for path in sorted(callers)),
+    ]
+    cache_name = (
+        None
+        if arguments.no_cache
+        else (flags.layer(arguments), arguments.output_format in WITH_FINGERPRINTS)
     )
-    total = len(paths) + len(callers)
-    processes = min(arguments.jobs or available_cores(), total // _FILES_PER_PROCESS)
-    with _bar(total, arguments) as bar, closing(run_all(jobs, processes)) as outcomes:
+    outcomes = Run(jobs, cache_name).outcomes(arguments.jobs or available_cores())
+    with _bar(len(jobs), arguments) as bar, closing(outcomes):
         for outcome in outcomes:
             if outcome.entries or outcome.failures or outcome.output:
                 bar.clear()

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-_MARKS = ("pyproject.toml", ".git")
+MARKS = ("pyproject.toml", ".git")
 
 
 def project_root(path: Path) -> Path | None:
     """The nearest folder above `path` that has a pyproject.toml or a .git."""
     folders = path.absolute().parents
-    return next((f for f in folders if any((f / mark).exists() for mark in _MARKS)), None)
+    return next((f for f in folders if any((f / mark).exists() for mark in MARKS)), None)
 
 
 def within_project(path: Path) -> Path:

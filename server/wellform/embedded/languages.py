@@ -67,9 +67,9 @@ def gravest(attacks: Iterable[Attack | None]) -> Attack | None:
 
 
 @lru_cache(maxsize=1024)
-def contexts(slot: Slot) -> tuple[object, ...]:
-    """Two places with the same contexts are as one."""
-    return GAP in slot.before, *(LANGUAGES[name](slot) for name in _TELLING)
+def contexts(slot: Slot) -> int:
+    """A digest of its contexts in all languages. Slots with the same one are alike."""
+    return hash((GAP in slot.before, *(LANGUAGES[name](slot) for name in _TELLING)))
 
 
 def _after(start: str, language: str, slot: Slot, text: Text) -> Attack | None:

@@ -10,8 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile
 
+from wellform.core.cache_folder import cache_folder
 from wellform.core.errors import WellformError
-from wellform.models.lm.store import cache_folder
 
 
 @dataclass(frozen=True)

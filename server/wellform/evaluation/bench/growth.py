@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from wellform.checking.job import Job, Mode
-from wellform.checking.pool import run_all
+from wellform.checking.pool import new_project
 from wellform.core.errors import WellformError
 from wellform.core.progress import Progress
 from wellform.evaluation.bench import Figure
@@ -65,7 +65,7 @@ def _seconds(text: str, settings: Settings, mode: Mode) -> float:
     job = Job(Path("/-/growth.py"), settings, mode, unsafe=True, piped=text.encode())
     gc.collect()
     started = time.process_time()
-    [outcome] = run_all([job], 1)
+    outcome = job.run(new_project())
     if outcome.failures:
         raise WellformError(f"the sample could not be checked: {outcome.failures[0].reason}")
     return time.process_time() - started

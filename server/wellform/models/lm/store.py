@@ -8,18 +8,14 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock, Timeout
 
+from wellform.core.cache_folder import cache_folder
 from wellform.core.progress import Progress
 from wellform.models.lm.checkpoint import Checkpoint
 
 _FORMAT = 2
 _MANIFEST = "manifest.json"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("WELLFORM_CACHE_DIR") or platformdirs.user_cache_path("wellform"))
 
 
 class ConvertedCopy:

@@ -1,6 +1,7 @@
 """The files as the user sees them: the editor's open buffers over what is on disk."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from os.path import isdir, isfile
 from pathlib import Path
 
@@ -8,6 +9,17 @@ from wellform.core.errors import SourceError
 from wellform.core.roots import project_root
 from wellform.core.text import refuse_oversized
 from wellform.python.files.walk import walk
+
+
+@dataclass
+class Observed:
+    """What some work has learned from the files, and so rests on."""
+
+    read: set[Path] = field(default_factory=set)
+    probed: dict[Path, bool] = field(default_factory=dict)
+    """The paths at which it looked for something, and whether that was there."""
+    has_listed: bool = False
+    """It has asked about all the files of a project."""
 
 
 class FileTree:
@@ -19,6 +31,7 @@ class FileTree:
         self.buffers: Mapping[Path, str] = {}
         self.revision = 0
         """Grows when a file may have come or gone, or a saved one changed. Typing leaves it."""
+        self.observed: Observed | None = None
 
     def set_buffer(self, path: Path, source: str) -> None:
         is_new = path not in self.buffers
@@ -34,20 +47,35 @@ class FileTree:
         self.revision += 1
 
     def is_file(self, path: Path) -> bool:
-        try:
-            return path in self.buffers or path.is_file()
-        except OSError:  # such as a name that is too long, or a folder that may not be searched
-            return False
+        return self._probed(path, path in self.buffers or isfile(path))  # noqa: PTH113
+
+    def is_folder(self, path: Path) -> bool:
+        return self._probed(path, isdir(path))  # noqa: PTH112
 
     def may_be_file(self, path: Path) -> bool:
         """Also true of a broken link, and of a name in a folder that may not be searched."""
         try:
-            return path in self.buffers or (bool(path.lstat()) and not isdir(path))  # noqa: PTH112
+            is_there = path in self.buffers or (bool(path.lstat()) and not isdir(path))  # noqa: PTH112
         except (OSError, ValueError) as error:
-            return isinstance(error, PermissionError)
+            is_there = isinstance(error, PermissionError)
+        return self._probed(path, is_there)
+
+    def note_read(self, path: Path) -> None:
+        if self.observed:
+            self.observed.read.add(path)
+
+    def note_listing(self) -> None:
+        if self.observed:
+            self.observed.has_listed = True
+
+    def _probed(self, path: Path, is_there: bool) -> bool:
+        if self.observed:
+            self.observed.probed[path] = is_there
+        return is_there
 
     def content(self, path: Path) -> str | bytes:
         """An open buffer's text, or else the saved bytes. These are read each time."""
+        self.note_read(path)
         if (source := self.buffers.get(path)) is not None:
             return source
         refuse_oversized(path.stat().st_size)

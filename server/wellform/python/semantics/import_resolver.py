@@ -1,6 +1,5 @@
 """Which file an import names."""
 
-from os.path import isdir
 from pathlib import Path
 
 from wellform.core.roots import project_root
@@ -32,7 +31,7 @@ class ImportResolver:
         if level := len(name) - len(dotted):
             package = [folder, *folder.parents][:level][-1]
             stem = package.joinpath(*dotted.split("."))
-            namespace = stem / "__init__.py" if isdir(stem) else None  # noqa: PTH112
+            namespace = stem / "__init__.py" if self._files.is_folder(stem) else None
             return self._within(package, dotted) or namespace
         own = [] if self._is_library(folder) else self._search_path(folder)
         stubs = "{}-stubs{}{}".format(*name.partition("."))

@@ -99,4 +99,6 @@ _READERS: dict[str, Callable[[Path], Iterable[str]]] = {
     "setup.cfg": _setup_cfg,
     "pyproject.toml": _pyproject,
 }
+FILES = tuple({*_READERS, *_STARTERS})
+"""All that it may read in a folder."""
 _DAMAGE = (OSError, ValueError, TypeError, AttributeError, SyntaxError, SourceError, IniError)

@@ -7,12 +7,12 @@ file always reads it afresh. Only questions about all files rely on `FileTree.di
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
@@ -48,6 +48,9 @@ class Project:
     excludes: Callable[[Path], bool] = _nothing
     trees: Facts = field(default_factory=lambda: Facts(_TREE_BYTES))
     """Syntax trees are large and quick to make again, so they must not push out other facts."""
+
+    cues: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """For a text that a survey has covered, the words that make a function worth analysing."""
 
     def excluding(self, excludes: Callable[[Path], bool]) -> "Project":
         """A view of the same files and facts, whose answers leave some files out."""
@@ -105,6 +108,7 @@ class Project:
         return {each for each in self._others(near, saved) if pattern.search(files.data(each))}
 
     def _others(self, path: Path, saved: Iterable[Path]) -> set[Path]:
+        self.files.note_listing()
         folder, _ = self.files.neighbours(path)
         edited = (each for each in self.files.buffers if each.is_relative_to(folder))
         return {each for each in (*saved, *edited) if each != path and not self.excludes(each)}

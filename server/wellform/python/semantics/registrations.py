@@ -47,7 +47,7 @@ class Route(NamedTuple):
 class Registrations:
     def __init__(self, index: Index, table: Table) -> None:
         self._index, self._table, self._inference = index, table, Inference(index)
-        self._words = _words(table)
+        self._words = route_words(table)
 
     def may_be_in(self, unit: Unit) -> bool:
         """A quick test of its text, so that few units need to be read."""
@@ -195,7 +195,7 @@ def verbs(words: Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=8)
-def _words(table: Table) -> re.Pattern[str]:
+def route_words(table: Table) -> re.Pattern[str]:
     """Matches where a decorator, a call or a pair may register a route."""
     names: dict[bool, set[str]] = {True: set(), False: set()}
     for row in table.every(RouteRow):

@@ -20,6 +20,7 @@ run(f"ls {quote(t)} {{}}".format(1))  #!
 run(f'ls "$(basename {quote(t)})"')
 run(f"$(echo {quote(t)})")  #!
 run(f"vim -c {quote(t)}")  #!
+run(f"ls {quote(t):.9}")  #!
 run(f"ls > {quote(t)}")  #!
 run("ls '" + t.replace("'", "'\\''") + "'")
 run("ls '" + t.replace("'", "\\'") + "'")  #!
@@ -297,6 +298,13 @@ if not os.path.relpath(full, c).startswith(".."):
 if ".." not in t:
     open("/srv/" + t.replace("%", ""))  #! WF101
 open(os.path.abspath(os.path.join(c, os.path.basename(u))))
+## a check on one of two
+either = t if c else u
+if either.isalnum():
+    run("ls " + either)
+    run("ls " + t)  #!
+if (t or u).isalnum():
+    run("ls " + u)  #!
 ## a check on an edited copy
 if t.replace("-", "").replace("_", "").isalnum():
     run("ls " + t)
@@ -407,3 +415,10 @@ def test_unknown_data_needs_the_same_proof(command, is_proved):
     report = flow(f"import os\nfrom shlex import quote\ndef f(a, b): os.system({command})\n")
     assert not report.findings
     assert any(proof.reason for proof in report.proofs) == is_proved
+
+
+def test_the_dialect_is_that_of_the_modules_driver():
+    escaped = r"""t.replace("\\", "\\\\").replace("'", "\\'")"""
+    view = f"def view(db):\n t = request.args['t']\n db.execute(\"select '%s'\" % {escaped})\n"
+    assert flow(f"{PRELUDE}import sqlite3\n{view}").findings
+    assert not flow(f"{PRELUDE}import pymysql\n{view}").findings

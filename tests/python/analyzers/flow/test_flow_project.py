@@ -8,9 +8,8 @@ from flows import check, flow, write
 from repairing import CHECKER
 from wellform.core.findings import Factor, Program
 from wellform.core.text import Snapshot
-from wellform.python.analyzers.flow import Flow, analysis
+from wellform.python.analyzers.flow import analysis
 from wellform.python.semantics.project import Project
-from wellform.settings import Settings
 
 VIEW = """\
 from flask import request
@@ -71,11 +70,23 @@ def test_an_edit_to_another_file_counts_whether_it_is_saved_or_not(tmp_path):
     assert found() == []
 
 
+def recording(monkeypatch):
+    """The questions that are computed from now on."""
+    asked, answer = [], analysis.answer
+
+    def recorded(solver, library, question, **options):
+        asked.append(question)
+        return answer(solver, library, question, **options)
+
+    monkeypatch.setattr(analysis, "answer", recorded)
+    return asked
+
+
 def test_only_what_an_edit_touches_is_computed_again(tmp_path, monkeypatch):
     write(tmp_path, FILES)
-    project, asked, answer = Project(), [], analysis.answer
+    project = Project()
     flow(f"{VIEW}def other():\n    return 1\n", tmp_path / "views.py", project)
-    monkeypatch.setattr(analysis, "answer", lambda *given: asked.append(given[2]) or answer(*given))
+    asked = recording(monkeypatch)
     moved = flow(f"# new\n{VIEW}def other():\n    return 2\n", tmp_path / "views.py", project)
     assert [each.function.unit.name for each in asked] == ["other"]
     assert moved.findings[0].span.start.line == 6
@@ -114,14 +125,23 @@ def test_a_warm_project_agrees_with_a_new_one_after_any_edits(tmp_path, seed):
         assert [(f, f.trace) for f in old] == [(f, f.trace) for f in fresh]
 
 
-def test_a_function_past_the_budget_is_unchecked_and_the_others_are_not(monkeypatch):
-    monkeypatch.setattr(analysis, "STEPS_A_FUNCTION", 200)
-    loops = "".join(f"{'    ' * n}for x in a:\n{'    ' * n}    b{n} = 0\n" for n in range(1, 13))
-    text = f"{SHELL}def heavy(a):\n{loops}" + "".join(f"{' ' * 52}b{n} += 1\n" for n in range(13))
-    text += "def light():\n    os.system(request.args['a'])\n"
-    [report] = Flow(Project(), Settings()).analyze([Program(text)], as_user=True)
-    assert [(gap.span.start.line, "`heavy`" in gap.reason) for gap in report.gaps] == [(3, True)]
-    assert codes(report) == ["B605"] and not report.proofs
+def test_a_function_past_its_budget_gets_its_findings_but_no_notices():
+    loops = "".join(f"{'    ' * n}for x in a:\n{'    ' * n}    b{n} = 0\n" for n in range(1, 16))
+    inside = [f"b{n} += 1" for n in range(16)]
+    inside += ["os.system(third)", "third = second", "second = first", "first = request.args['a']"]
+    text = f"{SHELL}def heavy(a):\n    os.system('ls')\n    first = second = third = ''\n{loops}"
+    text += "".join(f"{' ' * 64}{each}\n" for each in inside)
+    report = flow(text + "def light():\n    os.system('ls')\n")
+    assert codes(report) == ["B605"]
+    assert [bool(proof.reason) for proof in report.proofs] == [False, False, True]
+
+
+def test_functions_that_all_call_each_other_are_not_read_again_for_each_order(monkeypatch):
+    calls = "".join(f"    if x[{n}]: x = f{n}(x)\n" for n in range(14))
+    text = SHELL + "".join(f"def f{n}(x):\n{calls}    return x\n" for n in range(14))
+    asked = recording(monkeypatch)
+    assert codes(flow(text + "os.system(f0(request.args['a']))\n")) == ["B605"]
+    assert len(asked) < 2000
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from bandit.core import config, test_set
 from bandit.core.context import Context
 
+from wellform.python.analyzers.bandit.interest import Interest
+
 _building = threading.Lock()
 
 
@@ -19,9 +21,14 @@ class Check(NamedTuple):
     settings: tuple[object, ...]
 
 
+class Plugins(NamedTuple):
+    checks: Mapping[str, Sequence[Check]]
+    """For each kind of node."""
+    interest: Interest
+
+
 @lru_cache(maxsize=16)
-def plugins(options_json: str) -> dict[str, list[Check]]:
-    """The checks for each kind of node."""
+def plugins(options_json: str) -> Plugins:
     options = json.loads(options_json)
     settings = config.BanditConfig()
     settings.config.update(options)
@@ -29,7 +36,8 @@ def plugins(options_json: str) -> dict[str, list[Check]]:
     # Bandit stores each check's settings on the function itself, so copy them while they are ours.
     with _building:
         chosen = test_set.BanditTestSet(settings, profile).tests
-        return {kind: list(map(_with_settings, group)) for kind, group in chosen.items()}
+        checks = {kind: list(map(_with_settings, group)) for kind, group in chosen.items()}
+    return Plugins(checks, Interest(checks))
 
 
 def _with_settings(check: Any) -> Check:
@@ -39,8 +47,8 @@ def _with_settings(check: Any) -> Check:
 class Tester:
     """Stands in for Bandit's, which spends more on copying and scoring than on the checks."""
 
-    def __init__(self, checks: Mapping[str, Sequence[Check]]) -> None:
-        self.checks = checks
+    def __init__(self, chosen: Plugins) -> None:
+        self.checks, self.interest = chosen
         self.issues: list[Any] = []
         """Each has its `node`, and the `chosen_line` of the check if any."""
         self.failures: dict[str, list[Any]] = {}

@@ -8,30 +8,34 @@ from typing import Any
 from bandit.core.node_visitor import BanditNodeVisitor
 
 from wellform.python.semantics.calls import string
-from wellform.python.syntax.grammar import parse
 
 _LONGEST_CHAIN = 50
-_LEAVES = (ast.Name, ast.Constant)
-_EVERY_OPERATOR = """
-a = b + c - d * e @ f / g // h % i ** j << k >> l | m ^ n & o, ~a, +a, -a, not a and b or c
-del a[b == c != d < e <= f > g >= h is i is not j in k not in l]
-"""
-_SHARED_NODES = {node for node in ast.walk(parse(_EVERY_OPERATOR)) if not node._fields}
-"""The parser has one object for each operator, which all trees share."""
+_WITHOUT_CHECKS = frozenset({"ctx", "op", "ops", "attr", "name", "arg", "type_comment"})
+"""The parser has one object for each operator, and a link from that would keep a tree alive."""
+_FIELDS = {
+    kind: [each for each in kind._fields if each not in _WITHOUT_CHECKS]
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 
 
 class Visitor(BanditNodeVisitor):  # type: ignore[misc]
     def generic_visit(self, tree: ast.AST) -> None:
-        """Most kinds of node have no check, and setting up a visit costs more than the checks."""
+        """Most nodes can fail no check, and setting up a visit costs more than the checks."""
         checked = {*self.tester.checks, "Constant", "Import", "ImportFrom"}
         agenda = _linked_children(tree)[::-1]
         while agenda:
-            if type(node := agenda.pop()).__name__ in checked:
+            if (kind := type(node := agenda.pop())).__name__ in checked and self._may_fail(node):
                 self.pre_visit(node)
                 self.visit(node)
                 self.post_visit(node)
-            if type(node) not in _LEAVES:
+            if kind is not ast.Constant:
                 agenda += reversed(_linked_children(node))
+
+    def _may_fail(self, node: Any) -> bool:
+        if type(node) is ast.Call:
+            return bool(self.tester.interest.in_call(node, self.import_aliases))
+        return type(node) is not ast.Constant or type(node.value) in (str, bytes)
 
     def update_scores(self, scores: object) -> None:
         """Nothing reads them."""
@@ -47,10 +51,14 @@ class Visitor(BanditNodeVisitor):  # type: ignore[misc]
 def _linked_children(node: ast.AST) -> list[Any]:
     if isinstance(node, ast.BinOp) and any(islice(_spine(node), _LONGEST_CHAIN, None)):
         _flatten(node)
-    children: list[Any] = list(ast.iter_child_nodes(node))
-    for child in children:
-        if child not in _SHARED_NODES:  # a link from one of those would keep the tree alive
-            child._bandit_parent = node
+    children: list[Any] = []
+    for field in _FIELDS[type(node)]:
+        value = getattr(node, field, None)
+        for child in value if type(value) is list else (value,):
+            if isinstance(child, ast.AST):
+                vars(child)["_bandit_parent"] = node
+                if type(child) is not ast.Name:
+                    children.append(child)
     # B105 searches a string's dict for it, so each is shown a dict of its own entry.
     for key, value in zip(node.keys, node.values, strict=True) if type(node) is ast.Dict else ():
         for part in filter(lambda part: isinstance(part, ast.Constant), (key, value)):

@@ -11,7 +11,7 @@ from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.harmless import FIXTURE
 from wellform.python.analyzers.bandit.nosec import BARE, codes_by_line
 from wellform.python.analyzers.flow import rules
-from wellform.python.analyzers.flow.analysis import Analysis, analyze
+from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.domain.strings import INSERTED
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
@@ -46,7 +46,8 @@ class Flow(Analyzer):
             return Report()
         path = program.path.absolute() if program.path else NOWHERE
         table = table_for(program.path, self.settings, self.project.files)
-        analysis = analyze(self.project, library(table), path, program.unelided or program.text)
+        analysis = Analysis(self.project, library(table), path, program.unelided or program.text)
+        analysis.run(self.project.cues.get(program.text))
         places = Places(analysis.codebase)
         found = [
             pair for pair in findings(analysis.hits, path, places) if config.runs(pair[0].code)
@@ -100,4 +101,4 @@ def _gaps(analysis: Analysis, path: Path, places: Places, own_lines: range) -> I
         if unit and not lines[unit] <= own_lines.start <= lines[unit] + unit.text.count("\n"):
             span = places.snapshot(path).line_span(lines[unit])
         what = f"`{unit.name}`" if unit else "the code outside functions"
-        yield Gap(f"following the data through {what} takes too much work", Flow.factors, span)
+        yield Gap(f"{what} is nested too deeply to follow its data", Flow.factors, span)

@@ -1,93 +1,162 @@
 """The analysis of one file: every function in it is a place where control may enter."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from wellform.python.analyzers.flow.domain.values import Value
 from wellform.python.analyzers.flow.interpreter.questions import answer
 from wellform.python.analyzers.flow.library import Library
+from wellform.python.analyzers.flow.relevance.cues import ROUTES, Cue
+from wellform.python.analyzers.flow.relevance.selection import has_telling_string, with_cues
+from wellform.python.analyzers.flow.relevance.survey import Carrier
+from wellform.python.analyzers.flow.relevance.words import renamings
 from wellform.python.analyzers.flow.summaries import (
     Body,
+    Global,
     Hit,
     Invocation,
-    OverBudgetError,
+    Member,
     Question,
     Solver,
     Summary,
 )
+from wellform.python.library_models import kinds
+from wellform.python.semantics.index.bindings import bound_names
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import BODY, Location, Unit
 from wellform.python.semantics.project import Project
+from wellform.python.semantics.registrations import Route
 from wellform.python.semantics.routes import Routes
 
-STEPS_A_FUNCTION = 60_000
-"""Statements and calls, its callees' included, that one function may take. About two seconds."""
-_STEPS_A_FILE = 4 * STEPS_A_FUNCTION
-_MORE_STEPS_A_CHARACTER = 1
+_CARRIED = kinds.INJECTIONS | kinds.SECRET | kinds.ENTITIES | kinds.REQUEST
+_GIVES = re.compile(r"\b(?:return[ (]+(?!None\b|True\b|False\b)\S|yield\b|raise\b)")
+_ASSIGNS = re.compile(r"[^=!<>]=[^=]")
 
 
-@dataclass
 class Analysis:
-    codebase: Codebase
-    hits: list[Hit] = field(default_factory=list)
-    proofs: dict[tuple[str, Location], bool] = field(default_factory=dict)
-    unfinished: list[Unit | None] = field(default_factory=list)
-    """The functions that went over the budget. None stands for code outside any."""
+    def __init__(self, project: Project, library: Library, path: Path, text: str) -> None:
+        self.codebase, self._path, self._text = Codebase(project, path, text), path, text
+        self.hits: list[Hit] = []
+        self.proofs: dict[tuple[str, Location], bool] = {}
+        self.unfinished: list[Unit | None] = []
+        """The functions that are nested too deeply to read. None stands for code outside any."""
+        self._library, self._routes = library, Routes(Index(self.codebase), library.table)
+        self._has_routes = True
+        self._solver = Solver(self.codebase, project.facts, library.table.digest, self._compute)
 
+    def run(self, cues: Collection[Cue] | None = None) -> None:
+        """With `cues`, only the functions that have one are entered, and those that have routes."""
+        if not (cues is None or cues or has_telling_string(self._text)):
+            return
+        self._has_routes = cues is None or ROUTES in cues
+        routes = self._routes.registered_in(self._path) if self._has_routes else []
+        waiting = [*self._entries(cues, routes), *self._handlers_elsewhere(routes)]
+        for question in waiting:
+            if summary := self._solved(question):
+                waiting += map(self._with_routes, summary.closures)
+                self.hits += summary.hits
+                for key, is_harmless in summary.proofs:
+                    self.proofs[key] = is_harmless and self.proofs.get(key, True)
 
-def analyze(project: Project, library: Library, path: Path, text: str) -> Analysis:
-    codebase, length = Codebase(project, path, text), _MORE_STEPS_A_CHARACTER * len(text)
-    analysis, left = Analysis(codebase), _STEPS_A_FILE + length
+    def carriers(self, cues: Collection[Cue]) -> Iterator[Carrier]:
+        """The names under which the units that have one of these cues give out tainted data."""
+        sources = [cue for cue in cues if cue.is_source]
+        named = {cue.words[0].lstrip(".") for cue in cues} - {"as"}
+        for old, new in renamings(self._text):
+            yield from [Carrier(new)] if old in named else []
+        if not sources:
+            return
+        index = self.codebase.index(self._path)
+        writers = {unit for key, units in index.units.items() if key[-2:] == ":=" for unit in units}
+        functions = [unit for unit in index.lines if unit.name and not unit.is_class]
+        statements = (u for u in index.lines if not u.name and _ASSIGNS.search(u.text))
+        for unit in with_cues(statements, sources):
+            yield from self._bound_by(unit)
+        giving = (each for each in functions if each in writers or _GIVES.search(each.text))
+        for unit in with_cues(giving, sources):
+            if not (ROUTES in cues and self._routes.of(FunctionSymbol(unit))):
+                yield from self._given_by(unit)
 
-    def compute(question: Question) -> Summary:
-        return answer(solver, library, question)
+    def _compute(self, question: Question, is_coarse: bool) -> Summary:
+        return answer(self._solver, self._library, question, is_coarse=is_coarse)
 
-    solver = Solver(codebase, project.facts, library.table.digest, compute)
-    routes = Routes(Index(codebase), library.table)
-    waiting = [*_entries(codebase, path), *_handlers_elsewhere(routes, path)]
-    for question in waiting:
-        if isinstance(question, Invocation) and question.path == path:
-            question = replace(question, routes=routes.of(question.function))
-        solver.work = allowed = min(left, STEPS_A_FUNCTION + length)
+    def _solved(self, question: Question) -> Summary | None:
+        is_own = question.path == self._path
         try:
-            summary = solver.solve(question)
-            if isinstance(question, Invocation) and question.path != path:
-                summary = _added_by_route(solver, routes, question)
-        except (OverBudgetError, RecursionError):
+            if isinstance(question, Invocation) and not is_own:
+                return self._added_by_route(question)
+            return self._solver.solve(question)
+        except RecursionError:
             unit = question.function.unit if isinstance(question, Invocation) else None
-            analysis.unfinished.append(unit if question.path == path else None)
-        else:
-            waiting += summary.closures
-            analysis.hits += summary.hits
-            for key, is_harmless in summary.proofs:
-                analysis.proofs[key] = is_harmless and analysis.proofs.get(key, True)
-        left -= allowed - solver.work
-    return analysis
+            self.unfinished.append(unit if is_own else None)
+            return None
+
+    def _entries(self, cues: Collection[Cue] | None, routes: Sequence[Route]) -> Iterator[Question]:
+        index = self.codebase.index(self._path)
+        wanted = set(index.lines if cues is None else with_cues(index.lines, cues))
+        if cues is not None and has_telling_string(self._text):
+            wanted.update(each for each in index.lines if has_telling_string(each.text))
+        wanted.update(route.handler.unit for route in routes if route.handler)
+        for key, units in index.units.items():
+            owner, _, name = key.rpartition(".")
+            if name == BODY and not wanted.isdisjoint(units):
+                yield Body(self._path, owner)
+        for unit in (each for each in index.lines if each in wanted):
+            if unit.name and not unit.is_class:
+                yield self._with_routes(Invocation(FunctionSymbol(unit)))
+
+    def _with_routes(self, entry: Invocation) -> Invocation:
+        return replace(entry, routes=self._routes.of(entry.function)) if self._has_routes else entry
+
+    def _handlers_elsewhere(self, routes: Sequence[Route]) -> Iterator[Invocation]:
+        """Those that are registered here, where the analysis of their own file does not look."""
+        for route in routes:
+            handler = route.handler
+            if (
+                handler
+                and handler.unit.path != self._path
+                and route not in self._routes.of(handler)
+            ):
+                yield Invocation(handler, routes=(route,))
+
+    def _added_by_route(self, question: Invocation) -> Summary:
+        """The hits that a handler has only through a route, as leading from its registration."""
+        own = self._solver.solve(replace(question, routes=self._routes.of(question.function)))
+        known = {(hit.weakness, hit.site) for hit in own.hits}
+        hits = self._solver.solve(question).hits
+        added = (hit for hit in hits if (hit.weakness, hit.site) not in known)
+        start = [route.location for route in question.routes if route.location]
+        return Summary(hits=tuple(hit._replace(calls=(*start, *hit.calls)) for hit in added))
+
+    def _bound_by(self, unit: Unit) -> Iterator[Carrier]:
+        for name in bound_names(self.codebase.tree(unit).node):
+            member = Member(unit.path, unit.owner, name) if unit.owner else Global(unit.path, name)
+            if _carries((self._solved(member) or Summary()).result):
+                yield Carrier(name, _class_of(unit))
+
+    def _given_by(self, unit: Unit) -> Iterator[Carrier]:
+        summary = self._solved(Invocation(FunctionSymbol(unit))) or Summary()
+        owner = _class_of(unit)
+        if _carries(summary.result) or _carries(summary.raised):
+            yield Carrier(owner) if owner and unit.name[:2] == "__" else Carrier(unit.name, owner)
+        for name, value in summary.variables:
+            if _carries(value) and self.codebase.units(unit.path, name):
+                yield Carrier(name)
+            stored = value.parts.known if value.parts and owner else ()
+            attributes = (str(key)[1:] for key, each in stored if _carries(each))
+            written = (
+                n for n in attributes if self.codebase.units(unit.path, f"{unit.owner}.{n}:=")
+            )
+            yield from (Carrier(each, owner) for each in written)
 
 
-def _handlers_elsewhere(routes: Routes, path: Path) -> Iterator[Invocation]:
-    """Those that are registered here, where the analysis of their own file does not look."""
-    for route in routes.registered_in(path):
-        handler = route.handler
-        if handler and handler.unit.path != path and route not in routes.of(handler):
-            yield Invocation(handler, routes=(route,))
+def _carries(value: Value | None) -> bool:
+    return value is not None and value.has(_CARRIED)
 
 
-def _added_by_route(solver: Solver, routes: Routes, question: Invocation) -> Summary:
-    """The hits that a handler has only through a route, as leading from its registration."""
-    own = solver.solve(replace(question, routes=routes.of(question.function)))
-    known = {(hit.weakness, hit.site) for hit in own.hits}
-    added = (hit for hit in solver.solve(question).hits if (hit.weakness, hit.site) not in known)
-    start = [route.location for route in question.routes if route.location]
-    return Summary(hits=tuple(hit._replace(calls=(*start, *hit.calls)) for hit in added))
-
-
-def _entries(codebase: Codebase, path: Path) -> Iterator[Question]:
-    index = codebase.index(path)
-    for key in index.units:
-        owner, _, name = key.rpartition(".")
-        if name == BODY:
-            yield Body(path, owner)
-    yield from (Invocation(FunctionSymbol(u)) for u in index.lines if u.name and not u.is_class)
+def _class_of(unit: Unit) -> str:
+    return unit.owner.rpartition(".")[2]

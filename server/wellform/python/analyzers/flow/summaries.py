@@ -108,6 +108,8 @@ class Summary:
     """For a weakness and a place, whether all that gets there was shown to be harmless."""
     closures: tuple[Invocation, ...] = ()
     """Its nested functions, which others may call."""
+    cost: int = 0
+    """Its steps, with those of the calls that were followed with arguments, cached or not."""
     is_known: bool = True
     """False if nothing can be learned from the code, as for an abstract method."""
 
@@ -127,7 +129,7 @@ _NONE = frozenset[Question]()
 
 
 class OverBudgetError(Exception):
-    pass
+    """A function takes too many steps to be read in detail."""
 
 
 class _TooDeepError(Exception):
@@ -136,27 +138,30 @@ class _TooDeepError(Exception):
 
 
 class Solver:
-    """Serves one analysis of one file. `work` is how many steps it may still take."""
+    """Serves one analysis of one file. `compute` is told whether to be coarse."""
 
     def __init__(
         self,
         codebase: Codebase,
         facts: Facts,
         scope: Hashable,
-        compute: Callable[[Question], Summary],
+        compute: Callable[[Question, bool], Summary],
     ) -> None:
         self.codebase, self._facts, self._scope, self._compute = codebase, facts, scope, compute
-        self.work = 0
         self._known: dict[Question, _Answer] = {}
         self._active: dict[Question, list[Question]] = {}
         """For each, the answers that rest on what it was assumed to do."""
+        self._settled: list[Question] = []
+        """The answers from inside a recursion that has been solved. They lack the hits of the calls
+        that led back, so they serve only the entry that has those already."""
         self._assumed: dict[Question, Summary] = {}
-        """What each recursive call that is in progress has been taken to do."""
+        """What each recursive call that is in progress has been taken to do. One inside another
+        keeps that until the entry is done, so that it does not start from nothing in each pass."""
         self._assumptions: list[set[Question]] = []
         """For each computation under way, the recursive calls that it rests on."""
 
     def solve(self, question: Question) -> Summary:
-        """Answer a question from the top. Raises `OverBudgetError`."""
+        """Answer a question from the top."""
         waiting = [question]
         try:
             while True:
@@ -174,6 +179,7 @@ class Solver:
             while self._active:
                 self._forget(self._active.popitem()[1])
             self._assumed.clear()
+            self._forget(self._settled)
 
     def ask(self, question: Question) -> Summary:
         """Answer a question for the one in hand, which then depends on it."""
@@ -186,11 +192,6 @@ class Solver:
             self._assumptions[-1].add(question)
             return self._assumed.setdefault(question, Summary(NOTHING))
         return IN_PROGRESS
-
-    def spend(self, steps: int) -> None:
-        self.work -= steps
-        if self.work < 0:
-            raise OverBudgetError
 
     def _answer(self, question: Question) -> _Answer:
         answer: _Answer | None = self._known.get(question)
@@ -214,17 +215,36 @@ class Solver:
         self._assumptions.append(assumptions := set[Question]())
         try:
             summary = self._fixed_point(question)
-            return _Answer(summary, reads, frozenset(assumptions - {question}) or _NONE)
+            outer_heads = frozenset(assumptions - {question})
+            self._settle(question, outer_heads)
+            return _Answer(summary, reads, outer_heads or _NONE)
         finally:
             codebase.reads = outer
             self._assumptions.pop()
-            self._assumed.pop(question, None)
+            if not assumptions - {question}:
+                self._assumed.pop(question, None)
             self._forget(self._active.pop(question))
+
+    def _settle(self, head: Question, outer_heads: frozenset[Question]) -> None:
+        """Keep what rested on `head`. Computing that again would take exponential time."""
+        while resting := self._active[head]:
+            if answer := self._known.get(question := resting.pop()):
+                left = answer.assumptions - {head} | outer_heads
+                self._known[question] = answer._replace(assumptions=left)
+                self._settled.append(question)
+                for each in outer_heads - answer.assumptions:
+                    self._active[each].append(question)
+
+    def _in_budget(self, question: Question) -> Summary:
+        try:
+            return self._compute(question, False)
+        except OverBudgetError:
+            return self._compute(question, True)
 
     def _fixed_point(self, question: Question) -> Summary:
         """Compute a recursive function again, until it returns nothing that was not assumed."""
         while True:
-            summary, assumed = self._compute(question), self._assumed.get(question)
+            summary, assumed = self._in_budget(question), self._assumed.get(question)
             if assumed is None:
                 return summary
             either = mixed([assumed.result, summary.result, UNKNOWN])

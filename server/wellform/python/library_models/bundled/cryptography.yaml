@@ -50,7 +50,7 @@
 - misuse: jwt.decode_complete() {jwt,jose.jwt}.{encode,decode}()
   kind: written-key
   when: {argument: [1, key], is: nonempty-constant}
-- misuse: jose.jwt.get_unverified_claims()
+- misuse: jose.jwt.get_unverified_claims() python_jwt.process_jwt()
   kind: unverified-jwt
 - code: jwt.decode_complete() {jwt,jose.jwt}.decode()
   function: secrets.decode_token

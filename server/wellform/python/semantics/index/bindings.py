@@ -1,7 +1,6 @@
 """The names that a statement binds or changes. Only statements are read, as that is quick."""
 
 import ast
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -62,15 +61,14 @@ def _gives_literal(node: ast.AST) -> bool:
 
 
 def imported(statement: ast.stmt) -> tuple[str, ...]:
-    """The top-level packages that a statement imports, outside the standard library."""
+    """The top-level packages that a statement imports."""
     modules = []
     for node in statements(statement, into_definitions=False):
         if isinstance(node, ast.Import):
             modules += [each.name for each in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.append(node.module)
-    packages = (module.partition(".")[0] for module in modules)
-    return tuple(each for each in packages if each not in sys.stdlib_module_names)
+    return tuple(module.partition(".")[0] for module in modules)
 
 
 def _written(node: ast.AST) -> list[list[str]]:

@@ -129,6 +129,7 @@ class Codebase:
 
     def text(self, path: Path) -> str | None:
         if path not in self._texts:
+            self.project.files.note_read(path)
             source = self.project.files.buffers.get(path)
             try:
                 text = self._saved(path) if source is None else Snapshot.of(source).text

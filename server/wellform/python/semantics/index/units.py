@@ -136,7 +136,7 @@ class ModuleUnits:
             line += section.count("\n")
         self.units = {key: tuple(units) for key, units in by_key.items()}
         self.imports = frozenset(imports)
-        """The third-party packages that are imported outside functions."""
+        """The packages that are imported outside functions."""
 
 
 def qualified(owner: str, name: str) -> str:

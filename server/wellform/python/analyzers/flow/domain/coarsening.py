@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Hashable
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
-from wellform.embedded.text import ANY, HOLE
+from wellform.embedded.text import ANY, HOLE, Text
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint, family
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
@@ -16,8 +16,10 @@ from wellform.python.analyzers.flow.domain.values import (
     Shape,
     Value,
     composite,
+    constant,
     join_all,
     mixed,
+    retainted,
 )
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
@@ -31,6 +33,30 @@ _WORD = re.compile(r"\w{0,20}")
 def is_grave(value: Value) -> bool:
     """Whether it surely holds data from outside, which is worth following in detail."""
     return any(each.is_sure and each.dangers & kinds.INJECTIONS for each in value.taints)
+
+
+def is_followed(value: Value) -> bool:
+    """Whether `bare` would leave it any taint."""
+    if not value.taints or value.has(kinds.INJECTIONS):
+        return bool(value.taints)
+    if value.parts and value.shape is Shape.OBJECT:
+        has_request = any(_is_request(part) for _, part in value.parts.known)
+        return has_request or (value.parts.rest or UNKNOWN).has(~kinds.UNTRACED)
+    return value.has(~(kinds.UNTRACED | kinds.REQUEST if value.parts else kinds.UNTRACED))
+
+
+def least(value: Value, label: Hashable) -> Value:
+    """Keep only a switch, or its taint and its classes. What checks have shown makes it a guess."""
+    if not is_followed(value):
+        is_switch = value.constants in ((True,), (False,), (None,))
+        return constant(value.constants[0]) if value.constants and is_switch else UNKNOWN
+    kept = flat(bare(value, label), label, recurses=True)
+    origins = tuple(each for each in kept.origins if not str(each).startswith("builtins."))
+    return retainted(kept._replace(origins=origins or UNKNOWN.origins), _unchecked)
+
+
+def _unchecked(taint: Taint) -> Taint:
+    return taint.guessed()._replace(text=ANY) if taint.text.sample else taint._replace(text=ANY)
 
 
 def coarse(value: Value, label: Hashable) -> Value:
@@ -105,12 +131,16 @@ def _settled(taint: Taint) -> Taint:
     """Forget the text around the data, along with the dangers that this text rules out."""
     if taint.slots == ALONE:
         return taint
+    dangers, text = _alone(taint._replace(name=(), trace=()))
+    return taint._replace(dangers=dangers, text=text, slots=ALONE)
+
+
+@lru_cache(maxsize=1024)
+def _alone(taint: Taint) -> tuple[int, Text]:
     harms = [each for each in WEAKNESSES.values() if _does_harm(taint, each)]
-    alone = taint.limited(reduce(or_, (each.dangers for each in harms), ~kinds.INJECTIONS))
-    alone = alone._replace(slots=ALONE)
-    if all(_does_harm(alone, each) for each in harms):
-        return alone
-    return alone._replace(text=ANY)
+    dangers = taint.dangers & reduce(or_, (each.dangers for each in harms), ~kinds.INJECTIONS)
+    is_as_harmful = all(_does_harm(taint._replace(slots=ALONE), each) for each in harms)
+    return dangers, taint.text if is_as_harmful else ANY
 
 
 def _does_harm(taint: Taint, weakness: Weakness) -> bool:

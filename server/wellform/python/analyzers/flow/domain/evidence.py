@@ -78,6 +78,14 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
+class Alternative(Label):
+    """The value may be this data, or other data."""
+
+    def down(self, evidence: Evidence) -> Evidence:
+        return evidence
+
+
+@dataclass(frozen=True, slots=True)
 class Changed(Label):
     """The text was edited. None stands for any character."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wellform.embedded import languages
 from wellform.embedded.context import Attack, Slot
 from wellform.embedded.text import ANY, GAP, HOLE, Text, both, either
-from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Name, Split
+from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Label, Name, Split
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.units import Location
@@ -46,6 +46,11 @@ class Taint(NamedTuple):
         """Of several taints that become one, the gravest gives its trace."""
         count = self.dangers.bit_count() - min(len(self.text.lacks), 2)
         return count + 1 if self.is_sure else count
+
+    @property
+    def root(self) -> Name:
+        """Which data it was before any edits."""
+        return tuple(each for each in self.name if not isinstance(each, Label))
 
     def attack(self, language: str) -> Attack | None:
         """How it breaks out where its string is read as that language. None if it cannot."""

@@ -8,7 +8,7 @@ from operator import is_
 from typing import Any, NamedTuple, TypeVar
 
 from wellform.embedded.text import GAP, HOLE, LONGEST
-from wellform.python.analyzers.flow.domain.evidence import Checks
+from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks
 from wellform.python.analyzers.flow.domain.taints import Taint, merged
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import (
@@ -22,6 +22,7 @@ from wellform.python.semantics.index.units import Location
 T = TypeVar("T")
 
 MAX_KNOWN = 40
+_OR = Alternative()
 _MAX_CONSTANTS = 12
 _MAX_ORIGINS = 5
 _MAX_ALIASES = 8
@@ -119,6 +120,14 @@ def shortened(text: str) -> str:
 NONE = constant(None)
 
 
+def weight(value: Value | None) -> int:
+    """How many parts it has, at any depth."""
+    if not (value and value.parts):
+        return 0
+    _, known, rest, _ = value.parts
+    return len(known) + 1 + weight(rest) + sum(weight(each) for _, each in known if each.parts)
+
+
 def composite(parts: Parts, like: Value) -> Value:
     """A value of these parts, with the origins and the identity of `like`."""
     members = [*(value for _, value in parts.known), *filter(None, (parts.rest, parts.keys))]
@@ -191,7 +200,7 @@ def join(a: Value, b: Value) -> Value:
     if a.constants is not None and b.constants is not None:
         constants = _union(a.constants, b.constants)
     return Value(
-        merged(a.taints + b.taints) if b.taints and a.taints != b.taints else a.taints,
+        _either_taints(a, b) if b.taints and a.taints != b.taints else a.taints,
         a.doubt | b.doubt,
         origins,
         constants if constants is None or len(constants) <= _MAX_CONSTANTS else None,
@@ -216,6 +225,15 @@ def widen(old: Value, new: Value) -> Value:
         known = tuple((key, widen(before[key], v) if key in before else v) for key, v in known)
         value = value._replace(parts=Parts(shape, known, *map(_without_constants, (rest, keys))))
     return value if value.constants == old.constants else value._replace(constants=None)
+
+
+def _either_taints(a: Value, b: Value) -> tuple[Taint, ...]:
+    """A guard on what may be this data or that shows nothing of the one that it was not."""
+    if not a.taints or a.parts or b.parts:
+        return merged(a.taints + b.taints)
+    shared = {each.root for each in a.taints} & {each.root for each in b.taints}
+    taints = a.taints + b.taints
+    return merged(t if t.root in shared or _OR in t.name else t.part(_OR) for t in taints)
 
 
 def _common_text(a: Value, b: Value) -> str:

@@ -39,7 +39,7 @@ _GUESSED_OF_METHODS = kinds.TYPED | kinds.DESERIALIZATION
 
 
 def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Value:
-    frame.solver.spend(1)
+    frame.spend(1)
     if _is_super(frame, node):
         own = frame.state.variables.get(frame.self_name, UNKNOWN)
         bases = Instance(ClassSymbol(frame.path, frame.unit.owner), is_super=True)

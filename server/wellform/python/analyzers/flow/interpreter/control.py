@@ -6,20 +6,19 @@ from typing import Any
 
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import State, dead, join_states
-from wellform.python.analyzers.flow.domain.values import Value, mixed, widen
+from wellform.python.analyzers.flow.domain.values import NONE, Value, mixed, widen
 from wellform.python.analyzers.flow.interpreter import conditions, patterns, stores
 from wellform.python.analyzers.flow.interpreter.expressions import MAX_UNROLLED, loop_element
 from wellform.python.analyzers.flow.interpreter.frame import Attempt, Frame, Loop
 from wellform.python.analyzers.flow.interpreter.statements import SIMPLE
-from wellform.python.analyzers.flow.summaries import OverBudgetError
+from wellform.python.library_models import kinds
 
-_MAX_PASSES = 20
 _CAUGHT = "<caught>"
 """The attribute of an exception's class under which a table describes what a handler gets."""
 
 
 def run(frame: Frame, block: Sequence[ast.stmt]) -> None:
-    frame.solver.spend(len(block))
+    frame.spend(len(block))
     for statement in block:
         if frame.state.is_dead:
             return
@@ -68,7 +67,7 @@ def _for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
     iterable, loop = frame.evaluate(node.iter), Loop()
     known = containers.iterated(iterable)
     has_taint = iterable.taints or frame.state.has_taints
-    if known and len(known) <= MAX_UNROLLED and has_taint and not frame.loops:
+    if known and len(known) <= MAX_UNROLLED and has_taint and not (frame.loops or frame.is_coarse):
         for element in known:
             stores.assign(frame, node.target, frame.state.guarded(element))
             _one_pass(frame, loop, node.body)
@@ -81,19 +80,26 @@ def _for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
 
 def _repeat(frame: Frame, loop: Loop, enter: Callable[[], None], body: list[ast.stmt]) -> State:
     """Run passes until nothing new is learned. Returns the state at the end of the last."""
-    for _ in range(_MAX_PASSES):
+    while True:
         start = frame.fork()
         enter()
         _one_pass(frame, loop, body)
         end = frame.state
         frame.state = join_states([start.copy(), end], widen)
-        before = start.variables
-        if all(
-            value == before[name] if name in before else not value.taints
-            for name, value in frame.state.variables.items()
-        ):
+        frame.spend(1)
+        if _is_stable(frame, start.variables):
             return end
-    raise OverBudgetError
+
+
+def _is_stable(frame: Frame, before: dict[str, Value]) -> bool:
+    """A coarse run repeats only the outermost loop, and only while taint spreads."""
+    after = frame.state.variables.items()
+    if frame.is_coarse:
+        spread = (name for name, value in after if value.has(kinds.INJECTIONS))
+        return bool(frame.loops) or all(before.get(n, NONE).has(kinds.INJECTIONS) for n in spread)
+    return all(
+        value == before[name] if name in before else not value.taints for name, value in after
+    )
 
 
 def _one_pass(frame: Frame, loop: Loop, body: list[ast.stmt]) -> None:
@@ -120,8 +126,11 @@ def _try(frame: Frame, node: ast.Try | ast.TryStar) -> None:
         return _handled(frame, node)
     whole = _attempt(frame, lambda: _handled(frame, node))
     normal, frame.state = frame.state, whole.state
-    run(frame, node.finalbody)
-    frame.state = normal
+    if not frame.is_coarse:
+        run(frame, node.finalbody)
+        frame.state = normal
+    elif not normal.is_dead:
+        frame.state = join_states([frame.state, normal])
     return run(frame, node.finalbody)
 
 

@@ -152,9 +152,9 @@ def _generate(
         return True
     first, iterable = generators[0], frame.evaluate(generators[0].iter)
     known = containers.iterated(iterable)
-    is_exact = bool(known and len(known) <= MAX_UNROLLED)
+    is_exact = bool(known and len(known) <= MAX_UNROLLED and not frame.is_coarse)
     for element in known if known and is_exact else [loop_element(iterable)]:
-        frame.solver.spend(1)
+        frame.spend(1)
         skipped = [frame.fork()]
         stores.assign(frame, first.target, element)
         for test in first.ifs:

@@ -12,16 +12,26 @@ from wellform.embedded.context import Attack
 from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import strings
+from wellform.python.analyzers.flow.domain.coarsening import coarse
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, merged
-from wellform.python.analyzers.flow.domain.values import Allocation, Value, join
+from wellform.python.analyzers.flow.domain.values import Allocation, Value, join, weight
 from wellform.python.analyzers.flow.library import Library
-from wellform.python.analyzers.flow.summaries import Hit, Question, Solver, Summary
+from wellform.python.analyzers.flow.summaries import (
+    Hit,
+    Invocation,
+    OverBudgetError,
+    Question,
+    Solver,
+    Summary,
+)
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
+_STEPS = 600
+_CHARACTERS_A_STEP = 4
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) (\w+)")
 
 
@@ -43,8 +53,14 @@ class Attempt:
 class Frame(ABC):
     """The parts of the interpreter share this. It is the `Host` of the rows' effects."""
 
-    def __init__(self, solver: Solver, library: Library, unit: Unit, *, is_shallow: bool) -> None:
+    def __init__(
+        self, solver: Solver, library: Library, unit: Unit, *, is_shallow: bool, is_coarse: bool
+    ) -> None:
         self.is_shallow = is_shallow
+        self.is_coarse = is_coarse
+        """It ran out of steps once. Now it keeps less of each value, and proves nothing."""
+        self.steps, self._allowed = 0, _STEPS
+        self.steps_of_calls = 0
         self.solver, self.codebase, self.library = solver, solver.codebase, library
         self.state = State({}, {})
         self.hits: dict[Hashable, Hit] = {}
@@ -72,6 +88,13 @@ class Frame(ABC):
 
     def enter(self, unit: Unit) -> None:
         self.unit, self.path, self.tree = unit, unit.path, self.codebase.tree(unit)
+        self._allowed += len(unit.text) // _CHARACTERS_A_STEP
+
+    def spend(self, steps: int) -> None:
+        """The budget is the function's own, so that a summary never depends on what was cached."""
+        self.steps += steps
+        if self.steps > self._allowed and not self.is_coarse:
+            raise OverBudgetError
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...
@@ -99,12 +122,16 @@ class Frame(ABC):
     def ask(self, question: Question) -> Summary:
         if (summary := self._answers.get(question)) is None:
             summary = self._answers[question] = self.solver.ask(question)
+            if isinstance(question, Invocation) and not question.is_generic:
+                self.steps_of_calls += summary.cost
         return summary
 
     def set(self, name: str, value: Value) -> None:
+        if self.is_coarse and value.parts:
+            value = coarse(value, (self.unit, name))
         self.state.variables[name] = value
         if value.parts:
-            self.solver.spend(len(value.parts.known) * (1 + len(value.taints)) // 16)
+            self.spend(weight(value) * (1 + len(value.taints)) // 12)
         for attempt in self.attempts if not self.state.is_dead else ():
             seen = attempt.state.variables
             seen[name] = join(seen[name], value) if name in seen else value
@@ -116,11 +143,11 @@ class Frame(ABC):
     def change(self, old: Value, new: Value) -> None:
         """An object has changed, for all who hold it."""
         if old.identity:
-            self.solver.spend(len(self.state.variables) // 8)
+            self.spend(len(self.state.variables) // 8)
             self.set_all(self.state.aliases_changed(old, new))
 
     def fork(self) -> State:
-        self.solver.spend(len(self.state.variables) // 32)
+        self.spend(len(self.state.variables) // 32)
         return self.state.copy()
 
     def throw(self, exception: Value) -> None:
@@ -189,6 +216,7 @@ class Frame(ABC):
 
     def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None:
         if not self.state.is_dead:
+            is_harmless &= not self.is_coarse
             self.proofs[weakness, site] = is_harmless and self.proofs.get((weakness, site), True)
 
     def retract(self, weakness: str, made: Value) -> None:

@@ -7,7 +7,13 @@ from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.coarsening import bare, coarse, flat, is_grave
+from wellform.python.analyzers.flow.domain.coarsening import (
+    bare,
+    coarse,
+    is_followed,
+    is_grave,
+    least,
+)
 from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
@@ -21,6 +27,7 @@ from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
 from wellform.python.analyzers.flow.summaries import Hit, Invocation, Summary
+from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import defaults
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
@@ -31,6 +38,10 @@ from wellform.python.semantics.index.symbols import (
 from wellform.python.semantics.index.units import BODY, Location, qualified
 
 _DETAILED_CALLS = 2
+_DEEPEST = _DETAILED_CALLS + 3
+"""Two more calls get coarse arguments, and all later ones the least that can be told."""
+_STEPS_OF_CALLS = 20_000
+"""Once the calls of a function have taken more, the rest are told as little as can be."""
 _SHORT_LINES = 20
 _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
 
@@ -42,7 +53,9 @@ def call_function(
     receiver = containers.attribute(callee, RECEIVER) or call.receiver
     first = _first_argument(function, receiver)
     given = [*filter(None, [first]), *call.given]
-    if function.position or any(bare(v, 0).taints or _is_function(v) for v in given):
+    if function.position or any(is_followed(v) or _is_function(v) for v in given):
+        if frame.depth == _DEEPEST and not any(map(_is_worth_going_on, given)):
+            return None
         return _with_arguments(frame, call, function, callee, first)
     frame.set_all(frame.state.escape(given))
     has_result = call.is_used and _GIVES_A_RESULT.search(function.unit.text)
@@ -112,13 +125,15 @@ def _coarsened(
     """Coarsen the arguments of a deep or recursive call. Also returns the callee's depth."""
     values = variables.values()
     is_telling = any(is_grave(each) or _is_function(each) for each in values)
-    if function.unit == frame.unit and not function.position and frame.depth:  # it recurses
-        flattened = {name: flat(v, (site, name), recurses=True) for name, v in variables.items()}
-        return flattened, _DETAILED_CALLS
+    is_recursive = function.unit == frame.unit and not function.position and frame.depth
+    is_hurried = frame.is_coarse or frame.steps_of_calls > _STEPS_OF_CALLS
+    if is_recursive or is_hurried or frame.depth > _DETAILED_CALLS + 1:
+        return {name: least(v, (site, name)) for name, v in variables.items()}, _DEEPEST
     if frame.depth < _DETAILED_CALLS and (is_telling or not any(v.taints for v in values)):
         return {name: containers.trimmed(v) for name, v in variables.items()}, frame.depth + 1
     reduce = coarse if is_telling else bare
-    return {name: reduce(v, (site, name)) for name, v in variables.items()}, _DETAILED_CALLS
+    depth = max(frame.depth, _DETAILED_CALLS) + 1
+    return {name: reduce(v, (site, name)) for name, v in variables.items()}, depth
 
 
 def new_hits(frame: Frame, function: FunctionSymbol, summary: Summary) -> Iterator[Hit]:
@@ -187,6 +202,11 @@ def _captured(closure: Value) -> dict[str, Value]:
 def _may_stop(function: FunctionSymbol) -> bool:
     """Whether it may never return. Only a short function is there just to raise."""
     return function.unit.text.count("\n") < _SHORT_LINES
+
+
+def _is_worth_going_on(value: Value) -> bool:
+    """A guess is not reported this far from its source."""
+    return is_grave(value) or value.has(kinds.REQUEST)
 
 
 def _is_function(value: Value) -> bool:

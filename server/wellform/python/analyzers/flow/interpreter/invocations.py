@@ -71,6 +71,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         hits=tuple(frame.hits.values()),
         proofs=tuple(frame.proofs.items()) if invocation.is_generic else (),
         closures=closures(frame) if invocation.is_generic else (),
+        cost=frame.steps + frame.steps_of_calls,
     )
 
 

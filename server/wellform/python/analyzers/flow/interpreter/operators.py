@@ -74,15 +74,12 @@ def joined_string(frame: Frame, node: ast.JoinedStr) -> Value:
         if isinstance(part, ast.FormattedValue):
             match part.format_spec:
                 case ast.JoinedStr([*_, ast.Constant(str(spec))]):
-                    conversion = spec[-1:]
+                    conversion = spec
                 case _:
                     conversion = ""
             piece = Piece(frame.evaluate(part.value), frame.site(part.value))
-            pieces.append(
-                strings.converted(
-                    piece, chr(part.conversion) if part.conversion > 0 else conversion
-                )
-            )
+            conversion += chr(part.conversion) if part.conversion > 0 else ""
+            pieces.append(strings.converted(piece, conversion))
         else:
             pieces.append(Piece(frame.evaluate(part)))
     return frame.string(pieces, node) if pieces else constant("")

@@ -50,12 +50,15 @@ class Interpreter(Frame):
         return invocations.inject(self, dependency, node)
 
 
-def answer(solver: Solver, library: Library, question: Question) -> Summary:
+def answer(solver: Solver, library: Library, question: Question, *, is_coarse: bool) -> Summary:
     if isinstance(question, Invocation):
-        frame = Interpreter(solver, library, question.function.unit, is_shallow=question.is_shallow)
+        unit, is_shallow = question.function.unit, question.is_shallow
+        frame = Interpreter(solver, library, unit, is_shallow=is_shallow, is_coarse=is_coarse)
         return invocations.summarize(frame, question)
     nothing = Unit(question.path, "", "pass")
-    frame = Interpreter(solver, library, nothing, is_shallow=not isinstance(question, Body))
+    frame = Interpreter(
+        solver, library, nothing, is_shallow=not isinstance(question, Body), is_coarse=is_coarse
+    )
     match question:
         case Body(path, owner):
             for unit in solver.codebase.units(path, qualified(owner, BODY)):

@@ -1,0 +1,177 @@
+"""The words that show a source, or a call that matters without one. They come from the rows."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from wellform.python import secrets
+from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import (
+    AliasRow,
+    CodeRow,
+    LibraryRow,
+    MisuseRow,
+    RequestRow,
+    ResponseRow,
+    RouteRow,
+    SinkRow,
+    SourceRow,
+    ViewRow,
+)
+from wellform.python.library_models.table import Table
+from wellform.python.library_models.weaknesses import WEAKNESSES
+
+SOURCES = frozenset(
+    {"django.validated", "documents.lxml_parser", "documents.set_feature", "urls.received"}
+    | {"secrets.typed_password"}
+)
+"""The functions of `code` rows that give a taint."""
+FLAWS = {
+    "documents.load_yaml": (),
+    "flask.run": ("debug", "use_debugger"),
+    "functions.run_code": (),
+    "paths.change_mode": (),
+    "responses.set_cookie": (),
+    "secrets.decode_token": (),
+    "urls.open_url": (),
+}
+"""Those that flag or prove something without a taint, with the keywords of which they need one."""
+
+_COOKIE_SETTINGS = ("cookie_secure", "cookie_httponly")
+_CATCHING = ("as", "traceback", ".exc_info")
+
+
+class Cue(NamedTuple):
+    """Words that make a function worth interpreting if it has them all."""
+
+    words: tuple[str, ...]
+    is_source: bool = False
+
+
+ROUTES = Cue(("<routes>",))
+"""The file may register routes, which words alone do not tell apart from other calls."""
+
+
+class Cues:
+    """Those that can matter in one project.
+
+    `vocabulary` has the project's words. `holders` gives the words by which a file may get at an
+    object of a class.
+    """
+
+    def __init__(
+        self, table: Table, vocabulary: Set[str], holders: Callable[[str], Set[str]]
+    ) -> None:
+        self._table, self._vocabulary, self._holders = table, vocabulary, holders
+        self._requests = {name for row in table.every(RequestRow) for name in row.names}
+        self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
+        self._registering = set[str]()
+        self._add("shell", Cue(("True",)))
+        for row in table.rows:
+            self._read(row)
+
+    def of_file(self, words: Set[str]) -> set[Cue]:
+        listed = (pair for word in self._by_word.keys() & words for pair in self._by_word[word])
+        found = {
+            cue
+            for cue, near in listed
+            if words >= {*cue.words} and not (near and near.isdisjoint(words))
+        }
+        if not self._registering.isdisjoint(words):
+            found.add(ROUTES)
+        for word in filter(_may_name_a_secret, words):
+            found.add(Cue((word,), secrets.is_sensitive(word.lstrip("."), words)))
+        return found
+
+    def _add(self, word: str, cue: Cue, near: Set[str] = frozenset()) -> None:
+        """`cue` has the other words that it needs. The file also needs one of `near`, if any."""
+        self._by_word[word].append((cue._replace(words=(word, *cue.words)), near))
+
+    def _read(self, row: LibraryRow) -> None:
+        match row:
+            case RequestRow() if any(map(self._is_read, row.names)):
+                spellings = (each for name in row.names for each in self._spellings(name))
+                for word in {*row.parameters, *(_parts(each)[-1] for each in spellings)}:
+                    self._add(word, Cue((), True))
+                    self._add(f".{word}", Cue((), True))
+            case RouteRow() if not row.imports or any(map(self._is_used, row.imports)):
+                self._registering.update(word for n in row.names for word, _ in self._words_of(n))
+                self._registering.update(_parts(name)[0] for name in row.names)
+            case ViewRow() if any(_parts(name)[0] in self._vocabulary for name in row.names):
+                classes = (_parts(name)[-1] for name in row.names)
+                self._registering.update(*map(self._holders, filter(self._is_used, classes)))
+                for method in row.methods:
+                    self._add(method, Cue(("def", "self")))
+            case ResponseRow():
+                near = {each for name in row.names for each in _parts(name)[:1]} | {"request"}
+                for word in _CATCHING if near & self._vocabulary - {"request"} else ():
+                    self._add(word, Cue(("except",)), near)
+            case SourceRow() if row.dangers != kinds.EXCEPTION:
+                starts = tuple(f"{each}." for each in self._requests)
+                self._named((name for name in row.names if not name.startswith(starts)), (), True)
+            case CodeRow() if row.function in SOURCES:
+                self._named(row.names, (), True)
+            case CodeRow() if row.function in FLAWS:
+                self._named(row.names, FLAWS[row.function])
+            case SinkRow() if WEAKNESSES[row.kind].harmless_because:
+                self._named(row.names, ())
+            case MisuseRow():
+                needed = row.when.argument if row.when and row.when.is_ != "missing" else []
+                keywords = [each for each in needed if isinstance(each, str)]
+                self._named(row.names, keywords if keywords == needed else ())
+
+    def _named(
+        self, names: Iterable[str], keywords: Iterable[str], is_source: bool = False
+    ) -> None:
+        cues = [Cue((each,), is_source) for each in keywords] or [Cue((), is_source)]
+        for name in names:
+            for word, near in self._words_of(name):
+                for cue in cues:
+                    self._add(word, cue, near)
+
+    def _words_of(self, name: str) -> list[tuple[str, Set[str]]]:
+        *path, last = _parts(name)
+        if name in self._table.own_names or path in ([], ["*"]):
+            return [(last, set()), (f".{last}", set())]
+        if path == ["builtins"]:
+            return [(last, set())]
+        if "*" not in path and "()." not in name:  # a function, which its file has to import
+            modules = {_parts(each)[0] for each in self._spellings(path[0])} | {path[-1]}
+            near = modules | {f".{each}" for each in modules}
+            return [(last, near), (f".{last}", near)]
+        owners = map(_parts, self._spellings(name.partition("().")[0].partition(".*")[0] + "()"))
+        classes = [
+            each[-1] for each in owners if self._is_used(each[0]) and self._is_used(each[-1])
+        ]
+        near = set() if "_" in last else {word for each in classes for word in self._holders(each)}
+        return [(f".{last}", near)] if classes else []
+
+    def _is_read(self, request: str) -> bool:
+        """Whether the project may read this kind of request."""
+        if "." in request:
+            packages = (_parts(each)[0] for each in self._spellings(_parts(request)[0]))
+            return any(
+                map(self._is_used, (*packages, *(_parts(e)[0] for e in self._spellings(request))))
+            )
+        read = (name for row in self._table.every(SourceRow) for name in row.names)
+        return any(name.removesuffix("()") in self._vocabulary for name in read)
+
+    def _spellings(self, name: str) -> list[str]:
+        aliases = (row for row in self._table.every(AliasRow) if row.same_as == name)
+        return [name, *(each for row in aliases for each in row.names)]
+
+    def _is_used(self, word: str) -> bool:
+        return word in self._vocabulary or f".{word}" in self._vocabulary
+
+
+def _parts(name: str) -> list[str]:
+    return re.findall(r"\w+|\*", name) or [name]
+
+
+@lru_cache(maxsize=65536)
+def _may_name_a_secret(word: str) -> bool:
+    if word == "pass" or not secrets.mentions_a_secret(word):
+        return False
+    return bool(secrets.naming(word.lstrip(".")) or word.lower().endswith(_COOKIE_SETTINGS))

@@ -1,0 +1,88 @@
+"""The cues of each file in a project, with the project's own names that give out tainted data."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from sys import intern
+from typing import NamedTuple
+
+from wellform.python.analyzers.flow.relevance.cues import Cue, Cues
+from wellform.python.analyzers.flow.relevance.words import without_prose, words
+from wellform.python.library_models.table import Table
+from wellform.python.semantics.project import module_name
+
+_CLASS = re.compile(r"\bclass (\w+)")
+_READ = re.compile(r"\breq(?:uest)?(\.\w+)")
+_BUILT_IN = frozenset(f".{name}" for kind in (dict, list, str, set) for name in dir(kind))
+_HOPS = 2
+
+
+class Carrier(NamedTuple):
+    """A function, a variable or a member that gives tainted data."""
+
+    name: str
+    owner: str = ""
+    """The class of a member."""
+
+
+FindCarriers = Callable[[Path, frozenset[Cue]], Iterable[Carrier]]
+"""Interprets the units of a file that have one of the cues."""
+
+
+def survey(
+    texts: Iterable[tuple[Path, str]], table: Table, find: FindCarriers
+) -> dict[Path, frozenset[Cue]]:
+    index = _Words(texts)
+    cues = Cues(table, index.vocabulary, index.holders)
+    found = {path: cues.of_file(own) for path, own in index.of.items()}
+    seen, waiting = set[tuple[Carrier, Path]](), set(found)
+    while waiting:
+        batch, waiting = sorted(waiting), set()
+        given = [(path, frozenset(found[path])) for path in batch]
+        new = {(carrier, path) for path, own in given if own for carrier in find(path, own)} - seen
+        seen |= new
+        for carrier, home in new:
+            for word, path in index.users(carrier, home):
+                if (cue := Cue((word,), is_source=True)) not in found[path]:
+                    found[path].add(cue)
+                    waiting.add(path)
+    return {path: frozenset(own) for path, own in found.items()}
+
+
+class _Words:
+    def __init__(self, texts: Iterable[tuple[Path, str]]) -> None:
+        self.of: dict[Path, frozenset[str]] = {}
+        self._classes: dict[Path, list[str]] = {}
+        self._files: Mapping[str, list[Path]] = defaultdict(list)
+        reads = set[str]()
+        for path, text in texts:
+            self.of[path] = own = frozenset(map(intern, words(code := without_prose(text))))
+            self._classes[path] = _CLASS.findall(code) if "class" in own else []
+            reads.update(_READ.findall(code) if "request" in own or "req" in own else ())
+            for word in own:
+                self._files[word].append(path)
+        self.vocabulary = {*self._files, *(f"request{each}" for each in reads)}
+        self.holders = cache(self._holders)
+
+    def users(self, carrier: Carrier, home: Path) -> Iterable[tuple[str, Path]]:
+        """A member with a name such as `get` counts only near its class."""
+        for word in (f".{carrier.name}", *([] if carrier.owner else [carrier.name])):
+            is_common = carrier.owner and word in _BUILT_IN
+            near = self.holders(carrier.owner) if is_common else None
+            for path in self._files.get(word, ()):
+                if near is None or path == home or not near.isdisjoint(self.of[path]):
+                    yield word, path
+
+    def _holders(self, name: str) -> set[str]:
+        """The class's name, and those of the modules and classes that may be built on it."""
+        found = {name}
+        for _ in range(_HOPS):
+            files = {
+                p for each in found for w in (each, f".{each}") for p in self._files.get(w, ())
+            }
+            found.update(*(self._classes[path] for path in files))
+        direct = (path for word in (name, f".{name}") for path in self._files.get(word, ()))
+        found.update(map(module_name, direct))
+        return found | {f".{each}" for each in found}
