@@ -151,9 +151,8 @@ class Solver:
         self._known: dict[Question, _Answer] = {}
         self._active: dict[Question, list[Question]] = {}
         """For each, the answers that rest on what it was assumed to do."""
-        self._settled: list[Question] = []
-        """The answers from inside a recursion that has been solved. They lack the hits of the calls
-        that led back, so they serve only the entry that has those already."""
+        self._suspended: list[Question] = []
+        """Those that wait for an answer which was too deep in the stack."""
         self._assumed: dict[Question, Summary] = {}
         """What each recursive call that is in progress has been taken to do. One inside another
         keeps that until the entry is done, so that it does not start from nothing in each pass."""
@@ -162,27 +161,26 @@ class Solver:
 
     def solve(self, question: Question) -> Summary:
         """Answer a question from the top."""
-        waiting = [question]
         try:
             while True:
-                self._forget(self._active.pop(waiting[-1], []))
-                self._assumed.pop(waiting[-1], None)
                 try:
-                    summary = self._answer(waiting[-1]).summary
+                    summary = self._answer(question).summary
                 except _TooDeepError as error:
-                    self._active[waiting[-1]] = []
-                    waiting.append(error.question)
+                    self._suspended.append(question)
+                    question = error.question
                 else:
-                    if waiting.pop() is question:
+                    if not self._suspended:
                         return summary
+                    question = self._suspended.pop()
+                self._assumed.clear()
         finally:
-            while self._active:
-                self._forget(self._active.popitem()[1])
+            self._suspended.clear()
             self._assumed.clear()
-            self._forget(self._settled)
 
     def ask(self, question: Question) -> Summary:
         """Answer a question for the one in hand, which then depends on it."""
+        if self._suspended and question in self._suspended:
+            return IN_PROGRESS
         if question not in self._active:
             answer = self._answer(question)
             self.codebase.inherit(answer.reads)
@@ -215,8 +213,8 @@ class Solver:
         self._assumptions.append(assumptions := set[Question]())
         try:
             summary = self._fixed_point(question)
-            outer_heads = frozenset(assumptions - {question})
-            self._settle(question, outer_heads)
+            if outer_heads := frozenset(assumptions - {question}):
+                self._hand_over(question, outer_heads)
             return _Answer(summary, reads, outer_heads or _NONE)
         finally:
             codebase.reads = outer
@@ -225,13 +223,12 @@ class Solver:
                 self._assumed.pop(question, None)
             self._forget(self._active.pop(question))
 
-    def _settle(self, head: Question, outer_heads: frozenset[Question]) -> None:
-        """Keep what rested on `head`. Computing that again would take exponential time."""
+    def _hand_over(self, head: Question, outer_heads: frozenset[Question]) -> None:
+        """Keep what rested on `head` for the recursion around it, or time would be exponential."""
         while resting := self._active[head]:
             if answer := self._known.get(question := resting.pop()):
                 left = answer.assumptions - {head} | outer_heads
                 self._known[question] = answer._replace(assumptions=left)
-                self._settled.append(question)
                 for each in outer_heads - answer.assumptions:
                     self._active[each].append(question)
 

@@ -1,13 +1,13 @@
 """Building strings. Each piece of data in one remembers the text around it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
-from string import Formatter
 from typing import NamedTuple
 
 from wellform.embedded.context import Slot
+from wellform.embedded.formats import FormatField, brace_fields, percent_fields
 from wellform.embedded.text import GAP, HOLE, Text, cut
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, distinct, merged
@@ -35,7 +35,6 @@ _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
 _MOST_VERSIONS = 4
 _LONGEST_AFTER = 200
 _LINE_BREAKS = {"\n": "\\n", "\r": "\\r"}
-_PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?(?P<form>[-#0 +]*\d*(?:\.\d+)?(?P<type>.))", re.S)
 
 
 class Piece(NamedTuple):
@@ -79,34 +78,26 @@ def percent(form: Value, operand: Piece, elements: Sequence[Piece] | None) -> li
     """The pieces of `form % operand`. `elements` are those of a tuple that is written out."""
     if not _is_whole(form):
         return [Piece(_start_of(form, "%")), *(elements or [operand])]
-    waiting = list(elements or map(Piece, containers.exact(operand.value) or ()))
-    pieces, done = [], 0
-    for field in _PERCENT.finditer(text := form.strings[0]):
-        pieces.append(Piece(constant(text[done : field.start()] + "%" * (field["type"] == "%"))))
-        done = field.end()
-        if field["key"] is not None:
-            filling = Piece(containers.item(operand.value, constant(field["key"]), field["key"]))
-            pieces.append(converted(filling, field["form"]))
-        elif field["type"] != "%":
-            pieces.append(converted(waiting.pop(0) if waiting else operand, field["form"]))
-    return [*pieces, Piece(constant(text[done:]))]
+    listed = elements or list(map(Piece, containers.exact(operand.value) or ()))
+
+    def argument(key: int | str) -> Piece:
+        if isinstance(key, str):
+            return Piece(containers.item(operand.value, constant(key), key))
+        return listed[key] if key < len(listed) else operand
+
+    return list(_filled(form.strings[0], percent_fields, argument))
 
 
 def braces(
     form: Value, positional: Sequence[Piece], named: Mapping[str, Piece], spread: Value | None
 ) -> list[Piece]:
     """The pieces of `form.format(...)`."""
-    try:
-        if _is_whole(form):
-            return list(_filled(form.strings[0], positional, named, Piece(spread or UNKNOWN)))
-    except ValueError:
-        pass
-    return [
-        Piece(_start_of(form, "{")),
-        *positional,
-        *named.values(),
-        *map(Piece, filter(None, [spread])),
-    ]
+    if not _is_whole(form):
+        others = [Piece(spread)] if spread else []
+        return [Piece(_start_of(form, "{")), *positional, *named.values(), *others]
+    given: dict[int | str, Piece] = dict([*enumerate(positional), *named.items()])
+    other = Piece(spread or UNKNOWN)
+    return list(_filled(form.strings[0], brace_fields, lambda key: given.get(key, other)))
 
 
 def converted(piece: Piece, conversion: str) -> Piece:
@@ -126,22 +117,21 @@ def _cut_short(taint: Taint) -> Taint:
 
 
 def _filled(
-    form: str, positional: Sequence[Piece], named: Mapping[str, Piece], other: Piece
+    form: str,
+    fields: Callable[[str], Iterable[FormatField]],
+    argument: Callable[[int | str], Piece],
 ) -> Iterator[Piece]:
-    count = 0
-    for literal, field, spec, conversion in Formatter().parse(form):
-        yield Piece(constant(literal))
-        if field is None:
-            continue
-        name = re.split(r"[.\[]", field)[0]
-        index, count = int(name) if name.isdecimal() else count, count + (not name)
-        if name.isidentifier():
-            piece = named.get(name, other)
-        else:
-            piece = positional[index] if index < len(positional) else other
-        if name != field:
-            piece = Piece(mixed([piece.value]), piece.site)
-        yield converted(piece, (spec or "") + (conversion or ""))
+    done = 0
+    for field in fields(form):
+        is_escape = field.key is None
+        yield Piece(constant(form[done : field.start + 1 if is_escape else field.start]))
+        done = field.end
+        if field.key is not None:
+            piece = argument(field.key)
+            piece = piece._replace(value=mixed([piece.value])) if field.takes_part else piece
+            cuts = field.has_layout and "." in form[field.start : field.end]
+            yield converted(piece, f".{field.conversion}" if cuts else field.conversion)
+    yield Piece(constant(form[done:]))
 
 
 def _is_whole(form: Value) -> bool:
