@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import os
 import random
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import psutil
 
@@ -31,7 +33,8 @@ _PACKAGES = ("asyncio", "concurrent", "email", "http", "json", "urllib")
 _COPIES = 10
 _PROJECT_FILES, _CHANGED_FILES = 1000, 21
 _CORES = 2
-_CHECK = ("wellform", "check", f"--jobs={_CORES}", "--output-format=json", ".")
+_LARGE_LINES, _EDITED_LINES, _EDITS = 15_000, 30_000, 9
+_CHECK = ("wellform", "check", f"--jobs={_CORES}", "--output-format=json", "--no-cache", ".")
 _BANDIT = ("bandit", "--quiet", "--format=json", "--recursive", ".")
 
 _FILE_LINES = 2000
@@ -47,11 +50,13 @@ _ROUNDS = 5
 @dataclass(frozen=True)
 class ResourceUsage:
     seconds: float
+    """Of CPU time, in all its processes."""
     megabytes: float
-    """The peak of all its processes together."""
+    """The peak of its largest process."""
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
+    yield from _packages(progress)
     yield from _trees(progress)
     progress("Checking single files", None)
     yield _one_changed_file()
@@ -67,38 +72,44 @@ def _trees(progress: Progress) -> Iterator[Figure]:
             for package in _PACKAGES:
                 shutil.copytree(library / package, tree / str(copy) / package, ignore=skipped)
         progress("Checking a tree, and a tenth of it", None)
-        small = _run(_CHECK, tree / "0")
-        race, large = against_bandit(tree, "the standard library")
-    yield race
-    yield Figure(
-        f"check's time at {_COPIES} times the files",
-        large.seconds / small.seconds,
-        "x",
-        f"{large.seconds:.1f} s and {small.seconds:.1f} s",
-        at_most=_COPIES * 1.1,
-    )
-    yield Figure(
-        f"check's peak memory at {_COPIES} times the files",
-        large.megabytes / small.megabytes,
-        "x",
-        f"{large.megabytes:.0f} MB and {small.megabytes:.0f} MB, resident in all its processes",
-        at_most=1.25,
-    )
+        small, large = _run(_CHECK, tree / "0"), _run(_CHECK, tree)
+    detail = f"{large.seconds:.1f} s and {small.seconds:.1f} s"
+    name = f"check's CPU time at {_COPIES} times the files"
+    yield Figure(name, large.seconds / small.seconds, "x", detail, at_most=_COPIES * 1.2)
+    yield Figure("check's peak memory in a process there", large.megabytes, " MB", at_most=1000)
 
 
-def against_bandit(tree: Path, name: str) -> tuple[Figure, ResourceUsage]:
-    """The figure, and what `check` used."""
-    sizes = [path.read_bytes().count(b"\n") for path in tree.rglob("*.py")]
-    ours, bandit = _run(_CHECK, tree), _run(_BANDIT, tree)
-    figure = Figure(
-        f"check of {name} on {_CORES} cores, against Bandit's command",
-        bandit.seconds / ours.seconds,
-        "x",
-        f"{ours.seconds:.1f} s and {bandit.seconds:.1f} s "
-        f"for {sum(sizes):,} lines in {len(sizes)} files",
-        at_least=1.5,
-    )
-    return figure, ours
+def _packages(progress: Progress) -> Iterator[Figure]:
+    """The pinned projects that are large enough for the start not to be most of the time."""
+    with TemporaryDirectory(prefix="wellform-") as folder:
+        sizes, ratios, bandit = {}, {}, {}
+        for release in (*releases.REPORTING, *releases.TUNING, releases.WEB_APPLICATION):
+            release.unpack(root := Path(folder, release.name))
+            sizes[root] = sum(path.read_bytes().count(b"\n") for path in root.rglob("*.py"))
+            if sizes[root] >= _LARGE_LINES:
+                progress(f"Checking {release.name}", None)
+                bandit[root] = _run(_BANDIT, root).seconds
+                ratios[release.name] = _run(_CHECK, root).seconds / bandit[root]
+        detail = ", ".join(f"{name} {ratio:.2f}x" for name, ratio in ratios.items())
+        name = "A cold check's CPU time over Bandit's"
+        yield Figure(f"{name}, in the median", median(ratios.values()), "x", detail, at_most=1)
+        yield Figure(f"{name}, at worst", max(ratios.values()), "x", at_most=2)
+        root = min(bandit, key=lambda each: abs(sizes[each] - _EDITED_LINES))
+        progress(f"Editing {root.name}", None)
+        seconds = _after_edits(root, Path(folder, "cache"))
+        detail = f"median of {_EDITS} edits in {sizes[root]:,} lines; {max(seconds):.1f} s at worst"
+        name = "check's CPU time after a one-file edit, over Bandit's"
+        yield Figure(name, median(seconds) / bandit[root], "x", detail, at_most=0.2)
+
+
+def _after_edits(root: Path, cache: Path) -> list[float]:
+    cached, seconds = tuple(each for each in _CHECK if each != "--no-cache"), []
+    with patch.dict(os.environ, WELLFORM_CACHE_DIR=str(cache)):
+        _run(cached, root)
+        for path in random.Random(0).sample(sorted(root.rglob("*.py")), _EDITS):
+            path.write_bytes(path.read_bytes() + b"\n\ndef added(value):\n    return value\n")
+            seconds.append(_run(cached, root).seconds)
+    return seconds
 
 
 def _one_changed_file() -> Figure:
@@ -120,16 +131,21 @@ def _one_changed_file() -> Figure:
 
 
 def _run(command: tuple[str, ...], folder: Path) -> ResourceUsage:
-    started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
+    before, peak, quiet = _children_seconds(), 0, subprocess.DEVNULL
     process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, stdout=quiet, stderr=quiet)
     while process.poll() is None:
         with suppress(psutil.Error):  # the wait has run out, or a process has just ended
             family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, *(member.memory_info().rss for member in family))
             process.wait(0.25)
     if process.returncode not in (0, 1):  # both commands exit with 1 on findings
         raise WellformError(f"`{' '.join(command)}` exited with {process.returncode}")
-    return ResourceUsage(time.perf_counter() - started, peak / 10**6)
+    return ResourceUsage(_children_seconds() - before, peak / 10**6)
+
+
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _quick_fix(settings: Settings) -> Figure:

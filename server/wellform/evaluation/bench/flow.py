@@ -1,4 +1,4 @@
-"""What data flow costs in a real web application: in `check`, and in the wait for a suggestion."""
+"""What data flow adds to the wait for a suggestion, in a real web application."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +11,6 @@ from wellform.app import engine, load_model
 from wellform.core.progress import Progress
 from wellform.core.text import Snapshot
 from wellform.evaluation.bench import Figure
-from wellform.evaluation.bench.check import against_bandit
 from wellform.evaluation.cursors import sample
 from wellform.evaluation.releases import WEB_APPLICATION
 from wellform.evaluation.stopwatch import Stopwatch
@@ -24,8 +23,6 @@ _CURSORS = 30
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     with TemporaryDirectory(prefix="wellform-") as folder:
         WEB_APPLICATION.unpack(root := Path(folder))
-        progress(f"Checking {WEB_APPLICATION.name}", None)
-        yield against_bandit(root, WEB_APPLICATION.name)[0]
         yield _wait(settings, progress, sorted(root.glob("*/views/*.py")))
 
 
