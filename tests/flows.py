@@ -6,6 +6,11 @@ from collections import Counter
 
 from wellform.core.findings import Program
 from wellform.python.analyzers.flow import Flow
+from wellform.python.analyzers.flow.analysis import Analysis
+from wellform.python.analyzers.flow.effects import library
+from wellform.python.analyzers.flow.relevance.survey import survey
+from wellform.python.library_models.loading import bundled
+from wellform.python.semantics.index.codebase import NOWHERE
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
@@ -35,6 +40,17 @@ def check(text, path=None, project=None, **settings):
         for pairs in ([(f.span.start.line, f.code) for f in found], expected)
     )
     assert got == wanted, f"missed: {[*wanted - got]}; false: {[*got - wanted]}"
+    if not (path or project or settings):
+        assert flow(text, project=surveyed(text)).findings == found
+
+
+def surveyed(text):
+    """A project in which only the functions with a cue are interpreted."""
+
+    def carriers(path, cues):
+        return Analysis(Project(), library(bundled()), path, text).carriers(cues)
+
+    return Project(cues={text: survey([(NOWHERE, text)], bundled(), carriers)[NOWHERE]})
 
 
 def check_module(text):

@@ -1,0 +1,112 @@
+"""A run that interprets only the functions with a cue finds what one over all of them does."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+from flows import write
+from wellform.checking.job import Job
+from wellform.checking.pool import new_project
+from wellform.checking.run import Run
+from wellform.python.analyzers.flow import analysis, effects
+from wellform.python.analyzers.flow.relevance.cues import FLAWS, SOURCES
+from wellform.python.library_models.loading import bundled
+from wellform.python.library_models.rows import CodeRow
+from wellform.settings import Settings
+
+GET = "from flask import request\n"
+RUN = "import os\ndef run(text): os.system(text)\n"
+PROJECTS = {
+    "a source and a sink in other files": {
+        "inputs.py": GET + "def raw(): return request.args['a']\n",
+        "middle.py": "import inputs\ndef name(): return inputs.raw().strip()\n",
+        "main.py": "from middle import name as n\nfrom shell import run\ndef go(): run(n())\n",
+    },
+    "an attribute that another method fills": {
+        "base.py": GET + "class Base:\n    def load(self): self.name = request.args['a']\n",
+        "main.py": "import base\nclass A(base.Base):\n    def go(self): open(self.name)\n",
+    },
+    "a method with a common name": {
+        "inputs.py": GET + "class Inputs:\n    def get(self, key): return request.args[key]\n",
+        "made.py": "from inputs import Inputs\nINPUTS = Inputs()\n",
+        "main.py": "from made import INPUTS\ndef go(): open(INPUTS.get('a'))\n",
+    },
+    "a property": {
+        "inputs.py": GET + "class Inputs:\n    @property\n    def id(self): return request.data\n",
+        "main.py": "from inputs import Inputs\ndef go(given: Inputs): open(given.id)\n",
+    },
+    "a global": {
+        "state.py": GET + "last = None\ndef note():\n    global last\n    last = request.data\n",
+        "main.py": "import state\ndef go(): open(state.last)\n",
+    },
+    "a request under another name": {
+        "web.py": "from flask import request as incoming\n",
+        "main.py": "from web import incoming\ndef go(): open(incoming.args['a'])\n",
+    },
+    "a form": {
+        "forms.py": "import wtforms\nclass Find(wtforms.Form):\n    name = wtforms.StringField()\n",
+        "main.py": "from forms import Find\ndef go(): open(Find().name.data)\n",
+    },
+    "a handler whose base is elsewhere": {
+        "base.py": "import tornado.web\nclass Base(tornado.web.RequestHandler): pass\n",
+        "main.py": "from base import Base\nclass A(Base):\n    def get(self, name): open(name)\n",
+        "urls.py": "from main import A\nROUTES = [(r'/(.*)', A)]\n",
+    },
+    "a route that is registered elsewhere": {
+        "views.py": "def page(name): return open(name).read()\n",
+        "main.py": "import views\nfrom web import app\napp.add_url_rule('/<name>', 'a', views.page)\n",
+    },
+    "a secret under another name": {
+        "store.py": "def login(account): return account.password\n",
+        "main.py": "import logging, store\ndef go(a): logging.info(store.login(a))\n",
+    },
+    "a wrong call under another name": {
+        "mail.py": "import smtplib\nConnect = smtplib.SMTP_SSL\n",
+        "main.py": "from mail import Connect\ndef go(): Connect('host')\n",
+    },
+}
+
+
+def jobs(folder, files):
+    write(folder, {"shell.py": RUN, "a.py": "", "b.py": "", **files})
+    return [Job(path, Settings(severity="notice")) for path in sorted(folder.glob("*.py"))]
+
+
+def found(outcomes):
+    return [(each.path.name, entry.finding) for each in outcomes for entry in each.entries]
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_the_survey_loses_nothing(tmp_path, name):
+    every = jobs(tmp_path, PROJECTS[name])
+    whole = found(job.run(new_project()) for job in every)
+    assert any(file != "shell.py" for file, _ in whole)
+    assert found(Run(every).outcomes(1)) == whole
+
+
+def test_a_function_far_from_any_source_is_not_interpreted(tmp_path, monkeypatch):
+    asked, answer = [], analysis.answer
+
+    def recorded(solver, library, question, **options):
+        asked.append(question.path.name)
+        return answer(solver, library, question, **options)
+
+    monkeypatch.setattr(analysis, "answer", recorded)
+    far = {"far.py": "def area(side):\n    return side * side\n"}
+    assert found(Run(jobs(tmp_path, PROJECTS["a global"] | far)).outcomes(1))
+    assert "main.py" in asked and "far.py" not in asked
+
+
+def test_each_effect_that_needs_no_taint_has_a_cue():
+    """Those left over need tainted data, or a secret's name, which is a cue of its own."""
+    named = {row.function for row in bundled().every(CodeRow)}
+    acting = set()
+    for path in Path(effects.__file__).parent.glob("*.py"):
+        for function in ast.parse(path.read_text()).body:
+            calls = (each.func for each in ast.walk(function) if isinstance(each, ast.Call))
+            if {"flag", "prove", "tainted"} & {ast.unparse(each).split(".")[-1] for each in calls}:
+                acting.add(f"{path.stem}.{function.name}")
+    others = {"paths.extract", "secrets.assigned", "secrets.from_environment"}
+    assert acting & named <= {*SOURCES, *FLAWS, *others}
+    assert {*SOURCES, *FLAWS} <= named
