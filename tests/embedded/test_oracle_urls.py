@@ -163,8 +163,7 @@ def test_a_redirect_that_is_called_safe_stays_on_its_host(monkeypatch):
 
 
 def test_a_request_that_is_called_safe_stays_on_its_host():
-    known = ((r"not urlparse\(t\).scheme", r"fetch\(t "),)  # `requests` strips any Unicode space
-    cross(_language(_REQUESTS)._replace(known=known)).check(at_least=250)
+    cross(_language(_REQUESTS)).check(at_least=250)
 
 
 def test_urllib3_ends_the_host_at_a_backslash_where_urllib_does_not():

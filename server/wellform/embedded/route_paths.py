@@ -3,10 +3,11 @@
 import re
 from typing import Literal, NamedTuple
 
-Syntax = Literal["angles", "braces", "regex"]
+Syntax = Literal["angles", "name-first", "braces", "regex"]
 
 _PARAMETER: dict[Syntax, re.Pattern[str]] = {
     "angles": re.compile(r"<(?:(?P<form>\w+)(?:\(.*?\))?:)?(?P<name>\w+)>"),
+    "name-first": re.compile(r"<(?P<name>\w+)(?::(?:re:)?(?P<form>[^>]*))?>"),
     "braces": re.compile(r"\{(?P<name>\w+)(?::(?P<form>(?:[^{}]|\{[^{}]*\})*))?\}"),
     "regex": re.compile(
         r"(?<!\\)\((?:\?P<(?P<name>\w+)>|(?!\?))(?P<form>(?:\\.|[^()\\]|\([^()]*\))*)\)"

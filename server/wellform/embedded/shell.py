@@ -31,6 +31,24 @@ _REDIRECTION = re.compile("[<>]+&?")
 _QUOTE_IN_QUOTES = r"""'"'"'|'\\''"""
 _QUOTE = "Put it through `shlex.quote`, outside any other quotes, or use a list without a shell."
 _EXAMPLES = ("; id", "$(id)", "`id`", "| id", "& id", "\nid", "a b", "*", "a\n")
+_EXPANDS = {
+    "bare": re.compile(r"[*?[$`\\]|\{.*(?:,|\.\.)|^[~#!]"),
+    "double": re.compile(r"[$`\\]"),
+}
+# Builtins that are no program, or that mean nothing as one.
+_BUILTINS = """
+    . : alias case cd command eval exec exit export for hash read set source time trap type ulimit
+    umask unset wait
+"""
+_CMD_PROGRAM = re.compile(
+    r"assoc|attrib|call|chcp|clip|cls|color|copy|del|dir|erase|explorer|fc|findstr|icacls|ipconfig"
+    r"|md|mklink|mode|move|net|netsh|notepad|pause|rd|reg|ren|robocopy|sc|schtasks|start|taskkill"
+    r"|tasklist|title|type|ver|where|wmic|xcopy|.*\.(?:exe|bat|cmd|com|msi)"
+)
+_CMD_SYNTAX = re.compile(
+    r"(?i)%[a-z_]{2,}%|\b[a-z]:\\|\w\\\w|> ?nul\b|\s/[a-z?](?![^\s:])"
+    r"|\| ?find \"|^set \w+=|^ping -n \d"
+)
 
 
 class Command(NamedTuple):
@@ -53,6 +71,20 @@ def commands(line: str) -> list[Command]:
             words.append(_unquoted(token))
         is_joined = is_word
     return found
+
+
+def is_needed(line: str) -> bool:
+    """Whether the shell does more with a line than split it and start its program."""
+    program = next((word for each in commands(line) for word in each.words), "")
+    is_program = program.lower() not in ("", *_BUILTINS.split(), *programs.KEYWORDS)
+    is_plain = is_program and not programs.ASSIGNMENT.match(program)
+    return not is_plain or any(map(_acts, TOKEN.finditer(line)))
+
+
+def is_for_cmd(line: str) -> bool:
+    """Whether it looks meant for Windows' shell."""
+    names = (each.words[0].lower() for each in commands(line) if each.words)
+    return any(map(_CMD_PROGRAM.fullmatch, names)) or bool(_CMD_SYNTAX.search(line))
 
 
 def command_line(slot: Slot) -> Context:
@@ -117,6 +149,11 @@ def _substituted(outer: Slot, own: Slot) -> Context:
     if context.inner is not HARMLESS:
         return context
     return context._replace(inner=UNPROVED if around.inner is HARMLESS else around.inner)
+
+
+def _acts(token: re.Match[str]) -> bool:
+    expands = _EXPANDS.get(token.lastgroup or "")
+    return bool(token["redirect"] or token["operator"] or (expands and expands.search(token[0])))
 
 
 def _open_quote(before: str) -> str:

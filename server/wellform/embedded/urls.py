@@ -27,6 +27,7 @@ _RELATIVE = (
     *any_of(f"{START}/{each[1]}" for each in _SECOND_SLASH),
     (START + "\\",),
     *((START + space, slash) for space in _LEADING for slash in "/\\"),
+    *((START + space, ":") for space in "\xa0\u2028"),  # `requests` strips these, unlike `urlparse`
 )
 _EXAMPLES = (
     *("https://evil.test", "//evil.test", "///evil.test", "/\t/evil.test", "/\\evil.test"),

@@ -102,6 +102,8 @@ _EMBEDDED = re.compile(
 _PART_OF_A_LOGIN = re.compile(
     r"""://[^\s/:]{0,80}:(?:[%{"']|\S{0,200}@)|^["'](?:-p\w*|-u|--pass\w*=?)["']$"""
 )
+_LOGS_IN = re.compile(r"""login\(|\bauth\s*=|["']-p["']""")
+_BESIDE_A_SECRET = re.compile("user|login|host|email|database|_id", re.IGNORECASE)
 _ONE_RUN = re.compile(r"[^\s:;@]{24,}")
 _NO_SECRET = re.compile(
     r"""
@@ -199,6 +201,16 @@ def is_secret_by_value(text: str) -> bool:
 def may_hold_a_secret(text: str) -> bool:
     """Whether any part of a string or a comment looks like one. This errs towards yes."""
     return bool(_SUSPECT.search(text) or _EMBEDDED.search(text))
+
+
+def logs_in(code: str) -> bool:
+    """Whether a statement hands a password to something, whatever that is called."""
+    return bool(_LOGS_IN.search(code))
+
+
+def goes_with_a_secret(name: str) -> bool:
+    """Whether a name is like `user` or `host`, which stand beside a password."""
+    return bool(_BESIDE_A_SECRET.search(name))
 
 
 def is_part_of_a_login(literal: str) -> bool:

@@ -5,6 +5,8 @@ import textwrap
 import pytest
 
 from flows import cases, check, write
+from wellform.embedded import route_paths
+from wellform.embedded.route_paths import ANYTHING, NUMBER
 from wellform.python.library_models.loading import bundled
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.names import Index
@@ -165,3 +167,9 @@ def page(key):
 @pytest.mark.parametrize("text", CASES.values(), ids=CASES.keys())
 def test_what_a_handler_is_given(text):
     check(textwrap.dedent(text))
+
+
+def test_a_converter_may_follow_the_name():
+    found = route_paths.parameters(r"/<a>/<b:int>/<c:path>/<d:re:[a-z]+>", "name-first")
+    assert [each.pattern for each in found] == [ANYTHING, NUMBER, ANYTHING, "[a-z]+"]
+    assert [each.name for each in found] == [*"abcd"]

@@ -23,7 +23,6 @@ _ALIAS = re.compile(r"(?<!\w)(\w+) as (\w+)")
 _NUMBER = re.compile(r"(?<![\w.])\d{4,}\b")
 _KEY_ENDS = re.compile(r"\s*[]:]")
 _LABEL = re.compile(r"""([\w-]+)["']?\]?\s*(?::\s*\w+\s*=|[=!]=|[=:])\s*[rbuf]*$""")
-_LOGIN = re.compile(r"""login\(|\bauth\s*=|["']-p["']""")
 _LONGEST_LINE = 10_000
 
 
@@ -66,7 +65,7 @@ def starred(line: str, *, has_secret: bool) -> str:
         before = line[max(start - _REACH, 0) : start]
         label, is_word = _LABEL.search(before), " " not in literal
         is_named = (label and secrets.naming(label[1])) or (
-            is_word and (secrets.mentions_a_password(before) or _LOGIN.search(before))
+            is_word and (secrets.mentions_a_password(before) or secrets.logs_in(before))
         )
         is_key = _KEY_ENDS.match(line, lexeme.end()) and secrets.naming(literal[1:-1])
         if lexeme["string"] and (is_named or has_secret) and not is_key:

@@ -55,7 +55,7 @@ PROJECTS = {
     },
     "a route that is registered elsewhere": {
         "views.py": "def page(name): return open(name).read()\n",
-        "main.py": "import views\nfrom web import app\napp.add_url_rule('/<name>', 'a', views.page)\n",
+        "main.py": "import views, web\nweb.app.add_url_rule('/<name>', 'a', views.page)\n",
     },
     "a secret under another name": {
         "store.py": "def login(account): return account.password\n",

@@ -30,6 +30,7 @@ from dataclasses import replace
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
+from wellform.embedded import shell
 from wellform.embedded.text import HOLE
 from wellform.python.library_models.loading import bundled
 from wellform.python.repairs.rule import rule
@@ -51,7 +52,7 @@ def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
         return
     line = CommandLine.of(source, call.args[0])
     places = uses(source, line.node)
-    if places == [call.args[0]] and not line.needs_shell:
+    if places == [call.args[0]] and not shell.is_needed(line.template.text):
         with suppress(UnsureError):
             yield _without_shell(source, call, line)
     if places and all(_runs_in_shell(source, p) or is_only_reported(source, p) for p in places):

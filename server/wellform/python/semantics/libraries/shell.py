@@ -9,32 +9,12 @@ from typing import Self
 
 from wellform.embedded import shell
 from wellform.embedded.context import Slot
-from wellform.embedded.programs import ASSIGNMENT, KEYWORDS
 from wellform.embedded.text import HOLE
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.reaching import candidates, definition
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.string_templates import Hole, Template, template
 
-_EXPANDS = {
-    "bare": re.compile(r"[*?[$`\\]|\{.*(?:,|\.\.)|^[~#!]"),
-    "double": re.compile(r"[$`\\]"),
-}
-
-# Builtins that are no program, or that mean nothing as one.
-_BUILTINS = """
-    . : alias case cd command eval exec exit export for hash read set source time trap type ulimit
-    umask unset wait
-"""
-_CMD_PROGRAM = re.compile(
-    r"assoc|attrib|call|chcp|clip|cls|color|copy|del|dir|erase|explorer|fc|findstr|icacls|ipconfig"
-    r"|md|mklink|mode|move|net|netsh|notepad|pause|rd|reg|ren|robocopy|sc|schtasks|start|taskkill"
-    r"|tasklist|title|type|ver|where|wmic|xcopy|.*\.(?:exe|bat|cmd|com|msi)"
-)
-_CMD_SYNTAX = re.compile(
-    r"(?i)%[a-z_]{2,}%|\b[a-z]:\\|\w\\\w|> ?nul\b|\s/[a-z?](?![^\s:])"
-    r"|\| ?find \"|^set \w+=|^ping -n \d"
-)
 _ON_WINDOWS = re.compile(r"(?i)'(?:nt|win|win32|windows)'|\b(?:is_|on_)?win(?:dows|32)?\b")
 
 _SEVERAL_WORDS = re.compile(
@@ -63,12 +43,6 @@ class CommandLine:
             raise UnsureError
         return line
 
-    @property
-    def needs_shell(self) -> bool:
-        program = next((word.text for word in self.words()), "")
-        is_program = program.lower() not in ("", *_BUILTINS.split(), *KEYWORDS)
-        return not is_program or bool(ASSIGNMENT.match(program)) or any(map(_acts, self.tokens))
-
     def words(self) -> Iterator[Template]:
         """Yield the words of every command, without their quotes."""
         holes = iter(self.template.holes)
@@ -86,15 +60,9 @@ class CommandLine:
     @property
     def _is_for_cmd(self) -> bool:
         """Whether it is for Windows' shell, whose quoting differs and which no library does."""
-        programs = (
-            each.words[0].lower() for each in shell.commands(self.template.text) if each.words
-        )
         around = list(self.source.ancestors(self.node))
-        return (
-            any(map(_CMD_PROGRAM.fullmatch, programs))
-            or bool(_CMD_SYNTAX.search(self.template.text))
-            or any(map(_is_windows_branch, [self.node, *around], around))
-        )
+        is_on_windows = any(map(_is_windows_branch, [self.node, *around], around))
+        return is_on_windows or shell.is_for_cmd(self.template.text)
 
     def _holds_only_data(self) -> bool:
         loose = (hole for token in self.tokens if token["bare"] for hole in self.holes(token))
@@ -135,11 +103,3 @@ def _is_windows_branch(inner: ast.AST, outer: ast.AST) -> bool:
     test = ast.unparse(outer.test)
     holds = (inner in outer.orelse) == bool(re.search(r"!=|\bnot\b", test))
     return bool(_ON_WINDOWS.search(test)) if holds else "'posix'" in test
-
-
-def _acts(token: re.Match[str]) -> bool:
-    """Whether the shell does more with `token` than pass it on."""
-    if token["redirect"] or token["operator"]:
-        return True
-    expands = _EXPANDS.get(token.lastgroup or "")
-    return bool(expands and expands.search(token[0]))

@@ -11,7 +11,6 @@ from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import Source
 
 _FEWEST_SIGNS = 4
-_BESIDE_A_SECRET = re.compile(r"(?i).*(?:user|login|host|email|database|_id).*")
 
 
 def is_only_a_label(source: Source, label: str, node: ast.Constant) -> bool:
@@ -123,7 +122,7 @@ def _is_fallback(source: Source, node: ast.Constant, label: str) -> bool:
 
 def _is_login(source: Source, table: ast.Dict) -> bool:
     keys = keys_by_value(source, table).values()
-    return len(keys) == 1 or any(map(_BESIDE_A_SECRET.match, keys))
+    return len(keys) == 1 or any(map(secrets.goes_with_a_secret, keys))
 
 
 def _is_a_name(source: Source, node: ast.Constant, label: str) -> bool:
