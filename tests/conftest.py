@@ -1,12 +1,28 @@
+import sys
 from itertools import count
 
 import pytest
 
 from editor import REAL_SERVER, SCRIPTED_SERVER, SMALL_MODEL, Editor, script, until
 from wellform.app import load_model
+from wellform.core.cache_folder import cache_folder
+from wellform.models.lm.store import _FORMAT
 from wellform.settings import Settings
 
 _serial = count()
+_SLOW_TO_REBUILD = (f"onnx-v{_FORMAT}", "releases")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_cache(tmp_path_factory):
+    """Keeps the results of `check` out of the user's cache, but shares its models and wheels."""
+    real, scratch = cache_folder().absolute(), tmp_path_factory.mktemp("cache")
+    for name in _SLOW_TO_REBUILD if sys.platform != "win32" else ():
+        (real / name).mkdir(parents=True, exist_ok=True)
+        (scratch / name).symlink_to(real / name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WELLFORM_CACHE_DIR", str(scratch))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,151 +7,223 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from importlib.util import find_spec
-from os.path import isdir
+from os.path import isdir, isfile, lexists
 from pathlib import Path
-from stat import S_ISDIR, S_ISREG
-from tempfile import NamedTemporaryFile
-from typing import Any
+from stat import S_ISDIR
+from tempfile import mkstemp
+from typing import Any, TypedDict, TypeVar
+
+from pydantic import TypeAdapter
 
 from wellform.core.cache_folder import cache_folder
 from wellform.core.roots import MARKS
-from wellform.core.text import MAX_SOURCE_BYTES
 from wellform.python.files.file_tree import Observed
 from wellform.python.semantics import manifest
 
+T = TypeVar("T")
+
 MOST_BYTES = 200_000_000
 """For all projects together. Those that were checked least recently go first."""
+_MOST_UNUSED = 6
+"""How many of a file's entries stay for other kinds of run, such as pre-commit's."""
 _CLOCK_NANOSECONDS = 20_000_000
 """A file's times may be that far behind the clock."""
-_CONFIGURATION = (*MARKS, *manifest.FILES)
+_CONFIGURATION = (*MARKS, ".bandit", *manifest.FILES)
+_NOT_FOR_CHECKING = {"__pycache__", "models", "evaluation", "lsp", "training"}
 _EVERYTHING = "*"
+"""Stands for all of the project's code, among the files that a result has read."""
+_NOTHING = ""
+"""The state of a path that does not exist."""
+_UNKNOWN = "unknown"
+"""That of a broken link, or of a path in a folder that may not be searched."""
+
+_States = dict[str, str]
+"""For each path, the digest of its file or the kind of thing that is there."""
+
+
+class _Entry(TypedDict):
+    read: _States
+    result: str
+
+
+_Entries = dict[str, dict[str, _Entry]]
+"""By the file that they are about, and then by the digest of their other inputs."""
 
 
 class Cache:
-    """One file for a project and a set of flags. `sources` lists all of the project's code."""
+    """The results for one project and one set of flags, which `name` stands for.
+
+    An entry goes when a file that it read changes. All of them go when a project's configuration
+    changes, or a file comes or goes where an import looked: work shares such lookups, so it is not
+    known which results rest on them. `sources` lists all of the project's code.
+    """
 
     def __init__(self, name: object, sources: Callable[[], Iterable[Path]]) -> None:
-        self._file = cache_folder() / "check" / f"{_digest(repr(name))[:32]}.json"
-        self._started = time.time_ns() - _CLOCK_NANOSECONDS
-        self._sources, self._state = sources, cache(self._read_state)
-        self._is_racing, self._digested = False, list[str]()
-        stored = self._load()
-        self._layout: dict[str, str] = stored.get("layout", {})
-        """What was at each path that an import tried. Any change there drops every entry."""
-        self._configuration: dict[str, str] = stored.get("configuration", {})
-        self._old: dict[str, dict[str, Any]] = stored.get("entries", {})
-        self._new: dict[str, dict[str, Any]] = {}
+        self._file = cache_folder() / "check" / f"{_digest(repr(name))}.json"
+        self._disk = _Disk(sources)
+        stored = _load(self._file)
+        if not self._is_current(stored):
+            stored = {}
+        self._layout: _States = stored.get("layout", {})
+        self._stored: _Entries = stored.get("entries", {})
+        self._used: _Entries = {}
         self._has_news = False
-        is_laid_out = all(_kind(path) == kind for path, kind in self._layout.items())
-        if not (is_laid_out and self._holds(self._configuration)):
-            self._layout, self._configuration, self._old = {}, {}, {}
 
-    def get(self, path: Path, inputs: object) -> str | None:
+    def get(self, path: Path, inputs: object, kind: type[T]) -> T | None:
         """What was put for the file and these inputs, if all that it read is the same."""
         name, key = str(path), _digest(repr(inputs))
-        entry = self._old.get(name, {}).get(key)
-        if not (entry and self._holds(entry["read"])):
-            return None
-        self._new.setdefault(name, {})[key] = entry
-        return str(entry["result"])
+        entry = self._stored.get(name, {}).get(key)
+        if entry and self._disk.has(entry["read"]):
+            with suppress(ValueError):
+                result: T = _codec(kind).validate_json(entry["result"])
+                self._used.setdefault(name, {})[key] = entry
+                return result
+        return None
 
-    def put(self, path: Path, inputs: object, result: str, observed: Observed) -> None:
+    def put(self, path: Path, inputs: object, kind: type[T], result: T, observed: Observed) -> None:
         self.note(observed)
-        names = {*map(str, (path, *observed.read)), *([_EVERYTHING] if observed.has_listed else [])}
-        entry = {"read": {each: self._state(each) for each in names}, "result": result}
-        self._new.setdefault(str(path), {})[_digest(repr(inputs))] = entry
-        self._has_news = True
+        names = [str(each) for each in (path, *observed.read)]
+        if observed.has_listed:
+            names.append(_EVERYTHING)
+        with suppress(ValueError):  # a name or a text that is not Unicode
+            text = _codec(kind).dump_json(result).decode()
+            entry = _Entry(read=self._disk.states(names), result=text)
+            self._used.setdefault(str(path), {})[_digest(repr(inputs))] = entry
+            self._has_news = True
 
     def note(self, observed: Observed) -> None:
-        """Later results may rest on these lookups without making them again."""
+        """Record the lookups of some work, since later results may use them without looking."""
         for path, was_there in observed.probed.items():
-            self._layout[name] = kind = _kind(name := str(path))
-            self._is_racing |= was_there and not kind
+            self._layout[str(path)] = self._disk.kind_after_lookup(str(path), was_there)
 
     def save(self) -> None:
-        if not self._has_news:
-            with suppress(OSError):
-                self._file.touch() if self._old else None
-            return
-        kept = {name: own for name, own in self._old.items() if os.path.lexists(name)}
-        entries = kept | self._new
-        folders = {each for name in {*entries, *self._layout} for each in Path(name).parents}
-        names = (str(each / name) for each in filter(isdir, folders) for name in _CONFIGURATION)
-        configuration = {name: self._state(name) for name in names}
-        body = json.dumps(
-            {"layout": self._layout, "configuration": configuration, "entries": entries}
-        )
         with suppress(OSError):
-            if not self._may_have_changed() and len(body) < MOST_BYTES:
-                self._write(f'["{_version()}", "{_digest(body)}",\n{body}]')
+            if not self._has_news:
+                os.utime(self._file)  # so that it counts as recently used
+                return
+            entries = self._entries()
+            configuration = self._disk.states(_configuration_above([*entries, *self._layout]))
+            if not self._disk.may_have_changed():
+                content = {"layout": self._layout, "configuration": configuration}
+                _store(self._file, content | {"entries": entries})
 
-    def _may_have_changed(self) -> bool:
-        """Whether a file changed during the run, so that a digest may not be of what was read."""
-        times = (max(s.st_ctime_ns, s.st_mtime_ns) for s in map(os.stat, self._digested))
-        return self._is_racing or any(self._started < each < time.time_ns() for each in times)
+    def _is_current(self, stored: dict[str, Any]) -> bool:
+        is_laid_out = all(_kind(name) == kind for name, kind in stored.get("layout", {}).items())
+        return is_laid_out and self._disk.has(stored.get("configuration", {}))
 
-    def _holds(self, states: dict[str, str]) -> bool:
+    def _entries(self) -> _Entries:
+        """Those of the files that still exist, with the most recently used last."""
+        entries = {name: own for name, own in self._stored.items() if lexists(name)}
+        for name, used in self._used.items():
+            unused = [(key, each) for key, each in entries.get(name, {}).items() if key not in used]
+            entries[name] = dict(unused[-_MOST_UNUSED:]) | used
+        return entries
+
+
+class _Disk:
+    """The files as one run finds them. Each is digested once."""
+
+    def __init__(self, sources: Callable[[], Iterable[Path]]) -> None:
+        self._started = time.time_ns() - _CLOCK_NANOSECONDS
+        self._sources, self._state = sources, cache(self._read_state)
+        self._watched: set[str] = set()
+
+    def states(self, names: Iterable[str]) -> _States:
+        return {name: self._state(name) for name in names}
+
+    def has(self, states: _States) -> bool:
         return all(self._state(name) == state for name, state in states.items())
 
-    def _read_state(self, name: str) -> str:
-        """A digest of the file, or else what is there in its place."""
-        if name == _EVERYTHING:
-            return _digest(
-                repr([(each, self._state(each)) for each in sorted(map(str, self._sources()))])
-            )
+    def kind_after_lookup(self, name: str, was_there: bool) -> str:
+        kind = _kind(name)
+        if kind != _UNKNOWN and was_there != (kind != _NOTHING):
+            self._watched.add(name)
+        return kind
+
+    def may_have_changed(self) -> bool:
+        """Whether a file changed during the run, so that its state may not be what the work saw."""
         try:
-            status = os.stat(name)  # noqa: PTH116
-            if not S_ISREG(status.st_mode) or status.st_size > MAX_SOURCE_BYTES * 20:
-                return _kind(name)
-            self._digested.append(name)
-            return sha256(Path(name).read_bytes()).hexdigest()[:32]
-        except (OSError, ValueError) as error:
-            return _kind(name) and type(error).__name__
+            times = [max(s.st_ctime_ns, s.st_mtime_ns) for s in map(os.stat, self._watched)]
+        except (OSError, ValueError):
+            return True
+        now = time.time_ns()
+        return any(self._started < each <= now for each in times)
 
-    def _load(self) -> dict[str, Any]:
-        with suppress(OSError, ValueError):
-            head, _, body = self._file.read_text("ascii").partition("\n")
-            if head == f'["{_version()}", "{_digest(body[:-1])}",':
-                return dict(json.loads(body[:-1]))
-        return {}
-
-    def _write(self, text: str) -> None:
-        """Only the user may read it, as it quotes their code. Of two runs, the later one wins."""
-        folder = self._file.parent
-        folder.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(
-            "w", encoding="ascii", newline="", dir=folder, delete=False
-        ) as draft:
-            try:
-                draft.write(text)
-                draft.close()
-                Path(draft.name).replace(self._file)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
-        _trim(list(folder.iterdir()))
-
-
-def _trim(files: Sequence[Path]) -> None:
-    total = 0
-    for status, file in sorted(((f.stat(), f) for f in files), key=lambda pair: -pair[0].st_mtime):
-        if (total := total + status.st_size) > MOST_BYTES:
-            file.unlink()
+    def _read_state(self, name: str) -> str:
+        if name == _EVERYTHING:
+            return _digest(repr(self.states(sorted(map(str, self._sources())))))
+        if not isfile(name):  # noqa: PTH113
+            return _kind(name)
+        self._watched.add(name)
+        try:
+            with Path(name).open("rb") as file:
+                return file_digest(file, sha256).hexdigest()[:32]
+        except OSError as error:
+            return type(error).__name__
 
 
 def _kind(name: str) -> str:
     try:
         return "folder" if S_ISDIR(os.stat(name).st_mode) else "file"  # noqa: PTH116
     except (OSError, ValueError) as error:
-        return "unknown" if isinstance(error, PermissionError) or os.path.lexists(name) else ""
+        return _UNKNOWN if isinstance(error, PermissionError) or lexists(name) else _NOTHING
+
+
+def _configuration_above(names: Iterable[str]) -> list[str]:
+    """The paths at which settings or requirements for these files may stand."""
+    nearest = {Path(name).parent for name in names}
+    folders = nearest.union(*(each.parents for each in nearest))
+    return [str(folder / name) for folder in filter(isdir, folders) for name in _CONFIGURATION]
+
+
+def _load(file: Path) -> dict[str, Any]:
+    """Empty unless this version wrote the file, and it is whole."""
+    with suppress(OSError, ValueError):
+        seal, _, body = file.read_text("ascii").partition("\n")
+        if seal == _seal(body):
+            return dict(json.loads(body))
+    return {}
+
+
+def _store(file: Path, content: object) -> None:
+    """Only the user may read it, as it quotes their code. Of two runs, the later one wins."""
+    body = json.dumps(content)
+    if len(data := f"{_seal(body)}\n{body}".encode()) > MOST_BYTES:
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = mkstemp(dir=file.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(data)
+        Path(draft).replace(file)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    _trim(file.parent)
+
+
+def _trim(folder: Path) -> None:
+    statuses, total = {file: file.stat() for file in folder.iterdir()}, 0
+    for file in sorted(statuses, key=lambda file: statuses[file].st_mtime_ns, reverse=True):
+        total += statuses[file].st_size
+        if total > MOST_BYTES:
+            file.unlink(missing_ok=True)
+
+
+def _seal(body: str) -> str:
+    """The first line of a cache's file."""
+    return json.dumps({"version": _version(), "digest": _digest(body)})
 
 
 def _digest(text: str) -> str:
-    return sha256(text.encode(errors="backslashreplace")).hexdigest()
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+_codec: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @cache
@@ -162,7 +234,7 @@ def _version() -> str:
         spec = find_spec(package)
         assert spec and spec.submodule_search_locations
         for folder, below, names in os.walk(spec.submodule_search_locations[0]):
-            below[:] = sorted({*below} - {"__pycache__", "models", "evaluation", "lsp", "training"})
+            below[:] = sorted(set(below) - _NOT_FOR_CHECKING)
             for name in sorted(names):
                 digest.update(Path(folder, name).read_bytes())
     return digest.hexdigest()

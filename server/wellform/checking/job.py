@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from wellform.app import engine
@@ -57,9 +57,13 @@ class Job:
     """Whether its findings are to have their `identity`."""
     through: frozenset[Path] = frozenset()
     """If any are given, only the flows through these files are wanted."""
-
     cues: frozenset[Cue] | None = None
     """If a survey has covered the file, the words that make a function worth analysing."""
+
+    @cached_property
+    def file(self) -> Path:
+        """The absolute path, by which the project knows it."""
+        return resolve_dotdot(self.path).absolute()
 
     def run(self, project: Project) -> Outcome:
         outcome = self._attempt(project)

@@ -1,16 +1,14 @@
 """One run over many files: the survey of their projects, the cache, and the jobs that are left."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from os.path import isfile
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from wellform.checking.cache import Cache
-from wellform.checking.file_settings import resolve_dotdot
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
 from wellform.checking.pool import new_project, observing, run_all
@@ -24,14 +22,15 @@ from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
-from wellform.python.semantics.project import Project
 
 _FILES_PER_PROCESS = 4
 """With fewer files than this, starting a process costs more time than it saves."""
+_FEWEST_TO_SURVEY = 4
 _SHARE_TO_SURVEY = 0.2
 """A survey reads all of a project, which does not pay for checking less of it than this."""
 
-_CARRIERS = TypeAdapter(list[Carrier])
+_Scope = tuple[Path, bool]
+"""The folder whose code may use a file, and whether it is a project's root."""
 
 
 class Run:
@@ -40,125 +39,102 @@ class Run:
     def __init__(self, jobs: Sequence[Job], cache_name: object = None) -> None:
         self._jobs, self._project = jobs, new_project()
         files = self._project.files
-        files.folders = next((job.folders for job in jobs if job.folders), ())
-        self._paths = [resolve_dotdot(job.path).absolute() for job in jobs]
-        self._scope = cache(lambda folder: files.neighbours(folder / "-"))
+        files.folders = jobs[0].folders if jobs else ()
+        self._scope_in = cache(lambda folder: files.neighbours(folder / "-"))
         self._sources = cache(lambda scope: list(files.saved_sources(*scope)))
         self._tables: dict[Path, Table] = {}
         self._configurations: dict[Path, str] = {}
-        scopes = sorted({self._scope(path.parent) for path in self._paths})
-        self._cache = None
-        if cache_name is not None and jobs:
-            everything = partial(_all_of, self._sources, scopes)
-            self._cache = Cache((cache_name, Path.cwd(), scopes), everything)
+        self._cache = self._opened(cache_name) if jobs and cache_name is not None else None
 
     def outcomes(self, processes: int) -> Generator[Outcome, None, None]:
         """In the order of the jobs. Closing the generator stops the workers."""
         cues = dict(self._cues())
-        jobs = [
-            replace(job, cues=cues.get(path))
-            for job, path in zip(self._jobs, self._paths, strict=True)
-        ]
-        known = list(map(self._remembered, jobs, self._paths))
+        jobs = [replace(job, cues=cues.get(job.file)) for job in self._jobs]
+        known = [self._remembered(job) for job in jobs]
         left = [job for job, outcome in zip(jobs, known, strict=True) if outcome is None]
         processes = min(processes, len(left) // _FILES_PER_PROCESS)
         with closing(run_all(left, processes, self._project)) as computed:
-            for job, path, outcome in zip(jobs, self._paths, known, strict=True):
-                yield outcome or self._kept(job, path, next(computed))
+            for job, outcome in zip(jobs, known, strict=True):
+                yield outcome or self._kept(job, *next(computed))
         if self._cache:
             self._cache.save()
 
     def _cues(self) -> Iterator[tuple[Path, frozenset[Cue]]]:
-        groups = defaultdict[tuple[tuple[Path, bool], Table], dict[Path, Job]](dict)
-        for job, path in zip(self._jobs, self._paths, strict=True):
-            if path.suffix in MODULE_SUFFIXES:
-                groups[self._scope(path.parent), self._table(job, path)][path] = job
-        for (scope, table), jobs in groups.items():
-            if len(jobs) < _FILES_PER_PROCESS or len(jobs) < _SHARE_TO_SURVEY * len(
-                self._sources(scope)
-            ):
-                continue
-            first = min(jobs)
-            project = self._project.excluding(cache(jobs[first].settings.excludes))
-            codebase = Codebase(project, NOWHERE, "")
-            modules = {p for p in (*self._sources(scope), *jobs) if p.suffix in MODULE_SUFFIXES}
-            texts = {
-                path: text for path in sorted(modules) if (text := codebase.text(path)) is not None
-            }
-            found = survey(
-                texts.items(),
-                table,
-                partial(
-                    self._carriers, project, table, texts, self._configuration(jobs[first], first)
-                ),
-            )
-            yield from ((path, found[path]) for path in jobs if path in found)
+        """Survey each project of which enough is checked, once for each table of library models."""
+        groups = defaultdict[tuple[_Scope, Table], list[Job]](list)
+        for job in self._jobs:
+            if job.file.suffix in MODULE_SUFFIXES:
+                groups[self._scope(job), self._table(job)].append(job)
+        for (scope, _), jobs in groups.items():
+            is_several = len(jobs) >= _FEWEST_TO_SURVEY
+            if is_several and len(jobs) >= _SHARE_TO_SURVEY * len(self._sources(scope)):
+                found = self._survey(jobs)
+                yield from ((job.file, found[job.file]) for job in jobs if job.file in found)
 
-    def _carriers(
-        self,
-        project: Project,
-        table: Table,
-        texts: dict[Path, str],
-        configuration: str,
-        path: Path,
-        cues: frozenset[Cue],
-    ) -> list[Carrier]:
-        inputs = Carrier, configuration, sorted(cues)
-        if self._cache and (known := self._cache.get(path, inputs)) is not None:
-            return _CARRIERS.validate_json(known)
-        with observing(project) as observed:
-            found = list(Analysis(project, library(table), path, texts[path]).carriers(cues))
-        if self._cache:
-            self._cache.put(path, inputs, _CARRIERS.dump_json(found).decode(), observed)
-        return found
+    def _survey(self, jobs: Sequence[Job]) -> Mapping[Path, frozenset[Cue]]:
+        first = min(jobs, key=lambda job: job.file)
+        table, project = self._table(first), self._project.excluding(cache(first.settings.excludes))
+        paths = {*self._sources(self._scope(first)), *(job.file for job in jobs)}
+        modules = sorted(path for path in paths if path.suffix in MODULE_SUFFIXES)
+        codebase = Codebase(project, NOWHERE, "")
+        texts = {path: text for path in modules if (text := codebase.text(path)) is not None}
 
-    def _remembered(self, job: Job, path: Path) -> Outcome | None:
-        known = (
-            self._cache and _is_cacheable(job) and self._cache.get(path, self._inputs(job, path))
+        def carriers(path: Path, cues: frozenset[Cue]) -> list[Carrier]:
+            inputs = "carriers", self._configuration(first), sorted(cues)
+            found = self._cache.get(path, inputs, list[Carrier]) if self._cache else None
+            if found is None:
+                with observing(project) as observed:
+                    analysis = Analysis(project, library(table), path, texts[path])
+                    found = list(analysis.carriers(cues))
+                if self._cache:
+                    self._cache.put(path, inputs, list[Carrier], found, observed)
+            return found
+
+        return survey(texts.items(), table, carriers)
+
+    def _opened(self, name: object) -> Cache:
+        scopes = sorted(set(map(self._scope, self._jobs)))
+        return Cache(
+            (name, Path.cwd(), scopes),
+            lambda: (path for scope in scopes for path in self._sources(scope)),
         )
-        return _outcomes().validate_json(known) if known else None
 
-    def _kept(self, job: Job, path: Path, result: tuple[Outcome, Observed]) -> Outcome:
+    def _remembered(self, job: Job) -> Outcome | None:
+        if self._cache and _is_cacheable(job):
+            return self._cache.get(job.file, self._inputs(job), Outcome)
+        return None
+
+    def _kept(self, job: Job, outcome: Outcome, observed: Observed) -> Outcome:
         """A failure may be a passing one, so its file is checked again the next time."""
-        outcome, observed = result
-        if self._cache:
+        if self._cache and _is_cacheable(job) and not outcome.failures:
+            self._cache.put(job.file, self._inputs(job), Outcome, outcome, observed)
+        elif self._cache:
             self._cache.note(observed)
-            with suppress(ValueError):  # a name or a text that JSON cannot hold
-                if _is_cacheable(job) and not outcome.failures:
-                    stored = _outcomes().dump_json(outcome, exclude_defaults=False).decode()
-                    self._cache.put(path, self._inputs(job, path), stored, observed)
         return outcome
 
-    def _inputs(self, job: Job, path: Path) -> object:
-        ordered = sorted(job.cues) if job.cues is not None else None, sorted(job.through)
-        own = job.path, job.unsafe, job.folders, job.identifies, *ordered
-        return own, self._configuration(job, path)
+    def _inputs(self, job: Job) -> object:
+        """All that an outcome rests on besides files, in a form whose `repr` is stable."""
+        cues = None if job.cues is None else sorted(job.cues)
+        own = job.path, job.unsafe, job.identifies, sorted(job.through), cues
+        return own, self._configuration(job)
 
-    def _configuration(self, job: Job, path: Path) -> str:
-        """All that the settings say for a file. It is the same for those beside it."""
-        if (folder := path.parent) not in self._configurations:
+    def _configuration(self, job: Job) -> str:
+        """The settings and the project of a file. They are the same for those beside it."""
+        if (folder := job.file.parent) not in self._configurations:
             settings = job.settings.model_dump_json(), job.settings.__pydantic_private__
-            parts = *settings, BanditConfig.of(path), self._table(job, path).digest
-            self._configurations[folder] = repr(parts)
+            rules = BanditConfig.of(job.file), self._table(job).digest
+            self._configurations[folder] = repr((settings, rules, job.folders, self._scope(job)))
         return self._configurations[folder]
 
-    def _table(self, job: Job, path: Path) -> Table:
-        if path.parent not in self._tables:
-            self._tables[path.parent] = table_for(path, job.settings, self._project.files)
-        return self._tables[path.parent]
+    def _table(self, job: Job) -> Table:
+        if (folder := job.file.parent) not in self._tables:
+            self._tables[folder] = table_for(job.file, job.settings, self._project.files)
+        return self._tables[folder]
+
+    def _scope(self, job: Job) -> _Scope:
+        return self._scope_in(job.file.parent)
 
 
 def _is_cacheable(job: Job) -> bool:
     """Ruff reads settings of its own, from places that are not known here."""
-    return job.mode is Mode.REPORT and not job.settings.ruff_diagnostics and job.path.is_file()
-
-
-def _all_of(
-    sources: Callable[[tuple[Path, bool]], list[Path]], scopes: Sequence[tuple[Path, bool]]
-) -> list[Path]:
-    return [path for scope in scopes for path in sources(scope)]
-
-
-@cache
-def _outcomes() -> TypeAdapter[Outcome]:
-    return TypeAdapter(Outcome)
+    return job.mode is Mode.REPORT and not job.settings.ruff_diagnostics and isfile(job.path)  # noqa: PTH113

@@ -144,14 +144,12 @@ def _check_paths(
     callers = set(upstream(named, file_settings)).difference(map(shortest, paths)) if named else ()
     job = partial(_job, arguments=arguments, file_settings=file_settings)
     jobs = [
-        *(replace(job(path, mode=mode), folders=folders) for path in paths),
+        *(job(path, mode=mode) for path in paths),
         *(replace(job(path, mode=Mode.REPORT), through=named) for path in sorted(callers)),
     ]
-    cache_name = (
-        None
-        if arguments.no_cache
-        else (flags.layer(arguments), arguments.output_format in WITH_FINGERPRINTS)
-    )
+    jobs = [replace(each, folders=folders) for each in jobs]
+    # The callers of a file must be checked against what its fixes leave.
+    cache_name = None if arguments.no_cache or mode is Mode.FIX else flags.layer(arguments)
     outcomes = Run(jobs, cache_name).outcomes(arguments.jobs or available_cores())
     with _bar(len(jobs), arguments) as bar, closing(outcomes):
         for outcome in outcomes:
