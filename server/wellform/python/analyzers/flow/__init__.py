@@ -95,8 +95,8 @@ def _proofs(analysis: Analysis, path: Path, places: Places) -> Iterator[Proof]:
 
 
 def _gaps(analysis: Analysis, path: Path, places: Places, own_lines: range) -> Iterator[Gap]:
-    lines = analysis.codebase.index(path).lines
     for unit in dict.fromkeys(analysis.unfinished):
+        lines = analysis.codebase.index(path).lines
         span: Span | None = None
         if unit and not lines[unit] <= own_lines.start <= lines[unit] + unit.text.count("\n"):
             span = places.snapshot(path).line_span(lines[unit])
