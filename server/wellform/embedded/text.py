@@ -163,6 +163,14 @@ def cut(text: Text) -> Text:
     return Text(inner.lacks, sample=GAP if text.starts else inner.sample)
 
 
+def before_query(text: Text) -> Text:
+    """The start of it, up to a `?` or a `#`."""
+    kept = text.flattened().keeping(lambda part: END not in part, traits=False)
+    hosts = text.lacks & {Trait.SCHEME, Trait.SCRIPT_SCHEME, *HOST_TRAITS}
+    is_whole = all({"?", "#"}.isdisjoint(each) for each in text.starts)
+    return kept._replace(lacks=kept.lacks | hosts, starts=text.starts if is_whole else ANY.starts)
+
+
 def shuffled(text: Text) -> Text:
     """Any of its characters, in any order."""
     return cut(text).keeping(lambda part: len(part) == 1)

@@ -221,6 +221,11 @@ if re.fullmatch(r"/(?!/)[\w/]*", t):
     redirect(t)
 if re.match(r"/\w", t):
     redirect(t)
+if t.startswith("/app/"):
+    redirect(t.split("?")[0])
+    redirect(t.split("?")[1])  #! WF102
+    redirect(next(iter(reversed(t.split("?")))))  #! WF102
+    redirect(t.split("?").pop())  #! WF102
 if "//" not in t:
     redirect(t)  #! WF102
 if urlparse(t).netloc in ("", "example.org"):

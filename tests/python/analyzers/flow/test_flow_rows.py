@@ -221,3 +221,21 @@ def test_each_weakness_that_is_named_exists():
     calls = (n for n in nodes if getattr(getattr(n, "func", None), "attr", "") in methods)
     named = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
     assert len(named) > 20 and {*named, *SinkKind.__args__} <= WEAKNESSES.keys()
+
+
+ODD_ARGUMENTS = ["t", "'a'", "b''", "1", "None", "c", "[t, 'a']", "{'a': t}", "*c", "*[t]", "()"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_effect_fails_on_any_of_its_names_or_on_odd_arguments(seed):
+    chance = random.Random(seed)
+    for name in (name for row in bundled().every(CodeRow) for name in row.names if name != "="):
+        code = name.replace("[]=", "[t] = t").replace("builtins.", "")
+        code = code + " t" if code.endswith("=") else code.replace("response()", "flask.Response()")
+        lines = []
+        for owner in ("t", "c", "'a'"):
+            given = chance.choices(ODD_ARGUMENTS, k=chance.randrange(4))
+            spelled = code.replace(".*", "").replace("*", owner)
+            lines.append(re.sub(r"\(\)$", lambda _, g=given: f"({', '.join(g)})", spelled))
+        start = "import flask\ndef view(c):\n    t = flask.request.args['t']\n"
+        flow(start + "".join(f"    {each}\n" for each in lines))

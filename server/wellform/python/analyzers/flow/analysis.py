@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,11 +76,13 @@ class Analysis:
         functions = [unit for unit in index.lines if unit.name and not unit.is_class]
         statements = (u for u in index.lines if not u.name and _ASSIGNS.search(u.text))
         for unit in with_cues(statements, sources):
-            yield from self._bound_by(unit)
+            with suppress(Exception):  # it fails again in the file's own job, which says so
+                yield from self._bound_by(unit)
         giving = (each for each in functions if each in writers or _GIVES.search(each.text))
         for unit in with_cues(giving, sources):
             if not (ROUTES in cues and self._routes.of(FunctionSymbol(unit))):
-                yield from self._given_by(unit)
+                with suppress(Exception):
+                    yield from self._given_by(unit)
 
     def _compute(self, question: Question, is_coarse: bool) -> Summary:
         return answer(self._solver, self._library, question, is_coarse=is_coarse)

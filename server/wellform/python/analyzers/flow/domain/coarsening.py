@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from functools import lru_cache, reduce
 from operator import or_
 
+from wellform.embedded.context import Slot
 from wellform.embedded.text import ANY, HOLE, Text
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint, family
 from wellform.python.analyzers.flow.domain.values import (
@@ -27,6 +28,8 @@ from wellform.python.semantics.index.symbols import FunctionSymbol
 
 _MAX_ORIGINS = 2
 _EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
+_LATER_WORD = (Slot(f"{HOLE} "),)
+"""In a command line, it does not choose the program."""
 _WORD = re.compile(r"\w{0,20}")
 
 
@@ -129,10 +132,11 @@ def flat(value: Value, label: Hashable, *, recurses: bool = False) -> Value:
 
 def _settled(taint: Taint) -> Taint:
     """Forget the text around the data, along with the dangers that this text rules out."""
-    if taint.slots == ALONE:
+    if taint.slots in (ALONE, _LATER_WORD):
         return taint
     dangers, text = _alone(taint._replace(name=(), trace=()))
-    return taint._replace(dangers=dangers, text=text, slots=ALONE)
+    is_later_word = text == ANY and all(" " in each.before for each in taint.slots)
+    return taint._replace(dangers=dangers, text=text, slots=_LATER_WORD if is_later_word else ALONE)
 
 
 @lru_cache(maxsize=1024)

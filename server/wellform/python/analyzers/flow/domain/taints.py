@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wellform.embedded import languages
 from wellform.embedded.context import Attack, Slot
-from wellform.embedded.text import ANY, GAP, HOLE, Text, both, either
+from wellform.embedded.text import ANY, GAP, HOLE, Text, both, cut, either
 from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Label, Name, Split
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
@@ -84,7 +84,7 @@ class Taint(NamedTuple):
             return self  # a loop has come round
         taint = self.renamed((*name, label) if len(name) < _MAX_NAME else (*name[:-1], HOLE))
         is_later_part = type(last) is Split and label != 0
-        return taint._replace(slots=ALONE) if is_later_part else taint
+        return taint._replace(text=cut(self.text), slots=ALONE) if is_later_part else taint
 
     def then(self, *steps: Hop) -> "Taint":
         trace = self.trace + steps

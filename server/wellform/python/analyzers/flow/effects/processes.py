@@ -36,7 +36,7 @@ def run_words(call: Call) -> None:
 
 def replace_process(call: Call) -> None:
     """`os.execv`, `os.spawnl` and their kin take the program, and then all the arguments."""
-    executable, *rest = [*call.args, UNKNOWN][1 if call.name.startswith("spawn") else 0 :]
+    executable, *rest = [*call.args[1 if call.name.startswith("spawn") else 0 :], UNKNOWN]
     is_listed = "v" in call.name or call.name.startswith("posix")
     call.reach("program", executable)
     words = rest[0] if is_listed and rest else containers.sequence(rest[:-1], call.spread)

@@ -126,7 +126,10 @@ def split(call: Call) -> Value:
     cut_at = call.argument(0, "sep").strings
     is_thorough = len(cut_at) == 1 and len(call.given) == 1 and call.name.endswith("split")
     label = Split(call.site, cut_at[0] if is_thorough else "")
-    parts = edits.cut(call.owner, label, keeps_start=True)._replace(text="")
+    if cut_at in (["?"], ["#"]):  # the first part of a URL keeps its host, and later ones are cut
+        parts = edits.edited(call.owner, label, texts.before_query, str)._replace(text="")
+    else:
+        parts = edits.cut(call.owner, label, keeps_start=True)._replace(text="")
     if not call.given:
         return edits.narrowed(parts, Text(frozenset(_SPACE if call.name == "split" else "\n\r")))
     return edits.narrowed(parts, Text(frozenset(cut_at))) if is_thorough else parts

@@ -105,7 +105,7 @@ def _same(text: Text) -> Text:
 
 def quoted(call: Call) -> Value:
     """`quote` leaves slashes, unless it is told otherwise."""
-    given = call.get(1, "safe") or constant(_SAFE[call.name])
+    given = call.get(1, "safe") or constant(_SAFE.get(call.name, "/"))
     text = edits.followed(call.argument(0, "string", "iri"), call.site)
     if not given.strings:
         return edits.decoded(text, call.site)

@@ -30,8 +30,8 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
-_STEPS = 600
-_CHARACTERS_A_STEP = 4
+_STEPS = 1000
+_CHARACTERS_A_STEP = 2
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) (\w+)")
 
 
