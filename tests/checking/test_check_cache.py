@@ -358,6 +358,7 @@ def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
         cwe=(2, 1),
         trace=(step,),
         sources=frozenset({step}),
+        rests_on=frozenset({path}),
         repeats=(span,),
         culprits=(span,),
         exposure=2,

@@ -46,3 +46,41 @@ def test_a_helper_that_no_longer_sanitizes_is_seen(tmp_path):
     write(tmp_path, {"pyproject.toml": "", "view.py": view, "helpers.py": helper})
     [(path, trace)] = check_json(tmp_path, "helpers.py").pick("path", "trace")
     assert (path, trace[1]["message"]) == ("view.py", "It passes through `clean`")
+
+
+GUARDED = """import os, flask, guards
+def plain():
+    if guards.is_plain(name := flask.request.args['a']):
+        open(name)
+def merged_with_bandits():
+    guards.require_plain(name := flask.request.args['a'])
+    os.system('ls ' + name)
+def nested():
+    guards.require_plain(name := flask.request.args['a'])
+    def later():
+        open(name)
+    return later
+def unguarded():
+    open(flask.request.args['b'])
+"""
+GUARDS = """def is_plain(name):
+    return name.isalnum()
+def require_plain(name):
+    if not is_plain(name):
+        raise ValueError(name)
+"""
+
+
+def test_a_weakened_guard_reports_the_flows_that_it_lets_by(tmp_path):
+    write(tmp_path, {"pyproject.toml": "", "view.py": GUARDED, "guards.py": GUARDS})
+    assert check_json(tmp_path, "guards.py").json == []
+    write(tmp_path, {"guards.py": GUARDS.replace("name.isalnum()", "name != ''")})
+    found = check_json(tmp_path, "guards.py").pick("path", "line")
+    assert found == [("view.py", 4), ("view.py", 7), ("view.py", 11)]
+
+
+def test_a_caller_that_could_not_be_checked_is_said(tmp_path):
+    write(tmp_path, FILES | {"direct.py": FILES["direct.py"] + "def broken(:\n"})
+    run = check_json(tmp_path, "shop/disk.py")
+    assert run.status == 2 and "1 file could not be checked" in run.stderr
+    assert {("direct.py", "unchecked"), ("direct.py", "WF101")} < set(run.pick("path", "code"))

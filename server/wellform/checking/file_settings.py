@@ -19,10 +19,18 @@ from wellform.settings import Layer, Settings, for_file
 
 class FileSettings:
     def __init__(
-        self, flags: Layer, warn: Callable[[str], object], *, writes: bool = False
+        self,
+        flags: Layer,
+        warn: Callable[[str], object],
+        *,
+        writes: bool = False,
+        start: Path | None = None,
     ) -> None:
-        """Unless the run `writes`, bad settings of Bandit's only leave their files unchecked."""
-        self._flags, self._writes = flags, writes
+        """Unless the run `writes`, bad settings of Bandit's only leave their files unchecked.
+
+        Paths among the flags begin at `start`, or else at the working folder.
+        """
+        self._flags, self._writes, self._start = flags, writes, start or Path.cwd()
         self._warn_once = cache(warn)
         self._project = lru_cache(maxsize=64)(self._read_project)
 
@@ -61,7 +69,7 @@ class FileSettings:
             raise WellformError(problem)
         table_for(inside, settings, FileTree())  # a bad row must stop the run too
         _, given = self._flags
-        return settings.anchored(given, Path.cwd()), bandit
+        return settings.anchored(given, self._start), bandit
 
 
 def resolve_dotdot(path: Path) -> Path:

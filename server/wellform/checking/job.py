@@ -56,7 +56,7 @@ class Job:
     identifies: bool = False
     """Whether its findings are to have their `identity`."""
     through: frozenset[Path] = frozenset()
-    """If any are given, only the flows through these files are wanted."""
+    """If any are given, only the flows that rest on these files are wanted."""
     cues: frozenset[Cue] | None = None
     """If a survey has covered the file, the words that make a function worth analysing."""
 
@@ -67,7 +67,7 @@ class Job:
 
     def run(self, project: Project) -> Outcome:
         outcome = self._attempt(project)
-        return Outcome(self.path, outcome.entries, skipped=True) if self.through else outcome
+        return replace(outcome, skipped=True, minor=()) if self.through else outcome
 
     def _attempt(self, project: Project) -> Outcome:
         project.files.folders = self.folders
@@ -110,9 +110,7 @@ class _Work:
         """The baseline is left to the run, which sees all files that may claim an entry."""
         report = self.engine.configured(baseline="").diagnose(document.snapshot)
         if through := self.job.through:
-            steps = ((f, (*f.trace, *f.sources)) for f in report.findings)
-            flows = (f for f, own in steps if any(step.path in through for step in own))
-            report = replace(report.showing(flows), gaps=())
+            report = report.showing(f for f in report.findings if _files_behind(f) & through)
         return self._outcome(document, report, tried=False)
 
     def fix(self, original: CheckedFile) -> Outcome:
@@ -193,6 +191,11 @@ class _Work:
         proposed = self.engine.checker.fixes(document.snapshot, finding)
         fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
         return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
+
+
+def _files_behind(finding: Finding) -> set[Path | None]:
+    """Those that its data passes through, and those that may hold a guard."""
+    return {*finding.rests_on, *(step.path for step in (*finding.trace, *finding.sources))}
 
 
 def _lines_with_secrets(document: CheckedFile, report: Report) -> set[tuple[int | None, int]]:

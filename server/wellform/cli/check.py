@@ -22,6 +22,7 @@ from wellform.checking.outcome import Outcome
 from wellform.checking.pool import available_cores, exit_cleanly_on_signals, new_project
 from wellform.checking.run import Run
 from wellform.checking.saving import remove_abandoned_drafts
+from wellform.checking.since import MergeBase
 from wellform.cli import flags
 from wellform.cli.reports import FOR_PEOPLE, FORMATS, STATISTICS, WITH_FINGERPRINTS
 from wellform.cli.reports.tally import Tally
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--write-baseline", metavar="FILE", help="Accept today's findings, by recording them there."
     )
+    add("--since", metavar="REV", help="Report only what is new since the merge base with REV.")
     add("--stdin-filename", metavar="PATH", type=Path, help="The file that stdin stands for.")
     add("--no-cache", action="store_true", help="Read and write no cache.")
     add(
@@ -79,6 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
         if mode is Mode.FIX:  # an editor that filters its buffer must get it back
             sys.stdout.buffer.write(piped)
         raise
+    since = None if arguments.since is None else _Since(arguments, given)
     stream = sys.stderr if mode is Mode.DIFF or (is_piped and mode is Mode.FIX) else sys.stdout
     tally = Tally(mode)
     if is_piped:
@@ -89,13 +92,40 @@ def run(arguments: argparse.Namespace) -> int:
             baselines.load(path)
         outcomes = _check_paths(arguments, file_settings, mode, found)
     with closing(outcomes):
-        _report(map(tally.add, map(baselines.applied, outcomes)), arguments, stream)
+        shown = since.applied(outcomes, baselines) if since else map(baselines.applied, outcomes)
+        _report(map(tally.add, shown), arguments, stream)
     if arguments.write_baseline:
         baselines.write()
     else:
         _warn_of_stale(baselines.stale())
-    print(tally, file=stream if arguments.output_format in FOR_PEOPLE else sys.stderr)
+    summary = f"{tally}\n{since}" if since else tally
+    print(summary, file=stream if arguments.output_format in FOR_PEOPLE else sys.stderr)
     return 0 if arguments.exit_zero and not tally.failed else tally.status
+
+
+class _Since:
+    """Leaves out, and counts, the findings that the merge base had too."""
+
+    def __init__(self, arguments: argparse.Namespace, paths: Sequence[Path]) -> None:
+        self._base = MergeBase(
+            arguments.since, paths, flags.layer(arguments), _processes(arguments)
+        )
+        self._old = 0
+
+    def applied(self, outcomes: Iterable[Outcome], baselines: Baselines) -> list[Outcome]:
+        """Each judges all the findings. In turn, they could accept a finding and then its copy."""
+        outcomes, shown = list(outcomes), []
+        for outcome, introduced in zip(outcomes, self._base.introduced(outcomes), strict=True):
+            left = baselines.applied(outcome)
+            entries = tuple(each for each in left.entries if each in introduced.entries)
+            self._old += len(left.entries) - len(entries)
+            shown.append(replace(left, entries=entries, minor=()))
+        return shown
+
+    def __str__(self) -> str:
+        return (
+            f"Compared with the merge base {self._base.commit[:10]}: {self._old} left out as old."
+        )
 
 
 def _refuse_conflicts(arguments: argparse.Namespace) -> None:
@@ -111,6 +141,14 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
         raise WellformError(
             "--write-baseline records saved files as they are, so it fixes nothing and reads no `-`"
         )
+    if arguments.since is not None and (
+        arguments.fix or arguments.diff or arguments.write_baseline
+    ):
+        raise WellformError(
+            "--since only reports: it cannot fix, print a patch or write a baseline"
+        )
+    if arguments.since is not None and _STDIN in arguments.paths:
+        raise WellformError("--since compares saved files, so it reads no `-`")
     # An unset variable gives one, and it would mean the working directory.
     if "" in (*arguments.paths, arguments.write_baseline):
         raise WellformError("a path is empty")
@@ -150,7 +188,7 @@ def _check_paths(
     jobs = [replace(each, folders=folders) for each in jobs]
     # The callers of a file must be checked against what its fixes leave.
     cache_name = None if arguments.no_cache or mode is Mode.FIX else flags.layer(arguments)
-    outcomes = Run(jobs, cache_name).outcomes(arguments.jobs or available_cores())
+    outcomes = Run(jobs, cache_name).outcomes(_processes(arguments))
     with _bar(len(jobs), arguments) as bar, closing(outcomes):
         for outcome in outcomes:
             if outcome.entries or outcome.failures or outcome.output:
@@ -161,8 +199,13 @@ def _check_paths(
 
 def _job(path: Path, arguments: argparse.Namespace, file_settings: FileSettings, mode: Mode) -> Job:
     settings = file_settings.settings(path)
-    identifies = bool(settings.baseline) or arguments.output_format in WITH_FINGERPRINTS
+    is_compared = bool(settings.baseline or arguments.since)
+    identifies = is_compared or arguments.output_format in WITH_FINGERPRINTS
     return Job(path, settings, mode, arguments.unsafe_fixes, identifies=identifies)
+
+
+def _processes(arguments: argparse.Namespace) -> int:
+    return arguments.jobs or available_cores()
 
 
 def _absolute(path: Path) -> Path:

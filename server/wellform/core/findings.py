@@ -107,6 +107,8 @@ class Finding:
     trace: tuple[Step, ...] = field(default=(), compare=False)
     sources: frozenset[Step] = field(default=frozenset(), compare=False)
     """Where each flow to it starts. `trace` shows one of them."""
+    rests_on: frozenset[Path] = field(default=frozenset(), compare=False)
+    """The other files that were read to find its flows. A guard there may be what lets them by."""
     repeats: tuple[Span, ...] = field(default=(), compare=False)
     """The places of the minor findings with its source or its sink, for which it stands."""
     culprits: tuple[Span, ...] = field(default=(), compare=False)

@@ -1,6 +1,7 @@
 """The analysis of one file: every function in it is a place where control may enter."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -38,16 +39,26 @@ _GIVES = re.compile(r"\b(?:return[ (]+(?!None\b|True\b|False\b)\S|yield\b|raise\
 _ASSIGNS = re.compile(r"[^=!<>]=[^=]")
 
 
+class _EntrySolver(Solver):
+    def files_read(self, solved: Question) -> set[Path]:
+        """Those besides its own on which the answer to a question rests."""
+        reads = self._known[solved].reads.foreign
+        return {each.path for each in reads if each.question == "digest"}
+
+
 class Analysis:
     def __init__(self, project: Project, library: Library, path: Path, text: str) -> None:
         self.codebase, self._path, self._text = Codebase(project, path, text), path, text
-        self.hits: list[Hit] = []
+        self.hits = defaultdict[Hit, set[Path]](set)
+        """Each with the other files that were read by the entries that lead to it."""
         self.proofs: dict[tuple[str, Location], bool] = {}
         self.unfinished: list[Unit | None] = []
         """The functions that are nested too deeply to read. None stands for code outside any."""
         self._library, self._routes = library, Routes(Index(self.codebase), library.table)
         self._has_routes = True
-        self._solver = Solver(self.codebase, project.facts, library.table.digest, self._compute)
+        self._solver = _EntrySolver(
+            self.codebase, project.facts, library.table.digest, self._compute
+        )
 
     def run(self, cues: Collection[Cue] | None = None) -> None:
         """With `cues`, only the functions that have one are entered, and those that have routes."""
@@ -55,11 +66,14 @@ class Analysis:
             return
         self._has_routes = cues is None or ROUTES in cues
         routes = self._routes.registered_in(self._path) if self._has_routes else []
-        waiting = [*self._entries(cues, routes), *self._handlers_elsewhere(routes)]
-        for question in waiting:
+        entries = *self._entries(cues, routes), *self._handlers_elsewhere(routes)
+        waiting = [(each, set[Path]()) for each in entries]
+        for question, read_around in waiting:
             if summary := self._solved(question):
-                waiting += map(self._with_routes, summary.closures)
-                self.hits += summary.hits
+                read = read_around | self._solver.files_read(question) | {question.path}
+                waiting += ((self._with_routes(each), read) for each in summary.closures)
+                for hit in summary.hits:
+                    self.hits[hit] |= read - {self._path}
                 for key, is_harmless in summary.proofs:
                     self.proofs[key] = is_harmless and self.proofs.get(key, True)
 

@@ -1,7 +1,7 @@
 """Turn the hits in a file's summaries into findings, each with its trace."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -48,8 +48,13 @@ class Places:
         return Span(point(site.line, site.column), point(site.end_line, site.end_column))
 
 
-def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[Finding, Hit]]:
-    """One for each sink in the file, and for each call that hands data to a sink elsewhere."""
+def findings(
+    hits: Mapping[Hit, Set[Path]], path: Path, places: Places
+) -> Iterator[tuple[Finding, Hit]]:
+    """One for each sink in the file, and for each call that hands data to a sink elsewhere.
+
+    Each hit comes with the other files that were read to find it.
+    """
     groups: dict[tuple[str, Location], list[Hit]] = defaultdict(list)
     for hit in _without_lesser([each for each in hits if _is_worth_reporting(each)]):
         site = next(each for each in reversed((*hit.calls, hit.site)) if each.unit.path == path)
@@ -62,6 +67,7 @@ def findings(hits: Iterable[Hit], path: Path, places: Places) -> Iterator[tuple[
         culprits = tuple(sorted({places.span(each) for each in operands}))
         starts = {hit.taint.trace[0].site for hit in group if hit.taint and hit.taint.trace}
         sources = frozenset(_step(each, "", path, places) for each in starts)
+        finding = replace(finding, rests_on=frozenset[Path]().union(*(hits[h] for h in group)))
         yield replace(finding, exposure=len(flows), culprits=culprits, sources=sources), worst
 
 
