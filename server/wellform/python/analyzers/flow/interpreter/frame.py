@@ -31,7 +31,7 @@ from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
 _STEPS = 1000
-_CHARACTERS_A_STEP = 2
+_CHARACTERS_A_STEP = 3
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) (\w+)")
 
 
