@@ -109,14 +109,15 @@ def project(tmp_path, monkeypatch, folder):
 
 @pytest.fixture
 def run(project, monkeypatch, capsys):
-    """Runs the command in this process. `run.checked` has the files that it then worked on."""
+    """Runs the command in this process. `run.checked` has the files that it then analysed."""
     monkeypatch.setattr(command, "exit_cleanly_on_signals", lambda: None)
     monkeypatch.setattr(cache, "_CLOCK_NANOSECONDS", 0)  # these runs start right after an edit
     work, thresholds = Job.run, gc.get_threshold()
 
-    def counted(job, project):
-        run.checked.add(job.path.as_posix())
-        outcome = work(job, project)
+    def counted(job, *arguments):
+        if not job.diagnosed:
+            run.checked.add(job.path.as_posix())
+        outcome = work(job, *arguments)
         run.after(job.path.as_posix())
         return outcome
 
@@ -174,7 +175,6 @@ def test_each_version_of_each_file_is_seen(project, run, name):
 
 
 def test_only_the_files_that_a_change_can_reach_are_checked_again(project, run):
-    searching = {"config.py", "query.py", "unpack.py"}  # their fixes may look through every file
     first = run(".")
     assert run.checked == MODULES and "WF101" in first.stdout
     assert run(".") == first and not run.checked
@@ -182,11 +182,21 @@ def test_only_the_files_that_a_change_can_reach_are_checked_again(project, run):
     assert run(".") == first and not run.checked
     put(project / "shop/guards.py", VERSIONS["shop/guards.py"][1])
     assert "view.py" not in run(".").stdout
-    assert run.checked - searching == {"shop/guards.py", "view.py"}
+    assert run.checked == {"shop/guards.py", "view.py"}
     put(project / "added.py", FLAWED)
-    assert "added.py" in run(".").stdout and run.checked - searching == {"added.py"}
+    assert "added.py" in run(".").stdout and run.checked == {"added.py"}
     put(project / "added.py", None)
-    assert "added.py" not in run(".").stdout and run.checked <= searching
+    assert "added.py" not in run(".").stdout and not run.checked
+
+
+def test_a_fix_that_searched_the_project_is_proposed_again_after_any_edit(project, run):
+    assert "Use `yaml.safe_load`" in run(".").stdout
+    put(project / "tags.py", "import yaml\nyaml.add_constructor('!a', str)\n")
+    assert "Use `yaml.safe_load`" not in run(".").stdout and run.checked == {"tags.py"}
+    assert run(".") == run(".", "--no-cache")
+    put(project / "tags.py", None)
+    put(project / "config.py", f"{FIXABLE}\n")
+    assert "Use `yaml.safe_load`" in run(".").stdout
 
 
 def test_other_kinds_of_run_do_not_push_out_the_results(run):

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 MOST_BYTES = 200_000_000
 """For all projects together. Those that were checked least recently go first."""
-_MOST_UNUSED = 6
+_MOST_UNUSED = 8
 """How many of a file's entries stay for other kinds of run, such as pre-commit's."""
 _CLOCK_NANOSECONDS = 20_000_000
 """A file's times may be that far behind the clock."""

@@ -1,5 +1,6 @@
 """The work on one file: read, diagnose, fix, and save or describe the change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, partial
@@ -59,23 +60,30 @@ class Job:
     """If any are given, only the flows that rest on these files are wanted."""
     cues: frozenset[Cue] | None = None
     """If a survey has covered the file, the words that make a function worth analysing."""
+    diagnosed: Outcome | None = None
+    """The outcome of an earlier report whose findings still hold, though its fixes may not."""
 
     @cached_property
     def file(self) -> Path:
         """The absolute path, by which the project knows it."""
         return resolve_dotdot(self.path).absolute()
 
-    def run(self, project: Project) -> Outcome:
-        outcome = self._attempt(project)
+    def run(self, project: Project, on_diagnosed: Callable[[], None] = lambda: None) -> Outcome:
+        """A report calls `on_diagnosed` once it has its findings, before it looks for fixes."""
+        outcome = self._attempt(project, on_diagnosed)
         return replace(outcome, skipped=True, minor=()) if self.through else outcome
 
-    def _attempt(self, project: Project) -> Outcome:
+    def _attempt(self, project: Project, on_diagnosed: Callable[[], None]) -> Outcome:
         project.files.folders = self.folders
         try:
             document = self._read()
             project = replace(project, cues={document.snapshot.text: self.cues})
             work = _Work(self, engine(self.settings, project=project))
-            return work.report(document) if self.mode is Mode.REPORT else work.fix(document)
+            if self.mode is not Mode.REPORT:
+                return work.fix(document)
+            outcome = self.diagnosed or work.diagnose(document)
+            on_diagnosed()
+            return work.with_fixes(document, outcome)
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)
         except (OSError, SourceError) as error:
@@ -106,12 +114,21 @@ class _Work:
     job: Job
     engine: Engine
 
-    def report(self, document: CheckedFile) -> Outcome:
+    def diagnose(self, document: CheckedFile) -> Outcome:
         """The baseline is left to the run, which sees all files that may claim an entry."""
         report = self.engine.configured(baseline="").diagnose(document.snapshot)
         if through := self.job.through:
             report = report.showing(f for f in report.findings if _files_behind(f) & through)
-        return self._outcome(document, report, tried=False)
+        return self._outcome(document, report)
+
+    def with_fixes(self, document: CheckedFile, outcome: Outcome, tried: bool = False) -> Outcome:
+        """Once fixes were `tried`, those that a rule still proposes have failed verification."""
+
+        def first(finding: Finding) -> Fix | None:
+            fixes = (f for f in self._fixes(document, finding) if not (tried and self._allows(f)))
+            return min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
+
+        return outcome.with_fixes([first(each.finding) for each in outcome.entries])
 
     def fix(self, original: CheckedFile) -> Outcome:
         document, repaired = original, 0
@@ -131,7 +148,7 @@ class _Work:
         else:
             return self._unfixed(original, "the fixes undo each other")
         left = self.engine.configured(baseline="").fixer.shown(document.snapshot, fixed.report)
-        outcome = self._outcome(document, left, tried=True)
+        outcome = self.with_fixes(document, self._outcome(document, left), tried=True)
         try:
             output = b"" if document is original else self.job.deliver(original.data, document.data)
         except (OSError, SourceError) as error:
@@ -139,12 +156,11 @@ class _Work:
         return replace(outcome, repaired=repaired, output=output)
 
     def _unfixed(self, original: CheckedFile, cause: object) -> Outcome:
-        outcome = self.report(original)
+        outcome = self.with_fixes(original, self.diagnose(original))
         failure = Failure(explain(cause), stage=Stage.UNFIXED)
         return replace(outcome, failures=(*outcome.failures, failure))
 
-    def _outcome(self, document: CheckedFile, report: Report, *, tried: bool) -> Outcome:
-        """Once fixes were `tried`, those that a rule still proposes have failed verification."""
+    def _outcome(self, document: CheckedFile, report: Report) -> Outcome:
         entries, failures = [], []
         if self.job.identifies:
             report = self.engine.checker.identified(document.snapshot, report)
@@ -155,10 +171,8 @@ class _Work:
                 place = replace(place, source=starred(place.source, has_secret=has_secret))
             if isinstance(item, Gap):
                 failures.append(Failure(item.reason, place))
-                continue
-            fixes = [f for f in self._fixes(document, item) if not (tried and self._allows(f))]
-            fix = min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
-            entries.append(ReportedFinding(self._with_short_paths(item), place, fix))
+            else:
+                entries.append(ReportedFinding(self._with_short_paths(item), place))
         left_out = self._minor(document, report)
         return Outcome(self.job.path, tuple(entries), tuple(failures), minor=left_out)
 

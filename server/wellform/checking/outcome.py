@@ -1,6 +1,7 @@
 """The result of checking one file: all that a report needs, without the file's content."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Self
@@ -65,6 +66,11 @@ class Outcome:
     @classmethod
     def unchecked(cls, path: Path, cause: object) -> Self:
         return cls(path, failures=(Failure(explain(cause)),))
+
+    def with_fixes(self, fixes: Sequence[Fix | None]) -> Self:
+        """`fixes` has one for each entry."""
+        pairs = zip(self.entries, fixes, strict=True)
+        return replace(self, entries=tuple(replace(entry, fix=fix) for entry, fix in pairs))
 
 
 def explain(cause: object) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from multiprocessing.connection import Connection, wait
+from typing import NamedTuple
 
 from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
@@ -29,7 +30,14 @@ _FACTS_BYTES = 120_000_000
 _TREE_BYTES = 60_000_000
 
 _Task = tuple[int, Job]
-Result = tuple[Outcome, Observed]
+
+
+class Result(NamedTuple):
+    """An outcome and what was read for it. Fixes read more: some search the whole project."""
+
+    outcome: Outcome
+    for_findings: Observed
+    for_fixes: Observed
 
 
 def new_project() -> Project:
@@ -126,7 +134,7 @@ class _Worker:
             code = self._process.exitcode or 0
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             outcome = Outcome.unchecked(job.path, f"the process checking it died ({cause})")
-            return index, (outcome, Observed())
+            return index, Result(outcome, Observed(), Observed())
 
     def stop(self) -> None:
         self._process.terminate()
@@ -167,8 +175,13 @@ def _serve(pipe: Connection, project: Project | None) -> None:
 
 
 def _run(job: Job, project: Project) -> Result:
-    with observing(project) as observed:
-        return job.run(project), observed
+    for_fixes = Observed()
+
+    def observe_fixes() -> None:
+        project.files.observed = for_fixes
+
+    with observing(project) as for_findings:
+        return Result(job.run(project, observe_fixes), for_findings, for_fixes)
 
 
 @contextmanager

@@ -11,13 +11,13 @@ from pathlib import Path
 from wellform.checking.cache import Cache
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
-from wellform.checking.pool import new_project, observing, run_all
+from wellform.checking.pool import Result, new_project, observing, run_all
+from wellform.core.fixes import Fix
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.analyzers.flow.relevance.survey import Carrier, survey
-from wellform.python.files.file_tree import Observed
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.table import Table
@@ -49,13 +49,15 @@ class Run:
     def outcomes(self, processes: int) -> Generator[Outcome, None, None]:
         """In the order of the jobs. Closing the generator stops the workers."""
         cues = dict(self._cues())
-        jobs = [replace(job, cues=cues.get(job.file)) for job in self._jobs]
-        known = [self._remembered(job) for job in jobs]
+        jobs = [
+            self._with_old_findings(replace(job, cues=cues.get(job.file))) for job in self._jobs
+        ]
+        known = [self._with_old_fixes(job) for job in jobs]
         left = [job for job, outcome in zip(jobs, known, strict=True) if outcome is None]
         processes = min(processes, len(left) // _FILES_PER_PROCESS)
         with closing(run_all(left, processes, self._project)) as computed:
             for job, outcome in zip(jobs, known, strict=True):
-                yield outcome or self._kept(job, *next(computed))
+                yield outcome or self._kept(job, next(computed))
         if self._cache:
             self._cache.save()
 
@@ -99,17 +101,31 @@ class Run:
             lambda: (path for scope in scopes for path in self._sources(scope)),
         )
 
-    def _remembered(self, job: Job) -> Outcome | None:
+    def _with_old_findings(self, job: Job) -> Job:
         if self._cache and _is_cacheable(job):
-            return self._cache.get(job.file, self._inputs(job), Outcome)
-        return None
+            return replace(job, diagnosed=self._cache.get(job.file, self._inputs(job), Outcome))
+        return job
 
-    def _kept(self, job: Job, outcome: Outcome, observed: Observed) -> Outcome:
+    def _with_old_fixes(self, job: Job) -> Outcome | None:
+        """The job's outcome, if nothing is left to do for it."""
+        if not (self._cache and job.diagnosed and job.diagnosed.entries):
+            return job.diagnosed
+        fixes = self._cache.get(job.file, ("fixes", self._inputs(job)), list[Fix | None])
+        return None if fixes is None else job.diagnosed.with_fixes(fixes)
+
+    def _kept(self, job: Job, result: Result) -> Outcome:
         """A failure may be a passing one, so its file is checked again the next time."""
-        if self._cache and _is_cacheable(job) and not outcome.failures:
-            self._cache.put(job.file, self._inputs(job), Outcome, outcome, observed)
-        elif self._cache:
-            self._cache.note(observed)
+        outcome, for_findings, for_fixes = result
+        if self._cache is None:
+            return outcome
+        self._cache.note(for_findings)
+        self._cache.note(for_fixes)
+        if _is_cacheable(job) and not outcome.failures:
+            inputs = self._inputs(job)
+            if not job.diagnosed:
+                self._cache.put(job.file, inputs, Outcome, outcome, for_findings)
+            if fixes := [each.fix for each in outcome.entries]:
+                self._cache.put(job.file, ("fixes", inputs), list[Fix | None], fixes, for_fixes)
         return outcome
 
     def _inputs(self, job: Job) -> object:
