@@ -8,7 +8,7 @@ from operator import is_
 from typing import Any, NamedTuple, TypeVar
 
 from wellform.embedded.text import GAP, HOLE, LONGEST
-from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks
+from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks, Name
 from wellform.python.analyzers.flow.domain.taints import Taint, merged
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import (
@@ -229,11 +229,18 @@ def widen(old: Value, new: Value) -> Value:
 
 def _either_taints(a: Value, b: Value) -> tuple[Taint, ...]:
     """A guard on what may be this data or that shows nothing of the one that it was not."""
-    if not a.taints or a.parts or b.parts:
-        return merged(a.taints + b.taints)
-    shared = {each.root for each in a.taints} & {each.root for each in b.taints}
     taints = a.taints + b.taints
-    return merged(t if t.root in shared or _OR in t.name else t.part(_OR) for t in taints)
+    if not a.taints or a.parts or b.parts:
+        return merged(taints)
+    mine, theirs = ({each.name for each in side.taints} for side in (a, b))
+    if all(_is_unguardable(name) for name in mine ^ theirs):
+        return merged(taints)
+    shared = {each.root for each in a.taints} & {each.root for each in b.taints}
+    return merged(t if _is_unguardable(t.name) or t.root in shared else t.part(_OR) for t in taints)
+
+
+def _is_unguardable(name: Name) -> bool:
+    return name[-1] == HOLE or Alternative in map(type, name)
 
 
 def _common_text(a: Value, b: Value) -> str:

@@ -31,7 +31,8 @@ from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
 _STEPS = 1000
-_CHARACTERS_A_STEP = 3
+_STEPS_A_LINE = 12
+_MOST_LINES = 400
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) (\w+)")
 
 
@@ -88,7 +89,11 @@ class Frame(ABC):
 
     def enter(self, unit: Unit) -> None:
         self.unit, self.path, self.tree = unit, unit.path, self.codebase.tree(unit)
-        self._allowed += len(unit.text) // _CHARACTERS_A_STEP
+
+    def allow_for(self, node: ast.stmt | ast.expr) -> None:
+        """Add to the budget, for code that is about to be run."""
+        lines = (node.end_lineno or 0) - node.lineno + 1
+        self._allowed += min(lines, _MOST_LINES) * _STEPS_A_LINE
 
     def spend(self, steps: int) -> None:
         """The budget is the function's own, so that a summary never depends on what was cached."""
@@ -131,7 +136,7 @@ class Frame(ABC):
             value = coarse(value, (self.unit, name))
         self.state.variables[name] = value
         if value.parts:
-            self.spend(weight(value) * (1 + len(value.taints)) // 12)
+            self.spend(weight(value) * (1 + len(value.taints)) * (1 + len(self.attempts)) // 12)
         for attempt in self.attempts if not self.state.is_dead else ():
             seen = attempt.state.variables
             seen[name] = join(seen[name], value) if name in seen else value

@@ -43,6 +43,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
     definition = frame.tree.function(invocation.function.position)
     if frame.unit.owner and not isinstance(definition, ast.Lambda) and _is_abstract(definition):
         return IN_PROGRESS
+    frame.allow_for(definition)
     frame.in_function, frame.depth = True, invocation.depth
     start, respond = _first_state(frame, definition, invocation)
     frame.state = State(start.copy(), {})

@@ -78,6 +78,7 @@ def answer(solver: Solver, library: Library, question: Question, *, is_coarse: b
 def _run(frame: Frame, unit: Unit) -> None:
     """What follows a call of `exit` at the top level still counts, as it may be imported."""
     frame.enter(unit)
+    frame.allow_for(frame.tree.node)
     before = frame.state.variables
     control.run(frame, [frame.tree.node])
     if frame.state.is_dead:
