@@ -233,7 +233,7 @@ def test_a_repository_cannot_choose_an_endpoint_or_a_program(tmp_path):
     table = '[tool.wellform]\nendpoint = "http://127.0.0.1:1"\njavac = "./x"\nspotbugs = "./x"\n'
     (tmp_path / "pyproject.toml").write_text(table)
     settings, problems = for_file(tmp_path / "a.py")
-    assert (settings, len(problems)) == (Settings(), 3)
+    assert (settings.model_dump(), len(problems)) == (Settings().model_dump(), 3)
 
 
 @pytest.mark.parametrize("url", ["models:80", "http://h:port", f"http://me:{KEY}@h", "http://h?k"])

@@ -9,6 +9,8 @@ from repairing import CHECKER
 from wellform.core.findings import Factor, Program
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.flow import analysis
+from wellform.python.analyzers.flow.domain.evidence import Evidence
+from wellform.python.analyzers.flow.domain.values import Value, join
 from wellform.python.semantics.project import Project
 
 VIEW = """\
@@ -134,6 +136,14 @@ def test_a_function_past_its_budget_gets_its_findings_but_no_notices():
     report = flow(text + "def light():\n    os.system('ls')\n")
     assert codes(report) == ["B605"]
     assert [bool(proof.reason) for proof in report.proofs] == [False, False, True]
+
+
+def test_what_guards_have_shown_does_not_multiply_where_paths_meet():
+    check = (("t",), Evidence(is_vetted=True))
+    value = Value(if_true=(check, check))
+    for number in range(6):
+        value = join(value, value._replace(text=str(number)))
+    assert value.if_true == (check,)
 
 
 def test_functions_that_all_call_each_other_are_not_read_again_for_each_order(monkeypatch):

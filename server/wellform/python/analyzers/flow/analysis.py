@@ -39,13 +39,6 @@ _GIVES = re.compile(r"\b(?:return[ (]+(?!None\b|True\b|False\b)\S|yield\b|raise\
 _ASSIGNS = re.compile(r"[^=!<>]=[^=]")
 
 
-class _EntrySolver(Solver):
-    def files_read(self, solved: Question) -> set[Path]:
-        """Those besides its own on which the answer to a question rests."""
-        reads = self._known[solved].reads.foreign
-        return {each.path for each in reads if each.question == "digest"}
-
-
 class Analysis:
     def __init__(self, project: Project, library: Library, path: Path, text: str) -> None:
         self.codebase, self._path, self._text = Codebase(project, path, text), path, text
@@ -56,9 +49,7 @@ class Analysis:
         """The functions that are nested too deeply to read. None stands for code outside any."""
         self._library, self._routes = library, Routes(Index(self.codebase), library.table)
         self._has_routes = True
-        self._solver = _EntrySolver(
-            self.codebase, project.facts, library.table.digest, self._compute
-        )
+        self._solver = Solver(self.codebase, project.facts, library.table.digest, self._compute)
 
     def run(self, cues: Collection[Cue] | None = None) -> None:
         """With `cues`, only the functions that have one are entered, and those that have routes."""

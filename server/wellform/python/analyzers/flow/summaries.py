@@ -177,6 +177,11 @@ class Solver:
             self._suspended.clear()
             self._assumed.clear()
 
+    def files_read(self, solved: Question) -> set[Path]:
+        """Those besides its own on which the answer to a question rests."""
+        reads = self._known[solved].reads.foreign
+        return {each.path for each in reads if each.question == "digest"}
+
     def ask(self, question: Question) -> Summary:
         """Answer a question for the one in hand, which then depends on it."""
         if self._suspended and question in self._suspended:

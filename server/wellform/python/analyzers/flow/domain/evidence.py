@@ -4,7 +4,7 @@ Data has a name: its source, and a label for each step that took a part of it or
 Evidence goes down a name, from the original to what was made of it, and at some labels also up.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -180,6 +180,13 @@ def with_origins(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidenc
         yield name, evidence
         label = name[-1]
         name, evidence = name[:-1], label.up(evidence) if isinstance(label, Label) else NO_EVIDENCE
+
+
+def by_name(checks: Iterable[tuple[Name, Evidence]]) -> dict[Name, Evidence]:
+    found: dict[Name, Evidence] = {}
+    for name, evidence in checks:
+        found[name] = found[name] | evidence if name in found else evidence
+    return found
 
 
 def inherited(evidence: Evidence, label: Hashable) -> Evidence:

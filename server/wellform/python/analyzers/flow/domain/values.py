@@ -8,7 +8,7 @@ from operator import is_
 from typing import Any, NamedTuple, TypeVar
 
 from wellform.embedded.text import GAP, HOLE, LONGEST
-from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks, Name
+from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks, Name, by_name
 from wellform.python.analyzers.flow.domain.taints import Taint, merged
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import (
@@ -334,6 +334,6 @@ def _common_checks(a: Value, b: Value) -> tuple[Checks, Checks]:
 def _common(a: Checks, a_is_out: bool, b: Checks, b_is_out: bool) -> Checks:
     if a_is_out or b_is_out:
         return b if a_is_out else a
-    return tuple(
-        (name, both) for name, x in a for other, y in b if other == name and (both := x & y)
-    )
+    theirs = by_name(b)
+    shared = ((name, own & theirs[name]) for name, own in by_name(a).items() if name in theirs)
+    return tuple(check for check in shared if check[1])

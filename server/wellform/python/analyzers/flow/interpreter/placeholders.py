@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
 
-from wellform.python.analyzers.flow.domain.evidence import Checks, Name, with_origins
+from wellform.python.analyzers.flow.domain.evidence import Checks, Name, by_name, with_origins
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.domain.values import Allocation, Value, each_part, retainted
 from wellform.python.semantics.index.units import Location, Unit
@@ -42,7 +42,7 @@ class Placeholders:
     def checks(self, checks: Checks) -> Checks:
         """The function could not see from what the caller had made its arguments."""
         named = (with_origins(self._name(name), evidence) for name, evidence in checks)
-        return tuple(check for checks in named for check in checks)
+        return tuple(by_name(check for checks in named for check in checks).items())
 
     def value(self, value: Value, exit_step: Hop) -> Value:
         """What comes out of the call, by its result or through an argument."""
