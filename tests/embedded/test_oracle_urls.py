@@ -158,8 +158,7 @@ def _language(contexts):
 
 def test_a_redirect_that_is_called_safe_stays_on_its_host(monkeypatch):
     monkeypatch.setattr("django.http.response.settings", global_settings)
-    known = (("shlex", '"/" [+] t'),)  # it is taken always to add its quotes
-    cross(_language(_REDIRECTS)._replace(known=known)).check(at_least=250)
+    cross(_language(_REDIRECTS)).check(at_least=250)
 
 
 def test_a_request_that_is_called_safe_stays_on_its_host():

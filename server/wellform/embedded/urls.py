@@ -91,7 +91,8 @@ _SCHEME = Context(
 
 
 def _host(slot: Slot) -> Context:
-    before, after = _read(slot.before), _read(slot.after)
+    # `shlex.quote` adds its quote only where a shell needs one.
+    before, after = _read(slot.before).removesuffix("'"), _read(slot.after)
     if _FIXED_HOST.match(before):
         return HARMLESS
     if before == "/":
