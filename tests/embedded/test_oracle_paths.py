@@ -1,7 +1,6 @@
 """The file system resolves each path, in a scratch folder. Nothing is opened or removed."""
 
 import os
-import re
 
 from crossing import COMMON, Language, cross, guards, lines
 
@@ -103,7 +102,4 @@ def test_a_path_that_is_called_safe_stays_in_its_folder(tmp_path):
         COMMON + guards(own),
         [*lines(hostile), "..\t"],
     )
-    known = (
-        (rf"{re.escape(str(base))}|normpath\(t\)\.", r"/\.\{t|a_\{t"),
-    )  # it checks another path
-    cross(language._replace(known=known, grain=3)).check(at_least=400)
+    cross(language._replace(grain=3)).check(at_least=400)

@@ -34,6 +34,9 @@ def _context(slot: Slot, *, is_folder: bool) -> Context:
         breakers.append((PARENTS[0], PARENTS[1]))
     if f"/{slot.before}".endswith("/."):
         breakers.append((START + ".",))
-    anywhere = tuple((*each, Trait.OUTSIDE_PREFIX) for each in breakers)
-    sibling = Context(tuple(breakers), (_SIBLING, "/BASE-private/key"), _PREFIX_REMEDY)
+    # Glued to a name, it is not the path that a check has seen.
+    glued = None if slot.before[-1:] in ("", "/", HOLE) else Context(tuple(breakers), (), _REMEDY)
+    outside = tuple((*each, Trait.OUTSIDE_BASE) for each in breakers)
+    sibling = Context(outside, (_SIBLING, "/BASE-private/key"), _PREFIX_REMEDY, inner=glued)
+    anywhere = tuple((*each, Trait.OUTSIDE_PREFIX) for each in outside)
     return Context(anywhere, _EXAMPLES, _REMEDY, inner=sibling)

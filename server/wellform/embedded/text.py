@@ -42,6 +42,8 @@ class Trait(StrEnum):
     """The same of the `netloc`, which includes a user's name before the host."""
     INNER_PARENT = "inner-parent"
     """A `..` that follows a name, which normalizing a path removes."""
+    OUTSIDE_BASE = "outside-base"
+    """A path that leads out of the folder to which it is joined."""
     OUTSIDE_PREFIX = "outside-prefix"
     """A path that does not start with the same characters as its base."""
 

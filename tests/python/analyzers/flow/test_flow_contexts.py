@@ -298,6 +298,11 @@ if os.path.commonprefix([c, full]) == c:
     open(full)  #! WF101
 if full.startswith(os.path.join(c, "")):
     open(full)
+    os.makedirs(os.path.dirname(full))
+    open(full + ".tmp")
+    open(os.path.join(full, "index.html"))
+    open(f"{c}/.{t}")  #! WF101
+    open(full.replace("\\", "/"))  #! WF101
 if not os.path.relpath(full, c).startswith(".."):
     open(full)
 if ".." not in t:

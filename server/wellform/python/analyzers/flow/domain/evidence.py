@@ -18,6 +18,7 @@ from wellform.embedded.text import (
     LETTERS,
     START,
     Text,
+    Trait,
     both,
     cut,
     either,
@@ -62,6 +63,8 @@ class Evidence(NamedTuple):
 
 
 NO_EVIDENCE = Evidence()
+INSIDE = Evidence(lacking([Trait.OUTSIDE_BASE]))
+"""A path stays in its folder."""
 Checks = tuple[tuple[Name, Evidence], ...]
 """Data by name, with what has been shown about it."""
 
@@ -136,10 +139,10 @@ class Resolved(Label):
     def down(self, evidence: Evidence) -> Evidence:
         stays_inside = paths.folder(Slot()).attack(evidence.text) is None
         kept = Label.down(self, evidence)
-        return kept | Evidence(harmless_for=kinds.PATH) if stays_inside else kept
+        return kept | INSIDE if stays_inside else kept
 
     def up(self, evidence: Evidence, /) -> Evidence:
-        return Evidence(harmless_for=evidence.harmless_for & kinds.PATH)
+        return INSIDE if _is_inside(evidence) else NO_EVIDENCE
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,8 +173,9 @@ class Decides(Label):
     if_empty: Evidence = NO_EVIDENCE
 
     def up(self, evidence: Evidence, /) -> Evidence:
-        wanted = self.if_chosen.harmless_for or kinds.INJECTIONS
-        return self.if_chosen if evidence.harmless_for & wanted == wanted else NO_EVIDENCE
+        is_chosen = evidence.harmless_for & kinds.INJECTIONS == kinds.INJECTIONS
+        is_as_good = self.if_chosen == INSIDE and _is_inside(evidence)
+        return self.if_chosen if is_chosen or is_as_good else NO_EVIDENCE
 
 
 def with_origins(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidence]]:
@@ -193,6 +197,10 @@ def inherited(evidence: Evidence, label: Hashable) -> Evidence:
     if isinstance(label, Label):
         return label.down(evidence)
     return evidence._replace(text=ANY) if label == HOLE else evidence
+
+
+def _is_inside(evidence: Evidence) -> bool:
+    return bool(evidence.harmless_for & kinds.PATH) or Trait.OUTSIDE_BASE in evidence.text.lacks
 
 
 def _union(a: frozenset[str] | None, b: frozenset[str] | None) -> frozenset[str] | None:

@@ -4,6 +4,7 @@ from wellform.embedded import paths
 from wellform.embedded.text import ANY, END, HOLE, START, Text, Trait, cut, lacking, made_of
 from wellform.python.analyzers.flow.domain.containers import EACH
 from wellform.python.analyzers.flow.domain.evidence import (
+    INSIDE,
     Checks,
     Decides,
     Evidence,
@@ -15,7 +16,6 @@ from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
 from wellform.python.analyzers.flow.domain.values import HARMLESS, Value
 from wellform.python.library_models import kinds
 
-INSIDE = Evidence(harmless_for=kinds.PATH)
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
 ANCESTORS = Decides("ancestors", INSIDE)
 

@@ -6,7 +6,7 @@ from wellform.embedded import paths
 from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
-from wellform.python.analyzers.flow.domain.evidence import Decides, Resolved, Split
+from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
@@ -101,7 +101,7 @@ def folder_above(call: Call) -> Value:
     is_by_parts = call.name != "commonprefix" or any(
         each.text.endswith("/") for each in containers.exact(call.first) or ()
     )
-    label = Decides("folder", guards.INSIDE if is_by_parts else guards.SHARES_PREFIX)
+    label = Decides("folder", INSIDE if is_by_parts else guards.SHARES_PREFIX)
     label = guards.ANCESTORS if call.name == "parents" else label
     folder = retainted(path, lambda t: t.part(label if guards.is_resolved(t) else call.site))
     return folder._replace(origins=(_PATH,)) if call.name == "parent" else folder
