@@ -234,6 +234,18 @@ def test_a_guard_in_another_function():
     """)
 
 
+def test_a_check_that_is_passed_on_in_a_list_says_nothing_of_other_data():
+    check_module("""
+        def first(other, results):
+            return results[0]
+        def both(a, b):
+            if first(b, [a.isalnum()]):
+                run("ls " + b)  #!
+        def view():
+            both(request.args["t"], request.args["u"])
+    """)
+
+
 def test_two_reads_by_one_helper_are_different_data():
     check_module("""
         def parameter(name):

@@ -25,7 +25,7 @@ class Placeholders:
         self._revealed: dict[Allocation, Allocation] = {}
 
     def hide(self, value: Value) -> Value:
-        value = retainted(value._replace(if_true=(), if_false=()), self._numbered)
+        value = retainted(_without_checks(value), self._numbered)
         return _renamed(value, self._hide_object)
 
     def taint(self, taint: Taint) -> Taint:
@@ -90,5 +90,11 @@ def _renamed(value: Value, rename: Callable[[Allocation], Allocation]) -> Value:
     if value.identity:
         value = value._replace(identity=tuple(map(rename, value.identity)))
     if value.parts:
-        return value._replace(parts=each_part(value.parts, lambda part: _renamed(part, rename)))
+        parts = each_part(value.parts, lambda part: _renamed(_without_checks(part), rename))
+        return value._replace(parts=parts)
     return value
+
+
+def _without_checks(value: Value) -> Value:
+    """They name data by one function's numbers, which in another stand for other data."""
+    return value._replace(if_true=(), if_false=()) if value.if_true or value.if_false else value
