@@ -77,7 +77,7 @@ def language(driver, connection, contexts):
         sinks += "\nfrom pymysql import converters"
     oracles = {"ask": partial(_rows, driver, connection.cursor())}
     tried = COMMON + _GUARDS + (_ESCAPES if driver is pymysql else [])
-    known = ((r"\b(?:int|float)\(", r"-\{t\}"),)  # a number is harmless, whatever its sign
+    known = ((r"\b(?:int|float)\(", r"-\{t\}"),)  # no flow, but Bandit's finding stays
     return Language(sinks, oracles, _EVERYWHERE + contexts, tried, _HOSTILE, known=known)
 
 

@@ -78,6 +78,7 @@ def view(db, allowed, other):
     ("guard", "value"),
     [
         ("if t.isdigit():", "t"),
+        ("if other:", "'1+' + str(int(t))"),
         (r"if re.fullmatch(r'\w+', t):", "t.lower()!r"),
         ("int(t)\n    if other:", "t"),
         ("if all(each.isalnum() for each in t.split(',')) and t.isdigit():", "t[1:]"),
@@ -94,6 +95,7 @@ def test_a_guard_shows_a_query_harmless(guard, value):
     [
         ("if t in allowed:", "t"),
         ("if t.isalpha():", "t"),
+        ("if other:", "'1-' + str(int(t))"),
         ("if t == other:", "t"),
         ("if t.isdigit():", "other.find_by(t)"),
         ("if t.isdigit():", "lookup(t)"),

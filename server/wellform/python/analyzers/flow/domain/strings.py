@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wellform.embedded.context import Slot
 from wellform.embedded.formats import FormatField, brace_fields, percent_fields
-from wellform.embedded.text import GAP, HOLE, Text, cut
+from wellform.embedded.text import GAP, HOLE, Text, cut, made_of
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
@@ -33,6 +33,7 @@ _SQL = re.compile(
 )
 _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
 _MOST_VERSIONS = 4
+_NUMBER = made_of("-.0123456789".count)
 _LONGEST_AFTER = 200
 _LINE_BREAKS = {"\n": "\\n", "\r": "\\r"}
 
@@ -47,6 +48,9 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
     values = [_printed(each.value) for each in pieces]
     starts, taints, is_known = [""], list[Taint](), True
     for at, value in enumerate(values):
+        if starts[0].endswith("-") and _may_be_number(value):  # two minuses start a comment
+            number = Taint((site, at), kinds.UNTRACED, text=_NUMBER)
+            taints.append(_inserted(number, starts, ""))
         if value.taints:
             after = "".join(map(_text, values[at + 1 : at + 9])) + (
                 HOLE if values[at + 9 :] else ""
@@ -151,6 +155,10 @@ def _start_of(form: Value, opener: str) -> Value:
 
 def _shown(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
+
+
+def _may_be_number(value: Value) -> bool:
+    return not (value.doubt or value.taints or value.constants) and value.text in ("", HOLE)
 
 
 def _text(value: Value) -> str:
