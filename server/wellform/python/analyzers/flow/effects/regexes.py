@@ -23,6 +23,8 @@ def compiled(call: Call) -> Value:
 def match(call: Call) -> Value:
     (source, flags), subject = _source(call, 2), _argument(call, 1, "string")
     found = portion(edits.cut(subject, call.site), 0)._replace(doubt=kinds.EVERY)
+    if not subject.taints:
+        return found
     if (pattern := patterns.parsed(source, flags) if source else None) is None:
         return found._replace(if_true=guards.vetted(subject))
     ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
