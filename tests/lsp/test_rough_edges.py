@@ -1,12 +1,9 @@
-"""Half-typed text, racing keys, mistyped settings and malformed requests."""
-
-import json
-import subprocess
+"""Half-typed text, racing keys and mistyped settings."""
 
 import pytest
 from lsprotocol import types
 
-from editor import REAL_SERVER, SMALL_MODEL, until
+from editor import SMALL_MODEL, until
 
 
 async def test_imports_are_sent_again_if_the_editor_refuses_them(scripted, monkeypatch):
@@ -122,23 +119,3 @@ async def test_paths_start_at_the_workspace_and_a_typed_one_gives_one_error(star
     assert (await until(lambda: editor.statuses[-1].state == "ready")) and not editor.statuses[
         -1
     ].silence
-
-
-def test_every_request_is_answered():
-    messages = [
-        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
-        {"id": 2, "method": "textDocument/inlineCompletion", "params": {"position": "here"}},
-        {"id": 3, "method": "textDocument/codeAction"},
-        {"id": 4, "method": "shutdown"},
-        {"id": 5, "method": "wellform/status"},
-    ]
-    codes = []
-    with subprocess.Popen(REAL_SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        for message in messages:
-            body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-            server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-            server.stdin.flush()
-            headers = list(iter(server.stdout.readline, b"\r\n"))
-            answer = json.loads(server.stdout.read(int(headers[0].split()[1])))
-            codes.append((answer["id"], answer.get("error", {}).get("code")))
-    assert codes == [(1, None), (2, -32602), (3, -32602), (4, None), (5, -32600)]

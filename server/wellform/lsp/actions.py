@@ -12,13 +12,13 @@ from wellform.core.errors import SourceError, StoppedError, WellformError
 from wellform.core.findings import Factor, Finding, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.engine.pipeline import Engine
+from wellform.lsp.arguments import REPAIR
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
 from wellform.lsp.files import Cells, File
 from wellform.lsp.session import Session
 from wellform.lsp.worker import Kind
 
-REPAIR = "wellform.repair"
 QUICK_FIX = types.CodeActionKind.QuickFix.value
 FIX_ALL = "source.fixAll.wellform"
 GENERATE = "refactor.rewrite.wellform"

@@ -29,7 +29,10 @@ _CAPABILITIES = types.ClientCapabilities(
     text_document=types.TextDocumentClientCapabilities(
         diagnostic=types.DiagnosticClientCapabilities(),
         code_action=types.CodeActionClientCapabilities(
-            resolve_support=types.ClientCodeActionResolveOptions(["edit"])
+            code_action_literal_support=types.ClientCodeActionLiteralOptions(
+                types.ClientCodeActionKindOptions([types.CodeActionKind.QuickFix])
+            ),
+            resolve_support=types.ClientCodeActionResolveOptions(["edit"]),
         ),
     ),
 )

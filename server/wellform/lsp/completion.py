@@ -14,6 +14,7 @@ from wellform.core.candidates import Suggestion
 from wellform.core.errors import SourceError, StoppedError, WellformError
 from wellform.core.text import Edit, Snapshot, line_start
 from wellform.engine.pipeline import Engine, Silence
+from wellform.lsp.arguments import ACCEPT
 from wellform.lsp.documents import Document
 from wellform.lsp.files import File
 from wellform.lsp.markdown import documentation, plain_documentation
@@ -22,8 +23,6 @@ from wellform.lsp.session import Session
 from wellform.lsp.status import STILL_LOADING
 from wellform.lsp.worker import COMPLETIONS, Kind
 from wellform.settings import Settings
-
-ACCEPT = "wellform.accept"
 
 _Outcome = list[Suggestion] | str
 """Suggestions, or why there are none."""

@@ -12,8 +12,10 @@ from pygls.lsp.server import LanguageServer
 from wellform import __version__
 from wellform.app import Loader, load_model
 from wellform.core.streams import private_stdin, private_stdout
-from wellform.lsp.actions import KINDS, REPAIR, Actions
-from wellform.lsp.completion import ACCEPT, Completion
+from wellform.lsp.action_commands import ActionCommands
+from wellform.lsp.actions import KINDS, Actions
+from wellform.lsp.arguments import ACCEPT, APPLY, REPAIR
+from wellform.lsp.completion import Completion
 from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.lifecycle import Lifecycle
 from wellform.lsp.prefetcher import Prefetcher
@@ -45,6 +47,7 @@ def _register(session: Session) -> Lifecycle:
     sync = Sync(session, diagnostics, prefetcher)
     completion = Completion(session, prefetcher)
     actions = Actions(session, diagnostics)
+    commands = ActionCommands(session, actions)
 
     def on(method: str, handler: Callable[..., Any], options: object = None) -> None:
         server.feature(method, options)(partial(handler))  # pygls cannot mark a bound method
@@ -68,11 +71,15 @@ def _register(session: Session) -> Lifecycle:
     on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, lifecycle.folders_changed)
     on(types.TEXT_DOCUMENT_INLINE_COMPLETION, completion.inline, types.InlineCompletionOptions())
     on(types.TEXT_DOCUMENT_COMPLETION, completion.listed)
-    on(types.TEXT_DOCUMENT_DIAGNOSTIC, diagnostics.pull)
-    on(types.TEXT_DOCUMENT_CODE_ACTION, actions.offer, types.CodeActionOptions(KINDS, None, True))
+    across_files = types.DiagnosticOptions(
+        inter_file_dependencies=True, workspace_diagnostics=False
+    )
+    on(types.TEXT_DOCUMENT_DIAGNOSTIC, diagnostics.pull, across_files)
+    on(types.TEXT_DOCUMENT_CODE_ACTION, commands.offer, types.CodeActionOptions(KINDS, None, True))
     on(types.CODE_ACTION_RESOLVE, actions.resolve)
     on(STATUS, lambda _: session.model.status.to_json())
     # From Python 3.13 on, pygls fails on an argument that is annotated as `dict[str, Any]`.
     server.command(ACCEPT)(partial(completion.accept))
     server.command(REPAIR)(partial(actions.repair))
+    server.command(APPLY)(partial(commands.apply))
     return lifecycle
