@@ -371,3 +371,54 @@ def test_an_endpoint_is_judged_by_what_it_writes(server, command):
     server.answer = lambda exchange: exchange.say(" number * 2\n")
     status, out, _ = wellform(command, "--endpoint", server.url)
     assert not status and "`confidence` does nothing" in out
+
+
+def test_llama_cpps_refusal_of_the_suffix_is_no_failure_to_retry(server):
+    refusal = {"error": {"code": 500, "message": "Unsupported param: suffix"}}
+    server.answer = lambda e: e.send(500, refusal) if "suffix" in e.body else e.say(" rows")
+    model = remote(server)
+    assert returned(model) == returned(model) == ["rows"]
+    assert ["suffix" in body for body in server.bodies] == [True, False, False]
+
+
+def test_a_reasoning_model_gets_the_fields_that_it_takes_and_room_to_think(server):
+    refusals = {
+        "chat_template_kwargs": "Unknown parameter: 'chat_template_kwargs'.",
+        "max_tokens": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
+        "top_p": "Unsupported parameter: 'top_p' is not supported with this model.",
+    }
+
+    def answer(exchange):
+        if cause := next((text for key, text in refusals.items() if key in exchange.body), None):
+            return exchange.send(400, {"error": {"message": cause}})
+        if exchange.body["max_completion_tokens"] < 1000:
+            return exchange.say("", "length")
+        return exchange.say(f"rows[{exchange.body.get('seed', 9)}]")
+
+    server.answer, model = answer, remote(server, endpoint_api="chat")
+    assert returned(model, candidates=2) == ["rows[9]", "rows[0]"]
+    server.exchanges.clear()
+    assert (returned(model), len(server.exchanges)) == (["rows[9]"], 1)
+
+
+def test_a_request_is_never_sent_without_a_budget(server):
+    server.answer = lambda e: e.send(400, {"error": "max_tokens above 8 is not supported"})
+    with pytest.raises(EndpointError, match="max_tokens above 8"):
+        returned(remote(server))
+    assert all("max_tokens" in body for body in server.bodies)
+
+
+@pytest.mark.parametrize("obeys", [True, False])
+def test_ollamas_thinking_model_gets_to_the_code(server, obeys):
+    def answer(exchange):
+        body, reply = exchange.body, {"capabilities": ["completion", "thinking"]}
+        if "messages" in body:
+            thoughts = 0 if obeys and body.get("think") is False else 10**6 if obeys else 1000
+            fits = thoughts < body["options"]["num_predict"]
+            message = {"content": "rows"} if fits else {"thinking": "Let me see."}
+            reply = {"message": message, "done_reason": "stop" if fits else "length"}
+        exchange.send(200, reply)
+
+    server.is_ollama, server.answer = True, answer
+    assert returned(remote(server, endpoint_api="chat")) == ["rows"]

@@ -7,18 +7,29 @@ from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from http import HTTPStatus
+from typing import Any
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import EndpointError
 from wellform.core.protocols import Request
-from wellform.models.endpoint.connection import RefusedError
+from wellform.models.endpoint.connection import UNSUPPORTED, RefusedError
 from wellform.models.endpoint.dialects import Dialect, Reading
-from wellform.models.endpoint.servers import Server
+from wellform.models.endpoint.servers import THINKING_TOKENS, Server
 
 _GREEDY = {"temperature": 0}
 _SAMPLING = {"temperature": 0.8, "top_p": 0.95}
-_CONCESSIONS = (("suffix", None), ("n", None), ("logprobs", 1), ("logprobs", None), ("seed", None))
+_CONCESSIONS = (
+    ("chat_template_kwargs", None),
+    ("suffix", None),
+    ("n", None),
+    ("logprobs", 1),
+    ("logprobs", None),
+    ("seed", None),
+)
 """Fields that some servers refuse, each with a lower value to try, or None to leave it out."""
+_OPTIONAL = {"suffix", "n", "seed", "temperature", "top_p"}
+_OPTIONAL |= {"max_tokens", "reasoning_effort", "chat_template_kwargs"}
+"""A field of these is given up if a refusal names it, with whatever status."""
 _BAD_REQUEST = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_IMPLEMENTED)
 _TOO_LONG = re.compile(r"context (?:length|size|window)|maximum model length")
 _SHARE_FOR_SAMPLES = 0.8
@@ -79,10 +90,7 @@ class Asking:
     async def _ask(self, dialect: Dialect, options: Mapping[str, float]) -> list[Reading]:
         """Send a request. While it is refused, give up one optional thing after another."""
         server, fields = self.server, {**dialect.body(), **options}
-        body = {
-            k: server.lowered.get(k, v) for k, v in fields.items() if k not in server.unsupported
-        }
-        concessions, last = iter(_CONCESSIONS), None
+        body, concessions, last = self._adapted(fields), iter(_CONCESSIONS), None
         while True:
             try:
                 found = await self._stream(dialect, body)
@@ -90,6 +98,10 @@ class Asking:
             except RefusedError as error:
                 if _TOO_LONG.search(str(error)):
                     raise TooLongError(str(error)) from None
+                if named := _named_in(error, body):
+                    server.unsupported.add(named)
+                    body, concessions, last = self._adapted(fields), iter(_CONCESSIONS), None
+                    continue
                 last = next(((k, v) for k, v in concessions if body.get(k, v) != v), None)
                 if error.status not in _BAD_REQUEST or not last:
                     raise
@@ -102,6 +114,16 @@ class Asking:
                 server.lowered[field] = value
         return found
 
+    def _adapted(self, fields: Mapping[str, Any]) -> dict[str, object]:
+        """The fields as the server has been found to take them."""
+        server = self.server
+        if "max_tokens" in server.unsupported:  # it is one of OpenAI's reasoning models
+            budget = fields["max_tokens"] + THINKING_TOKENS
+            fields = {**fields, "max_completion_tokens": budget, "reasoning_effort": "low"}
+        return {
+            k: server.lowered.get(k, v) for k, v in fields.items() if k not in server.unsupported
+        }
+
     async def _stream(self, dialect: Dialect, body: dict[str, object]) -> list[Reading]:
         """Hangs up once every candidate has ended, which frees the server for someone else."""
         readings: dict[int, Reading] = defaultdict(dialect.reading)
@@ -113,3 +135,11 @@ class Asking:
         if not readings:
             raise EndpointError(self.server.connection.report("sent an answer without any choice"))
         return [readings[index] for index in sorted(readings)]
+
+
+def _named_in(refusal: RefusedError, body: Mapping[str, object]) -> str | None:
+    """The optional field of `body` that the server says it does not support."""
+    words = re.findall(r"\w+", str(refusal)) if UNSUPPORTED.search(str(refusal)) else []
+    if "max_completion_tokens" not in words:  # a budget is given up only for its successor
+        words = [word for word in words if word != "max_tokens"]
+    return next((word for word in words if word in _OPTIONAL and word in body), None)

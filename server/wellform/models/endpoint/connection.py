@@ -20,6 +20,8 @@ from wellform.models.endpoint.wire import OllamaReply, Reply
 R = TypeVar("R", Reply, OllamaReply)
 
 KEY_VARIABLE = "WELLFORM_API_KEY"
+UNSUPPORTED = re.compile(r"(?i)unsupported|not supported|unrecognized|unknown (?:param|field)")
+"""How servers refuse a field of a request. llama.cpp does so with a status of 500."""
 
 _CONNECT_SECONDS = 5
 _RETRY_DELAYS = (0.25, 1.0)
@@ -94,9 +96,10 @@ class Connection:
                     if response.is_success:
                         yield response
                         return
-                    content = await self._body(response)
-                if pause is None or (wait := _retry_delay(response, pause)) is None:
-                    raise self._refusal(response.status_code, content.decode(errors="replace"))
+                    content = (await self._body(response)).decode(errors="replace")
+                is_final = UNSUPPORTED.search(content)
+                if is_final or pause is None or (wait := _retry_delay(response, pause)) is None:
+                    raise self._refusal(response.status_code, content)
                 await asyncio.sleep(wait)
 
     async def _events(self, response: httpx2.Response) -> AsyncGenerator[str | bytes]:

@@ -53,8 +53,11 @@ class _Chat:
             {"role": "system", "content": task},
             {"role": "user", "content": f"{fence}\n{code}\n{fence}"},
         ]
-        # The reply may well say some of the code again.
-        return {"messages": messages, "max_tokens": 2 * self.request.max_tokens}
+        return {
+            "messages": messages,
+            "max_tokens": 2 * self.request.max_tokens,  # the reply may say some of the code again
+            "chat_template_kwargs": {"enable_thinking": False},  # for llama.cpp and vLLM
+        }
 
     def reading(self) -> "_Message":
         return _Message(self.request, self.mark)

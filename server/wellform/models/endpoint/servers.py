@@ -2,15 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from threading import Thread
+from typing import Any
 
 from wellform.core.errors import EndpointError
 from wellform.models.endpoint.connection import Connection, RefusedError
 from wellform.models.endpoint.wire import OllamaReply, Reply, ReplyChoice
 from wellform.settings import Settings
+
+THINKING_TOKENS = 2048
+"""Added to the budget of a model that may think first, since its thoughts count against it."""
 
 _STAYS_LOADED_SECONDS = 30
 """Ollama unloads an idle model: after five minutes, or sooner if another needs the memory."""
@@ -39,9 +43,11 @@ class OpenAIServer:
 class Ollama:
     """Asked through its own API. Its copy of OpenAI's puts code into the chat template."""
 
-    def __init__(self, connection: Connection, model: str, *, fills_in: bool) -> None:
+    def __init__(self, connection: Connection, model: str, capabilities: Collection[str]) -> None:
         self.connection, self.model = connection, model
-        self.unsupported = {"n"} if fills_in else {"n", "suffix"}
+        self.unsupported = {"n"} if "insert" in capabilities else {"n", "suffix"}
+        # Some models, such as gpt-oss, think even when told not to.
+        self._thinking_tokens = THINKING_TOKENS if "thinking" in capabilities else 0
         self.lowered: dict[str, int] = {}
         self._loader, self._loaded_until = Thread(), 0.0
         self._keep_loaded()
@@ -51,7 +57,7 @@ class Ollama:
         self._keep_loaded()
         while self._loader.is_alive():
             await asyncio.sleep(_POLL_SECONDS)
-        sent = {"model": self.model, **_translated(body)}
+        sent = {"model": self.model, **_translated(body, self._thinking_tokens)}
         own_path = "chat" if "messages" in body else "generate"
         async with aclosing(self.connection.replies(OllamaReply, own_path, sent)) as replies:
             async for reply in replies:
@@ -95,7 +101,7 @@ async def probed(connection: Connection, settings: Settings) -> Server:
     for model in models:
         can = (await _answer(own_api, "show", {"model": model})).capabilities or ["completion"]
         if "completion" in can:
-            return Ollama(own_api, model, fills_in="insert" in can)
+            return Ollama(own_api, model, can)
     raise EndpointError(connection.report("has no model that writes text", ", ".join(models)))
 
 
@@ -116,13 +122,14 @@ async def _answer(
     return replies[-1] if replies else OllamaReply()
 
 
-def _translated(body: Mapping[str, object]) -> dict[str, object]:
+def _translated(body: Mapping[str, Any], thinking_tokens: int) -> dict[str, object]:
     options = {key: body[key] for key in ("temperature", "top_p", "seed") if key in body}
+    budget = body["max_tokens"] + (thinking_tokens if "messages" in body else 0)
     # Code repeats itself, and a model's own settings often penalize that.
-    options |= {"num_predict": body["max_tokens"], "repeat_penalty": 1}
+    options |= {"num_predict": budget, "repeat_penalty": 1}
     own = {key: body[key] for key in ("prompt", "suffix", "messages") if key in body}
     if "prompt" in body:
         own["raw"] = "suffix" not in body  # only the model's template knows where a suffix goes
     if "logprobs" in body:
         own |= {"logprobs": True, "top_logprobs": body["logprobs"]}
-    return own | {"options": options}
+    return own | {"think": False, "options": options}
