@@ -25,7 +25,7 @@ def load(settings: Settings, progress: Progress) -> LanguageModel:
     """Downloads and converts the model the first time. After that it needs no network."""
     try:
         runtime, folder = _open(Checkpoint.of(settings.model), settings, progress)
-        vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), settings.model)
     except Exception as error:  # each library on this path has errors of its own
         cause = " ".join(str(error).split()) or type(error).__name__
         cause = cause.removesuffix(".")

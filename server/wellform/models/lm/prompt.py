@@ -34,17 +34,20 @@ class Prompt:
         kept = len(before) - words[-_MAX_HEALED_TOKENS:].count(words[-1]) if before else 0
         while kept > 0 and vocabulary.decode(before[kept:]).startswith("\ufffd"):
             kept -= 1
-        opening, below = list(vocabulary.opening), []
+        opening, closing = list(vocabulary.opening), []
         if vocabulary.infill and suffix.strip():
             prefix_marker, suffix_marker, middle_marker = vocabulary.infill
-            opening.append(prefix_marker)
-            below = [suffix_marker, *vocabulary.encode(suffix)[: limit // 4], middle_marker]
+            marked_suffix = [suffix_marker, *vocabulary.encode(suffix)[: limit // 4]]
+            if vocabulary.reads_suffix_first:
+                opening, closing = [*opening, *marked_suffix, prefix_marker], [middle_marker]
+            else:
+                opening, closing = [*opening, prefix_marker], [*marked_suffix, middle_marker]
         # Cutting in steps keeps the start of the prompt, and so the cache, while the user types.
         step = min(_CUT_STEP, limit // 4 + 1)
-        excess = max(len(opening) + kept + len(below) - limit, 0)
+        excess = max(len(opening) + kept + len(closing) - limit, 0)
         first, last = -(-excess // step) * step, kept // step * step
-        # So does the place of the code below. The tokens since then are the start of the middle.
-        tokens = opening + before[first:last] + below + before[max(first, last) : kept]
+        # So does the place of the closing markers. The tokens since then start the middle.
+        tokens = opening + before[first:last] + closing + before[max(first, last) : kept]
         return cls(vocabulary, tokens or [vocabulary.separator], before[kept:], before[:kept])
 
     def context(self, written: Sequence[int]) -> list[int]:

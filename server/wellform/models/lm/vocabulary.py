@@ -14,12 +14,16 @@ Tokens = NDArray[np.int32]
 _MARKER = re.compile(r"<[^\n]+>")
 _INFILL_SPELLINGS = (
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),  # Qwen2.5-Coder
-    ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),  # StarCoder
+    ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),  # StarCoder, Mellum
+    ("<\uff5cfim▁begin\uff5c>", "<\uff5cfim▁hole\uff5c>", "<\uff5cfim▁end\uff5c>"),  # DeepSeek
 )
+_DEEPSEEK_OPENING = "<\uff5cbegin▁of▁sentence\uff5c>"
+"""transformers puts it before every text, though `tokenizer.json` does not say so."""
 
 
 class Vocabulary:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, model: str = "") -> None:
+        """`model` is the model's name or folder."""
         markers = {
             added.content: token
             for token, added in tokenizer.get_added_tokens_decoder().items()
@@ -44,11 +48,15 @@ class Vocabulary:
         """A marker of any kind means that the model has left the code."""
         self.opening: list[int] = tokenizer.encode("").ids[:1]
         """What the model expects every text to start with, if anything."""
+        if _DEEPSEEK_OPENING in markers:
+            self.opening = [markers[_DEEPSEEK_OPENING]]
         self.separator = markers.get("<|endoftext|>", min(self.stops, default=self._anchor[0]))
         """Stands for "no text yet", since a model needs a token to start from."""
         spelled = ([markers.get(marker, -1) for marker in three] for three in _INFILL_SPELLINGS)
         self.infill = next((tokens for tokens in spelled if -1 not in tokens), None)
         """The markers of prefix, suffix and middle, in a model that can fill in the middle."""
+        self.reads_suffix_first = "mellum" in model.lower()
+        """Only its name tells such a model from StarCoder, whose markers it shares."""
 
     def encode(self, text: str) -> list[int]:
         return self._encode_words(text)[0]
