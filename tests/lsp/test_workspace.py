@@ -19,7 +19,9 @@ async def editor(request, tmp_path):
     editor, folder = Editor(), types.WorkspaceFolder(tmp_path.as_uri(), "project")
     editor.watches = request.param == "file events"
     model = script(says=["1"], prompt=str(tmp_path / "prompt.txt"))
-    await editor.start(SERVER, {"model": model}, workspace_folders=[folder], watches=editor.watches)
+    # Work ahead would write its own prompt over the one that a test is reading.
+    settings = {"model": model, "automatic": False}
+    await editor.start(SERVER, settings, workspace_folders=[folder], watches=editor.watches)
     yield editor
     await editor.stop()
 
