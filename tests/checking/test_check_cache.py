@@ -16,12 +16,20 @@ import pytest
 from check_project import COMMAND, FIXABLE, FLAWED, check, write
 from wellform.checking import cache
 from wellform.checking.job import Job
-from wellform.checking.outcome import Failure, FileLocation, Outcome, ReportedFinding, Stage
+from wellform.checking.outcome import (
+    Failure,
+    FileLocation,
+    NamedFix,
+    Outcome,
+    ReportedFinding,
+    Revision,
+    Stage,
+)
 from wellform.cli import check as command
 from wellform.cli.main import main
 from wellform.core.findings import Factor, Finding, Identity, Level, Step, Subject
-from wellform.core.fixes import Fix, Safety
-from wellform.core.text import Edit, Point, Span
+from wellform.core.fixes import Safety
+from wellform.core.text import Point, Span
 from wellform.python.files.file_tree import Observed
 
 VIEW = """from flask import request
@@ -370,14 +378,18 @@ def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
         sources=frozenset({step}),
         rests_on=frozenset({path}),
         repeats=(span,),
-        culprits=(span,),
+        culprits=(step,),
+        sinks=(step,),
         exposure=2,
         synonyms=("WF101",),
         identity=Identity("scope", "hash", ("spelling",), ("source",)),
     )
-    entry = ReportedFinding(finding, place, Fix("title", (Edit(1, 2, "new"),), Safety.UNSAFE))
+    entry = ReportedFinding(finding, place, NamedFix("title", Safety.UNSAFE))
     failure = Failure("reason", place, Stage.UNFIXED)
     outcome = Outcome(path, (entry,), (failure,), 1, b"patch", True, 2, (finding,))
+    outcome = dataclasses.replace(
+        outcome, revisions=(Revision(path, b"a", b"b"),), has_deferred=True
+    )
     first = cache.Cache("name", list)
     first.put(path, "inputs", Outcome, outcome, Observed())
     first.save()

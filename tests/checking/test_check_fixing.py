@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from check_project import FIXABLE, FIXED, FLAWED, check, check_json, notebook, read, write
+from wellform.checking.delivery import delivered
 from wellform.checking.job import Job, Mode
 from wellform.checking.saving import save
 from wellform.core.errors import SourceError
@@ -96,11 +97,12 @@ def test_a_file_that_is_edited_meanwhile_keeps_that_edit(tmp_path, monkeypatch):
         return diagnose(*arguments)
 
     monkeypatch.setattr(PythonChecker, "diagnose", diagnose_while_someone_saves)
-    outcome = Job(path, Settings(), Mode.FIX).run(Project())
+    job = Job(path, Settings(), Mode.FIX)
+    [outcome] = delivered([job], [job.run(Project())], Mode.FIX)
     assert [each.reason for each in outcome.failures] == [
         "the file changed while it was being checked"
     ]
-    assert (outcome.repaired, len(outcome.entries)) == (0, 1)
+    assert outcome.repaired == 0
     assert path.read_text() == "theirs = 1\n" and list(tmp_path.iterdir()) == [path]
 
 

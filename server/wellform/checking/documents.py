@@ -1,6 +1,6 @@
 """Modules and notebooks behind one interface."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -21,8 +21,8 @@ class CheckedFile(Protocol):
     def locate(self, report: Report) -> Iterator[tuple[Finding | Gap, FileLocation | None]]:
         """Yield the findings and gaps that apply to the document, each with its place in it."""
 
-    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
-        """Whether `edits` to `snapshot` can be saved, as a fix for `finding`."""
+    def accepts(self, finding: Finding, fixes: Iterable[Sequence[Edit]]) -> bool:
+        """Whether each of these fixes for `finding`, as edits to `snapshot`, can be saved."""
 
     def edited(self, edits: Sequence[Edit]) -> Self: ...
 
@@ -44,7 +44,7 @@ class ModuleFile:
         for item in items:
             yield item, self._place(item.span) if item.span else None
 
-    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+    def accepts(self, finding: Finding, fixes: Iterable[Sequence[Edit]]) -> bool:
         return True
 
     def edited(self, edits: Sequence[Edit]) -> Self:

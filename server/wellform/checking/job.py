@@ -1,9 +1,9 @@
-"""The work on one file: read, diagnose, fix, and save or describe the change."""
+"""The work on one file: read, diagnose and fix. A job writes nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from wellform.app import engine
@@ -13,23 +13,25 @@ from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
 from wellform.checking.outcome import (
     Failure,
     FileLocation,
+    NamedFix,
     Outcome,
     ReportedFinding,
-    Stage,
-    explain,
+    Revision,
 )
-from wellform.checking.patch import patch
-from wellform.checking.saving import save
+from wellform.checking.saving import CHANGED
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Report
-from wellform.core.fixes import Fix, Safety
+from wellform.core.fixes import AUTOMATIC, FileEdits, Fix, Fixed, Safety
 from wellform.core.text import refuse_oversized
+from wellform.engine.fixer import Fixer
 from wellform.engine.pipeline import Engine
 from wellform.engine.selection import minor
 from wellform.python import secrets
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.source_file import SourceFile
+from wellform.python.files.walk import MODULE_SUFFIXES
+from wellform.python.semantics.drafts import with_drafts
 from wellform.python.semantics.masking import starred
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
@@ -62,6 +64,8 @@ class Job:
     """If a survey has covered the file, the words that make a function worth analysing."""
     diagnosed: Outcome | None = None
     """The outcome of an earlier report whose findings still hold, though its fixes may not."""
+    drafts: Mapping[Path, bytes] | None = None
+    """The files that other jobs have fixed. Until these are known, fixes may not span files."""
 
     @cached_property
     def file(self) -> Path:
@@ -78,12 +82,12 @@ class Job:
         try:
             document = self._read()
             project = replace(project, cues={document.snapshot.text: self.cues})
-            work = _Work(self, engine(self.settings, project=project))
+            work = _Work(self, project, document, dict(self.drafts or {}))
             if self.mode is not Mode.REPORT:
-                return work.fix(document)
-            outcome = self.diagnosed or work.diagnose(document)
+                return work.fix()
+            outcome = self.diagnosed or work.diagnose()
             on_diagnosed()
-            return work.with_fixes(document, outcome)
+            return work.with_fixes(outcome)
         except OtherLanguageError:
             return Outcome(self.path, skipped=True)
         except (OSError, SourceError) as error:
@@ -93,72 +97,105 @@ class Job:
 
     def _read(self) -> CheckedFile:
         is_notebook = self.path.suffix.lower() == ".ipynb"
-        if self.piped is None and not is_notebook:  # a notebook's outputs do not count
+        data = (self.drafts or {}).get(self.file, self.piped)
+        if data is None and not is_notebook:  # a notebook's outputs do not count
             refuse_oversized(self.path.stat().st_size)
-        data = self.path.read_bytes() if self.piped is None else self.piped
+        data = self.path.read_bytes() if data is None else data
         path = resolve_dotdot(self.path)
         return NotebookFile(data, path) if is_notebook else ModuleFile(SourceFile.of(data, path))
 
-    def deliver(self, old: bytes, new: bytes) -> bytes:
-        """Save the fixed file, or return what is to be printed instead."""
-        if self.mode is Mode.DIFF:
-            return patch(self.path, old, new)
-        if self.piped is not None:
-            return new
-        save(self.path, old, new)
-        return b""
 
-
-@dataclass(frozen=True)
+@dataclass
 class _Work:
-    job: Job
-    engine: Engine
+    """The work on one version of the job's file."""
 
-    def diagnose(self, document: CheckedFile) -> Outcome:
+    job: Job
+    project: Project
+    document: CheckedFile
+    drafts: Mapping[Path, bytes]
+
+    @cached_property
+    def engine(self) -> Engine:
+        project = self.project
+        if self.drafts:
+            modules = (each for each in self.drafts.items() if each[0].suffix in MODULE_SUFFIXES)
+            snapshots = (SourceFile.of(data, path).snapshot for path, data in modules)
+            project = with_drafts(project, snapshots)
+        return engine(self.job.settings, project=project)
+
+    @cached_property
+    def fixer(self) -> Fixer:
+        return replace(self.engine.fixer, spans_files=self.job.piped is None)
+
+    @cached_property
+    def report(self) -> Report:
         """The baseline is left to the run, which sees all files that may claim an entry."""
-        report = self.engine.configured(baseline="").diagnose(document.snapshot)
+        report = self.engine.configured(baseline="").diagnose(self.document.snapshot)
         if through := self.job.through:
             report = report.showing(f for f in report.findings if _files_behind(f) & through)
-        return self._outcome(document, report)
+        return report
 
-    def with_fixes(self, document: CheckedFile, outcome: Outcome, tried: bool = False) -> Outcome:
-        """Once fixes were `tried`, those that a rule still proposes have failed verification."""
+    def diagnose(self) -> Outcome:
+        return self._outcome(self.document, self.report)
 
-        def first(finding: Finding) -> Fix | None:
-            fixes = (f for f in self._fixes(document, finding) if not (tried and self._allows(f)))
-            return min(fixes, key=lambda fix: fix.safety != Safety.SAFE, default=None)
+    def with_fixes(self, outcome: Outcome, allowed: Collection[Safety] = AUTOMATIC) -> Outcome:
+        named: dict[Finding, NamedFix] = {}
+        if outcome.entries and allowed and not self.job.through:  # such a file was not named
+            report = self.report.showing(filter(self._may_be_fixed, self.report.findings))
+            fixes = self.fixer.preview(self.document.snapshot, report, allowed)
+            named = {finding: NamedFix(fix.title, fix.safety) for finding, fix in fixes.items()}
+        return outcome.with_fixes([named.get(each.finding) for each in outcome.entries])
 
-        return outcome.with_fixes([first(each.finding) for each in outcome.entries])
-
-    def fix(self, original: CheckedFile) -> Outcome:
-        document, repaired = original, 0
+    def fix(self) -> Outcome:
+        work, repaired, revisions = self, 0, dict[Path, Revision]()
         for _ in range(_MAX_PASSES):
-            only = partial(self._is_wanted, document)
-            tidy = isinstance(document, ModuleFile)  # a notebook's imports serve cells yet to come
-            fixed = self.engine.fixer.fix_all(
-                document.snapshot, unsafe=self.job.unsafe, only=only, tidy=tidy
-            )
-            if not fixed.edits:
+            fixed, has_deferred = work._pass()
+            if not (fixed.edits or fixed.elsewhere):
                 break
             try:
-                document = document.edited(fixed.edits)
-            except SourceError as error:
-                return self._unfixed(original, error)
+                document = work.document.edited(fixed.edits) if fixed.edits else work.document
+                own = Revision(self.job.file, work.document.data, document.data)
+                for each in (own, *map(work._revised, fixed.elsewhere)):
+                    revisions[each.path] = revisions.get(each.path, each)._replace(new=each.new)
+            except (OSError, SourceError) as error:
+                return self.with_fixes(self.diagnose()).unfixed(error)
+            drafts = {**self.drafts, **{path: each.new for path, each in revisions.items()}}
+            work = replace(self, document=document, drafts=drafts)
             repaired += len(fixed.repaired)
         else:
-            return self._unfixed(original, "the fixes undo each other")
-        left = self.engine.configured(baseline="").fixer.shown(document.snapshot, fixed.report)
-        outcome = self.with_fixes(document, self._outcome(document, left), tried=True)
-        try:
-            output = b"" if document is original else self.job.deliver(original.data, document.data)
-        except (OSError, SourceError) as error:
-            return self._unfixed(original, error)
-        return replace(outcome, repaired=repaired, output=output)
+            return self.with_fixes(self.diagnose()).unfixed("the fixes undo each other")
+        shown = work.engine.configured(baseline="").fixer.shown
+        work.report = shown(work.document.snapshot, fixed.report)
+        outcome = work.with_fixes(work.diagnose(), () if self.job.unsafe else [Safety.UNSAFE])
+        changed = tuple(each for each in revisions.values() if each.old != each.new)
+        return replace(outcome, repaired=repaired, revisions=changed, has_deferred=has_deferred)
 
-    def _unfixed(self, original: CheckedFile, cause: object) -> Outcome:
-        outcome = self.with_fixes(original, self.diagnose(original))
-        failure = Failure(explain(cause), stage=Stage.UNFIXED)
-        return replace(outcome, failures=(*outcome.failures, failure))
+    def _pass(self) -> tuple[Fixed, bool]:
+        """Also tell whether a finding was passed over, since its fix may span files."""
+        snapshot, deferred = self.document.snapshot, list[Finding]()
+        defers = self.job.drafts is None and self.job.piped is None
+
+        def is_wanted(finding: Finding) -> bool:
+            if not self._may_be_fixed(finding):
+                return False
+            if defers and any(fix.elsewhere for fix in self._proposed(finding)):
+                deferred.append(finding)
+            return finding not in deferred
+
+        fixer = replace(self.fixer, spans_files=False) if defers else self.fixer
+        tidy = isinstance(self.document, ModuleFile)  # a notebook's imports serve cells yet to come
+        fixed = fixer.fix_all(snapshot, unsafe=self.job.unsafe, only=is_wanted, tidy=tidy)
+        return fixed, bool(deferred)
+
+    def _revised(self, change: FileEdits) -> Revision:
+        data = self.drafts.get(change.path)
+        file = SourceFile.read(change.path) if data is None else SourceFile.of(data, change.path)
+        try:
+            if file.snapshot.text != change.before.text:
+                raise SourceError(CHANGED)
+            return Revision(change.path, file.data, file.edited(change.edits).data)
+        except SourceError as error:
+            raise SourceError(f"{shortest(change.path)}: {error}") from None
 
     def _outcome(self, document: CheckedFile, report: Report) -> Outcome:
         entries, failures = [], []
@@ -190,21 +227,16 @@ class _Work:
         trace = (replace(step, path=step.path and shortest(step.path)) for step in finding.trace)
         return replace(finding, trace=tuple(trace))
 
-    def _is_wanted(self, document: CheckedFile, finding: Finding) -> bool:
-        return any(map(self._allows, self._fixes(document, finding)))
+    def _may_be_fixed(self, finding: Finding) -> bool:
+        """Not if the document refuses one of its fixes, as the fixer may pick that."""
+        if finding.notice and is_test_file(self.document.snapshot.path):
+            return False  # a test's passwords are many, and are meant to be there
+        return self.document.accepts(finding, (fix.edits for fix in self._proposed(finding)))
 
-    def _allows(self, fix: Fix) -> bool:
-        return self.job.unsafe or fix.safety == Safety.SAFE
-
-    def _fixes(self, document: CheckedFile, finding: Finding) -> list[Fix]:
-        """List the automatic fixes; none if the document refuses one, as the fixer may pick it."""
-        if self.job.through:
-            return []  # the file was not named
-        if finding.notice and is_test_file(document.snapshot.path):
-            return []  # a test's passwords are many, and are meant to be there
-        proposed = self.engine.checker.fixes(document.snapshot, finding)
-        fixes = [fix for fix in proposed if fix.safety != Safety.MANUAL]
-        return fixes if all(document.accepts(finding, fix.edits) for fix in fixes) else []
+    def _proposed(self, finding: Finding) -> Iterator[Fix]:
+        for fix in self.engine.checker.fixes(self.document.snapshot, finding):
+            if fix.safety != Safety.MANUAL:
+                yield fix
 
 
 def _files_behind(finding: Finding) -> set[Path | None]:

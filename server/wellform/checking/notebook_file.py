@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -105,9 +105,10 @@ class NotebookFile:
             for gap in share.gaps:
                 yield gap, self._place(index, gap.span)
 
-    def accepts(self, finding: Finding, edits: Sequence[Edit]) -> bool:
+    def accepts(self, finding: Finding, fixes: Iterable[Sequence[Edit]]) -> bool:
         notebook = self._notebook
-        return not notebook.is_broken and bool(notebook.finding(finding) and notebook.edits(edits))
+        can_be_saved = all(notebook.edits(edits) is not None for edits in fixes)
+        return not notebook.is_broken and bool(notebook.finding(finding)) and can_be_saved
 
     def edited(self, edits: Sequence[Edit]) -> Self:
         by_cell = self._notebook.edits(edits)

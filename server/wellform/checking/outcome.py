@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from wellform.core.findings import Finding
-from wellform.core.fixes import Fix
+from wellform.core.fixes import Safety
 from wellform.core.text import Span
 
 
@@ -23,12 +23,25 @@ class FileLocation:
     """Counted from 1, among cells of every kind."""
 
 
+class NamedFix(NamedTuple):
+    title: str
+    safety: Safety
+
+
 @dataclass(frozen=True)
 class ReportedFinding:
     finding: Finding
     place: FileLocation | None
-    fix: Fix | None = None
-    """The fix that `--fix` would try first."""
+    fix: NamedFix | None = None
+    """The fix that `--fix` would apply. It has passed the verifier."""
+
+
+class Revision(NamedTuple):
+    """A file's content before and after some fixes."""
+
+    path: Path
+    old: bytes
+    new: bytes
 
 
 class Stage(StrEnum):
@@ -55,19 +68,28 @@ class Outcome:
     failures: tuple[Failure, ...] = ()
     repaired: int = 0
     output: bytes = b""
-    """The patch, or the fixed source of standard input."""
+    """The patch."""
     skipped: bool = False
     """The file was not checked as a whole, and need not be."""
     accepted: int = 0
     """How many more findings it has, which are in the baseline."""
     minor: tuple[Finding, ...] = ()
     """The notices and hygiene that were not asked for."""
+    revisions: tuple[Revision, ...] = ()
+    """What the fixes change. They are saved all together, or not at all."""
+    has_deferred: bool = False
+    """Some fixes would change other files too, and have been left for a later pass."""
 
     @classmethod
     def unchecked(cls, path: Path, cause: object) -> Self:
         return cls(path, failures=(Failure(explain(cause)),))
 
-    def with_fixes(self, fixes: Sequence[Fix | None]) -> Self:
+    def unfixed(self, cause: object) -> Self:
+        return replace(
+            self, failures=(*self.failures, Failure(explain(cause), stage=Stage.UNFIXED))
+        )
+
+    def with_fixes(self, fixes: Sequence[NamedFix | None]) -> Self:
         """`fixes` has one for each entry."""
         pairs = zip(self.entries, fixes, strict=True)
         return replace(self, entries=tuple(replace(entry, fix=fix) for entry, fix in pairs))

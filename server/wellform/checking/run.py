@@ -10,9 +10,8 @@ from pathlib import Path
 
 from wellform.checking.cache import Cache
 from wellform.checking.job import Job, Mode
-from wellform.checking.outcome import Outcome
+from wellform.checking.outcome import NamedFix, Outcome
 from wellform.checking.pool import Result, new_project, observing, run_all
-from wellform.core.fixes import Fix
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
@@ -29,6 +28,7 @@ _FEWEST_TO_SURVEY = 4
 _SHARE_TO_SURVEY = 0.2
 """A survey reads all of a project, which does not pay for checking less of it than this."""
 
+_Fixes = list[NamedFix | None]
 _Scope = tuple[Path, bool]
 """The folder whose code may use a file, and whether it is a project's root."""
 
@@ -110,7 +110,7 @@ class Run:
         """The job's outcome, if nothing is left to do for it."""
         if not (self._cache and job.diagnosed and job.diagnosed.entries):
             return job.diagnosed
-        fixes = self._cache.get(job.file, ("fixes", self._inputs(job)), list[Fix | None])
+        fixes = self._cache.get(job.file, ("fixes", self._inputs(job)), _Fixes)
         return None if fixes is None else job.diagnosed.with_fixes(fixes)
 
     def _kept(self, job: Job, result: Result) -> Outcome:
@@ -125,7 +125,7 @@ class Run:
             if not job.diagnosed:
                 self._cache.put(job.file, inputs, Outcome, outcome, for_findings)
             if fixes := [each.fix for each in outcome.entries]:
-                self._cache.put(job.file, ("fixes", inputs), list[Fix | None], fixes, for_fixes)
+                self._cache.put(job.file, ("fixes", inputs), _Fixes, fixes, for_fixes)
         return outcome
 
     def _inputs(self, job: Job) -> object:

@@ -1,4 +1,4 @@
-"""Replace a file's content in one step, or leave the file as it was."""
+"""Replace the content of some files, each in one step, or leave them all as they were."""
 
 import os
 import re
@@ -6,22 +6,63 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
 import psutil
 
+from wellform.checking.outcome import Revision, explain
 from wellform.core.errors import SourceError
 
+CHANGED = "the file changed while it was being checked"
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _DRAFT = re.compile(r"\.wellform-(?P<process>\d{1,9})-[0-9a-f]{8}\.draft")
 _DRAFT_SECONDS = 60
 
 
+class NotSavedError(SourceError):
+    def __init__(self, path: Path, cause: Exception) -> None:
+        super().__init__(explain(cause))
+        self.path = path
+
+
 def save(path: Path, old: bytes, new: bytes) -> None:
     """Refuses unless the file still holds `old`. A symbolic link is written through."""
+    with _drafted(path, new) as draft:
+        _replace(path, old, draft)
+
+
+def save_all(revisions: Sequence[Revision]) -> None:
+    """Every draft is written before a file is touched. If one then fails, the others go back."""
+    with ExitStack() as drafts:
+        ready = []
+        for revision in revisions:
+            with _blaming(revision.path):
+                ready.append(drafts.enter_context(_drafted(revision.path, revision.new)))
+        try:
+            for revision, draft in zip(revisions, ready, strict=True):
+                with _blaming(revision.path):
+                    _replace(revision.path, revision.old, draft)
+        except BaseException:  # also a signal
+            for (path, old, new), draft in zip(revisions, ready, strict=True):
+                with suppress(OSError, SourceError):
+                    if not draft.exists():
+                        save(path, new, old)
+            raise
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SourceError) as error:
+        raise NotSavedError(path, error) from None
+
+
+@contextmanager
+def _drafted(path: Path, new: bytes) -> Iterator[Path]:
     target = path.resolve()
     status = target.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -36,9 +77,7 @@ def save(path: Path, old: bytes, new: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         _copy_attributes(target, status, draft)
-        if target.read_bytes() != old:
-            raise SourceError("the file changed while it was being checked")
-        _replace(target, draft)
+        yield draft
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -55,7 +94,10 @@ def remove_abandoned_drafts(paths: Iterable[Path]) -> None:
                     (folder / name[0]).unlink()
 
 
-def _replace(target: Path, draft: Path) -> None:
+def _replace(path: Path, old: bytes, draft: Path) -> None:
+    target = path.resolve()
+    if target.read_bytes() != old:
+        raise SourceError(CHANGED)
     try:
         draft.replace(target)
     except PermissionError:

@@ -15,10 +15,12 @@ from tqdm import tqdm
 
 from wellform.checking import codes
 from wellform.checking.baselines import Baselines
+from wellform.checking.delivery import delivered
 from wellform.checking.discovery import discover, upstream
 from wellform.checking.file_settings import FileSettings, resolve_dotdot, shortest
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
+from wellform.checking.patch import patch
 from wellform.checking.pool import available_cores, exit_cleanly_on_signals, new_project
 from wellform.checking.run import Run
 from wellform.checking.saving import remove_abandoned_drafts
@@ -161,9 +163,10 @@ def _check_stdin(
     outcome = Outcome(path, skipped=True)
     if not file_settings.excludes(path):
         outcome = replace(_job(path, arguments, file_settings, mode), piped=data).run(new_project())
+    fixed = outcome.revisions[0].new if outcome.revisions else data
     if mode is Mode.FIX:  # whatever happened, an editor that filters its buffer must get it back
-        sys.stdout.buffer.write(outcome.output or data)
-    yield outcome
+        sys.stdout.buffer.write(fixed)
+    yield replace(outcome, output=patch(path, data, fixed))
 
 
 def _check_paths(
@@ -188,10 +191,15 @@ def _check_paths(
     jobs = [replace(each, folders=folders) for each in jobs]
     # The callers of a file must be checked against what its fixes leave.
     cache_name = None if arguments.no_cache or mode is Mode.FIX else flags.layer(arguments)
-    outcomes = Run(jobs, cache_name).outcomes(_processes(arguments))
+    outcomes = _with_bar(Run(jobs, cache_name).outcomes(_processes(arguments)), jobs, arguments)
+    with closing(outcomes):
+        yield from outcomes if mode is Mode.REPORT else delivered(jobs, outcomes, mode)
+
+
+def _with_bar(outcomes: _Outcomes, jobs: Sequence[Job], arguments: argparse.Namespace) -> _Outcomes:
     with _bar(len(jobs), arguments) as bar, closing(outcomes):
         for outcome in outcomes:
-            if outcome.entries or outcome.failures or outcome.output:
+            if outcome.entries or outcome.failures:
                 bar.clear()
             yield outcome
             bar.update()

@@ -107,11 +107,13 @@ class Finding:
     trace: tuple[Step, ...] = field(default=(), compare=False)
     sources: frozenset[Step] = field(default=frozenset(), compare=False)
     """Where each flow to it starts. `trace` shows one of them."""
+    sinks: tuple[Step, ...] = field(default=(), compare=False)
+    """Where each flow ends. A call of a helper in another file may lead to several."""
     rests_on: frozenset[Path] = field(default=frozenset(), compare=False)
     """The other files that were read to find its flows. A guard there may be what lets them by."""
     repeats: tuple[Span, ...] = field(default=(), compare=False)
     """The places of the minor findings with its source or its sink, for which it stands."""
-    culprits: tuple[Span, ...] = field(default=(), compare=False)
+    culprits: tuple[Step, ...] = field(default=(), compare=False)
     """The expressions that put untrusted data into a string, for a repair to wrap."""
     exposure: int = field(default=0, compare=False)
     """How many variables go into the query, command or code that it is about. Only for ranking."""

@@ -1,12 +1,15 @@
 """Exact repairs, and how their edits are trimmed and combined."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from os.path import commonprefix
+from pathlib import Path
 
 from wellform.core.findings import Finding, Report
-from wellform.core.text import Edit, apply_edits
+from wellform.core.text import Edit, Snapshot, apply_edits
 
 
 class Safety(StrEnum):
@@ -18,12 +21,35 @@ class Safety(StrEnum):
     """Never applied automatically."""
 
 
+AUTOMATIC = (Safety.SAFE, Safety.UNSAFE)
+
+
+@dataclass(frozen=True)
+class FileEdits:
+    """Edits to a file other than the finding's own."""
+
+    before: Snapshot
+    """Its path is absolute."""
+    edits: tuple[Edit, ...]
+
+    @property
+    def path(self) -> Path:
+        assert self.before.path
+        return self.before.path
+
+    @cached_property
+    def after(self) -> Snapshot:
+        return self.before.edited(self.edits)
+
+
 @dataclass(frozen=True)
 class Fix:
     title: str
     edits: tuple[Edit, ...]
     """In order, and no two of them touch."""
     safety: Safety
+    elsewhere: tuple[FileEdits, ...] = ()
+    """The other files that it changes. All of its edits are made, or none."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +62,25 @@ class Fixed:
     """The original text's findings that are gone."""
     report: Report
     """The report on the fixed text."""
+    elsewhere: tuple[FileEdits, ...] = ()
+
+
+def united(changes: Iterable[FileEdits]) -> tuple[FileEdits, ...]:
+    """One for each file, in which equal edits are shared."""
+    by_file = defaultdict[Snapshot, set[Edit]](set)
+    for change in changes:
+        by_file[change.before].update(change.edits)
+    return tuple(FileEdits(before, tuple(sorted(edits))) for before, edits in by_file.items())
+
+
+def followed_by(first: Iterable[FileEdits], second: Iterable[FileEdits]) -> tuple[FileEdits, ...]:
+    """As `composed`, for several files."""
+    by_path = {change.path: change for change in first}
+    for change in second:
+        old = by_path.get(change.path, FileEdits(change.before, ()))
+        edits = composed(old.before.text, old.edits, change.edits)
+        by_path[change.path] = FileEdits(old.before, edits)
+    return tuple(by_path.values())
 
 
 def minimal(text: str, edits: Iterable[Edit]) -> tuple[Edit, ...]:

@@ -3,7 +3,7 @@
 Ranking needs only a `PromptLanguage` and a `ProgramChecker`. An editor needs all of them.
 """
 
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import Protocol
 
 from wellform.core.findings import Factor, Finding, Program, Report
@@ -67,6 +67,9 @@ class FixingChecker(Protocol):
 
     def fixes(self, snapshot: Snapshot, finding: Finding) -> Sequence[Fix]:
         """The proposed fixes, best first and not yet verified. A broken file has none."""
+
+    def assuming(self, snapshots: Iterable[Snapshot]) -> "FixingChecker":
+        """The same checker, for a project in which some files have these texts."""
 
     def undefined_names(self, text: str) -> Set[str]:
         """The names that a text which compiles uses, but never defines."""

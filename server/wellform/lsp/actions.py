@@ -17,6 +17,7 @@ from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
 from wellform.lsp.files import Cells, File
 from wellform.lsp.session import Session
+from wellform.lsp.spanning_edits import spanning_edit
 from wellform.lsp.worker import Kind
 
 QUICK_FIX = types.CodeActionKind.QuickFix.value
@@ -87,7 +88,7 @@ class Actions:
         underline, version = [diagnostic(file, *placed)], _version(document)
 
         def action(fix: Fix, *, preferred: bool) -> Iterator[types.CodeAction]:
-            if edit := self._session.workspace_edit(file, fix.edits):
+            if edit := spanning_edit(self._session, file, fix.edits, fix.elsewhere):
                 yield types.CodeAction(
                     fix.title, QUICK_FIX, underline, preferred, edit=edit, data=version
                 )
@@ -109,10 +110,10 @@ class Actions:
 
     def _fix_all(self, engine: Engine, file: File) -> list[types.CodeAction]:
         tidy = not isinstance(file, Cells)
-        edits = engine.fixer.fix_all(
-            file.snapshot, unsafe=False, only=file.is_real, tidy=tidy
-        ).edits
-        edit = self._session.workspace_edit(file, edits) if edits else None
+        fixed = engine.fixer.fix_all(file.snapshot, unsafe=False, only=file.is_real, tidy=tidy)
+        if not (fixed.edits or fixed.elsewhere):
+            return []
+        edit = spanning_edit(self._session, file, fixed.edits, fixed.elsewhere)
         return [types.CodeAction("Apply all safe repairs", FIX_ALL, edit=edit)] if edit else []
 
     def _generation(

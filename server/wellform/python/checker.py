@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from wellform.core.errors import WellformError
+from wellform.core.errors import SourceError, WellformError
 from wellform.core.findings import Factor, Finding, Gap, Program, Report
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Snapshot, apply_edits
@@ -20,6 +20,8 @@ from wellform.python.analyzers.identities import identified
 from wellform.python.analyzers.invented_names import InventedNames
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
+from wellform.python.files.source_file import SourceFile
+from wellform.python.semantics.drafts import with_drafts
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import undefined_names
@@ -32,7 +34,7 @@ ANALYZERS: list[type[Analyzer]] = [Bandit, Flow, Ruff, InventedNames]
 
 class PythonChecker:
     def __init__(self, project: Project, settings: Settings) -> None:
-        self._project = project
+        self._project, self._settings = project, settings
         self._analyzers = {each.name: each(project, settings) for each in ANALYZERS}
 
     def analyze(self, programs: Sequence[Program], factors: Collection[Factor]) -> list[Report]:
@@ -60,7 +62,23 @@ class PythonChecker:
         from wellform.python.repairs.catalog import propose
 
         own = self._analyzers[finding.analyzer].fixes(snapshot, finding)
-        return [*own, *propose(self._project, snapshot, finding)]
+        by_rules = propose(self._project, snapshot, finding)
+        return [*own, *(fix for fix in by_rules if self._may_apply(fix))]
+
+    def _may_apply(self, fix: Fix) -> bool:
+        """Other files are also read if they are excluded, or cannot quite be decoded."""
+        try:
+            for path in (change.path for change in fix.elsewhere):
+                if self._project.excludes(path):
+                    return False
+                if isinstance(content := self._project.files.content(path), bytes):
+                    SourceFile.of(content)
+        except (OSError, SourceError):
+            return False
+        return True
+
+    def assuming(self, snapshots: Iterable[Snapshot]) -> "PythonChecker":
+        return PythonChecker(with_drafts(self._project, snapshots), self._settings)
 
     def suppression(self, snapshot: Snapshot, finding: Finding) -> Fix | None:
         word = self._analyzers[finding.analyzer].directive

@@ -77,6 +77,7 @@ def _merged(old: Finding, new: Finding) -> Finding:
         cwe=tuple(dict.fromkeys(old.cwe + new.cwe)),
         trace=new.trace,
         sources=new.sources,
+        sinks=new.sinks,
         rests_on=new.rests_on,
         culprits=new.culprits,
         synonyms=(*old.synonyms, new.code),

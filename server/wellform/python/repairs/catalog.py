@@ -1,17 +1,19 @@
-"""Collect the rules in `rules/`, and run the one that matches a finding."""
+"""Collect the rules in `rules/`, and run those that match a finding."""
 
 import ast
 import importlib
 import pkgutil
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from wellform.core.findings import Finding
-from wellform.core.fixes import Fix, Safety
+from wellform.core.fixes import FileEdits, Fix, Safety
 from wellform.core.text import Snapshot
 from wellform.python.files.conventions import is_test_file
 from wellform.python.repairs import rules
 from wellform.python.repairs.rule import RepairRule
+from wellform.python.repairs.trace import Trace
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.project_file import ProjectFile
@@ -24,30 +26,45 @@ RULES = sorted(
         for value in vars(importlib.import_module(module.name)).values()
         if isinstance(value, RepairRule)
     },
-    key=lambda rule: rule.codes,
+    key=lambda rule: (rule.codes, rule.propose.__module__, rule.propose.__code__.co_firstlineno),
 )
-_BY_CODE = {code: rule for rule in RULES for code in rule.codes}
+_F_STRING = re.compile(r"""(?<![\w"'%\\.-])f["']""")
 
 
 def propose(project: Project, snapshot: Snapshot, finding: Finding) -> list[Fix]:
     """The rules' fixes for a finding in a text that compiles, best first."""
     fixes: list[Fix] = []
-    if (rule := _BY_CODE.get(finding.code)) and finding.span:
-        module = ProjectFile.of(project, snapshot)
-        spans = finding.culprits if rule.takes_culprits else [finding.span]
-        nodes = [node for span in spans if (node := module.flagged(span, rule.on))]
-        if nodes and len(nodes) == len(spans):
-            with suppress(UnsureError, RecursionError):
-                for fix in rule.propose(module, nodes if rule.takes_culprits else nodes[0]):
-                    is_manual = _needs_a_person(module, nodes[0], fix)
-                    fixes.append(replace(fix, safety=Safety.MANUAL) if is_manual else fix)
-    return fixes
+    for rule in (each for each in RULES if finding.code in each.codes):
+        trace = Trace(ProjectFile.of(project, snapshot), finding)
+        with suppress(UnsureError, RecursionError):
+            for fix in rule.fixes(trace):
+                fixes.append(_graded(trace, _seen_from(trace.source, fix)))
+    return sorted(dict.fromkeys(fixes), key=lambda fix: fix.safety == Safety.MANUAL)
+
+
+def _seen_from(source: ProjectFile, fix: Fix) -> Fix:
+    """Tell the edits to the finding's own file from the others, whose files the title names."""
+    own = next((each.edits for each in fix.elsewhere if each.before == source.snapshot), ())
+    others = tuple(each for each in fix.elsewhere if each.before != source.snapshot)
+    names = " and ".join(sorted(each.path.name for each in others))
+    where = f"{', also' if own else ','} in {names}" if others else ""
+    return Fix(fix.title + where, own, fix.safety, others)
+
+
+def _graded(trace: Trace, fix: Fix) -> Fix:
+    is_manual = _needs_a_person(trace.source, trace.flagged(ast.AST).node, fix)
+    return replace(fix, safety=Safety.MANUAL) if is_manual else fix
 
 
 def _needs_a_person(module: ProjectFile, node: ast.AST, fix: Fix) -> bool:
-    """Rules write f-strings, which Python 3.6 added, and tests do insecure things on purpose."""
-    is_too_old = module.manifest.supports_python_before(3, 6)
+    """Python 3.6 added f-strings, and tests do insecure things on purpose."""
+    changes = [FileEdits(module.snapshot, fix.edits), *fix.elsewhere]
+    is_too_old = module.manifest.supports_python_before(3, 6) and any(map(_adds_f_string, changes))
     return is_too_old or (fix.safety == Safety.UNSAFE and _in_test(module, node))
+
+
+def _adds_f_string(change: FileEdits) -> bool:
+    return bool(_F_STRING.search(change.after.text)) and not _F_STRING.search(change.before.text)
 
 
 def _may_be_test_file(module: ProjectFile) -> bool:

@@ -1,34 +1,75 @@
-"""The `RepairRule` record, and the decorator that makes one from a function."""
+"""The `RepairRule` record, and the decorators that make one from a function.
+
+A rule yields its fixes, best first. It declines by yielding none, or by raising `UnsureError`.
+"""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
 
-from wellform.core.fixes import Fix
+from wellform.core.fixes import Fix, Safety, united
+from wellform.python.repairs.trace import Place, Trace
 from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.source import UnsureError
 
 _Node = TypeVar("_Node", bound=ast.AST)
+_OnNode = Callable[[ProjectFile, _Node], Iterator[Fix]]
+_OnValues = Callable[[ProjectFile, list[ast.expr]], Iterator[Fix]]
+_OnTrace = Callable[[Trace], Iterator[Fix]]
 
 
 @dataclass(frozen=True)
 class RepairRule:
     codes: tuple[str, ...]
-    on: type[ast.AST]
-    """The kind of node that is flagged with these codes."""
-    propose: Callable[[ProjectFile, Any], Iterator[Fix]]
-    """Yields its fixes, best first. It declines by yielding none."""
-    takes_culprits: bool = False
-    """It gets the expressions that bring untrusted data in, instead of the flagged node."""
+    propose: Callable[..., Iterator[Fix]]
+    """The function as it is written, whose module documents it."""
+    fixes: _OnTrace
 
 
-def rule(
-    *codes: str, on: type[_Node]
-) -> Callable[[Callable[[ProjectFile, _Node], Iterator[Fix]]], RepairRule]:
-    return lambda propose: RepairRule(codes, on, propose)
+def rule(*codes: str, on: type[_Node]) -> Callable[[_OnNode[_Node]], RepairRule]:
+    """The rule gets the flagged node, and then each sink that is somewhere else, with its file."""
+    return lambda propose: RepairRule(codes, propose, partial(_on_nodes, propose, on))
 
 
-def rule_on_culprits(
-    *codes: str,
-) -> Callable[[Callable[[ProjectFile, list[ast.expr]], Iterator[Fix]]], RepairRule]:
-    return lambda propose: RepairRule(codes, ast.expr, propose, takes_culprits=True)
+def rule_on_culprits(*codes: str) -> Callable[[_OnValues], RepairRule]:
+    """The rule gets the expressions that bring untrusted data into strings, file by file."""
+    return lambda propose: RepairRule(codes, propose, partial(_on_culprits, propose))
+
+
+def rule_on_trace(*codes: str) -> Callable[[_OnTrace], RepairRule]:
+    """The rule chooses its own places."""
+    return lambda propose: RepairRule(codes, propose, propose)
+
+
+def _on_nodes(propose: _OnNode[_Node], kind: type[_Node], trace: Trace) -> Iterator[Fix]:
+    flagged: Place[_Node] | None = None
+    has_fix = False
+    with suppress(UnsureError):
+        for fix in propose(*(flagged := trace.flagged(kind))):
+            has_fix = True
+            yield fix
+    sinks = trace.sinks(kind)
+    is_elsewhere = any(sink.source is not trace.source for sink in sinks)
+    if is_elsewhere or (sinks != [flagged] and not has_fix):
+        yield from together([propose(*sink) for sink in sinks])
+
+
+def _on_culprits(propose: _OnValues, trace: Trace) -> Iterator[Fix]:
+    by_file: dict[ProjectFile, list[ast.expr]] = {}
+    for source, node in trace.culprits():
+        by_file.setdefault(source, []).append(node)
+    return together([propose(source, nodes) for source, nodes in by_file.items()])
+
+
+def together(proposals: Sequence[Iterator[Fix]]) -> Iterator[Fix]:
+    """Make one fix of the best for each of several places, then one of the second best."""
+    for fixes in zip(*proposals, strict=False):
+        changes = united(change for fix in fixes for change in fix.elsewhere)
+        pairs = (pair for change in changes for pair in pairwise(change.edits))
+        if not any(edit.end > following.start for edit, following in pairs):
+            least_safe = max(fixes, key=lambda fix: list(Safety).index(fix.safety))
+            yield Fix(least_safe.title, (), least_safe.safety, changes)

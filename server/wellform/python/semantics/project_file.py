@@ -5,14 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeVar
 
 from wellform.core.text import Snapshot
+from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.import_resolver import ImportResolver
+from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.manifest import Manifest
 from wellform.python.semantics.project import Project, module_name
-from wellform.python.semantics.source import Source
+from wellform.python.semantics.source import Source, UnsureError
 
 T = TypeVar("T")
 
@@ -24,7 +27,7 @@ class ProjectFile(Source):
 
     def __init__(self, project: Project, snapshot: Snapshot, _revision: int) -> None:
         super().__init__(snapshot.text)
-        self.cells = snapshot.cells
+        self.snapshot, self.cells = snapshot, snapshot.cells
         self.path = snapshot.path and snapshot.path.absolute()
         self.project = project
 
@@ -33,6 +36,21 @@ class ProjectFile(Source):
         """`snapshot` must compile. All the findings in it share the result."""
         revision = project.files.revision
         return project.facts.recent(ProjectFile, project.whole, snapshot, revision, versions=2)
+
+    def file(self, path: Path | None) -> "ProjectFile":
+        """Another module of the project; None stands for this one. Raises `UnsureError`."""
+        if path is None or path == self.path:
+            return self
+        text = Codebase(self.project, NOWHERE, "").text(path)
+        if text is None or path.suffix not in MODULE_SUFFIXES:
+            raise UnsureError
+        try:
+            return self.once(ProjectFile._parsed, Snapshot(text, path))
+        except (SyntaxError, ValueError):
+            raise UnsureError from None
+
+    def _parsed(self, snapshot: Snapshot) -> "ProjectFile":
+        return ProjectFile(self.project, snapshot, self.project.files.revision)
 
     @cached_property
     def manifest(self) -> Manifest:

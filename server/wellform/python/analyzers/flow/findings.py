@@ -62,9 +62,9 @@ def findings(
     for (_, site), group in groups.items():
         worst = max(group, key=lambda hit: (WEAKNESSES[hit.weakness].severity, _is_sure(hit)))
         finding = _finding(worst, site, path, places)
-        operands = (each for hit in group if (each := _operand(hit)) and each.unit == site.unit)
         flows = {(hit.calls[:1], hit.taint and hit.taint.name) for hit in group}
-        culprits = tuple(sorted({places.span(each) for each in operands}))
+        culprits = _steps(filter(None, map(_operand, group)), path, places)
+        finding = replace(finding, sinks=_steps((hit.site for hit in group), path, places))
         starts = {hit.taint.trace[0].site for hit in group if hit.taint and hit.taint.trace}
         sources = frozenset(_step(each, "", path, places) for each in starts)
         finding = replace(finding, rests_on=frozenset[Path]().union(*(hits[h] for h in group)))
@@ -131,6 +131,11 @@ def _step(at: Location, text: str, path: Path, places: Places) -> Step:
     file, span = at.unit.path, places.span(at)
     line = places.snapshot(file).line(span.start.line)
     return Step(None if file == path else file, span, text, line)
+
+
+def _steps(sites: Iterable[Location], path: Path, places: Places) -> tuple[Step, ...]:
+    steps = {_step(each, "", path, places) for each in sites}
+    return tuple(sorted(steps, key=lambda step: (step.path or path, step.span)))
 
 
 def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:

@@ -1,12 +1,12 @@
 """Collects the edits of one fix, with the imports that they need."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Self
 
-from wellform.core.fixes import Fix, Safety, minimal
-from wellform.core.text import Edit, line_end, line_start
+from wellform.core.fixes import FileEdits, Fix, Safety, minimal
+from wellform.core.text import Edit, Snapshot, line_end, line_start
 from wellform.python.repairs.writing.importing import import_edit, reference
 from wellform.python.repairs.writing.items import Bracketed, Items
 from wellform.python.semantics.calls import keyword
@@ -24,6 +24,14 @@ class Rewrite:
         self._edits: list[Edit] = []
         self._imports: set[str] = set()
         self._overwritten: list[tuple[ast.stmt, str]] = []
+        self._parts = [self]
+
+    def at(self, source: ProjectFile, node: ast.AST) -> "Rewrite":
+        """Go on with the same fix at another place, which may be in another file."""
+        part = Rewrite(source, node)
+        part._parts = self._parts
+        self._parts.append(part)
+        return part
 
     def name(self, module: str, member: str, *, prefer_from: bool = False) -> str:
         """Spell a module's member, and import it if need be."""
@@ -77,19 +85,33 @@ class Rewrite:
         return self
 
     def fix(self, title: str, safety: Safety) -> Fix:
-        source = self._source
-        self._rescue_comments()
-        statements = sorted(self._imports, key=lambda each: (each.startswith("from"), each))
-        imports = [import_edit(source, self._at, statement) for statement in statements]
-        for index, (edit, following) in enumerate(pairwise(imports)):
+        """The edits of all its parts. The catalog knows which file is the finding's own."""
+        by_file = defaultdict[Snapshot, list[Rewrite]](list)
+        for part in self._parts:
+            by_file[part._source.snapshot].append(part)
+        changes = (FileEdits(file, Rewrite._joined(parts)) for file, parts in by_file.items())
+        return Fix(title, (), safety, tuple(change for change in changes if change.edits))
+
+    @staticmethod
+    def _joined(parts: list["Rewrite"]) -> tuple[Edit, ...]:
+        source = parts[0]._source
+        needs = [(statement, part._at) for part in parts for statement in part._imports]
+        needs.sort(key=lambda need: (need[0].startswith("from"), need[0]))
+        imports = list(dict.fromkeys(import_edit(source, at, statement) for statement, at in needs))
+        for index in range(len(imports) - 1):
+            edit, following = imports[index : index + 2]
             if edit.start == following.start and edit.text.endswith("\n\n"):
                 # Two imports that each open a new block belong in the same one.
                 imports[index] = Edit(edit.start, edit.end, edit.text.rstrip("\n"))
                 imports[index + 1] = Edit(edit.start, edit.end, "\n" + following.text.lstrip("\n"))
-        edits = minimal(source.text, [*imports, *self._edits])
+        own: list[Edit] = []
+        for part in parts:
+            part._rescue_comments()
+            own += [edit for edit in part._edits if edit not in own]
+        edits = minimal(source.text, [*imports, *own])
         if any(edit.end > following.start for edit, following in pairwise(edits)):
             raise UnsureError
-        return Fix(title, edits, safety)
+        return edits
 
     def _overwrite(self, node: ast.AST, edit: Edit) -> Self:
         statement, old = self._source.statement(node), self._source.text[edit.start : edit.end]
