@@ -95,7 +95,7 @@ def test_two_modules_secrets_do_not_share_a_variable(tmp_path):
     write(tmp_path, files)
     check(tmp_path, ".", "--fix", "--unsafe-fixes")
     assert "['DB_PASSWORD']" in (tmp_path / "db.py").read_text()
-    assert "['PASSWORD']" in (tmp_path / "mail.py").read_text()
+    assert "['MAIL_PASSWORD']" in (tmp_path / "mail.py").read_text()
 
 
 MKTEMP = "from tempfile import mktemp\n\np = mktemp()\nwith open(p, 'w') as file:\n    pass\n"
@@ -188,7 +188,7 @@ RANDOM = "import random\ntoken = random.choice('ab')\n"
         (YAML, project('dependencies = ["PyYAML>=5.1"]'), Safety.SAFE),
         (YAML, {"requirements.txt": "PyYAML==5.3.1"}, Safety.UNSAFE),
         (YAML, {"tags.py": "import yaml\nyaml.add_constructor('!a', print)"}, None),
-        (YAML, project('requires-python = ">=2.7"'), Safety.MANUAL),
+        (YAML, project('requires-python = ">=2.7"'), Safety.SAFE),
         (TAR, project('requires-python = ">=3.12"'), Safety.UNSAFE),
         (TAR, project('requires-python = ">=3.8"'), Safety.MANUAL),
         (RANDOM, {}, Safety.UNSAFE),
