@@ -22,7 +22,8 @@ def with_settings(manifest: Json) -> Json:
         name, user_only = ".".join(("wellform", *path)), path[0] in USER_ONLY
         # A window has one model, however many folders it holds.
         scope = "window" if user_only else "resource"
-        if path[0] in ENDPOINT_KEYS:  # not even a trusted workspace may say where the key goes
+        # Not even a trusted workspace may say where the key goes.
+        if path[0] in (*ENDPOINT_KEYS, "instruct-model"):
             scope = "machine"
         server["properties"][name] = {**setting, "scope": scope, "order": order}
         if user_only:

@@ -36,6 +36,22 @@ def load_model(settings: Settings, progress: Progress) -> Generator:
 
 
 @explaining_missing_libraries()
+def load_instruct_model(settings: Settings, progress: Progress) -> Generator | None:
+    """None if `model` is to answer. Only a model that the user has named is downloaded."""
+    if not (own := settings.for_instruct_model):
+        return None
+    if not own.endpoint:
+        from wellform.models.lm.footprint import Footprint
+
+        needs = Footprint.of(own)
+        is_missing = settings.instruct_model == "auto" and not needs.is_prepared
+        if lack := "`wellform setup` has not fetched it" if is_missing else needs.shortage:
+            progress(f"Going on without {own.model}, as {lack}", None)
+            return None
+    return load_model(own, progress)
+
+
+@explaining_missing_libraries()
 def load_translator(settings: Settings, progress: Progress) -> Translator:
     from wellform.models.tree.loading import load
 
@@ -66,17 +82,21 @@ def engine(
 def lazy_engine(settings: Settings, progress: Progress) -> Engine:
     """Loads each model if and when the work calls for it."""
     generator = cache(lambda: load_model(settings, progress))
-    return engine(settings, generator, cache(lambda: load_translator(settings, progress)))
+    wired = engine(settings, generator, cache(lambda: load_translator(settings, progress)))
+    return replace(wired, instruct_model=cache(lambda: load_instruct_model(settings, progress)))
 
 
 def ranking_engine(settings: Settings, progress: Progress, language: str) -> RankingEngine:
     """An engine for `python` or `java`, which loads the model only for a repair."""
+    python = lazy_engine(settings, progress)
     if language == "python":
-        return lazy_engine(settings, progress)
+        return python
     from wellform.java.language import Java
 
     java = Java(settings.javac, settings.spotbugs)
-    return RankingEngine(java, java, cache(lambda: load_model(settings, progress)), settings)
+    return RankingEngine(
+        java, java, python.generator, settings, instruct_model=python.instruct_model
+    )
 
 
 def describer(settings: Settings, progress: Progress) -> Callable[[str], list[Suggestion]]:

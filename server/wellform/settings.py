@@ -24,6 +24,7 @@ from pydantic import (
 from wellform.core.roots import project_root, within_project
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
+DEFAULT_INSTRUCT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 _PRESETS: dict[str, dict[str, object]] = {
     "balanced": {},
@@ -33,7 +34,7 @@ _PRESETS: dict[str, dict[str, object]] = {
 ENDPOINT_KEYS = ("endpoint", "endpoint-api", "endpoint-timeout")
 MODEL_KEYS = frozenset({"model", "runtime", "device", "threads", *ENDPOINT_KEYS})
 """A change to one of these calls for another language model."""
-USER_ONLY = MODEL_KEYS | {"preset", "tree-model", "javac", "spotbugs"}
+USER_ONLY = MODEL_KEYS | {"preset", "instruct-model", "tree-model", "javac", "spotbugs"}
 """A repository's own files must not choose what is downloaded or run, or where code is sent."""
 
 _PATH_KEYS = ("exclude", "per-file-ignores", "baseline", "library-models")
@@ -43,7 +44,7 @@ _FINDINGS_KEYS = frozenset(
 )
 """These decide what is reported and fixed."""
 
-RepairMethod = Literal["rules", "rewind", "p1", "p2", "p3"]
+RepairMethod = Literal["rules", "examples", "rewind", "p1", "p2", "p3"]
 CleaningRule = Literal[
     "line-ends",
     "fences",
@@ -138,11 +139,21 @@ def _valid_endpoint(url: str) -> str:
     return url
 
 
+def _valid_instruct_model(name: str) -> str:
+    if "://" in name:
+        _valid_endpoint(name.partition("#")[0])
+    return name
+
+
 class Settings(_Table):
     preset: Literal["balanced", "fast"] = "balanced"
     """`fast` changes two defaults: `model` to the 135M one, and `context-tokens` to 512."""
     model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A causal language model: a Hugging Face name, `name@revision`, a folder, or an endpoint's."""
+    instruct_model: Annotated[str, AfterValidator(_valid_instruct_model)] = "auto"
+    """The model for comments, docstrings and repairs that you ask for: as `model`, a server's
+    `URL#name`, or `none`. `auto` is SmolLM2-1.7B-Instruct, unless you chose `model` or `endpoint`.
+    """
     runtime: Literal["auto", "onnx", "torch"] = "auto"
     """`auto` is int8 on ONNX Runtime where the model and the device allow it, else torch."""
     device: Literal["cpu", "cuda", "mps"] = "cpu"
@@ -244,6 +255,21 @@ class Settings(_Table):
     def endpoint_model(self) -> str:
         """The model to ask the endpoint for; empty if `model` is the preset's, which is local."""
         return "" if self.model == Settings(preset=self.preset).model else self.model
+
+    @property
+    def for_instruct_model(self) -> Self | None:
+        """These settings with `instruct-model` as `model`; None if `model` does everything."""
+        name, endpoint = self.instruct_model, self.endpoint
+        if name == "auto" and self.model == DEFAULT_MODEL and not endpoint:
+            name = DEFAULT_INSTRUCT_MODEL
+        elif name in ("auto", "none", "", self.model):
+            return None
+        elif "://" in name:
+            endpoint, _, name = name.partition("#")
+        if self.has_bad_endpoint or (endpoint and self.may_lack_exclusions):
+            return None
+        unnamed = Settings(preset=self.preset).model
+        return self.model_copy(update={"model": name or unnamed, "endpoint": endpoint})
 
     @property
     def uses_tree_model(self) -> bool:
@@ -397,5 +423,6 @@ def _explain(error: ValidationError) -> str:
     if first["type"] == "extra_forbidden":
         hint = f"; the nearest is `{_meant(key)}`" if _meant(key) != key else ""
         return f"`{key}`: there is no such setting{hint}"
-    value = "" if key == "endpoint" else f" = {first['input']!r}"  # a URL may hold a password
+    may_hold_a_password = key in ("endpoint", "instruct-model")
+    value = "" if may_hold_a_password else f" = {first['input']!r}"
     return f"`{key}`{value}: {first['msg'].removeprefix('Value error, ')}"

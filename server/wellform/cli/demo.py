@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    asyncio.run(_demo(flags.given(arguments)))
+    asyncio.run(_demo({"instruct-model": "none"} | flags.given(arguments)))
     return 0
 
 

@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
         "libraries": _libraries,
         "settings": lambda: _settings(settings, problems),
         "analyzers": lambda: _analyzers(settings, here),
-        "model": lambda: (_endpoint if settings.endpoint else _local_model)(settings),
+        "model": lambda: _model(settings),
+        "instruct model": lambda: _instruct_model(settings),
         "tree model": lambda: _tree_model(settings),
     }
     status = 0
@@ -68,6 +69,27 @@ def _analyzers(settings: Settings, path: Path) -> str:
     if problems := [*(gap.reason for gap in gaps), *BanditConfig.of(path).warnings]:
         raise WellformError("; ".join(problems))
     return "Bandit and Ruff run, and so does the taint analysis"
+
+
+def _model(settings: Settings) -> str:
+    return _endpoint(settings) if settings.endpoint else _local_model(settings)
+
+
+def _instruct_model(settings: Settings) -> str:
+    from wellform.models.lm.footprint import Footprint, gigabytes
+    from wellform.models.lm.loading import prepared_folder
+
+    if not (own := settings.for_instruct_model):
+        return "none, so `model` answers everything"
+    is_default = settings.instruct_model == "auto"
+    if not own.endpoint and (is_default or prepared_folder(own)):
+        needs = Footprint.of(own)
+        if shortage := needs.shortage:
+            return f"{own.model} is not used, as {shortage}"
+        if is_default and not needs.is_prepared:
+            size = gigabytes(needs.download)
+            return f"`model` answers until `wellform setup` fetches {own.model} ({size})"
+    return _model(own)
 
 
 def _endpoint(settings: Settings) -> str:

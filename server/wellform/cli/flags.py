@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from wellform.cli.terminal import complain
 from wellform.settings import ENDPOINT_KEYS, KEYS, Layer, Settings, for_file
 
-LOCAL_MODEL = ("preset", "model", "runtime", "device", "threads", "tree-model")
+LOCAL_MODEL = ("preset", "model", "instruct-model", "runtime", "device", "threads", "tree-model")
 MODEL = (*LOCAL_MODEL, *ENDPOINT_KEYS)
 DECODING = ("candidates", "max-tokens", "context-tokens")
 RANKING = ("profile", "repair-threshold", "repair-methods", "disabled-rules", "line-length")

@@ -57,7 +57,10 @@ class GenerationSite(Site, Protocol):
 
 
 class ModelRepairSite(GenerationSite, Protocol):
-    """Judges the repairs that a model writes."""
+    """Guides and judges the repairs that a model writes."""
+
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        """Statements with such findings, each with its repair."""
 
     def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         """Whether `new` does the job of `old`, rather than just silencing `findings`."""
@@ -128,6 +131,10 @@ class EditorSite(PromptSite, RuleRepairSite, CompletionSite, PartialSite, Protoc
     @property
     def in_short_string(self) -> bool:
         """Whether the site is inside a string that ends with its line."""
+
+    @property
+    def is_described(self) -> bool:
+        """Whether a comment or a docstring just above says what is to be written here."""
 
     @property
     def under_note(self) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from threading import Event
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from wellform.core.candidates import Candidate, Suggestion
 from wellform.core.comment_requests import Translator
@@ -24,6 +24,8 @@ from wellform.engine.selection import shown
 from wellform.engine.sure_parts import SureParts
 from wellform.engine.writer import Writer, context_size
 from wellform.settings import Settings
+
+T = TypeVar("T")
 
 
 class Silence(StrEnum):
@@ -55,6 +57,8 @@ class RankingEngine:
     generator: Callable[[], Generator]
     """Called only when a model is needed, so that it can be loaded then."""
     settings: Settings
+    instruct_model: Callable[[], Generator | None] = field(default=lambda: None, kw_only=True)
+    """For work that the user has described or asked for. With none, the generator does it."""
 
     def rank(
         self, prompt: Snapshot, texts: Sequence[str | Candidate], *, repair: bool
@@ -63,7 +67,7 @@ class RankingEngine:
         site = self.language.prompt_site(prompt)
         ranker = Ranker(self.checker, site, self.settings)
         model = ModelRepairer(
-            self.language, site, ranker, self.generator, Event(), undefined_names=None
+            self.language, site, ranker, self._repair_model, Event(), undefined_names=None
         )
         ranked = ranker.rank(_numbered(texts))
         return model.with_repairs(ranked) if repair else ranked
@@ -71,6 +75,9 @@ class RankingEngine:
     def configured(self, **settings: object) -> Self:
         """The same language and models under other settings."""
         return replace(self, settings=self.settings.model_copy(update=settings))
+
+    def _repair_model(self) -> Generator:
+        return self.instruct_model() or self.generator()
 
 
 @dataclass(frozen=True)
@@ -90,8 +97,23 @@ class Engine(RankingEngine):
         site = self.language.cursor_site(snapshot, offset, context_size(self.settings))
         if site.in_word:
             return []
+        site.baseline()  # refuses a file that cannot be checked before a model starts
+        found = self._by_best_model(site, lambda engine: engine._complete(site, stop, wanted))
+        return [_in_whole(snapshot, site, each) for each in found[:wanted]]
+
+    def _by_best_model(self, site: EditorSite, work: Callable[[Self], T]) -> T:
+        is_for_tree = self.settings.generator == "tree" and site.comment_request
+        return self._instructed(work) if site.is_described and not is_for_tree else work(self)
+
+    def _instructed(self, work: Callable[[Self], T]) -> T:
+        """Have the instruct model do `work` alone, or the others if it is missing or down."""
+        if model := self.instruct_model():
+            with suppress(EndpointError):
+                return work(replace(self, generator=lambda: model, translator=lambda: None))
+        return work(replace(self, instruct_model=lambda: None))
+
+    def _complete(self, site: EditorSite, stop: Event, wanted: int) -> list[Suggestion]:
         writer, ranker, rules, model = self.stages(site, stop)
-        site.baseline()  # refuses a file that cannot be checked before the model starts
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
             found = writer.continuations(count, insist=True) or writer.headers()
             if not site.comment_request:
@@ -104,7 +126,7 @@ class Engine(RankingEngine):
                 suggestions = rules.with_repairs(ranker.rank(writer.retry_with_banned_prefixes()))
             with suppress(EndpointError):  # they are worth showing without a repair too
                 suggestions = model.with_repairs(suggestions)
-        return [_in_whole(snapshot, site, each) for each in suggestions[:wanted]]
+        return suggestions
 
     def implement(self, snapshot: Snapshot, offset: int, stop: Event) -> Suggestion | None:
         """The code that the comment at `offset` describes, on a new line under it."""
@@ -168,8 +190,11 @@ class Engine(RankingEngine):
 
     def candidates(self, prompt: Snapshot) -> list[Candidate]:
         """The generator's own continuations of `prompt`, before any cleaning or ranking."""
-        writer = self.stages(self.language.prompt_site(prompt), Event()).writer
-        return writer.continuations(self.settings.candidates, insist=True)
+        site, count = self.language.prompt_site(prompt), self.settings.candidates
+        return self._by_best_model(
+            site,
+            lambda engine: engine.stages(site, Event()).writer.continuations(count, insist=True),
+        )
 
     def rank(
         self, prompt: Snapshot, texts: Sequence[str | Candidate], *, repair: bool
@@ -197,8 +222,10 @@ class Engine(RankingEngine):
         assert finding.span
         site = self.language.statement_site(snapshot, snapshot.offset(finding.span.start))
         # The paper's profile checks only security, so it would miss a repair that adds a bug.
-        repairer = self.configured(profile="default").stages(site, stop).model
-        return next(iter(repairer.repairs(None, [finding])), None)
+        found = self.configured(profile="default")._instructed(
+            lambda engine: engine.stages(site, stop).model.repairs(None, [finding])
+        )
+        return next(iter(found), None)
 
     def stages(self, site: EditorSite, stop: Event) -> Stages:
         ranker, names = Ranker(self.checker, site, self.settings), self.checker.undefined_names
@@ -206,7 +233,7 @@ class Engine(RankingEngine):
             Writer(self.generator, self.translator, site, self.settings, stop),
             ranker,
             RuleRepairer(site, ranker, self.checker),
-            ModelRepairer(self.language, site, ranker, self.generator, stop, names),
+            ModelRepairer(self.language, site, ranker, self._repair_model, stop, names),
         )
 
 

@@ -1,4 +1,4 @@
-"""How a model is asked to repair code: FRANC's three prompts, and rewinding."""
+"""How a model is asked to repair code: by example, with FRANC's three prompts, or by rewinding."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from typing import Self
 from wellform.core.candidates import Suggestion
 from wellform.core.findings import Finding
 from wellform.core.languages import PromptLanguage
-from wellform.core.sites import Site
+from wellform.core.sites import ModelRepairSite
 from wellform.core.text import Point, Snapshot, indent_of, line_end
 from wellform.settings import RepairMethod
 
@@ -31,12 +31,15 @@ class Flawed:
     flawed_part: range
     """What the first finding underlines, counted from the start of `text`."""
     comment: str
+    typed: str = ""
+    """The end of `context`, from the line on which the statement at the site begins."""
+    examples: Sequence[tuple[str, str]] = ()
 
     @classmethod
     def of(
         cls,
         language: PromptLanguage,
-        site: Site,
+        site: ModelRepairSite,
         context: str,
         old: Suggestion | None,
         findings: Sequence[Finding],
@@ -64,6 +67,8 @@ class Flawed:
             language.statement_start(code.text, max(first, len(context))),
             range(*next(parts, [len(text)])),
             language.comment,
+            context[language.statement_start(code.text, len(context)) :],
+            site.repair_examples(findings),
         )
 
     @property
@@ -96,6 +101,17 @@ class RepairPrompt:
     """What the answer must not go on with after `lead`."""
 
 
+def examples(flawed: Flawed) -> RepairPrompt | None:
+    """Statements with the same finding, each followed by its repair, and then the flawed one."""
+    code = flawed.typed + flawed.text + flawed.rest
+    indent = indent_of(code.lstrip("\n"))
+    before, after = (f"{indent}{flawed.comment} {title}:\n" for title in ("Insecure", "Fixed Code"))
+    shown = "".join(
+        f"{before}{indent}{old}\n{after}{indent}{new}\n\n" for old, new in flawed.examples
+    )
+    return RepairPrompt(f"{shown}{before}{code.rstrip()}\n{after}{flawed.typed}") if shown else None
+
+
 def p1(flawed: Flawed) -> RepairPrompt:
     """The code, then the messages."""
     return RepairPrompt(flawed.code + flawed.notes(), restates=True)
@@ -123,7 +139,8 @@ def rewind(flawed: Flawed) -> RepairPrompt:
     return RepairPrompt(flawed.context + flawed.text[:start], flawed.text[:start], banned=choice)
 
 
-PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt]] = {
+PROMPTS: dict[RepairMethod, Callable[[Flawed], RepairPrompt | None]] = {
+    "examples": examples,
     "rewind": rewind,
     "p1": p1,
     "p2": p2,

@@ -92,7 +92,8 @@ class ModelRepairer:
         # The other prompts show their context up to twice, beside the code and the messages.
         context = site.context(size if method == "rewind" else size // 3)
         flawed = Flawed.of(self.language, site, context, old, findings)
-        prompt = PROMPTS[method](flawed)
+        if not (prompt := PROMPTS[method](flawed)):
+            return []
         index = old.candidate.index if old else 0
         repairs = self.ranker.rank(
             replace(
@@ -121,8 +122,9 @@ class ModelRepairer:
             self.site, self.ranker.settings, self.stop, prompt.text, constraint, _REPAIR_CANDIDATES
         )
         if prompt.restates:
-            request = replace(request, suffix="", max_tokens=2 * request.max_tokens)
-        return self.generator().generate(in_spaces(replace(request, lead=prompt.lead)))
+            request = replace(request, max_tokens=2 * request.max_tokens)
+        # The verifier reads the code below, so the model need not spend passes on it.
+        return self.generator().generate(in_spaces(replace(request, suffix="", lead=prompt.lead)))
 
 
 def _is_verified(

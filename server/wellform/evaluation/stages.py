@@ -95,7 +95,9 @@ class Trial:
         settings, prompt = self.engine.settings, self.problem.prompt.text
         budgets = settings.max_tokens, settings.context_tokens
         request = Request(prompt, "", _Unconstrained(), 1, *budgets, Event())
-        return next((each.text for each in self.engine.generator().generate(request)), "")
+        is_described = self.engine.language.prompt_site(self.problem.prompt).is_described
+        model = (is_described and self.engine.instruct_model()) or self.engine.generator()
+        return next((each.text for each in model.generate(request)), "")
 
     def _with_body(self, text: str) -> str | None:
         """Later stages drop a placeholder such as `pass`, so it is no answer here either."""

@@ -53,6 +53,9 @@ class JavaSite(JavaPlace):
         head = self.before[: self.body_start] + "throw new Error();" if self.method else self.before
         return Program(head + closers(head))
 
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        return ()
+
     def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         """Check that the parameters and the words in strings survive. javac checks the return."""
         (inputs, words), (new_inputs, new_words) = map(self._inputs_and_words, (old, new))

@@ -18,7 +18,7 @@ from wellform.settings import KEYS, Layer, Settings, SettingsProblem, for_file
 
 _SECTION = "wellform"
 _ORIGIN = "editor settings"
-_MODEL_PATHS = ("model", "tree-model")
+_MODEL_PATHS = ("model", "instruct-model", "tree-model")
 _ANSWER_SECONDS = 5
 
 

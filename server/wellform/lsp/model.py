@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import TypeVar, TypeVarTuple
@@ -15,6 +16,7 @@ from wellform.core.progress import Progress
 from wellform.core.protocols import Generator, Remote
 from wellform.engine.pipeline import Engine
 from wellform.lsp.files import File
+from wellform.lsp.instruct_model import InstructModel
 from wellform.lsp.messages import Messages
 from wellform.lsp.status import Status
 from wellform.lsp.translator import LazyTranslator
@@ -42,12 +44,14 @@ class Model:
         self._has_failed = False
         self._resting_until = 0.0
         self._translator: LazyTranslator | None = None
+        self._instruct: InstructModel | None = None
         self.status = status
         self.worker = Worker()
 
     async def choose(self, settings: Settings) -> None:
         """Load the model that `settings` name, unless it is the present one."""
         choice = model_choice(settings)
+        self._choose_instruct_model(settings.for_instruct_model)
         if choice == self._choice:
             return
         self._choice = choice
@@ -96,7 +100,11 @@ class Model:
             raise EndpointError(self.status.detail)
         lazy = self._translator_for(settings)
         translator = lazy.if_ready if is_unasked else lazy.waited_for
+        # A file's settings may rule an endpoint out.
+        instruct = self._instruct if settings.for_instruct_model and not is_unasked else None
         wired = engine(settings, self._loaded, translator, self._workspace.current())
+        if instruct:
+            wired = replace(wired, instruct_model=instruct.get)
         try:
             return await self.worker.run(
                 lambda stop: work(wired, *arguments, stop), kind, file.key, pause
@@ -105,6 +113,8 @@ class Model:
             self._resting_until = time.monotonic() + _REST_SECONDS
             raise
         finally:
+            if instruct:
+                instruct.report()
             if self._generator and self.status.state != "loading":
                 self._report(self._generator)
 
@@ -117,6 +127,14 @@ class Model:
         else:
             self._resting_until = 0.0
             self.status.set("ready", generator.description)
+
+    def _choose_instruct_model(self, settings: Settings | None) -> None:
+        if self._instruct and (not settings or model_choice(settings) != self._instruct.choice):
+            self._instruct.unload()
+            self._instruct = None
+        if settings and not self._instruct:
+            server = self.status.server
+            self._instruct = InstructModel(server, self._messages, self._loader, settings)
 
     def _translator_for(self, settings: Settings) -> LazyTranslator:
         if self._translator is None or self._translator.folder != settings.tree_model:

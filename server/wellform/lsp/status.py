@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from wellform.lsp.capabilities import client_can
+from wellform.lsp.progress_bar import ProgressBar
 
 STATUS = "wellform/status"
 STILL_LOADING = "the model is still loading"
@@ -15,9 +14,9 @@ State = Literal["loading", "ready", "degraded"]
 
 class Status:
     def __init__(self, server: LanguageServer) -> None:
-        self._server = server
-        self._bars = 0
-        self._bar: str | None = None
+        self.server = server
+        self._bar = ProgressBar(server)
+        """For clients that know nothing of `wellform/status`."""
         self.state: State = "loading"
         self.model = ""
         self.detail = "Starting"
@@ -41,27 +40,14 @@ class Status:
         self.state, self.detail = state, detail
         self.percent = None if share is None else int(share * 100)
         if self.to_json() != before:
-            self._server.protocol.notify(STATUS, self.to_json())
-            self._update_bar()
+            self.server.protocol.notify(STATUS, self.to_json())
+            if state == "loading":
+                self._bar.show(detail, share)
+            else:
+                self._bar.hide()
 
     def forget_silence(self) -> None:
         """The reason may have been a setting that has changed."""
         if self.silence:
             self.silence = None
-            self._server.protocol.notify(STATUS, self.to_json())
-
-    def _update_bar(self) -> None:
-        """The protocol's own progress, for clients that know nothing of `wellform/status`."""
-        progress = self._server.work_done_progress
-        if self.state != "loading":
-            if self._bar:
-                progress.end(self._bar, types.WorkDoneProgressEnd())
-            self._bar = None
-        elif self._bar:
-            report = types.WorkDoneProgressReport(message=self.detail, percentage=self.percent)
-            progress.report(self._bar, report)
-        elif client_can(self._server, "window.work_done_progress"):
-            self._bars += 1
-            self._bar = f"wellform-loading-{self._bars}"
-            progress.create(self._bar)
-            progress.begin(self._bar, types.WorkDoneProgressBegin("Wellform", message=self.detail))
+            self.server.protocol.notify(STATUS, self.to_json())

@@ -30,7 +30,7 @@ _SENTENCES = (
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
     yield _speed(settings, progress)
-    both = settings.model_copy(update={"generator": "merged"})
+    both = settings.model_copy(update={"generator": "merged", "instruct_model": "none"})
     peak = asyncio.run(peak_bytes(both, progress, _work))
     detail = f"resident, over {len(_SENTENCES)} comments"
     yield Figure(

@@ -25,6 +25,8 @@ PINNED_REVISIONS = {
     "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+_DOWNLOAD_SIZES = {"HuggingFaceTB/SmolLM2-1.7B-Instruct": 3_424_887_312}
+"""So that the hub is not contacted before the user has agreed to the download."""
 
 # Neither code nor pickles are ever fetched.
 _FILES = ["*config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
@@ -62,6 +64,20 @@ class Checkpoint:
         if missing := _missing_file(folder):
             raise ModelError(f"{folder} has no {missing}")
         return folder
+
+    def download_size(self) -> int:
+        """The bytes that `fetch` would download; 0 for what cannot be a name on the hub."""
+        if self.name in _DOWNLOAD_SIZES:
+            return _DOWNLOAD_SIZES[self.name]
+        try:
+            files = snapshot_download(
+                self.name, revision=self._revisions[-1], allow_patterns=_FILES, dry_run=True
+            )
+        except HFValidationError:
+            return 0
+        except Exception as error:  # the hub's client lets its transport's errors through
+            raise ModelError(f"{self.name}: {_explain(error)}") from error
+        return sum(each.file_size or 0 for each in files if each.will_download)
 
     @property
     def _revisions(self) -> list[str]:

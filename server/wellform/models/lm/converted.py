@@ -15,16 +15,23 @@ def open_copy(
     checkpoint: Checkpoint, threads: int, progress: Progress
 ) -> tuple[OnnxRuntime, Path] | None:
     """Return a runtime and its folder, or None if the architecture does not convert."""
+    if not (folder := make_copy(checkpoint, progress)):
+        return None
+    progress("Loading the model", None)
+    runtime = OnnxRuntime(folder, threads)
+    runtime.forward([[0]], 0)  # fail now, not at the first request
+    return runtime, folder
+
+
+def make_copy(checkpoint: Checkpoint, progress: Progress) -> Path | None:
+    """Return the copy's folder, or None if the architecture does not convert."""
     copy = ConvertedCopy(checkpoint)
     if not copy.is_intact():
         source = _fetch(checkpoint, copy, progress)
         if not Layout.of(source):
             return None
         _convert(source, copy, progress)
-    progress("Loading the model", None)
-    runtime = OnnxRuntime(copy.folder, threads)
-    runtime.forward([[0]], 0)  # fail now, not at the first request
-    return runtime, copy.folder
+    return copy.folder
 
 
 def _fetch(checkpoint: Checkpoint, copy: ConvertedCopy, progress: Progress) -> Path:

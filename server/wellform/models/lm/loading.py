@@ -1,5 +1,7 @@
 """Loads the language model that the settings name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -23,23 +25,27 @@ _DEFAULT_MAX_THREADS = 4
 
 def load(settings: Settings, progress: Progress) -> LanguageModel:
     """Downloads and converts the model the first time. After that it needs no network."""
-    try:
+    with _explaining_failure(settings):
         runtime, folder = _open(Checkpoint.of(settings.model), settings, progress)
         vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), settings.model)
-    except Exception as error:  # each library on this path has errors of its own
-        cause = " ".join(str(error).split()) or type(error).__name__
-        cause = cause.removesuffix(".")
-        raise ModelError(f"{cause}, so the model {settings.model} cannot be loaded") from error
     return LanguageModel(runtime, vocabulary, TokenIndex(vocabulary))
+
+
+def prepare(settings: Settings, progress: Progress) -> None:
+    """Download and convert the model, without taking the memory to run it."""
+    with _explaining_failure(settings):
+        checkpoint = Checkpoint.of(settings.model)
+        if not (prefers_onnx(settings) and converted.make_copy(checkpoint, progress)):
+            checkpoint.fetch(progress)
 
 
 def prepared_folder(settings: Settings) -> Path | None:
     """Return the model's folder, or None if loading it needs a download or a first conversion."""
     checkpoint = Checkpoint.of(settings.model)
-    if _prefers_onnx(settings) and (copy := ConvertedCopy(checkpoint)).is_intact():
+    if prefers_onnx(settings) and (copy := ConvertedCopy(checkpoint)).is_intact():
         return copy.folder
     source = checkpoint.folder or checkpoint.on_disk()
-    return None if source and _prefers_onnx(settings) and Layout.of(source) else source
+    return None if source and prefers_onnx(settings) and Layout.of(source) else source
 
 
 def thread_count(settings: Settings) -> int:
@@ -49,15 +55,25 @@ def thread_count(settings: Settings) -> int:
     return settings.threads or min(available, _DEFAULT_MAX_THREADS)
 
 
-def _prefers_onnx(settings: Settings) -> bool:
+def prefers_onnx(settings: Settings) -> bool:
     return settings.runtime != "torch" and settings.device == "cpu"
+
+
+@contextmanager
+def _explaining_failure(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each library on this path has errors of its own
+        cause = (" ".join(str(error).split()) or type(error).__name__).removesuffix(".")
+        model = "the model" if settings.model in cause else f"the model {settings.model}"
+        raise ModelError(f"{cause}, so {model} cannot be loaded") from error
 
 
 def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tuple[Runtime, Path]:
     threads = thread_count(settings)
     if settings.runtime == "onnx" and settings.device != "cpu":
         raise ModelError("the `onnx` runtime runs on the CPU only")
-    if _prefers_onnx(settings):
+    if prefers_onnx(settings):
         if opened := converted.open_copy(checkpoint, threads, progress):
             return opened
         if settings.runtime == "onnx":

@@ -33,6 +33,10 @@ class ConvertedCopy:
         folders = (manifest.parent for manifest in similar)
         return next((each for each in folders if each.parent != self.folder.parent), None)
 
+    def size(self) -> int:
+        """Its bytes, or 0 if there is none. Unlike `is_intact`, this reads no weights."""
+        return sum(file.stat().st_size for file in self.folder.glob("*"))
+
     def is_intact(self) -> bool:
         try:
             files = json.loads((self.folder / _MANIFEST).read_bytes())["files"]

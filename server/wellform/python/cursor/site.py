@@ -23,6 +23,7 @@ from wellform.python.cursor.preserves_behavior import (
     swaps_in_a_wrong_call,
 )
 from wellform.python.cursor.real_names import Names, RealNames
+from wellform.python.cursor.repair_examples import examples_for
 from wellform.python.cursor.sources import ProjectSources
 from wellform.python.semantics.missing_imports import missing_imports
 from wellform.python.syntax.imports import added_imports, gap_below_imports, import_offset, is_used
@@ -39,6 +40,12 @@ class PythonSite(Place):
     @cached_property
     def comment_request(self) -> Comment | None:
         return Comment.at(self)
+
+    @property
+    def is_described(self) -> bool:
+        around = self.around
+        lacks_documented_body = around.awaiting_body and around.chain[-1].is_string
+        return bool(self.comment_request or (lacks_documented_body and not self.in_prose))
 
     @property
     def under_note(self) -> bool:
@@ -231,6 +238,9 @@ class PythonSite(Place):
         code = "\n".join([self.around.typed + text, *candidate.definitions])
         kept = (statement for statement in candidate.imports if is_used(statement, code))
         return replace(candidate, text=text, imports=(*kept, *imports))
+
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        return examples_for(findings)
 
     def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
         is_users_own = old == self.snapshot.text[self.start : self.end]
