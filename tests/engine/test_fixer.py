@@ -165,13 +165,13 @@ def test_no_suppression_where_it_would_not_be_honoured():
     assert CHECKER.suppression(Snapshot(text), findings(text)[0]) is None
 
 
-def test_a_diagnosis_loads_neither_the_rules_nor_libcst():
+def test_a_diagnosis_does_not_load_the_rules():
     program = """
 import sys
 from wellform.app import engine
 from wellform.core.text import Snapshot
 from wellform.settings import Settings
 engine(Settings()).diagnose(Snapshot("import os, shlex; os.system(a)"))
-print(*sys.modules.keys() & {"libcst", "wellform.python.repairs.catalog"})
+print(*sys.modules.keys() & {"wellform.python.repairs.catalog"})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

@@ -6,7 +6,6 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
-from wellform.app import engine
 from wellform.checking.documents import CheckedFile, ModuleFile
 from wellform.checking.file_settings import resolve_dotdot, shortest
 from wellform.checking.notebook_file import NotebookFile, OtherLanguageError
@@ -24,14 +23,13 @@ from wellform.core.findings import Finding, Gap, Report
 from wellform.core.fixes import AUTOMATIC, FileEdits, Fix, Fixed, Safety
 from wellform.core.text import refuse_oversized
 from wellform.engine.fixer import Fixer
-from wellform.engine.pipeline import Engine
 from wellform.engine.selection import minor
 from wellform.python import secrets
 from wellform.python.analyzers.flow.relevance.cues import Cue
+from wellform.python.checker import PythonChecker
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.source_file import SourceFile
 from wellform.python.files.walk import MODULE_SUFFIXES
-from wellform.python.semantics.drafts import with_drafts
 from wellform.python.semantics.masking import starred
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
@@ -115,22 +113,26 @@ class _Work:
     drafts: Mapping[Path, bytes]
 
     @cached_property
-    def engine(self) -> Engine:
-        project = self.project
-        if self.drafts:
-            modules = (each for each in self.drafts.items() if each[0].suffix in MODULE_SUFFIXES)
-            snapshots = (SourceFile.of(data, path).snapshot for path, data in modules)
-            project = with_drafts(project, snapshots)
-        return engine(self.job.settings, project=project)
+    def checker(self) -> PythonChecker:
+        settings = self.job.settings
+        checker = PythonChecker(self.project.excluding(settings.excludes), settings)
+        modules = [each for each in self.drafts.items() if each[0].suffix in MODULE_SUFFIXES]
+        drafts = (SourceFile.of(data, path).snapshot for path, data in modules)
+        return checker.assuming(drafts) if modules else checker
 
     @cached_property
     def fixer(self) -> Fixer:
-        return replace(self.engine.fixer, spans_files=self.job.piped is None)
+        fixer = Fixer.of(self.checker, self.job.settings)
+        return replace(fixer, spans_files=self.job.piped is None)
+
+    @cached_property
+    def _without_baseline(self) -> Fixer:
+        """The baseline is left to the run, which sees all files that may claim an entry."""
+        return Fixer.of(self.checker, self.job.settings.model_copy(update={"baseline": ""}))
 
     @cached_property
     def report(self) -> Report:
-        """The baseline is left to the run, which sees all files that may claim an entry."""
-        report = self.engine.configured(baseline="").diagnose(self.document.snapshot)
+        report = self._without_baseline.diagnose(self.document.snapshot)
         if through := self.job.through:
             report = report.showing(f for f in report.findings if _files_behind(f) & through)
         return report
@@ -164,8 +166,7 @@ class _Work:
             repaired += len(fixed.repaired)
         else:
             return self.with_fixes(self.diagnose()).unfixed("the fixes undo each other")
-        shown = work.engine.configured(baseline="").fixer.shown
-        work.report = shown(work.document.snapshot, fixed.report)
+        work.report = work._without_baseline.shown(work.document.snapshot, fixed.report)
         outcome = work.with_fixes(work.diagnose(), () if self.job.unsafe else [Safety.UNSAFE])
         changed = tuple(each for each in revisions.values() if each.old != each.new)
         return replace(outcome, repaired=repaired, revisions=changed, has_deferred=has_deferred)
@@ -200,7 +201,7 @@ class _Work:
     def _outcome(self, document: CheckedFile, report: Report) -> Outcome:
         entries, failures = [], []
         if self.job.identifies:
-            report = self.engine.checker.identified(document.snapshot, report)
+            report = self.checker.identified(document.snapshot, report)
         with_secrets = _lines_with_secrets(document, report)
         for item, place in sorted(document.locate(report), key=_reading_order):
             if place:
@@ -217,7 +218,7 @@ class _Work:
         """A baseline needs their identities, to tell the entries for them from stale ones."""
         report = report.whole.showing(minor(self.job.settings, document.snapshot.path, report))
         if self.job.settings.baseline and report.findings:
-            report = self.engine.checker.identified(document.snapshot, report)
+            report = self.checker.identified(document.snapshot, report)
         return tuple(item for item, _ in document.locate(report) if isinstance(item, Finding))
 
     def _with_short_paths(self, finding: Finding) -> Finding:
@@ -234,7 +235,7 @@ class _Work:
         return self.document.accepts(finding, (fix.edits for fix in self._proposed(finding)))
 
     def _proposed(self, finding: Finding) -> Iterator[Fix]:
-        for fix in self.engine.checker.fixes(self.document.snapshot, finding):
+        for fix in self.checker.fixes(self.document.snapshot, finding):
             if fix.safety != Safety.MANUAL:
                 yield fix
 

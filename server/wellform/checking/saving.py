@@ -11,8 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
-import psutil
-
 from wellform.checking.outcome import Revision, explain
 from wellform.core.errors import SourceError
 
@@ -90,8 +88,14 @@ def remove_abandoned_drafts(paths: Iterable[Path]) -> None:
             for name in filter(None, map(_DRAFT.fullmatch, os.listdir(folder))):  # noqa: PTH208
                 # The number may have passed to another process, but no draft lasts long.
                 age = time.time() - (folder / name[0]).lstat().st_ctime
-                if age > _DRAFT_SECONDS or not psutil.pid_exists(int(name["process"])):
+                if age > _DRAFT_SECONDS or not _is_running(int(name["process"])):
                     (folder / name[0]).unlink()
+
+
+def _is_running(process: int) -> bool:
+    import psutil  # slow to import, and seldom needed
+
+    return psutil.pid_exists(process)
 
 
 def _replace(path: Path, old: bytes, draft: Path) -> None:

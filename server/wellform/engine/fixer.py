@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import starmap
 from pathlib import Path
+from typing import Self
 
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Report
@@ -20,10 +21,12 @@ from wellform.core.fixes import (
     followed_by,
     united,
 )
-from wellform.core.languages import FixingChecker
+from wellform.core.languages import Checker, FixingChecker
 from wellform.core.text import Edit, Snapshot
 from wellform.engine.change import Change
+from wellform.engine.selection import shown
 from wellform.engine.verifier import verify
+from wellform.settings import Settings
 
 # Only two fixes that undo each other could get this far.
 _MAX_ROUNDS = 100
@@ -59,6 +62,14 @@ class Fixer:
     """Hides the findings that are to be left alone. A fix is still verified against all."""
     spans_files: bool = True
     """Whether a fix may change other files."""
+
+    @classmethod
+    def of(cls, checker: Checker, settings: Settings) -> Self:
+        factors = list(Factor) if settings.ruff_diagnostics else [Factor.SECURITY]
+        return cls(checker, factors, partial(shown, checker, settings))
+
+    def diagnose(self, snapshot: Snapshot) -> Report:
+        return self.shown(snapshot, self.checker.diagnose(snapshot, self.factors))
 
     def fixes(self, snapshot: Snapshot, finding: Finding, report: Report) -> list[Fix]:
         """The verified fixes for one of the findings in `report`, best first."""

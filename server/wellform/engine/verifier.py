@@ -22,10 +22,12 @@ def verify(
 
     `old` and `new` are the reports before and after. The result maps each finding that is still
     there to what it was before. With `leftovers`, the change may leave something unused, or a
-    target as a notice: the user's file is worth repairing in part, while a suggestion has rivals.
+    target as a notice or without its flow: the user's file is worth repairing in part, while a
+    suggestion has rivals.
     `undefined_names` is None for a language whose compiler rejects them.
     """
     kept = change.predecessors(old.findings, new.findings, targets)
+    survivors = {new: old for new, old in kept.items() if not (leftovers and _is_rid(new, old))}
     worse = (f for f in new.findings if f not in kept or f.severity > kept[f].severity)
     repaired_codes = {target.code for target in targets}
 
@@ -51,8 +53,13 @@ def verify(
 
     is_verified = (
         all(map(is_excused, new.gaps))
-        and not any(finding in targets for finding in kept.values())
+        and not any(finding in targets for finding in survivors.values())
         and not any(map(is_as_bad, worse))
         and not adds_undefined_name()
     )
-    return kept if is_verified else None
+    return survivors if is_verified else None
+
+
+def _is_rid(new: Finding, old: Finding) -> bool:
+    """Whether a flow is gone, and has left only the milder suspicion of a string that is built."""
+    return bool(old.trace) and not new.trace and new.severity < old.severity

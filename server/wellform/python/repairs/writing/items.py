@@ -1,12 +1,10 @@
-"""Adding to and removing from the items between brackets, in the layout that they have.
-
-`ast` knows nothing of commas, comments and redundant parentheses, so LibCST reads these.
-"""
+"""Adding to and removing from the items between brackets, in the layout that they have."""
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 from wellform.core.text import Edit, line_end, line_start
 from wellform.python.semantics.scopes import position
@@ -14,6 +12,7 @@ from wellform.python.semantics.source import Source, UnsureError
 
 Bracketed = ast.Call | ast.Tuple | ast.List
 
+_MARK = re.compile(r"#.*|[(),\[]")
 _COMMA = re.compile(r"(?:[ \t]*,)?[ \t]*")
 
 
@@ -37,8 +36,12 @@ class Items:
         self._closer = source.end(node) - 1
         nodes = [*node.args, *node.keywords] if isinstance(node, ast.Call) else node.elts
         self._nodes = sorted(nodes, key=position)
-        code = source.code(node)
-        self._items = self._read(f"({code})" if isinstance(node, ast.Call) else f"f({code[1:-1]})")
+        start = source.end(node.func) if isinstance(node, ast.Call) else source.start(node)
+        is_located = all(map(source.is_located, (node, *self._nodes)))
+        opener = next((at for at, mark in self._marks(start, self._closer) if mark in "(["), None)
+        if opener is None or not is_located:
+            raise UnsureError
+        self._items = self._read(opener, [(source.start(n), source.end(n)) for n in self._nodes])
 
     def insert(self, index: int, codes: Sequence[str]) -> list[Edit]:
         if index >= len(self._items):
@@ -72,25 +75,25 @@ class Items:
             return Edit(before.end, item.end, "")
         return Edit(item.start, end, "")
 
-    def _read(self, code: str) -> list[_Item]:
-        # Imported here, because that takes longer than most fixes, and many never need it.
-        import libcst as cst
-
-        try:
-            call = cst.ensure_type(cst.parse_expression(code), cst.Call)
-        except (cst.ParserSyntaxError, cst.CSTValidationError):
-            raise UnsureError from None
-        spell, items, end = cst.Module([]).code_for_node, [], self._closer
-        for arg in reversed(call.args):
-            whole = spell(arg)
-            bare = arg.with_changes(
-                comma=cst.MaybeSentinel.DEFAULT, whitespace_after_arg=cst.SimpleWhitespace("")
-            )
-            start, length = end - len(whole), len(spell(bare))
-            if self._text[start:end] != whole:
-                raise UnsureError
+    def _read(self, opener: int, spans: Sequence[tuple[int, int]]) -> list[_Item]:
+        """`ast` knows nothing of the commas and redundant parentheses between its nodes."""
+        bounds, done = [], opener + 1
+        for (start, end), (limit, _) in pairwise([*spans, (self._closer, 0)]):
+            opened = [at for at, mark in self._marks(done, start) if mark == "("]
+            marks = self._marks(end, limit)
+            closed = [at + 1 for at, _ in takewhile(lambda pair: pair[1] == ")", marks)]
+            if start < done or len(opened) != len(closed):
+                raise UnsureError  # a generator or a tuple without brackets of its own
+            done = max([end, *closed])
+            bounds.append((min([start, *opened]), done))
+        items = []
+        for (start, end), (following, _) in pairwise([*bounds, (self._closer, 0)]):
             before = self._text[line_start(self._text, start) : start]
             indent = None if before.strip() else before
-            items.append(_Item(start, start + length, whole[length:], indent))
-            end = start
-        return items[::-1]
+            items.append(_Item(start, end, self._text[end:following], indent))
+        return items
+
+    def _marks(self, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """The punctuation outside comments, in a stretch that holds no string."""
+        found = _MARK.finditer(self._text, start, end)
+        return ((mark.start(), mark[0]) for mark in found if mark[0][0] != "#")
