@@ -94,6 +94,8 @@ def ranking_engine(settings: Settings, progress: Progress, language: str) -> Ran
     from wellform.java.language import Java
 
     java = Java(settings.javac, settings.spotbugs)
+    if "repair_methods" not in settings.model_fields_set:  # Java has neither rules nor examples
+        settings = settings.model_copy(update={"repair_methods": ["p2", "rewind"]})
     return RankingEngine(
         java, java, python.generator, settings, instruct_model=python.instruct_model
     )

@@ -182,7 +182,7 @@ class Settings(_Table):
     """The weights of `security`, `bugs`, `smells` and `style` in the quality score."""
     repair_threshold: float = Field(default=1.0, ge=0, le=1)
     """Suggestions whose quality is below this are repaired. 0 turns that off."""
-    repair_methods: list[RepairMethod] = ["rules", "p2", "rewind"]
+    repair_methods: list[RepairMethod] = ["rules", "examples"]
     """`rules` runs first. The model's methods follow in this order, each once, until one works."""
     disabled_rules: list[CleaningRule] = []
     """Cleaning rules to leave out."""

@@ -106,13 +106,12 @@ def test_banning_a_callee_bans_its_longer_spellings_too():
         ("return pickle.dumps(data)", False),
         ("return read(data)", False),
         ("return data.replace(b'a', b'b')", False),
-        ("return json.loads(data.strip())", True),
-        ("return json.loads(data.read())", True),
+        ("return json.loads(data.read())", False),
         ("# return pickle.loads(data)\n    return data", False),
         ("def parse(text):\n        return json.loads(text)", False),
         ("def loads(text):\n        return json.loads(text)", False),
         ("# Now parse it.\n\n    def parse(text):\n        return json.loads(text)", False),
-        ("def parse(text):\n        return json.loads(text)\n    return parse(data)", True),
+        ("def parse(text):\n        return json.loads(text)\n    return parse(data)", False),
         ("try:\n        return unpack(data)\n    except NameError:\n        return None", False),
     ],
 )
@@ -137,3 +136,17 @@ def test_a_prompt_tells_the_way_that_the_data_takes():
     place = site(marked)
     notes = Flawed.of(Python(), place, place.before, flawed, flawed.findings).notes()
     assert "This is `request.args`: `name = request.args['a']`." in notes
+
+
+@pytest.mark.parametrize(("answer", "is_repair"), [("return len(x)", True), ("return f(x)", False)])
+def test_a_bug_is_not_repaired_by_calling_the_function_itself(answer, is_repair):
+    model = Script(["return size(x)"], repairs=[answer])
+    best, *_ = suggestions(HEADER + "|\n", model, repair_methods=["p2"])
+    assert best.candidate.repaired == is_repair
+
+
+def test_by_default_the_model_is_asked_only_where_there_are_examples():
+    model = Script(["return exec(x)"])
+    [only] = suggestions(HEADER + "|\n", model)
+    assert len(model.requests) == 1
+    assert not engine_with().has_model_repair(only.findings[0])

@@ -102,13 +102,13 @@ def test_a_bad_file_of_prompts_is_named_before_a_model_loads(tmp_path, content, 
 
 
 def test_each_stage_and_each_repair_is_judged_alone():
-    model = Script(["return exec(x) +* 1", "return exec(x)"], repairs=["return int(x)"])
-    problem = problems.Problem("p", Snapshot("import os\n\n\ndef f(x):\n    "))
+    model = Script(["pickle.loads(x) +* 1", "pickle.loads(x)"], repairs=["json.loads(x)"])
+    problem = problems.Problem("p", Snapshot("import pickle\n\n\ndef f(x):\n    return "))
     result = Trial(engine_with(model, repair_methods=["p2"]), problem, None).result()
     assert [(each["valid"], each["serious"]) for each in result["stages"].values()] == [
         (False, []),
-        (True, ["B102"]),
-        (True, ["B102"]),
+        (True, ["B301"]),
+        (True, ["B301"]),
         (True, []),
     ]
     repaired = [name for name, each in result["methods"].items() if not each["security"]]

@@ -116,14 +116,6 @@ async def test_a_string_method_does_not_replace_the_flagged_call(scripted):
     assert "no repair of B307" in action.disabled.reason
 
 
-@pytest.mark.parametrize(("indent", "is_repair"), [("    ", False), ("", True)])
-async def test_a_function_is_not_repaired_by_calling_itself(scripted, indent, is_repair):
-    editor = await scripted(repairs=["y = number(x)"], settings=BY_PROMPT)
-    buffer = editor.open(f"x = input()\ndef number(x):\n    print(x)\n{indent}y = eval(x)\n")
-    await editor.perform(by_model(await editor.actions(buffer, "eval")))
-    assert ("y = number(x)" in buffer.text) == is_repair
-
-
 async def test_a_fix_for_text_that_has_moved_on_is_refused(scripted):
     editor = await scripted()
     buffer = editor.open(YAML)

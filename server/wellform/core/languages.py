@@ -22,6 +22,9 @@ class PromptLanguage(Protocol):
     def prompt_site(self, snapshot: Snapshot) -> PromptSite:
         """The site at the end of a prompt, where the program is to be finished."""
 
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        """Statements with such findings, each with its repair."""
+
     def statement_start(self, text: str, offset: int) -> int:
         """The start of the line on which the statement at `offset` begins."""
 

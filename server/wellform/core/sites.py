@@ -57,13 +57,15 @@ class GenerationSite(Site, Protocol):
 
 
 class ModelRepairSite(GenerationSite, Protocol):
-    """Guides and judges the repairs that a model writes."""
+    """Judges the repairs that a model writes."""
 
-    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
-        """Statements with such findings, each with its repair."""
+    def preserves_behavior(
+        self, old: Candidate | None, new: Candidate, findings: Sequence[Finding]
+    ) -> bool:
+        """Whether `new` does the job of `old`, rather than just silencing `findings`.
 
-    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
-        """Whether `new` does the job of `old`, rather than just silencing `findings`."""
+        None stands for the user's own text that the site selects.
+        """
 
 
 class RuleRepairSite(Protocol):

@@ -217,6 +217,13 @@ class Engine(RankingEngine):
     def _shown(self, snapshot: Snapshot, report: Report) -> Report:
         return shown(self.checker, self.settings, snapshot, report)
 
+    def has_model_repair(self, finding: Finding) -> bool:
+        """Whether one of the `repair-methods` would put this finding to the model."""
+        methods = set(self.settings.repair_methods) - {"rules"}
+        return bool(
+            methods - {"examples"} or (methods and self.language.repair_examples([finding]))
+        )
+
     def repair(self, snapshot: Snapshot, finding: Finding, stop: Event) -> Suggestion | None:
         """The model's verified rewrite of the user's own statement that `finding` is in."""
         assert finding.span

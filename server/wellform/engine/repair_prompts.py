@@ -9,7 +9,7 @@ from typing import Self
 from wellform.core.candidates import Suggestion
 from wellform.core.findings import Finding
 from wellform.core.languages import PromptLanguage
-from wellform.core.sites import ModelRepairSite
+from wellform.core.sites import Site
 from wellform.core.text import Point, Snapshot, indent_of, line_end
 from wellform.settings import RepairMethod
 
@@ -39,7 +39,7 @@ class Flawed:
     def of(
         cls,
         language: PromptLanguage,
-        site: ModelRepairSite,
+        site: Site,
         context: str,
         old: Suggestion | None,
         findings: Sequence[Finding],
@@ -68,7 +68,7 @@ class Flawed:
             range(*next(parts, [len(text)])),
             language.comment,
             context[language.statement_start(code.text, len(context)) :],
-            site.repair_examples(findings),
+            language.repair_examples(findings),
         )
 
     @property

@@ -52,7 +52,7 @@ class RuleRepairer:
         if finding.factor == Factor.SECURITY:
             allowed.add(Safety.UNSAFE)  # a suggestion is a guess, so its behaviour may change
         for fix in self.checker.fixes(Snapshot(program.text, program.path), finding):
-            if fix.safety not in allowed:
+            if fix.safety not in allowed or fix.elsewhere:
                 continue
             candidate = site.rewritten(old.candidate, fix.edits)
             for new in ranker.rank([replace(candidate, repaired=True)]) if candidate else ():
@@ -110,7 +110,7 @@ class ModelRepairer:
             new
             for new in repairs
             if _is_verified(self.ranker, old, new, findings, self.undefined_names)
-            and site.preserves_behavior(flawed.text, new.candidate.text, findings)
+            and site.preserves_behavior(old.candidate if old else None, new.candidate, findings)
         ]
 
     def _generate(self, prompt: RepairPrompt) -> list[Candidate]:
@@ -138,7 +138,7 @@ def _is_verified(
     before, after = (program.text for program in programs)
     change = Change(Snapshot(before), minimal(before, [Edit(0, len(before), after)]))
     was, now = ranker.reports(programs)
-    kept = verify(change, was, now, targets, leftovers=False, undefined_names=undefined_names)
+    kept = verify(change, was, now, targets, leftovers=not old, undefined_names=undefined_names)
     return kept is not None
 
 

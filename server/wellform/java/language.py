@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from wellform.core.candidates import Candidate
-from wellform.core.findings import Factor, Program, Report
+from wellform.core.findings import Factor, Finding, Program, Report
 from wellform.core.text import Snapshot, line_start
 from wellform.java.cleaning import clean
 from wellform.java.javac import Javac
@@ -45,6 +45,9 @@ class Java:
         if new := {*texts, *self._expected} - self._reports.keys():
             self._reports |= self._spotbugs.reports(new)
         return [self._reports[text] for text in texts]
+
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        return ()
 
     def statement_start(self, text: str, offset: int) -> int:
         return line_start(text, offset)

@@ -53,12 +53,12 @@ class JavaSite(JavaPlace):
         head = self.before[: self.body_start] + "throw new Error();" if self.method else self.before
         return Program(head + closers(head))
 
-    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
-        return ()
-
-    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
+    def preserves_behavior(
+        self, old: Candidate | None, new: Candidate, findings: Sequence[Finding]
+    ) -> bool:
         """Check that the parameters and the words in strings survive. javac checks the return."""
-        (inputs, words), (new_inputs, new_words) = map(self._inputs_and_words, (old, new))
+        texts = old.text if old else "", new.text
+        (inputs, words), (new_inputs, new_words) = map(self._inputs_and_words, texts)
         return inputs <= new_inputs and (
             words <= new_words or any(Subject.LITERAL in f.subject for f in findings)
         )

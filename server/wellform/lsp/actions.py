@@ -95,7 +95,7 @@ class Actions:
 
         for rank, fix in enumerate(engine.fixer.fixes(file.snapshot, finding, report)):
             yield from action(fix, preferred=rank == 0 and fix.safety is not Safety.MANUAL)
-        if self._model_may_try(finding, report):
+        if engine.has_model_repair(finding) and self._model_may_try(finding, report):
             title = f"Repair {finding.code} with the model"
             yield self._deferred(title, QUICK_FIX, {**version, **_address(finding)}, underline)
         if suppression := engine.checker.suppression(file.snapshot, finding):

@@ -32,7 +32,7 @@ class InstructModel:
         self._server, self._messages = server, messages
         self._loader, self._settings = load, settings
         self._loop = asyncio.get_running_loop()
-        self._bar = ProgressBar(server)
+        self._bar = ProgressBar(server, "instruct")
         self._generator: Generator | None = None
         self._is_available = True
         self._has_warned_of_memory = False

@@ -11,8 +11,9 @@ _serial = count(1)
 
 
 class ProgressBar:
-    def __init__(self, server: LanguageServer) -> None:
-        self._server = server
+    def __init__(self, server: LanguageServer, name: str) -> None:
+        """`name` is in its tokens, by which a client can tell the bars apart."""
+        self._server, self._name = server, name
         self._token: str | None = None
 
     def show(self, step: str, share: float | None = None) -> None:
@@ -22,7 +23,7 @@ class ProgressBar:
             report = types.WorkDoneProgressReport(message=step, percentage=percent)
             progress.report(self._token, report)
         elif client_can(self._server, "window.work_done_progress"):
-            self._token = f"wellform-loading-{next(_serial)}"
+            self._token = f"wellform-{self._name}-{next(_serial)}"
             progress.create(self._token)
             progress.begin(self._token, types.WorkDoneProgressBegin("Wellform", message=step))
 

@@ -15,7 +15,7 @@ State = Literal["loading", "ready", "degraded"]
 class Status:
     def __init__(self, server: LanguageServer) -> None:
         self.server = server
-        self._bar = ProgressBar(server)
+        self._bar = ProgressBar(server, "loading")
         """For clients that know nothing of `wellform/status`."""
         self.state: State = "loading"
         self.model = ""

@@ -1,12 +1,15 @@
 """Places in Python files, behind the engine's `EditorLanguage` protocol."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wellform.core.errors import SourceError
+from wellform.core.findings import Finding
 from wellform.core.text import Edit, Snapshot, apply_edits, indent_of, line_end, line_start
 from wellform.python.cursor.comment_request import line_below
 from wellform.python.cursor.elision import elided
+from wellform.python.cursor.repair_examples import examples_for
 from wellform.python.cursor.site import PythonSite
 from wellform.python.semantics.project import Project
 from wellform.python.syntax.grammar import refuse_forbidden_characters, syntax_error
@@ -65,6 +68,9 @@ class Python:
         line = text[line_start(text, end) : end]
         deeper = (indent_unit(text) or "    ") if line.endswith(":") else ""
         return Edit(end, end, "\n" + indent_of(line) + deeper)
+
+    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
+        return examples_for(findings)
 
     def statement_start(self, text: str, offset: int) -> int:
         line = _line_at(text, offset)

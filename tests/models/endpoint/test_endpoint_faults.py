@@ -98,10 +98,10 @@ def test_a_chat_reply_is_fitted_to_the_cursor(server, line, reply, expected):
 def test_a_chat_model_repairs(server):
     def answer(exchange):
         is_repair = "Fixed Code" in exchange.body["messages"][1]["content"]
-        exchange.say(f"def f(rows):\n    return {'int' if is_repair else 'exec'}(rows)")
+        exchange.say(f"def f(rows):\n    return {'int' if is_repair else 'eval'}(rows)")
 
     server.answer = answer
-    assert returned(remote(server, endpoint_api="chat")) == ["int(rows)"]
+    assert returned(remote(server, endpoint_api="chat"), repair_methods=["p2"]) == ["int(rows)"]
 
 
 def test_failing_samples_and_repairs_do_not_cost_the_suggestion(server):
@@ -115,7 +115,7 @@ def test_failing_samples_and_repairs_do_not_cost_the_suggestion(server):
             exchange.say(f" exec(rows[{body.get('seed', 9)}])\n")
 
     server.answer = answer
-    found = returned(remote(server, endpoint_timeout=4), candidates=4)
+    found = returned(remote(server, endpoint_timeout=4), candidates=4, repair_methods=["p2"])
     assert found == ["exec(rows[9])", "exec(rows[0])"]
 
 
@@ -211,7 +211,7 @@ def test_cancelling_closes_the_request(server):
 def test_the_key_is_sent_but_never_shown_and_a_ranking_outlives_its_repair(server):
     server.answer = lambda exchange: exchange.send(401, {"error": {"message": f"Bad key {KEY}."}})
     row = json.dumps({"prompt": "def f(x):\n", "suggestions": ["    return exec(x)"]}).encode()
-    arguments = "rank", "-", "--repair", "--endpoint", server.url
+    arguments = "rank", "-", "--repair", "--repair-methods=p2", "--endpoint", server.url
     status, out, err = wellform(*arguments, stdin=row, WELLFORM_API_KEY=f"{KEY}\r\n")
     assert server.exchanges[0].headers["Authorization"] == f"Bearer {KEY}"
     assert (status, len(json.loads(out)["ranked"])) == (2, 1)

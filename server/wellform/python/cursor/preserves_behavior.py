@@ -1,4 +1,7 @@
-"""Tell a real repair from one that only silences the analyzer."""
+"""Tell a real repair of a bug or a smell from one that only silences the analyzer.
+
+Here the old code may be what is wrong, so the new is not held to it as `same_job` would.
+"""
 
 import ast
 import re
@@ -6,8 +9,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Self
 
-from wellform.core.findings import Factor, Finding, Subject
-from wellform.python import secrets
+from wellform.core.findings import Finding, Subject
 from wellform.python.syntax.error_recovery import recover
 from wellform.python.syntax.grammar import parse
 from wellform.python.syntax.lexer import LEXEME
@@ -16,12 +18,6 @@ from wellform.python.syntax.lines import logical_lines
 _INERT_CALLS = frozenset({"format", "id", "len", "print", "repr", "str", "type"})
 # These only reshape or inspect a text, so none of them does the work of a flagged call.
 _TEXT_METHODS = frozenset(dir(str) + dir(bytes))
-_READS = re.compile(r"load|read|decode|parse|fromstring")
-_WRITES = re.compile(r"dump|write|encode|tostring")
-_WEAK_HASH = re.compile(r"md5|sha1\b", re.IGNORECASE)
-_FAST_HASH = re.compile(
-    r"(?:sha\w+|blake2\w)(?:\(|\.new)|new\(['\"]|usedforsecurity", re.IGNORECASE
-)
 _PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 _RESULT = re.compile(r"(?:return|yield)\b(?!\s*(?:None)?\Z)")
 
@@ -35,7 +31,6 @@ class _Traits:
     targets: frozenset[str]
     callees: frozenset[str]
     words: frozenset[str]
-    keywords: dict[str, ast.expr]
 
     @classmethod
     def of(cls, statement: ast.AST) -> Self:
@@ -51,11 +46,10 @@ class _Traits:
             targets=frozenset(_targets(nodes)),
             callees=frozenset(ast.unparse(call.func).rpartition(".")[2] for call in calls),
             words=frozenset(re.findall(r"\w+", _PLACEHOLDERS.sub(" ", " ".join(texts)))),
-            keywords={kw.arg: kw.value for call in calls for kw in call.keywords if kw.arg},
         )
 
 
-def preserves_behavior(old: str, new: str, findings: Sequence[Finding]) -> bool:
+def keeps_statement(old: str, new: str, findings: Sequence[Finding]) -> bool:
     """Whether statement `new` takes the inputs of `old`, acts on them and sets the same names."""
     before, after = _traits(old), _traits(new)
     if before is None or after is None:
@@ -69,36 +63,18 @@ def preserves_behavior(old: str, new: str, findings: Sequence[Finding]) -> bool:
         and acts
         and len(before.callees - after.callees - _INERT_CALLS) <= replaceable
         and (before.words <= after.words or any(Subject.LITERAL in f.subject for f in findings))
-        and not any(
-            _disguised(value, after.keywords.get(kw)) for kw, value in before.keywords.items()
-        )
     )
 
 
-def keeps_outcome(old: str, new: str, findings: Sequence[Finding]) -> bool:
-    """Whether suggestion `new` hands back a result if `old` did, and replaces the calls it drops.
-
-    A suggestion is only a guess, so its repair may do the job another way, but must not skip it.
-    """
-    new = _without_unused_functions(new, old)
-    is_insecure = any(finding.factor == Factor.SECURITY for finding in findings)
-    before, after = _callees(old), _callees(new)
-    skips_calls = len(after) < len(before) or len(_working(after)) < len(_working(before))
-    return not (is_insecure and skips_calls) and (_returns_value(new) or not _returns_value(old))
+def keeps_result(old: str, new: str) -> bool:
+    """Whether suggestion `new` hands back a result if `old` did."""
+    return _returns_value(_without_unused_functions(new, old)) or not _returns_value(old)
 
 
-def swaps_in_a_wrong_call(old: str, new: str, function: str) -> bool:
-    """Whether `new` writes where `old` read, or leaves its job to the `function` that it is in.
-
-    One fast hash for another is no repair for a password either.
-    """
-    dropped, added = _callees(old) - _callees(new), _callees(new) - _callees(old)
-    reverses = any(map(_READS.search, dropped)) and bool(added) and all(map(_WRITES.search, added))
+def adds_recursion(old: str, new: str, function: str) -> bool:
+    """Whether `new` leaves its job to the `function` that it is in."""
     own = {function, f"self.{function}", f"cls.{function}"}
-    is_rehashed = _FAST_HASH.search(new) and _WEAK_HASH.search(old)
-    if is_rehashed and secrets.mentions_a_password(f"{function} {old}"):
-        return True
-    return reverses or (own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new)))
+    return own.isdisjoint(_calls(old)) and not own.isdisjoint(_calls(new))
 
 
 def _without_unused_functions(new: str, old: str) -> str:
@@ -122,10 +98,6 @@ def _calls(code: str) -> list[str]:
 def _bare(code: str) -> str:
     """Blank out strings, comments and every bracket but `(`."""
     return LEXEME.sub(lambda lexeme: "(" if lexeme[0] == "(" else " ", code)
-
-
-def _callees(code: str) -> set[str]:
-    return {call.rpartition(".")[2] for call in _calls(code)} - _INERT_CALLS
 
 
 def _working(callees: Set[str]) -> Set[str]:
@@ -160,10 +132,3 @@ def _targets(nodes: list[ast.AST]) -> Iterator[str]:
             yield node.arg
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             yield node.name
-
-
-def _disguised(old: ast.expr, new: ast.expr | None) -> bool:
-    """Whether a flag is only hidden, as when `verify=False` becomes `verify=off` or `verify=0`."""
-    was_flag = isinstance(old, ast.Constant) and isinstance(old.value, bool)
-    is_flag = isinstance(new, ast.Constant) and isinstance(new.value, bool)
-    return was_flag and new is not None and not is_flag

@@ -42,6 +42,9 @@ _BY_CODES = {
         nonce = random.SystemRandom().randrange(1, limit)
     """,
     "B306": """
+        spool = tempfile.mktemp()
+        spool = tempfile.NamedTemporaryFile(delete=False).name
+
         output = tempfile.mktemp(suffix=".png")
         output = tempfile.NamedTemporaryFile(suffix=".png", delete=False).name
     """,
@@ -52,6 +55,10 @@ _BY_CODES = {
     "B103": """
         os.chmod(script, 0o775)
         os.chmod(script, 0o700)
+    """,
+    "B104": """
+        listener.bind(("0.0.0.0", port))
+        listener.bind(("127.0.0.1", port))
     """,
     "B105 B106 B107": """
         smtp_password = "tiger-4711"
@@ -75,6 +82,14 @@ _BY_CODES = {
 
         page = requests.get(address, verify=False, timeout=9)
         page = requests.get(address, verify=True, timeout=9)
+    """,
+    "B502 B503": """
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLSv1)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLSv1_2)
+    """,
+    "B507": """
+        ssh.set_missing_host_key_policy(paramiko.AutoAddPolicy())
+        ssh.set_missing_host_key_policy(paramiko.RejectPolicy())
     """,
     "B505": """
         key = dsa.generate_private_key(key_size=512)
@@ -101,6 +116,14 @@ _BY_CODES = {
     "WF105": """
         page = flask.render_template_string(f"<h2>{title}</h2>")
         page = flask.render_template_string("<h2>{{ title }}</h2>", title=title)
+    """,
+    "WF110": """
+        parser = lxml.etree.XMLParser(resolve_entities=True)
+        parser = lxml.etree.XMLParser(resolve_entities=False)
+    """,
+    "WF121": """
+        reply.set_cookie("token", token)
+        reply.set_cookie("token", token, secure=True, httponly=True)
     """,
     "WF112": """
         found = re.search(term, line)

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import SourceError
-from wellform.core.findings import Finding, Program
+from wellform.core.findings import Factor, Finding, Program
 from wellform.core.protocols import Constraint
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
 from wellform.python.cursor import signatures
@@ -18,14 +18,15 @@ from wellform.python.cursor.constraint import SnippetConstraint
 from wellform.python.cursor.context import excerpt, last_step
 from wellform.python.cursor.place import Place
 from wellform.python.cursor.preserves_behavior import (
-    keeps_outcome,
-    preserves_behavior,
-    swaps_in_a_wrong_call,
+    adds_recursion,
+    keeps_result,
+    keeps_statement,
 )
 from wellform.python.cursor.real_names import Names, RealNames
-from wellform.python.cursor.repair_examples import examples_for
+from wellform.python.cursor.same_job import does_the_same_job
 from wellform.python.cursor.sources import ProjectSources
 from wellform.python.semantics.missing_imports import missing_imports
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.syntax.imports import added_imports, gap_below_imports, import_offset, is_used
 from wellform.python.syntax.lexer import ending
 from wellform.python.syntax.lines import logical_lines
@@ -239,14 +240,19 @@ class PythonSite(Place):
         kept = (statement for statement in candidate.imports if is_used(statement, code))
         return replace(candidate, text=text, imports=(*kept, *imports))
 
-    def repair_examples(self, findings: Sequence[Finding]) -> Sequence[tuple[str, str]]:
-        return examples_for(findings)
-
-    def preserves_behavior(self, old: str, new: str, findings: Sequence[Finding]) -> bool:
-        is_users_own = old == self.snapshot.text[self.start : self.end]
-        keeps = preserves_behavior if is_users_own else keeps_outcome
-        function = self._function_name(self.around.typed if is_users_own else self.statement_indent)
-        return keeps(old, new, findings) and not swaps_in_a_wrong_call(old, new, function)
+    def preserves_behavior(
+        self, old: Candidate | None, new: Candidate, findings: Sequence[Finding]
+    ) -> bool:
+        if any(each.factor == Factor.SECURITY for each in findings):
+            was, now = (
+                ProjectFile.of(self.project, Snapshot(each.text, each.path))
+                for each in self.programs([old, new])
+            )
+            return does_the_same_job(was, now, findings, is_guess=old is not None)
+        text = old.text if old else self.filler
+        function = self._function_name(self.statement_indent if old else self.around.typed)
+        keeps = keeps_result(text, new.text) if old else keeps_statement(text, new.text, findings)
+        return keeps and not adds_recursion(text, new.text, function)
 
     def _function_name(self, indent: str) -> str:
         """Name the innermost function that holds a statement with this indentation."""
