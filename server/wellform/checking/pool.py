@@ -25,7 +25,7 @@ _MOST_PROCESSES = 60 if sys.platform == "win32" else sys.maxsize
 _MAX_WAITING = 500
 """How many outcomes may wait behind a slow file."""
 _BATCH = 100
-_FEW_OBJECTS = 50_000
+_MANY_OBJECTS = 1_000_000
 _FACTS_BYTES = 120_000_000
 _TREE_BYTES = 60_000_000
 
@@ -186,12 +186,12 @@ def _run(job: Job, project: Project) -> Result:
 
 @contextmanager
 def observing(project: Project) -> Iterator[Observed]:
-    """Collect garbage after some work, instead of walking its trees again and again during it."""
+    """Garbage is collected seldom: most of it is freed without that, and trees are slow to walk."""
     project.files.observed = Observed()
-    gc.set_threshold(_FEW_OBJECTS * 10)
+    gc.set_threshold(2 * _MANY_OBJECTS)
     try:
         yield project.files.observed
     finally:
-        if gc.get_count()[0] > _FEW_OBJECTS:
+        if gc.get_count()[0] > _MANY_OBJECTS:
             gc.collect()
             gc.freeze()

@@ -8,7 +8,7 @@ import threading
 import token
 import warnings
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from wellform.core.errors import SourceError
 from wellform.python.syntax.lexer import ending
@@ -30,6 +30,13 @@ _STRING_PREFIX = re.compile("[bfrtu]{1,2}", re.IGNORECASE)
 _PARTIAL_NUMBER = re.compile(r"(?<!\w)\d[\w.]*[+-]?\Z")
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+_NO_CHILDREN = frozenset({"ctx", "op", "ops", "id", "attr", "arg", "type_comment"})
+_FIELDS = {
+    kind: [each for each in kind._fields if each not in _NO_CHILDREN]
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+} | {ast.Constant: []}
 
 _building = threading.Lock()
 
@@ -56,6 +63,24 @@ def statements(node: ast.AST, *, into_definitions: bool = True) -> Iterator[ast.
         ):
             for block in ("finalbody", "orelse", "cases", "handlers", "body"):
                 agenda += reversed(getattr(node, block, ()))
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, but quicker, and without operators and `ctx`."""
+    found: list[Any] = []
+    for field in _FIELDS[type(node)]:
+        value = getattr(node, field, None)
+        found += value if type(value) is list else (value,)
+    return [each for each in found if type(each) in _FIELDS] if found else found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, for the nodes that `children` gives."""
+    nodes = [node]
+    for each in nodes:
+        if _FIELDS[type(each)]:
+            nodes += children(each)
+    return nodes
 
 
 def refuse_forbidden_characters(text: str) -> None:

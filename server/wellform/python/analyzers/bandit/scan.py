@@ -3,13 +3,15 @@
 import ast
 import io
 import logging
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from bandit.core import meta_ast, metrics
+from bandit.plugins.trojansource import BIDI_CHARACTERS
 
-from wellform.core.findings import Factor, Gap, Program, Report, in_order
+from wellform.core.findings import Factor, Finding, Gap, Program, Report, in_order
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.harmless import harmless
@@ -34,15 +36,25 @@ def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
         _drop_functions_outside(program.own_lines, tree)
     if program.only_lines is not None:
         _keep_only(program.only_lines, tree)
-    issues, gaps = _issues(tree, snapshot, config.name_of(program.path), plugins(config.key))
-    if not program.is_for_paper:
-        issues = _without_repeats(issues)
-    if as_user and config.refusal:
-        gaps.append(Gap(config.refusal, FACTORS))
-    if as_user and config.reads_nosec:
-        issues = unsuppressed(issues, snapshot)
+    # The first two lines are where a `coding` comment would have UTF-8 misread.
+    data = io.BytesIO(b"\n\n" + snapshot.text.encode())
+    tester = Tester(plugins(config.key))
+    with closing(Visitor(config.name_of(program.path), data, tester)) as visitor:
+        issues, gaps = _issues(visitor, tree, snapshot)
+        if not program.is_for_paper:
+            issues = _without_repeats(issues)
+        if as_user and config.refusal:
+            gaps.append(Gap(config.refusal, FACTORS))
+        if as_user and config.reads_nosec:
+            issues = unsuppressed(issues, snapshot)
+        return Report(in_order(_findings(issues, program, tree, as_user=as_user)), tuple(gaps))
+
+
+def _findings(
+    issues: list[Any], program: Program, tree: ast.Module, *, as_user: bool
+) -> Iterator[Finding]:
+    snapshot = Snapshot(program.text)
     source, in_test = cache(lambda: Source(program.text, tree)), is_test_file(program.path)
-    findings = []
     for issue in (each for each in issues if not (each.test_id == "B101" and in_test)):
         found = finding(issue, snapshot)
         if not program.is_for_paper:
@@ -52,8 +64,7 @@ def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
         if not program.is_for_paper and (reason := harmless(issue, source, in_test=in_test)):
             found = found.shown_harmless(reason)
         # Only ranking compares exposures, and they cost a second pass over the tree.
-        findings.append(found if as_user else replace(found, exposure=exposure(issue, source)))
-    return Report(in_order(findings), tuple(gaps))
+        yield found if as_user else replace(found, exposure=exposure(issue, source))
 
 
 def _without_repeats(issues: list[Any]) -> list[Any]:
@@ -62,17 +73,13 @@ def _without_repeats(issues: list[Any]) -> list[Any]:
     return [each for each in issues if not (each.test_id == "B308" and each.node in marked)]
 
 
-def _issues(
-    tree: ast.Module, snapshot: Snapshot, name: str, checks: Any
-) -> tuple[list[Any], list[Gap]]:
+def _issues(visitor: Visitor, tree: ast.Module, snapshot: Snapshot) -> tuple[list[Any], list[Gap]]:
     """Run the checks. One that raises leaves a gap, and the others go on."""
-    # The first two lines are where a `coding` comment would have UTF-8 misread.
-    data = io.BytesIO(b"\n\n" + snapshot.text.encode())
-    visitor = Visitor(name, data, meta_ast.BanditMetaAst(), None, False, {}, metrics.Metrics())
-    visitor.tester = tester = Tester(checks)
     visitor.generic_visit(tree)
-    if not snapshot.text.isascii():  # the one check of the whole file is for bidi characters
-        tester.run_tests({"file_data": data, "filename": name, "lineno": 0}, "File")
+    tester = visitor.tester
+    if any(each in snapshot.text for each in BIDI_CHARACTERS):  # the one check of the whole file
+        facts = {"file_data": visitor.fdata, "filename": visitor.fname, "lineno": 0}
+        tester.run_tests(facts, "File")
     for issue in (each for each in tester.issues if each.node is None):
         issue.lineno -= 2
     return tester.issues, [

@@ -11,7 +11,11 @@ from wellform.python.analyzers.flow.domain.values import Value
 from wellform.python.analyzers.flow.interpreter.questions import answer
 from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.relevance.cues import ROUTES, Cue
-from wellform.python.analyzers.flow.relevance.selection import has_telling_string, with_cues
+from wellform.python.analyzers.flow.relevance.selection import (
+    has_telling_string,
+    with_cues,
+    with_telling_strings,
+)
 from wellform.python.analyzers.flow.relevance.survey import Carrier
 from wellform.python.analyzers.flow.relevance.words import renamings
 from wellform.python.analyzers.flow.summaries import (
@@ -80,11 +84,11 @@ class Analysis:
         writers = {unit for key, units in index.units.items() if key[-2:] == ":=" for unit in units}
         functions = [unit for unit in index.lines if unit.name and not unit.is_class]
         statements = (u for u in index.lines if not u.name and _ASSIGNS.search(u.text))
-        for unit in with_cues(statements, sources):
+        for unit in with_cues(self.codebase, statements, sources):
             with suppress(Exception):  # it fails again in the file's own job, which says so
                 yield from self._bound_by(unit)
         giving = (each for each in functions if each in writers or _GIVES.search(each.text))
-        for unit in with_cues(giving, sources):
+        for unit in with_cues(self.codebase, giving, sources):
             if not (ROUTES in cues and self._routes.of(FunctionSymbol(unit))):
                 with suppress(Exception):
                     yield from self._given_by(unit)
@@ -105,9 +109,9 @@ class Analysis:
 
     def _entries(self, cues: Collection[Cue] | None, routes: Sequence[Route]) -> Iterator[Question]:
         index = self.codebase.index(self._path)
-        wanted = set(index.lines if cues is None else with_cues(index.lines, cues))
+        wanted = set(index.lines if cues is None else with_cues(self.codebase, index.lines, cues))
         if cues is not None and has_telling_string(self._text):
-            wanted.update(each for each in index.lines if has_telling_string(each.text))
+            wanted.update(with_telling_strings(index.lines))
         wanted.update(route.handler.unit for route in routes if route.handler)
         for key, units in index.units.items():
             owner, _, name = key.rpartition(".")

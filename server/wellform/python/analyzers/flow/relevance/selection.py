@@ -4,24 +4,40 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wellform.python.analyzers.flow.relevance.cues import Cue
-from wellform.python.analyzers.flow.relevance.words import without_prose, words
+from wellform.python.analyzers.flow.relevance.words import mentions, without_prose, words
+from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Unit
 
 _LOGIN_OR_OPERAND = re.compile(r"""://[^/\s]*:[^/\s]*@|(?:=|like) ?'%?(?:[{%]|"\s*\+)""")
-_VERB = re.compile(r"""["'(]\s*(?:select|insert|update|delete)\s""")
+_VERB = re.compile(r"""["'(]\s*(select|insert|update|delete)\s""")
+_AFTER_THE_VERB = {
+    "select": re.compile(r"\bfrom\b"),
+    "insert": re.compile(r"\binto\b"),
+    "update": re.compile(r"\bset\b(?!\()"),
+    "delete": re.compile(r"\bfrom\b"),
+}
 
 
 def has_telling_string(code: str) -> bool:
     """Whether it may hold a query, or a URL with a password."""
     code = code.lower()
-    may_have_query = "select" in code or "insert" in code or "update" in code or "delete" in code
-    return bool((may_have_query and _VERB.search(code)) or _LOGIN_OR_OPERAND.search(code))
+    if ("://" in code or "'" in code) and _LOGIN_OR_OPERAND.search(code):
+        return True
+    verbs = set(_VERB.findall(code)) if any(each in code for each in _AFTER_THE_VERB) else ()
+    return any(_AFTER_THE_VERB[each].search(code) for each in verbs)
 
 
-def with_cues(units: Iterable[Unit], cues: Iterable[Cue]) -> Iterator[Unit]:
+def with_telling_strings(units: Iterable[Unit]) -> Iterator[Unit]:
+    return (unit for unit in units if has_telling_string(without_prose(unit.text)))
+
+
+def with_cues(codebase: Codebase, units: Iterable[Unit], cues: Iterable[Cue]) -> Iterator[Unit]:
+    """The text rules out most units quickly, and the syntax tree decides for the rest."""
     cues = list(cues)
     first_words = {cue.words[0] for cue in cues}
     for unit in units if cues else ():
-        own = words(without_prose(unit.text))
-        if not own.isdisjoint(first_words) and any(own.issuperset(cue.words) for cue in cues):
-            yield unit
+        own = words(unit.text)
+        if not own.isdisjoint(first_words):
+            possible = {cue.words[0] for cue in cues if own.issuperset(cue.words)}
+            if possible and not possible.isdisjoint(mentions(codebase.tree(unit).node)):
+                yield unit

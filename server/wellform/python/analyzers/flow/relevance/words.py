@@ -1,13 +1,19 @@
-"""The words of some code, without parsing it."""
+"""The words of some code: roughly from its text, and exactly from its syntax tree."""
 
+import ast
+import builtins
 import re
 import string
 from collections.abc import Iterator
+
+from wellform.python.syntax.grammar import walk
 
 _PROSE = re.compile(r"""\n[ \t]*(?:\#.*|r?(?P<quote>"{3}|'{3})(?s:.*?)(?P=quote)(?=\s*\n))""")
 _ALIAS = re.compile(r"\n(\w+) = (?:\w+\.)*(\w+)(?=\n)")
 _IMPORTED = re.compile(r"import (\([^)]*|.*)")
 _IMPORTED_AS = re.compile(r"\b(\w+) as (\w+)")
+_SENTENCE = re.compile(r"\w \w")
+_BUILT_IN = frozenset(vars(builtins))
 _IN_A_WORD = string.ascii_letters + string.digits + "_."
 _SPACED = {code: " " for code in range(128) if chr(code) not in _IN_A_WORD}
 
@@ -20,6 +26,31 @@ def without_prose(text: str) -> str:
 def words(code: str) -> frozenset[str]:
     """Its names and the words in its strings. An attribute's starts with its dot."""
     return frozenset(code.translate(_SPACED).replace(".", " .").split())
+
+
+def mentions(statement: ast.stmt) -> set[str]:
+    """Those of its `words` that can stand for something.
+
+    The words of a message cannot. A name such as `input` is not the built-in where it is a keyword,
+    or one of the function's own parameters.
+    """
+    found = {"as"}
+    for node in walk(statement):
+        if type(node) is ast.Name:
+            found.add(node.id)
+        elif type(node) is ast.Attribute:
+            found.add(f".{node.attr}")
+        elif type(node) is ast.Constant:
+            if isinstance(text := node.value, str) and not _SENTENCE.search(text):
+                found |= words(text)
+        elif type(node) is ast.keyword or type(node) is ast.arg:
+            found |= {node.arg or ""} - _BUILT_IN
+        elif type(node) is ast.alias:
+            found |= words(f"{node.name} {node.asname}")
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        parameters = {each.arg for each in (*statement.args.args, *statement.args.kwonlyargs)}
+        return found - (parameters & _BUILT_IN) | {statement.name}
+    return found
 
 
 def renamings(text: str) -> Iterator[tuple[str, str]]:
