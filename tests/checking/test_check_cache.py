@@ -15,6 +15,7 @@ import pytest
 
 from check_project import COMMAND, FIXABLE, FLAWED, check, write
 from wellform.checking import cache
+from wellform.checking.cache import disk, store
 from wellform.checking.job import Job
 from wellform.checking.outcome import (
     Failure,
@@ -31,6 +32,7 @@ from wellform.core.findings import Factor, Finding, Identity, Level, Step, Subje
 from wellform.core.fixes import Safety
 from wellform.core.text import Point, Span
 from wellform.python.files.file_tree import Observed
+from wellform.python.semantics.project import Project
 
 VIEW = """from flask import request
 from shop import disk, guards
@@ -119,7 +121,7 @@ def project(tmp_path, monkeypatch, folder):
 def run(project, monkeypatch, capsys):
     """Runs the command in this process. `run.checked` has the files that it then analysed."""
     monkeypatch.setattr(command, "exit_cleanly_on_signals", lambda: None)
-    monkeypatch.setattr(cache, "_CLOCK_NANOSECONDS", 0)  # these runs start right after an edit
+    monkeypatch.setattr(disk, "_CLOCK_NANOSECONDS", 0)  # these runs start right after an edit
     work, thresholds = Job.run, gc.get_threshold()
 
     def counted(job, *arguments):
@@ -197,7 +199,30 @@ def test_only_the_files_that_a_change_can_reach_are_checked_again(project, run):
     assert "added.py" not in run(".").stdout and not run.checked
 
 
-def test_a_fix_that_searched_the_project_is_proposed_again_after_any_edit(project, run):
+def test_an_edit_to_what_no_other_file_looked_up_is_checked_alone(project, run):
+    put(guards := project / "shop/guards.py", strong := VERSIONS["shop/guards.py"][1])
+    first = run(".")
+    put(guards, f"# Guards.\n\ndef other():\n    return 1\n\n{strong}")
+    assert run(".") == first and run.checked == {"shop/guards.py"}
+    put(guards, f"{strong}\nis_plain = bool\n")
+    assert run(".") == run(".", "--no-cache") != first
+
+
+def test_a_trace_follows_the_lines_of_another_file(project, run):
+    first = run(".")
+    put(project / "shop/disk.py", f"\n\n{FILES['shop/disk.py']}")
+    assert run(".") == run(".", "--no-cache") != first
+
+
+def test_a_search_of_the_project_holds_until_a_file_matches(project, run):
+    run(".")
+    put(project / "added.py", "import yaml\n")
+    started = []
+    run.after = started.append
+    assert "Use `yaml.safe_load`" in run(".").stdout and started == ["added.py"]
+
+
+def test_a_fix_that_searched_the_project_is_proposed_again_after_a_new_match(project, run):
     assert "Use `yaml.safe_load`" in run(".").stdout
     put(project / "tags.py", "import yaml\nyaml.add_constructor('!a', str)\n")
     assert "Use `yaml.safe_load`" not in run(".").stdout and run.checked == {"tags.py"}
@@ -259,7 +284,7 @@ def test_no_cache_reads_and_writes_none(run, folder):
 
 def test_another_version_does_not_use_the_results(run, monkeypatch):
     run(".")
-    monkeypatch.setattr(cache, "_version", lambda: "another")
+    monkeypatch.setattr(store, "_version", lambda: "another")
     run(".")
     assert run.checked == MODULES
 
@@ -318,13 +343,13 @@ def test_the_least_recently_used_results_make_room(run, folder, monkeypatch):
 
     run(".", "--ignore=B1")
     [file] = folder.iterdir()
-    monkeypatch.setattr(cache, "MOST_BYTES", file.stat().st_size * 2.5)
+    monkeypatch.setattr(store, "MOST_BYTES", file.stat().st_size * 2.5)
     for code in ("B3", "B1", "B4"):
         age_all()
         run(".", f"--ignore={code}")
     assert len(list(folder.iterdir())) == 2
     assert run(".", "--ignore=B1") and not run.checked
-    monkeypatch.setattr(cache, "MOST_BYTES", 100)
+    monkeypatch.setattr(store, "MOST_BYTES", 100)
     assert run(".") == run(".") and run.checked == MODULES
 
 
@@ -362,7 +387,7 @@ def spelled_out(value):
 
 
 def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
-    monkeypatch.setattr(cache, "_CLOCK_NANOSECONDS", 0)
+    monkeypatch.setattr(disk, "_CLOCK_NANOSECONDS", 0)
     span, path = Span(Point(1, 2), Point(3, 4)), project / "view.py"
     step, place = Step(Path("é.py"), span, "It goes", "a\0𝄞", 2), FileLocation(span, "a", span, 2)
     finding = Finding(
@@ -390,9 +415,9 @@ def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
     outcome = dataclasses.replace(
         outcome, revisions=(Revision(path, b"a", b"b"),), has_deferred=True
     )
-    first = cache.Cache("name", list)
+    first = cache.Cache("name", Project(), list)
     first.put(path, "inputs", Outcome, outcome, Observed())
     first.save()
-    second = cache.Cache("name", list)
+    second = cache.Cache("name", Project(), list)
     assert spelled_out(second.get(path, "inputs", Outcome)) == spelled_out(outcome)
     assert second.get(path, "other inputs", Outcome) is None

@@ -98,6 +98,7 @@ class Run:
         scopes = sorted(set(map(self._scope, self._jobs)))
         return Cache(
             (name, Path.cwd(), scopes),
+            self._project,
             lambda: (path for scope in scopes for path in self._sources(scope)),
         )
 

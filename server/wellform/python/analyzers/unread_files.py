@@ -20,8 +20,8 @@ def unread_files(codebase: Codebase) -> Iterator[Gap]:
 
 def _cause(codebase: Codebase, path: Path) -> str | None:
     files = codebase.project.files
-    if codebase.text(path) is not None:
-        is_broken = codebase.index(path).is_broken
+    if codebase.is_readable(path):
+        is_broken = codebase.is_broken(path)
         return "has a syntax error, or syntax that is newer than this Python" if is_broken else None
     if not files.may_be_file(path):  # such as the `__init__.py` of a namespace package
         return None

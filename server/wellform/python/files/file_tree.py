@@ -1,6 +1,8 @@
 """The files as the user sees them: the editor's open buffers over what is on disk."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from os.path import isdir, isfile
 from pathlib import Path
@@ -18,8 +20,10 @@ class Observed:
     read: set[Path] = field(default_factory=set)
     probed: dict[Path, bool] = field(default_factory=dict)
     """The paths at which it looked for something, and whether that was there."""
-    has_listed: bool = False
-    """It has asked about all the files of a project."""
+    looked_up: dict[Path, set[str]] = field(default_factory=dict)
+    """The modules of which it needed only some units, each with the keys of those."""
+    searched: set[re.Pattern[bytes]] = field(default_factory=set)
+    """What it looked for in all the files of a project. Those that had it are among `read`."""
 
 
 class FileTree:
@@ -64,9 +68,20 @@ class FileTree:
         if self.observed:
             self.observed.read.add(path)
 
-    def note_listing(self) -> None:
+    def note_lookup(self, path: Path, *keys: str) -> None:
         if self.observed:
-            self.observed.has_listed = True
+            self.observed.looked_up.setdefault(path, set()).update(keys)
+
+    def note_search(self, pattern: re.Pattern[bytes], found: Iterable[Path]) -> None:
+        if self.observed:
+            self.observed.searched.add(pattern)
+            self.observed.read.update(found)
+
+    def unobserved(self) -> "FileTree":
+        """A view for reading whose outcome the caller notes more exactly."""
+        view = copy(self)
+        view.observed = None
+        return view
 
     def _probed(self, path: Path, is_there: bool) -> bool:
         if self.observed:

@@ -7,7 +7,7 @@ file always reads it afresh. Only questions about all files rely on `FileTree.di
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import islice
@@ -91,13 +91,13 @@ class Project:
         """The other files around `path` that may mention its module; None if there are too many."""
         files, name = self.files, module_name(path).encode(errors="replace")
         index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
-        return None if index is None else self._others(path, index.get(name, ()))
+        return None if index is None else self._others(path, _literal(name), index.get(name, ()))
 
     def deriving(self, path: Path, name: str) -> set[Path] | None:
         """The other files around `path` that may subclass `name`; None if there are too many."""
         files, word = self.files, name.encode()
         index = self.facts.recent(_by_base, files, files.neighbours(path), files.revision)
-        return None if index is None else self._others(path, index.get(word, ()))
+        return None if index is None else self._others(path, _literal(word), index.get(word, ()))
 
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
@@ -105,10 +105,11 @@ class Project:
         saved = self.facts.recent(_matching, files, scope, pattern, files.revision, versions=16)
         if saved is None:
             return None
-        return {each for each in self._others(near, saved) if pattern.search(files.data(each))}
+        found = self._others(near, pattern, saved)
+        return {each for each in found if pattern.search(files.data(each))}
 
-    def _others(self, path: Path, saved: Iterable[Path]) -> set[Path]:
-        self.files.note_listing()
+    def _others(self, path: Path, pattern: re.Pattern[bytes], saved: Collection[Path]) -> set[Path]:
+        self.files.note_search(pattern, saved)
         folder, _ = self.files.neighbours(path)
         edited = (each for each in self.files.buffers if each.is_relative_to(folder))
         return {each for each in (*saved, *edited) if each != path and not self.excludes(each)}
@@ -131,13 +132,17 @@ def _imported(module: ast.Module) -> frozenset[str]:
     return frozenset(names)
 
 
+def _literal(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"\b%b\b" % re.escape(word) if word.isascii() else re.escape(word))
+
+
 def _by_base(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[Path]] | None:
     """For each word among the bases of some class, the saved files that have it there."""
     if (paths := _searchable(files, scope)) is None:
         return None
     index = defaultdict(set)
-    for path in paths:
-        for word in _WORD.findall(b" ".join(map(b"".join, _BASES.findall(files.data(path))))):
+    for path, data in _contents(files, paths):
+        for word in _WORD.findall(b" ".join(map(b"".join, _BASES.findall(data)))):
             index[word].add(path)
     return index
 
@@ -147,8 +152,8 @@ def _index(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, list[P
     if (paths := _searchable(files, scope)) is None:
         return None
     names, index = {module_name(path).encode(errors="replace") for path in paths}, defaultdict(list)
-    for path in paths:
-        for name in names.intersection(_WORD.findall(files.data(path))):
+    for path, data in _contents(files, paths):
+        for name in names.intersection(_WORD.findall(data)):
             index[name].append(path)
     return index
 
@@ -157,7 +162,11 @@ def _matching(
     files: FileTree, scope: _Scope, pattern: re.Pattern[bytes], _revision: int
 ) -> list[Path] | None:
     paths = _searchable(files, scope)
-    return paths and [path for path in paths if pattern.search(files.data(path))]
+    return paths and [path for path, data in _contents(files, paths) if pattern.search(data)]
+
+
+def _contents(files: FileTree, paths: list[Path]) -> Iterator[tuple[Path, bytes]]:
+    return zip(paths, map(files.unobserved().data, paths), strict=True)
 
 
 def _searchable(files: FileTree, scope: _Scope) -> list[Path] | None:

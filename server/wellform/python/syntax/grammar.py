@@ -32,7 +32,7 @@ _PARTIAL_NUMBER = re.compile(r"(?<!\w)\d[\w.]*[+-]?\Z")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 _NO_CHILDREN = frozenset({"ctx", "op", "ops", "id", "attr", "arg", "type_comment"})
-_FIELDS = {
+_FIELDS: dict[type, list[str]] = {
     kind: [each for each in kind._fields if each not in _NO_CHILDREN]
     for kind in vars(ast).values()
     if isinstance(kind, type) and issubclass(kind, ast.AST)

@@ -43,7 +43,7 @@ class Interest:
             return self._in_call(node, aliases)
         return type(node) is not ast.FunctionDef or bool(node.args.defaults)
 
-    def _in_string(self, text: str | bytes, parent: ast.AST) -> bool:
+    def _in_string(self, text: object, parent: ast.AST) -> bool:
         return isinstance(text, str) and bool(
             type(parent) in _READ_AS_A_WHOLE
             or text.startswith(self._starts)

@@ -18,7 +18,7 @@ _WITHOUT_CHECKS = frozenset(
     {"ctx", "op", "ops", "attr", "name", "arg", "type_comment"}
     | {"level", "conversion", "simple", "is_async"}
 )
-_FIELDS = {
+_FIELDS: dict[type, list[str]] = {
     kind: [each for each in reversed(kind._fields) if each not in _WITHOUT_CHECKS]
     for kind in vars(ast).values()
     if isinstance(kind, type) and issubclass(kind, ast.AST)

@@ -40,6 +40,7 @@ from wellform.python.semantics.routes import Routes
 
 _CARRIED = kinds.INJECTIONS | kinds.SECRET | kinds.ENTITIES | kinds.REQUEST
 _GIVES = re.compile(r"\b(?:return[ (]+(?!None\b|True\b|False\b)\S|yield\b|raise\b)")
+_AS_A_SCRIPT = re.compile(r"""if __name__ == ["']__main__["']:(?:.|\n(?!el))*""")
 _ASSIGNS = re.compile(r"[^=!<>]=[^=]")
 
 
@@ -148,7 +149,9 @@ class Analysis:
         for name in bound_names(self.codebase.tree(unit).node):
             member = Member(unit.path, unit.owner, name) if unit.owner else Global(unit.path, name)
             if _carries((self._solved(member) or Summary()).result):
-                yield Carrier(name, _class_of(unit))
+                yield Carrier(
+                    name, _class_of(unit), is_private=bool(_AS_A_SCRIPT.fullmatch(unit.text))
+                )
 
     def _given_by(self, unit: Unit) -> Iterator[Carrier]:
         summary = self._solved(Invocation(FunctionSymbol(unit))) or Summary()

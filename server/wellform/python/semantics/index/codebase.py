@@ -75,11 +75,12 @@ class Codebase:
 
     def units(self, path: Path, key: str) -> tuple[Unit, ...]:
         """See `ModuleUnits` for the keys."""
-        self._note(Read("units", path, key, units := self.index(path).units.get(key, ())))
+        self.project.files.note_lookup(path, key)
+        self._note(Read("units", path, key, units := self._index(path).units.get(key, ())))
         return units
 
     def imports(self, path: Path) -> frozenset[str]:
-        self._note(Read("imports", path, "", imports := self.index(path).imports))
+        self._note(Read("imports", path, "", imports := self._index(path).imports))
         return imports
 
     def module(self, importer: Path, name: str) -> Path | None:
@@ -117,9 +118,25 @@ class Codebase:
             self._trees[unit.text] = Tree.of(unit, self.project.trees)
         return self._trees[unit.text]
 
+    def is_readable(self, path: Path) -> bool:
+        return self._text(path) is not None
+
+    def is_broken(self, path: Path) -> bool:
+        """Whether a syntax error may hide some of its statements."""
+        return self._index(path).is_broken
+
     def index(self, path: Path) -> ModuleUnits:
+        """All of a module. Unlike `units`, it is not for a result that is to be remembered."""
+        self.project.files.note_read(path)
+        return self._index(path)
+
+    def text(self, path: Path) -> str | None:
+        self.project.files.note_read(path)
+        return self._text(path)
+
+    def _index(self, path: Path) -> ModuleUnits:
         if (index := self._indexes.get(path)) is None:
-            text = self.text(path) or ""
+            text = self._text(path) or ""
             if (index := self._facts.recall(key := (ModuleUnits, self._whole_file(path)))) is None:
                 index = ModuleUnits(path, text, self._facts, self.project.trees)
                 if self._saved(path) == text:  # an edited text is seldom seen twice
@@ -127,9 +144,9 @@ class Codebase:
             self._indexes[path] = index
         return index
 
-    def text(self, path: Path) -> str | None:
+    def _text(self, path: Path) -> str | None:
         if path not in self._texts:
-            self.project.files.note_read(path)
+            self.project.files.note_lookup(path)
             source = self.project.files.buffers.get(path)
             try:
                 text = self._saved(path) if source is None else Snapshot.of(source).text
@@ -145,7 +162,7 @@ class Codebase:
             key = Codebase, path, status.st_mtime_ns, status.st_ctime_ns, status.st_size
             text: str | None = self._facts.recall(key)
             is_new = text is None and S_ISREG(status.st_mode)  # a pipe cannot be read twice
-            if is_new and isinstance(data := self.project.files.content(path), bytes):
+            if is_new and isinstance(data := self.project.files.unobserved().content(path), bytes):
                 text = Snapshot.of(readable(data)).text
                 self._facts.keep(key, text, len(text))
             return text
@@ -169,9 +186,9 @@ class Codebase:
     def _answer(self, question: _Question, path: Path, key: str) -> _Answer:
         match question:
             case "units":
-                return self.index(path).units.get(key, ())
+                return self._index(path).units.get(key, ())
             case "imports":
-                return self.index(path).imports
+                return self._index(path).imports
             case "module":
                 return self._resolved(path, key)
             case "digest":
@@ -179,7 +196,7 @@ class Codebase:
 
     def _whole_file(self, path: Path) -> Read:
         if (read := self._digests.get(path)) is None:
-            text = self.text(path)
+            text = self._text(path)
             digest = text and sha256(text.encode(errors="surrogatepass")).hexdigest()
             read = self._digests[path] = Read("digest", path, "", digest)
         return read
@@ -187,6 +204,6 @@ class Codebase:
     def _resolved(self, folder: Path, name: str) -> Path | None:
         """A file that is excluded, or cannot be read, counts as missing."""
         found = self._resolver.module(folder, name)
-        if found and self.text(found) is None and self.project.files.may_be_file(found):
+        if found and self._text(found) is None and self.project.files.may_be_file(found):
             return None
         return found

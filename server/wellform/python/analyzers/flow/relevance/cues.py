@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
-from functools import lru_cache
 from typing import NamedTuple
 
 from wellform.python import secrets
@@ -68,6 +67,7 @@ class Cues:
         self._requests = {name for row in table.every(RequestRow) for name in row.names}
         self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
         self._registering = set[str]()
+        self._secret_names = set(filter(_may_name_a_secret, vocabulary))
         self._add("shell", Cue(("True",)))
         for row in table.rows:
             self._read(row)
@@ -81,7 +81,7 @@ class Cues:
         }
         if not self._registering.isdisjoint(words):
             found.add(ROUTES)
-        for word in filter(_may_name_a_secret, words):
+        for word in self._secret_names & words:
             found.add(Cue((word,), secrets.is_sensitive(word.lstrip("."), words)))
         return found
 
@@ -170,7 +170,6 @@ def _parts(name: str) -> list[str]:
     return re.findall(r"\w+|\*", name) or [name]
 
 
-@lru_cache(maxsize=65536)
 def _may_name_a_secret(word: str) -> bool:
     if word == "pass" or not secrets.mentions_a_secret(word):
         return False

@@ -9,12 +9,13 @@ from sys import intern
 from typing import NamedTuple
 
 from wellform.python.analyzers.flow.relevance.cues import Cue, Cues
-from wellform.python.analyzers.flow.relevance.words import without_prose, words
+from wellform.python.analyzers.flow.relevance.words import imported, without_prose, words
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.project import module_name
 
-_CLASS = re.compile(r"\bclass (\w+)")
-_READ = re.compile(r"\breq(?:uest)?(\.\w+)")
+_CLASS = re.compile(r"class (?<!\wclass )(\w+)")
+_READ = re.compile(r"req(?<!\wreq)(?:uest)?(\.\w+)")
+"""Both start with letters rather than with `\\b`, which would be tried at every character."""
 _BUILT_IN = frozenset(f".{name}" for kind in (dict, list, str, set) for name in dir(kind))
 _HOPS = 2
 
@@ -25,6 +26,8 @@ class Carrier(NamedTuple):
     name: str
     owner: str = ""
     """The class of a member."""
+    is_private: bool = False
+    """It is set only when its module runs as a script, so no other file can import it."""
 
 
 FindCarriers = Callable[[Path, frozenset[Cue]], Iterable[Carrier]]
@@ -56,10 +59,12 @@ class _Words:
         self.of: dict[Path, frozenset[str]] = {}
         self._classes: dict[Path, list[str]] = {}
         self._files: Mapping[str, list[Path]] = defaultdict(list)
+        self._imports: dict[Path, set[str]] = {}
         reads = set[str]()
         for path, text in texts:
             self.of[path] = own = frozenset(map(intern, words(code := without_prose(text))))
             self._classes[path] = _CLASS.findall(code) if "class" in own else []
+            self._imports[path] = imported(code)
             reads.update(_READ.findall(code) if "request" in own or "req" in own else ())
             for word in own:
                 self._files[word].append(path)
@@ -68,12 +73,15 @@ class _Words:
 
     def users(self, carrier: Carrier, home: Path) -> Iterable[tuple[str, Path]]:
         """A member with a name such as `get` counts only near its class."""
-        for word in (f".{carrier.name}", *([] if carrier.owner else [carrier.name])):
-            is_common = carrier.owner and word in _BUILT_IN
-            near = self.holders(carrier.owner) if is_common else None
-            for path in self._files.get(word, ()):
-                if near is None or path == home or not near.isdisjoint(self.of[path]):
-                    yield word, path
+        name, word = carrier.name, f".{carrier.name}"
+        near = self.holders(carrier.owner) if carrier.owner and word in _BUILT_IN else None
+        for path in () if carrier.is_private else self._files.get(word, ()):
+            if near is None or path == home or not near.isdisjoint(self.of[path]):
+                yield word, path
+        for path in () if carrier.owner else self._files.get(name, ()):
+            is_imported = not (carrier.is_private or self._imports[path].isdisjoint((name, "*")))
+            if path == home or is_imported:
+                yield name, path
 
     def _holders(self, name: str) -> set[str]:
         """The class's name, and those of the modules and classes that may be built on it."""

@@ -10,7 +10,7 @@ from wellform.python.syntax.grammar import walk
 
 _PROSE = re.compile(r"""\n[ \t]*(?:\#.*|r?(?P<quote>"{3}|'{3})(?s:.*?)(?P=quote)(?=\s*\n))""")
 _ALIAS = re.compile(r"\n(\w+) = (?:\w+\.)*(\w+)(?=\n)")
-_IMPORTED = re.compile(r"import (\([^)]*|.*)")
+_IMPORTED = re.compile(r"import ?(\((?:[^)#]|#.*)*|(?:\\\n|.)*)")
 _IMPORTED_AS = re.compile(r"\b(\w+) as (\w+)")
 _SENTENCE = re.compile(r"\w \w")
 _BUILT_IN = frozenset(vars(builtins))
@@ -51,6 +51,11 @@ def mentions(statement: ast.stmt) -> set[str]:
         parameters = {each.arg for each in (*statement.args.args, *statement.args.kwonlyargs)}
         return found - (parameters & _BUILT_IN) | {statement.name}
     return found
+
+
+def imported(code: str) -> set[str]:
+    """The words that follow `import`, with any `*`."""
+    return set(re.findall(r"\w+|\*", " ".join(_IMPORTED.findall(code))))
 
 
 def renamings(text: str) -> Iterator[tuple[str, str]]:
