@@ -8,11 +8,10 @@ from functools import cache
 from os.path import isfile
 from pathlib import Path
 
-from wellform.checking.cache import Cache
+from wellform.checking.cache import Cache, configuration
 from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import NamedFix, Outcome
 from wellform.checking.pool import Result, new_project, observing, run_all
-from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.relevance.cues import Cue
@@ -138,9 +137,8 @@ class Run:
     def _configuration(self, job: Job) -> str:
         """The settings and the project of a file. They are the same for those beside it."""
         if (folder := job.file.parent) not in self._configurations:
-            settings = job.settings.model_dump_json(), job.settings.__pydantic_private__
-            rules = BanditConfig.of(job.file), self._table(job).digest
-            self._configurations[folder] = repr((settings, rules, job.folders, self._scope(job)))
+            own = configuration(job.file, job.settings, self._table(job))
+            self._configurations[folder] = repr((own, job.folders, self._scope(job)))
         return self._configurations[folder]
 
     def _table(self, job: Job) -> Table:

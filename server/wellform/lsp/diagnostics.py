@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from wellform.checking.saved_reports import saved_report
 from wellform.core.errors import SourceError
 from wellform.core.findings import Finding, Gap, Level, Report, Step
 from wellform.core.text import Span
@@ -130,6 +131,10 @@ class Diagnostics:
         try:
             if not self._session.files.is_current(file):
                 raise SourceError("the text has changed")
+            if report := saved_report(
+                file.snapshot, engine.settings, self._session.workspace.project
+            ):
+                return engine.fixer.shown(file.snapshot, report)
             return engine.diagnose(file.snapshot, incremental=True)
         except SourceError as error:
             return Report(gaps=(Gap(str(error)),))

@@ -19,9 +19,12 @@ from wellform.checking.cache.outlines import Outlines
 from wellform.checking.cache.store import digest, dump, load
 from wellform.core.cache_folder import cache_folder
 from wellform.core.roots import MARKS
+from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.files.file_tree import FileTree, Observed
+from wellform.python.library_models.table import Table
 from wellform.python.semantics import manifest
 from wellform.python.semantics.project import MAX_SEARCHED_FILES, Project
+from wellform.settings import Settings
 
 T = TypeVar("T")
 
@@ -147,6 +150,12 @@ class Cache:
             unused = [(key, each) for key, each in entries.get(name, {}).items() if key not in used]
             entries[name] = dict(unused[-_MOST_UNUSED:]) | used
         return entries
+
+
+def configuration(path: Path, settings: Settings, table: Table) -> str:
+    """All that decides a file's findings besides the code, to be among the inputs of an entry."""
+    own = settings.model_dump_json(), settings.__pydantic_private__
+    return digest(repr((own, BanditConfig.of(path), table.digest)))
 
 
 def _configuration_above(names: Iterable[str]) -> list[str]:
