@@ -21,7 +21,7 @@ from wellform.engine.verifier import UndefinedNames, verify
 from wellform.engine.writer import context_size, request_at
 from wellform.settings import RepairMethod, Settings
 
-_REPAIR_CANDIDATES = 6
+REPAIR_CANDIDATES = 6
 
 
 @dataclass(frozen=True)
@@ -94,37 +94,41 @@ class ModelRepairer:
         flawed = Flawed.of(self.language, site, context, old, findings)
         if not (prompt := PROMPTS[method](flawed)):
             return []
-        index = old.candidate.index if old else 0
-        repairs = self.ranker.rank(
-            replace(
-                each,
-                index=index,
-                repaired=True,
-                is_model_repair=True,
-                restates=prompt.restates or each.restates,
-            )
-            for each in self._generate(prompt)
+        # One reply mostly copies the prompt, so drafts make it several times cheaper than a beam.
+        for count in (1, REPAIR_CANDIDATES):
+            if repairs := self._verified(old, findings, self._generate(prompt, count)):
+                return repairs
+        return []
+
+    def _verified(
+        self, old: Suggestion | None, findings: Sequence[Finding], replies: Sequence[Candidate]
+    ) -> list[Suggestion]:
+        was = old.candidate if old else None
+        marked = (
+            replace(each, index=was.index if was else 0, repaired=True, is_model_repair=True)
+            for each in replies
         )
         # A rule does the old job by design. A model may have found an easier way to pass.
         return [
             new
-            for new in repairs
+            for new in self.ranker.rank(marked)
             if _is_verified(self.ranker, old, new, findings, self.undefined_names)
-            and site.preserves_behavior(old.candidate if old else None, new.candidate, findings)
+            and self.site.preserves_behavior(was, new.candidate, findings)
         ]
 
-    def _generate(self, prompt: RepairPrompt) -> list[Candidate]:
+    def _generate(self, prompt: RepairPrompt, count: int) -> list[Candidate]:
         place = self.language.prompt_site(Snapshot("")) if prompt.restates else self.site
         constraint = place.constraint(insist=True)
         if prompt.banned:
             constraint = BannedPrefixes(constraint, pattern_for(prompt.lead + prompt.banned))
         request = request_at(
-            self.site, self.ranker.settings, self.stop, prompt.text, constraint, _REPAIR_CANDIDATES
+            self.site, self.ranker.settings, self.stop, prompt.text, constraint, count
         )
         if prompt.restates:
             request = replace(request, max_tokens=2 * request.max_tokens)
         # The verifier reads the code below, so the model need not spend passes on it.
-        return self.generator().generate(in_spaces(replace(request, suffix="", lead=prompt.lead)))
+        found = self.generator().generate(in_spaces(replace(request, suffix="", lead=prompt.lead)))
+        return [replace(each, restates=True) for each in found] if prompt.restates else found
 
 
 def _is_verified(

@@ -1,7 +1,7 @@
 """Whether a model's repairs work: each program has an ordinary test and a harmless attack."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib.resources import files
 from threading import Event
@@ -14,6 +14,7 @@ from wellform.core.findings import Finding
 from wellform.core.protocols import Generator, Request
 from wellform.core.text import Snapshot, apply_edits
 from wellform.engine.pipeline import Engine
+from wellform.engine.repairer import REPAIR_CANDIDATES
 from wellform.evaluation.journal import Journal
 
 HALVES = ("tuning", "reporting")
@@ -69,10 +70,11 @@ class RecordedModel:
     description = "recorded replies"
 
     def generate(self, request: Request) -> list[Candidate]:
-        if (key := (request.prefix, request.suffix, request.count)) not in self.journal:
-            replies = [(each.text, each.log_odds) for each in self.model().generate(request)]
-            self.journal.record(key, replies, persist=True)
-        return [Candidate(text, at, odds) for at, (text, odds) in enumerate(self.journal[key])]
+        if (key := (request.prefix, request.suffix, REPAIR_CANDIDATES)) not in self.journal:
+            found = self.model().generate(replace(request, count=REPAIR_CANDIDATES))
+            self.journal.record(key, [(each.text, each.log_odds) for each in found], persist=True)
+        replies = self.journal[key][: request.count]
+        return [Candidate(text, at, odds) for at, (text, odds) in enumerate(replies)]
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         return self.model().log_likelihoods(request, texts)

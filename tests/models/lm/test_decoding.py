@@ -112,3 +112,30 @@ def test_the_code_below_chooses_among_the_candidates(small_model):
         assert completed(marked.format("|", name).replace("| = 0", "|"), small_model, candidates=8)[
             0
         ] == marked.format(name, name)
+
+
+@pytest.mark.parametrize(
+    ("below", "is_read"),
+    [
+        ("\n    return x\n", True),
+        ("\n\n    return x\n", True),
+        ("\nelse:\n    pass\n", True),
+        ("\n\ndef other():\n    pass\n", False),
+        ("\n\n\n    y = 2\n", False),
+    ],
+)
+def test_no_pass_is_spent_on_another_definition_below(below, is_read):
+    vocabulary = Vocabulary(byte_tokenizer())
+    digits = vocabulary.encode("12")
+
+    def predict(row):
+        return np.eye(vocabulary.size)[[vocabulary.separator] if row[-1] in digits else digits].sum(
+            0
+        )
+
+    def passes(suffix):
+        model = LanguageModel(FakeRuntime(lambda row: 9 * predict(row)), vocabulary)
+        model.generate(replace(request("if a:\n    x = |", count=2), suffix=suffix))
+        return model.runtime.passes
+
+    assert (passes(below) > passes("")) == is_read

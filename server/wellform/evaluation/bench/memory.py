@@ -38,7 +38,7 @@ class PeakMemory:
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
-    alone = settings.model_copy(update={"generator": "lm"})
+    alone = settings.model_copy(update={"generator": "lm", "instruct_model": "none"})
     peak = asyncio.run(peak_bytes(alone, progress, _work))
     detail = f"resident, over {_REQUESTS} completions and scans of library files"
     yield Figure("Peak memory of the server", peak / 1e9, " GB", detail, at_most=1.3)

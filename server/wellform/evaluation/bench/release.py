@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
@@ -64,7 +65,8 @@ async def _both(
     earlier: str, settings: Mapping[str, object], progress: Progress
 ) -> AsyncIterator[list[_Server]]:
     async with AsyncExitStack() as stack:
-        clients = Client(progress), Client(progress, [earlier, "serve"])
+        own = [sys.executable, "-P", "-m", "wellform", "serve", "--instruct-model=none"]
+        clients = Client(progress, own), Client(progress, [earlier, "serve"])
         yield [_Server(c, await stack.enter_async_context(c.serving(settings))) for c in clients]
 
 

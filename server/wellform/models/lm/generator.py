@@ -9,6 +9,7 @@ from threading import Event
 from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request, Sources
+from wellform.core.text import indent_of
 from wellform.models.lm.beam import Beam, Hypothesis
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
@@ -24,6 +25,7 @@ _GRACE_TOKENS = 12
 _SUFFIX_START = re.compile(r".*(?:\n\s*\S.*){1,2}")
 """The rest of the cursor's line, and the next two that are not blank."""
 _SUFFIX_CHARACTERS = 160
+_GAP = re.compile(r"(?:[ \t]*\n){2,}(?P<indent>[ \t]*)")
 
 _Draft = Callable[[], list[list[int]]]
 
@@ -114,6 +116,8 @@ class LanguageModel:
         following = _SUFFIX_START.match(request.suffix)
         if not following or len(found) < 2 or self.vocabulary.infill or request.lead:
             return found
+        if _is_apart(request.prefix, request.suffix):
+            return found
         texts = [each.text + following[0][:_SUFFIX_CHARACTERS] for each in found]
         scores = self.log_likelihoods(request, texts)
         rescored = [
@@ -121,6 +125,16 @@ class LanguageModel:
             for candidate, score in zip(found, scores, strict=True)
         ]
         return sorted(rescored, key=lambda candidate: -candidate.log_odds)
+
+
+def _is_apart(prefix: str, suffix: str) -> bool:
+    """Whether the code below is another definition, which says nothing about this one.
+
+    Scoring it would cost as much as the writing, and favour whichever text ends the block.
+    """
+    if not (gap := _GAP.match(suffix)):
+        return False
+    return gap[0].count("\n") > 2 or len(gap["indent"]) < len(indent_of(prefix.rpartition("\n")[2]))
 
 
 def _should_stop_early(beam: Beam) -> bool:

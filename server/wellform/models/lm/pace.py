@@ -10,8 +10,10 @@ class Pace:
 
     def __init__(self) -> None:
         self._pass_seconds = self._token_seconds = math.inf
+        self.passes = 0
 
     def record(self, tokens: int, seconds: float) -> None:
+        self.passes += 1
         self._pass_seconds = min(self._pass_seconds, seconds)
         self._token_seconds = min(self._token_seconds, seconds / tokens)
 
