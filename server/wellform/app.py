@@ -45,7 +45,7 @@ def load_instruct_model(settings: Settings, progress: Progress) -> Generator | N
 
         needs = Footprint.of(own)
         is_missing = settings.instruct_model == "auto" and not needs.is_prepared
-        if lack := "`wellform setup` has not fetched it" if is_missing else needs.shortage:
+        if lack := "`wellform setup` has not prepared it" if is_missing else needs.shortage:
             progress(f"Going on without {own.model}, as {lack}", None)
             return None
     return load_model(own, progress)

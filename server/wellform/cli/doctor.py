@@ -87,8 +87,8 @@ def _instruct_model(settings: Settings) -> str:
         if shortage := needs.shortage:
             return f"{own.model} is not used, as {shortage}"
         if is_default and not needs.is_prepared:
-            size = gigabytes(needs.download)
-            return f"`model` answers until `wellform setup` fetches {own.model} ({size})"
+            size = f" ({gigabytes(needs.download)} to download)" if needs.download else ""
+            return f"`model` answers until `wellform setup` prepares {own.model}{size}"
     return _model(own)
 
 

@@ -186,6 +186,41 @@ hashlib.md5(text)
 - hashlib.sha257(text)
 - hashlib.md5(text, usedforsecurity=False)
 
+327 @
+path["md5"] = hashlib.md5(text)
++ path["md5"] = hashlib.sha256(text)
+- path["sha256"] = hashlib.sha256(text)
+
+327 digest = @(text).hexdigest();;return digest == path
+hashlib.md5
+- hashlib.sha256
+
+327 return @(text).digest() == @(path).digest()
+hashlib.md5
++ hashlib.sha256
+
+327 return hashlib.new(@, text)
+"MD5"
++ "sha256"
+- "sha"
+
+78 status = @;;return status >> 8
+os.system("ls " + path)
+- subprocess.call(["ls", path])
+
+259 return text == @
+"tiger"
++ os.environ["PASSWORD"]
+- os.getenv("PASSWORD")
+
+502 return @
+yaml.load(text, path.Loader)
+- yaml.safe_load(text)
+
+295 requests.get(path, @)
+verify=False, timeout=60
+- verify=True, timeout=9
+
 327 password = @(text)
 hashlib.md5
 - hashlib.sha256

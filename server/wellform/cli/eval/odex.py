@@ -1,6 +1,7 @@
 """On ODEX: how often the first suggestion after a comment passes the task's tests."""
 
 import argparse
+import random
 from pathlib import Path
 
 from wellform.app import lazy_engine
@@ -8,6 +9,7 @@ from wellform.cli import evaluating, flags
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
 from wellform.evaluation import json_lines, odex
+from wellform.evaluation.journal import Journal
 from wellform.evaluation.report import Share, table
 
 _GENERATORS = ("tree", "lm", "merged")
@@ -15,6 +17,12 @@ _GENERATORS = ("tree", "lm", "merged")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="ODEX's JSON Lines.")
+    parser.add_argument(
+        "--limit", metavar="N", type=flags.positive, help="Only so many, in a fixed random order."
+    )
+    parser.add_argument(
+        "--output", metavar="FOLDER", type=Path, help="A run that was stopped goes on from here."
+    )
     evaluating.add_run_code(parser, "Required")
     flags.add_settings(parser, "generator", *flags.DECODING, *flags.LOCAL_MODEL)
     parser.epilog = "Measures all three generators, unless --generator names one."
@@ -28,11 +36,21 @@ def run(arguments: argparse.Namespace) -> int:
         raise WellformError(f"{arguments.file} has no tasks")
     names = [arguments.generator] if arguments.generator else _GENERATORS
     passed = dict.fromkeys([*names, "reference solutions"], 0)
+    random.Random(0).shuffle(tasks)
+    tasks = tasks[: arguments.limit]
     with progress_bar() as progress:
         shared = lazy_engine(settings, progress)
+        is_instructed = names != ["tree"] and bool(shared.instruct_model())
+        conditions = is_instructed, settings.model_dump(exclude={"threads", "generator"})
+        programs: Journal[str] = Journal(arguments.output, conditions)
         for done, task in enumerate(tasks):
             for name in names:
-                if passes(task.with_suggestion(shared.configured(generator=name))):
+                # The instruct model is not merged with the tree model.
+                key = "lm" if is_instructed and name == "merged" else name, task
+                if key not in programs:
+                    program = task.with_suggestion(shared.configured(generator=name))
+                    programs.record(key, program, persist=True)
+                if passes(programs[key]):
                     passed[name] += 1
             if passes(task.with_solution()):
                 passed["reference solutions"] += 1

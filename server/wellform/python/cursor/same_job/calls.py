@@ -15,6 +15,8 @@ from wellform.python.semantics.string_templates import template
 
 _OWNER = 0o700
 _ABSENT = "absent"
+_STOCK_LOADER = r"absent|yaml\.C?(?:Unsafe|Full|)Loader"
+"""A loader of the project's own knows tags that the safe one does not."""
 _PARSES = re.compile(r"ast\.literal_eval|json\.loads|yaml\.safe_load")
 
 
@@ -25,12 +27,8 @@ class _Option(NamedTuple):
     """Given the old value and the new one, each as `spelled` or `_ABSENT`."""
 
 
-def _becomes(pattern: str) -> Callable[[str, str], bool]:
-    return lambda _, new: bool(re.fullmatch(pattern, new))
-
-
 def _turns(old: str, new: str) -> Callable[[str, str], bool]:
-    return lambda was, now: was == old and now in (new, _ABSENT)
+    return lambda was, now: bool(re.fullmatch(old, was) and re.fullmatch(new, now))
 
 
 def _only_shuts_others_out(old: str, new: str) -> bool:
@@ -39,18 +37,20 @@ def _only_shuts_others_out(old: str, new: str) -> bool:
     return int(new) | int(old) == int(old) and int(new) & _OWNER == int(old) & _OWNER
 
 
+_SWITCHED_ON = _turns("absent|False", "True")
+_LONGER_KEY = _turns("absent|512|768|1024|1536", "2048|3072|4096")
 _OPTIONS = (
-    _Option(".*", "verify", _turns("False", "True")),
-    _Option(r".*\.run", "debug|use_debugger", _turns("True", "False")),
-    _Option(r"(?:requests|httpx)\..*", "timeout", _becomes(r"[1-9]\d*(?:\.\d+)?")),
-    _Option(r"jinja2\..*Environment", "autoescape", _becomes("True")),
-    _Option(r".*\.extract(?:all)?", "filter", _becomes(r"'data'|tarfile\.data_filter")),
-    _Option(r".*\.set_cookie", "secure|httponly", _becomes("True")),
-    _Option(r"lxml\..*Parser", "resolve_entities", _becomes("False")),
-    _Option(r"yaml\.load(?:_all)?", "Loader", _becomes(r"yaml\.C?SafeLoader")),
+    _Option(".*", "verify", _turns("False", "absent|True")),
+    _Option(r".*\.run", "debug|use_debugger", _turns("True", "absent|False")),
+    _Option(r"(?:requests|httpx)\..*", "timeout", _turns("absent|None", r"[1-9][\d.]*")),
+    _Option(r"jinja2\..*Environment", "autoescape", _SWITCHED_ON),
+    _Option(r".*\.extract(?:all)?", "filter", _turns(".*", r"'data'|tarfile\.data_filter")),
+    _Option(r".*\.set_cookie", "secure|httponly", _SWITCHED_ON),
+    _Option(r"lxml\..*Parser", "resolve_entities", _turns("absent|True", "False")),
+    _Option(r"yaml\.load(?:_all)?", "Loader", _turns(_STOCK_LOADER, r"yaml\.C?SafeLoader")),
     _Option(r".*\.(?:chmod|fchmod|makedirs|mkdir)", "mode", _only_shuts_others_out),
-    _Option(r".*\.generate_private_key", "key_size", _becomes("2048|3072|4096")),
-    _Option(r"Crypto\w*\..*\.generate", "bits|0", _becomes("2048|3072|4096")),
+    _Option(r".*\.generate_private_key", "key_size|[01]", _LONGER_KEY),
+    _Option(r"Crypto\w*\..*\.generate", "bits|0", _LONGER_KEY),
 )
 
 
@@ -74,7 +74,9 @@ def same_call(both: Comparison, old: ast.AST, new: ast.AST) -> bool:
     is_parsed = bool(_PARSES.fullmatch(origin(both.new, new.func)))
     was, now = as_written(old), as_written(new)
     if origin(both.old, old.func).startswith("yaml."):  # the callee's name now says which loader
-        was = {name: each for name, each in was.items() if name not in ("1", "Loader")}
+        loader = was.pop("1", None) or was.pop("Loader", None)
+        if loader and not re.fullmatch(_STOCK_LOADER, spelled(both.old, loader)):
+            return False
     return (
         all(both.same(was.get(name), now.get(name)) for name in was.keys() | now.keys())
         and not _needs_code_to_run(both, old)

@@ -14,7 +14,7 @@ from wellform.python.cursor.same_job.texts import same_hole, same_templates
 from wellform.python.semantics.calls import is_constant
 from wellform.python.semantics.libraries.shell import CommandLine
 from wellform.python.semantics.origins import origin
-from wellform.python.semantics.reaching import definition
+from wellform.python.semantics.reaching import definition, uses
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.string_templates import Hole, Template, template
 
@@ -38,6 +38,7 @@ _FLAGS = {
     "universal_newlines": {"text"},
     "capture_output": {"stdout", "stderr"},
 }
+_DECODES_STATUS = re.compile(r"(?:[=!]=|>>|//?|&) [1-9]\d*$|^os\.(?:W[A-Z]+|waitstatus_\w+)\(")
 _QUOTED_HOLE = re.compile(rf"""(['"]){HOLE}\1""")
 
 
@@ -59,6 +60,7 @@ def same_command(both: Comparison, old: ast.AST, new: ast.AST) -> bool:
         or not (was.result == now.result or (is_dropped and waits))
         or was.options.keys() != now.options.keys()
         or "executable" in was.options
+        or _reads_wait_status(both.old, old, both.new, new)
         or not all(both.same(each, now.options[name]) for name, each in was.options.items())
     ):
         return False
@@ -66,6 +68,17 @@ def same_command(both: Comparison, old: ast.AST, new: ast.AST) -> bool:
     if "shell" in now.flags:
         return _same_line(both, line, CommandLine.of(both.new, now.command))
     return not shell.is_needed(line.template.text) and _same_words(both, line, now.command)
+
+
+def _reads_wait_status(before: Source, old: ast.AST, after: Source, new: ast.AST) -> bool:
+    """`os.system` gives 256 where the others give 1, which only a test for zero does not see."""
+    match old, new:
+        case ast.Call(was) as call, _ if origin(before, was) == "os.system":
+            if isinstance(new, ast.Call) and origin(after, new.func) == "os.system":
+                return False
+            takers = (ast.unparse(before.parent(use)) for use in uses(before, call) or ())
+            return any(map(_DECODES_STATUS.search, takers))
+    return False
 
 
 def _run(source: Source, stubs: Stubs, node: ast.AST) -> _Run:

@@ -4,13 +4,15 @@ import ast
 import re
 
 from wellform.python.cursor.same_job.comparison import Comparison
-from wellform.python.semantics.calls import passed_to, string
+from wellform.python.semantics.calls import last_name, passed_to, string
 from wellform.python.semantics.libraries.digests import hashes_a_password
 from wellform.python.semantics.origins import origin
+from wellform.python.semantics.reaching import uses
 from wellform.python.semantics.source import Source
 
 _WEAK_HASH = r"(?:md[45]|sha1?)"
 _STRONG_HASH = r"(?:sha(?:3_)?(?:256|384|512)|blake2[bs])"
+_HASHES = re.compile(r"(?:hashlib|hmac|cryptography)\.")
 _SUBSTITUTES = {
     # A call to one of these must also take the same arguments, and its result must fit its uses.
     r"builtins\.eval": r"ast\.literal_eval|json\.loads|builtins\.(?:int|float)",
@@ -42,14 +44,16 @@ def spelled(source: Source, node: ast.AST) -> str:
     """A constant as Python prints it, and anything else by its origin."""
     if isinstance(node, ast.Constant):
         return repr(node.value)
-    return origin(source, node) if isinstance(node, ast.Name | ast.Attribute) else ""
+    if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+        return origin(source, node)
+    return ""
 
 
 def is_substitute(both: Comparison, old: ast.AST, new: ast.AST) -> bool:
     if not (was := spelled(both.old, old)) or not (now := spelled(both.new, new)):
         return False
-    if re.search(rf"(?i)\b{_WEAK_HASH}\b", was) and _is_for_a_password(both, old):
-        return False  # no fast hash will do
+    if re.search(rf"(?i)\b{_WEAK_HASH}\b", was) and not _may_change_hash(both, old):
+        return False
     table = _SUBSTITUTES | _FOR_NEW_DATA if both.is_guess else _SUBSTITUTES
     # As one pattern, so that the second half can refer to the groups of the first.
     pairs = (f"{unsafe} (?:{safe})" for unsafe, safe in table.items())
@@ -68,7 +72,9 @@ def from_environment(both: Comparison, old: ast.AST, new: ast.AST) -> bool:
     """A secret that was written in the code is read from a variable, with no default."""
     if both.weaknesses.isdisjoint(_WRITTEN_SECRET) or string(old) is None:
         return False
-    return _reads_environment(both.new, new)
+    # `getenv` may give None, which would equal a password that was left out.
+    may_let_in = isinstance(new, ast.Call) and isinstance(both.old.parent(old), ast.Compare)
+    return _reads_environment(both.new, new) and not may_let_in
 
 
 def environment_reads(source: Source) -> int:
@@ -85,6 +91,26 @@ def _reads_environment(source: Source, node: ast.AST) -> bool:
     return False
 
 
-def _is_for_a_password(both: Comparison, node: ast.AST) -> bool:
-    call = passed_to(both.old, node) or both.old.parent(node)
-    return isinstance(call, ast.Call) and hashes_a_password(both.old, call)
+def _may_change_hash(both: Comparison, name: ast.AST) -> bool:
+    """Not for a password, which no fast hash suits, nor to compare with a digest from elsewhere."""
+    source = both.old
+    call = passed_to(source, name) or source.parent(name)
+    if not isinstance(call, ast.Call) or not _HASHES.match(origin(source, call.func)):
+        return False
+    return not hashes_a_password(source, call) and not _meets_another_digest(source, call)
+
+
+def _meets_another_digest(source: Source, value: ast.expr) -> bool:
+    for use in uses(source, value) or ():
+        match outer := source.parent(use):
+            case ast.Attribute() | ast.Subscript() | ast.Call() if not _compares(outer):
+                if _meets_another_digest(source, outer):
+                    return True
+            case ast.Compare(left, _, right) | ast.Call(_, [left, *right]):
+                if not all(_HASHES.match(origin(source, side)) for side in (left, *right)):
+                    return True
+    return False
+
+
+def _compares(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) in ("compare_digest", "assertEqual")
