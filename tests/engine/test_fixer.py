@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from repairing import CHECKER, FIXER, findings, fixed
+from repairing import CHECKER, FIXER, findings, fixed, source
 from wellform.core.findings import Factor
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit, Snapshot, apply_edits
@@ -175,3 +175,18 @@ engine(Settings()).diagnose(Snapshot("import os, shlex; os.system(a)"))
 print(*sys.modules.keys() & {"wellform.python.repairs.catalog"})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"
+
+
+def test_each_finding_keeps_its_fix_beside_a_flow_that_starts_on_another_line():
+    text = source("""
+        import sqlite3, yaml
+        def find(db, name):
+            query = f"SELECT a FROM t WHERE b = '{name}'"
+            return db.execute(query)
+        def load(text):
+            return yaml.load(text)
+    """)
+    snapshot = Snapshot(text)
+    report = FIXER.diagnose(snapshot)
+    fixable = {each.code for each in report.findings if FIXER.fixes(snapshot, each, report)}
+    assert fixable == {"B506", "B608"}

@@ -61,5 +61,5 @@ def verify(
 
 
 def _is_rid(new: Finding, old: Finding) -> bool:
-    """Whether a flow is gone, and has left only the milder suspicion of a string that is built."""
-    return bool(old.trace) and not new.trace and new.severity < old.severity
+    """Whether a flow is gone, and has left only the suspicion of a string that is built."""
+    return bool(old.trace) and not new.trace

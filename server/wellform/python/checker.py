@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from wellform.core.errors import SourceError, WellformError
 from wellform.core.findings import Factor, Finding, Gap, Program, Report
@@ -45,6 +45,8 @@ class PythonChecker:
     ) -> Report:
         def scan(whole: Snapshot) -> Report:
             program = Program(whole.text, whole.path, only_lines=lines)
+            if lines is not None and Factor.SECURITY in factors:
+                return self._partly(program, lines, factors)
             return self._analyze([program], factors, as_user=True)[0]
 
         return self._after_recovery(snapshot, scan)
@@ -123,6 +125,21 @@ class PythonChecker:
         for finish in [_begun(each, programs, as_user) for each in self._for(factors)]:
             reports = list(map(reconciled, reports, finish()))
         return reports
+
+    def _partly(
+        self, program: Program, lines: frozenset[int], factors: Collection[Factor]
+    ) -> Report:
+        """The other analyzers also read the lines of each flow, or it would merge differently."""
+        flow = self._analyzers[Flow.name]
+        [flows] = _begun(flow, [program], as_user=True)()
+        steps = (step for each in flows.findings for step in each.trace if step.path is None)
+        spans = [*(each.span for each in flows.findings), *(step.span for step in steps)]
+        wider = replace(program, only_lines=lines.union(*(span.lines for span in spans if span)))
+        begun = [
+            partial(list, [flows]) if each is flow else _begun(each, [wider], as_user=True)
+            for each in self._for(factors)
+        ]
+        return reduce(reconciled, (finish()[0] for finish in begun), Report())
 
     def _for(self, factors: Collection[Factor]) -> Iterable[Analyzer]:
         return (each for each in self._analyzers.values() if not each.factors.isdisjoint(factors))

@@ -15,9 +15,9 @@ ASYMMETRIC = "from cryptography.hazmat.primitives.asymmetric import"
 @pytest.mark.parametrize(
     "body",
     [
-        "return hashlib.md5(data).digest()",
-        "return hashlib.new('MD5', data).digest()",
-        "h = hashes.Hash(hashes.MD5()); h.update(data); return h.finalize()",
+        "return hashlib.md5(data).hexdigest()",
+        "return hashlib.new('MD5', data).hexdigest()",
+        "h = hashes.Hash(hashes.MD5()); h.update(data); return h.finalize().hex()",
     ],
 )
 def test_a_digest_becomes_sha256(body):
@@ -27,8 +27,8 @@ def test_a_digest_becomes_sha256(body):
         def digest(data):
             {body}
     """)
-    assert before.digest(b"a") == hashlib.md5(b"a").digest()
-    assert after.digest(b"a") == hashlib.sha256(b"a").digest()
+    assert before.digest(b"a") == hashlib.md5(b"a").hexdigest()
+    assert after.digest(b"a") == hashlib.sha256(b"a").hexdigest()
 
 
 def test_the_name_of_one_algorithm_does_not_hold_back_another():
@@ -43,7 +43,7 @@ def test_the_name_of_one_algorithm_does_not_hold_back_another():
 
 
 def test_md5_has_two_named_choices():
-    text = "from hashlib import md5\ndigest = md5(b'a').digest()\n"
+    text = "from hashlib import md5\ndigest = md5(b'a').hexdigest()\n"
     stronger, declared = offers(text)
     assert stronger.title == "Use SHA-256 (digests change and get longer)"
     assert stronger.safety == Safety.UNSAFE
@@ -56,6 +56,12 @@ def test_md5_has_two_named_choices():
     "text",
     [
         "import hashlib\ndef md5sum(data):\n return hashlib.md5(data)",
+        "import hashlib\ndef name(info):\n return hashlib.sha1(info).digest()",
+        "import hashlib\ndef name(info):\n h = hashlib.sha1()\n h.update(info)\n return h.digest()",
+        "import hashlib\ndef info_hash(info):\n return hashlib.sha1(info).hexdigest()",
+        "import hashlib\ndef name(info):\n return hashlib.sha1(bencode(info)).hexdigest()",
+        "import hashlib\ndef ha1(user, realm):\n return hashlib.md5(user + realm).hexdigest()",
+        "import hashlib\ndef avatar(email):\n return hashlib.md5(email).hexdigest()",
         "import hashlib, hmac\nsize = hashlib.sha1().digest_size\nhmac.new(k, m, hashlib.sha1)",
         "import hashlib\nheaders = {'Content-MD5': hashlib.md5(data)}",
         f"import hashlib\nok = hashlib.sha1(data).hexdigest() == '{'ab' * 20}'",
@@ -99,8 +105,8 @@ def test_a_larger_curve_still_signs():
 
 CASES = {
     "PyCryptodome": """
-          from Cryptodome.Hash import MD5
-        + from Cryptodome.Hash import SHA256
+        - from Cryptodome.Hash import MD5
+        + from Cryptodome.Hash import MD5, SHA256
         - MD5.new(data)
         + SHA256.new(data)
     """,

@@ -4,6 +4,8 @@ import pytest
 
 from repairing import check, declines, fixed
 from wellform.core.fixes import Safety
+from wellform.core.text import Edit
+from wellform.python.syntax.imports import added_imports
 
 IMPORTS = {
     "below the shebang, the docstring and __future__": """
@@ -72,8 +74,8 @@ IMPORTS = {
     """,
     "an optional package stays optional": """
           def f():
-              from Cryptodome.Hash import MD5
-        +     from Cryptodome.Hash import SHA256
+        -     from Cryptodome.Hash import MD5
+        +     from Cryptodome.Hash import MD5, SHA256
         -     return MD5.new(data)
         +     return SHA256.new(data)
     """,
@@ -176,3 +178,26 @@ def test_an_import_with_a_fallback():
         """,
         Safety.SAFE,
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Flask, request, send_file", "Flask, request, send_file, send_from_directory"),
+        ("request, send_file, url_for", "request, send_file, send_from_directory, url_for"),
+        ("url_for, send_file, request", "url_for, send_file, request, send_from_directory"),
+        (
+            "(\n  request,\n  send_file,\n)",
+            "(\n  request,\n  send_file,\n  send_from_directory,\n)",
+        ),
+    ],
+)
+def test_a_name_joins_an_import_from_its_module(before, after):
+    def program(names, call):
+        return f"from flask import {names}\ndef get(base):\n    return {call}\n"
+
+    old = program(before, "send_file(base / request.args['name'])")
+    new = program(after, "send_from_directory(base, request.args['name'])")
+    assert fixed(old) == new
+    edit = Edit(0, old.index("\ndef"), new[: new.index("\ndef")])
+    assert added_imports(old, [edit]) == ["from flask import send_from_directory"]

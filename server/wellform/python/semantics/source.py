@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar, TypeVarTuple
 
 from wellform.core.text import Snapshot, Span, indent_of, line_start
 from wellform.python.semantics.scopes import Function, Scopes, position
-from wellform.python.syntax.grammar import parse, parses
+from wellform.python.syntax.grammar import children, parse, parses
 from wellform.python.syntax.indentation import indent_unit
 from wellform.python.syntax.lexer import LEXEME
 
@@ -35,7 +35,7 @@ class Source:
         for node in waiting:
             self._by_type[type(node)].append(node)
             self._by_line[getattr(node, "lineno", 0)].append(node)
-            for child in ast.iter_child_nodes(node):
+            for child in children(node):
                 self._parents[child] = node
                 waiting.append(child)
 

@@ -13,7 +13,21 @@ def added_imports(text: str, edits: Iterable[Edit]) -> list[str] | None:
     before = [(line.indent, line.code) for line in old if not line.is_import]
     after = [(line.indent, line.code) for line in new if not line.is_import]
     known = {line.code for line in old}
-    return [line.code for line in new if line.code not in known] if before == after else None
+    added = (_without(known, line.code) for line in new if line.code not in known)
+    return list(added) if before == after else None
+
+
+def _without(known: Iterable[str], statement: str) -> str:
+    """Of a `from` import that has been given more names, keep only those."""
+    head, names = _from_import(statement)
+    old = {name for other, own in map(_from_import, known) if other == head for name in own}
+    new = [name for name in names if name not in old]
+    return f"{head} import {', '.join(new)}" if old and new else statement
+
+
+def _from_import(statement: str) -> tuple[str, list[str]]:
+    parts = re.fullmatch(r"(from \S+) import\b(.*)", re.sub("#.*", "", statement), re.DOTALL)
+    return (parts[1], re.findall(r"\w+(?: as \w+)?", parts[2])) if parts else ("", [])
 
 
 def is_used(statement: str, code: str) -> bool:

@@ -9,9 +9,9 @@ guards nothing, `usedforsecurity=False` keeps the digest; that is never applied 
 ```
 
 The same move is made in cryptography and PyCryptodome. It too waits for you where a format or
-another system may need the old algorithm: the digest is stored, passed on or compared with one from
-elsewhere, or the file names the algorithm, cites an RFC or holds one of its digests. Declines for a
-password, which needs `hashlib.scrypt` or the like.
+another system may need the old algorithm: the digest is raw bytes, is stored, passed on or compared
+with one from elsewhere, or the file names the algorithm or a protocol that fixes it, cites an RFC
+or holds one of its digests. A password has a rule of its own.
 """
 
 import ast
@@ -23,14 +23,16 @@ from wellform.python.repairs.rule import rule
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import argument, last_name, passed_to, string, unpacks_keywords
-from wellform.python.semantics.libraries.digests import hashes_a_password, may_leave
+from wellform.python.semantics.libraries.digests import (
+    hashes_a_password,
+    may_be_prescribed,
+    may_leave,
+)
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 
 _CRYPTOGRAPHY = re.compile(r"(cryptography\.hazmat\.primitives\.hashes)\.(?:MD5|SHA1)")
 _PYCRYPTO = re.compile(r"(Crypto(?:dome)?\.Hash)\.(?:MD[245]|SHA)\.new")
-_PROTOCOLS = re.compile(r"""RFC|["']blob |258EAFA5""")
-"""Git's object ids and WebSocket's handshake have telltale strings."""
 _MD5 = re.compile(r"md[245]|^[0-9a-f]{32}$", re.IGNORECASE)
 _SHA1 = re.compile(r"sha-?1(?!\d)|^[0-9a-f]{40}$", re.IGNORECASE)
 
@@ -53,7 +55,11 @@ def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
         return
     algorithm = _MD5 if _MD5.search(f"{function} {string(name)}") else _SHA1
     safety = Safety.UNSAFE
-    if may_leave(source, call) or _is_required(source, call, algorithm):
+    if (
+        may_leave(source, call)
+        or may_be_prescribed(source, call)
+        or _is_required(source, call, algorithm)
+    ):
         safety = Safety.MANUAL
     yield rewrite.fix("Use SHA-256 (digests change and get longer)", safety)
     is_known = not source.manifest.supports_python_before(3, 9)
@@ -89,4 +95,4 @@ def _is_mentioned(source: ProjectFile, algorithm: re.Pattern[str]) -> bool:
             if last_name(node) in ("md5", "sha1") and passed_to(source, node)
         ),
     ]
-    return bool(_PROTOCOLS.search(source.text)) or any(map(algorithm.search, mentions))
+    return any(map(algorithm.search, mentions))

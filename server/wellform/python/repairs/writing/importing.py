@@ -5,7 +5,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from itertools import islice, takewhile
 
-from wellform.core.text import CellStart, Edit, line_end, line_start
+from wellform.core.text import CellStart, Edit, indent_of, line_end, line_start
 from wellform.python.semantics.index.bindings import bound_name
 from wellform.python.semantics.origins import bound, imported
 from wellform.python.semantics.project_file import ProjectFile
@@ -17,6 +17,7 @@ from wellform.python.syntax.imports import gap_below_imports, import_offset
 from wellform.python.syntax.lines import each_line
 
 _Import = ast.Import | ast.ImportFrom
+_LINE_LENGTH = 88
 
 
 def reference(
@@ -103,9 +104,38 @@ def import_edit(source: ProjectFile, at: ast.AST, statement: str) -> Edit:
     """Put an import where a sorter of imports would, above `at` and in its cell."""
     [new] = parse(statement).body
     assert isinstance(new, _Import)
+    if isinstance(new, ast.ImportFrom) and (edit := _joining(source, at, new)):
+        return edit
     if sibling := _guarded_sibling(source, at, new):
         return _below(source, sibling, source.indent(sibling) + statement)
     return source.once(_at_the_top, _cell_of(source, at).offset, statement)
+
+
+def _joining(source: ProjectFile, at: ast.AST, new: ast.ImportFrom) -> Edit | None:
+    """Add the name to an import from the same module, in order if the others are."""
+    [name], around = new.names, set(source.ancestors(at))
+    for old in source.every(ast.ImportFrom):
+        is_alike = _module(old) == _module(new) and old.names[0].name != "*" and not name.asname
+        if not (is_alike and source.parent(old) in around and always_before(source, old, at)):
+            continue
+        keys = [_name_order(each.name) for each in old.names]
+        index = bisect_left(keys, _name_order(name.name)) if keys == sorted(keys) else len(keys)
+        beside = old.names[min(index, len(keys) - 1)]
+        start, end = source.start(beside), source.end(beside)
+        line = source.text[line_start(source.text, start) : line_end(source.text, end)]
+        is_alone = line.strip(" \t,") == source.code(beside)
+        gap = f",\n{indent_of(line)}" if is_alone else ", "
+        fits = is_alone or len(line + gap + name.name) <= _LINE_LENGTH
+        if fits and "\\" not in source.code(old) and _cell_of(source, old) == _cell_of(source, at):
+            if index < len(keys):
+                return Edit(start, start, name.name + gap)
+            return Edit(end, end, gap + name.name)
+    return None
+
+
+def _name_order(name: str) -> tuple[bool, bool, str]:
+    """Constants, then classes, then the rest."""
+    return not name.isupper(), not name[0].isupper(), name.lower()
 
 
 def _at_the_top(source: Source, start: int, statement: str) -> Edit:

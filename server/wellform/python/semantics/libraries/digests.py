@@ -13,6 +13,11 @@ from wellform.python.semantics.reaching import holder, is_only_reported, uses
 from wellform.python.semantics.scopes import Function
 
 _SHARED = re.compile(r"checksum|etag|gravatar|signature|integrity|verify|remote|upload", re.I)
+_PROTOCOLS = re.compile(
+    r"""RFC|["'](?:blob|tree|commit) |258EAFA5|(?<![a-z])(?i:(?:bit)?torrent|bencode|info_?hash"""
+    r"|magnet|g?r?avatar|websocket|realm|pwned|hibp|oauth|[th]otp|etag|shasum|ntlm|dkim|nsec3)"
+)
+"""The telltale strings of Git's object ids and WebSocket's handshake, and the names of others."""
 _CONVERTS = re.compile(r"builtins\.(?:str|int|len)|base64\..*|binascii\..*|.*\.hashes\.Hash")
 
 
@@ -38,6 +43,13 @@ def _any_password(nodes: Iterable[ast.AST]) -> bool:
         for node in nodes
     )
     return any(word and len(word) < 40 and secrets.mentions_a_password(word) for word in words)
+
+
+def may_be_prescribed(module: ProjectFile, call: ast.Call) -> bool:
+    """Whether a protocol or a format may fix the algorithm. Raw digests are mostly made for one."""
+    methods = (method_call(module, use) for use in uses(module, call) or ())
+    is_raw = any(each and last_name(each.func) == "digest" for each in methods)
+    return is_raw or bool(_PROTOCOLS.search(module.text))
 
 
 def may_leave(module: ProjectFile, call: ast.Call) -> bool:
