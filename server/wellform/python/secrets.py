@@ -77,6 +77,7 @@ _IN_A_URL = re.compile(
 _DATABASE_URL = re.compile(
     r"(?:postgres|mysql|mariadb|mssql|oracle|mongodb|redis|amqp)[\w+]*://[^:/@\s]*:([^@/\s{%<$]*)@"
 )
+_SAMPLE_URL = re.compile(r"@host(?:name)?(?:/|:port)|:port/")
 _SUSPECT = re.compile(
     r"""
       (?<![\w+/=-]) (?=[\w+/=-]{12})                            # a long run that looks random
@@ -128,6 +129,7 @@ _WORDING = re.compile(
     """,
     re.VERBOSE,
 )
+_SENTENCE = re.compile(r"[A-Z][a-zA-Z]+,? [a-z]+ \S")
 _SECRET_IN_WORDS = re.compile(
     r"(?:my|your|super|top|very|some|dev|test|dummy|default|change|admin|root|secret)[\w-]*"
     r"|(?!.*\b(?:pass\w*|the|is|your|not)\b)[a-z]+(?: [a-z]+){3,}"
@@ -245,9 +247,15 @@ def is_wording(text: str) -> bool:
     return bool(_WORDING.fullmatch(text)) and not _SECRET_IN_WORDS.fullmatch(text)
 
 
+def is_sentence(text: str) -> bool:
+    """Whether a string is written for people to read. A passphrase is in lower case."""
+    return bool(_SENTENCE.match(text))
+
+
 def database_password(text: str) -> str | None:
     """The password in a database's URL, unless it is left to be filled in."""
-    return login[1] if (login := _DATABASE_URL.match(text)) else None
+    login = _DATABASE_URL.match(text)
+    return login[1] if login and not _SAMPLE_URL.search(text) else None
 
 
 def _words(name: str) -> str:

@@ -1,23 +1,26 @@
 """Which findings are worth acting on. Each case differs from its hygiene only in the evidence."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from flows import write
 from wellform.app import engine
 from wellform.core.text import Snapshot
 from wellform.settings import Settings
 
 IMPORTS = """\
-import hashlib, jinja2, os, random, subprocess, urllib.request
+import ftplib, hashlib, jinja2, logging, os, pickle, random, shlex, subprocess, urllib.request, yaml
 from django.utils.safestring import mark_safe
-from flask import request
 """
+WEB = "from flask import request\n"
 DEFAULT, LOW = engine(Settings()), engine(Settings(severity="low"))
 
 
 def codes(chosen, text, path=None):
-    report = chosen.diagnose(Snapshot(f"{IMPORTS}{text}\n", path))
+    web = WEB if re.search(r"\brequest\.args", text) else ""
+    report = chosen.diagnose(Snapshot(f"{IMPORTS}{web}{text}\n", path))
     return {each.code for each in report.findings}
 
 
@@ -52,6 +55,50 @@ def codes(chosen, text, path=None):
         ("B703", "mark_safe(f'<b>{<>}</b>')", "widget.render()", "user.name"),
         ("B701", "jinja2.Environment().get_template('a.<>')", "cfg", "html"),
         ("WF121", "def f(request, r):\n    r.set_cookie('<>', v)", "sort", "session"),
+        ("WF121", "def f(request, r):\n    r.set_cookie('<>', v)", "csrf_token", "token"),
+        ("B105", "a = {'password': '<>'}", "Database password (default: root)", "hunter2"),
+        ("B108", "parser.<>('/tmp/app.pid')", "add_argument", "write_to"),
+        ("B113", "import requests\ndef f(x):\n    requests.get(<>)", "API + x", "x"),
+        ("B301", "def f(x):\n    pickle.load(open(<>, 'rb'))", "os.path.join(x, 'state')", "x"),
+        ("B301", "pickle.loads(make().<>(key))", "from_cache", "recv"),
+        (
+            "B314",
+            "import xml.etree.ElementTree as ET\ndef f(x):\n    ET.parse(<>)",
+            "os.path.join(HERE, 'a.xml')",
+            "x",
+        ),
+        ("B324", "<>(hashlib.md5(password).hexdigest())", "client.post", "user.save"),
+        ("B324", "token = hashlib.sha1(<>).hexdigest()", "os.urandom(32)", "name"),
+        ("B501", "import requests\nif <>:\n    requests.get(u, verify=False)", "insecure", "tls"),
+        ("B506", "yaml.load(f, Loader=<>)", "Ordered", "yaml.Loader"),
+        ("B605", "os.system('ls ' + <>)", "settings.MEDIA_ROOT", "user.folder"),
+        ("B605", "os.system('ls ' + <>)", "os.environ['HOME']", "request.GET['a']"),
+        ("B605", "def <>(x):\n    os.system('ls ' + x)\n<>('a')", "_show", "show"),
+        ("B605", "def _f(x):\n    os.system('ls ' + x)\n_f('a')\n_f(<>)", "'b'", "name"),
+        ("B605", "a = [TOOL]\na.append(<>)\nos.system(' '.join(a))", "shlex.quote(x)", "x"),
+        ("B605", "c = TOOL\nc += <>\nc += ' -v'\nos.system(c)", "args.level", "x"),
+        (
+            "B605",
+            "class A:\n def a(self, x):\n  self.n = <>\n def b(self):\n  os.system(self.n)",
+            "config['tool']",
+            "x",
+        ),
+        ("B608", "db.execute('SELECT a FROM t WHERE b = <>'.format(**x))", ":{b}", "{b}"),
+        ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{<>}'\")", "config.VERSION", "x"),
+        ("B701", "jinja2.Environment(<>)", "**options", "loader=loader"),
+        ("WF101", "def f(x):\n    open(x)\n<>(lib.locate(request.args['a']))", "f", "open"),
+        (
+            "WF104",
+            "@app.route('/')\ndef f():\n    return <>lib.page(request.args['a'])",
+            "",
+            "'<p>' + ",
+        ),
+        (
+            "WF115",
+            "def f(api_token):\n    api_token.<>()\n    logging.info(api_token)",
+            "save",
+            "strip",
+        ),
     ],
 )
 def test_evidence_decides(code, text, minor, telling):
@@ -65,6 +112,69 @@ def test_a_test_keeps_only_its_flows():
     text = "exec(code)\nos.system(request.args['a'])"
     assert codes(DEFAULT, text, Path("test_a.py")) == {"B605"}
     assert codes(LOW, text, Path("test_a.py")) == {"B102", "B605"}
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("B605", "os.system('ls ' + store.folder())"),
+        ("B307", "eval(store.rule())"),
+        ("B301", "pickle.loads(store.read())"),
+        ("B321", "ftplib.FTP(host)"),
+        ("B703", "mark_safe(f'<b>{store.size()}</b>')"),
+        ("B108", "PID_FILE = '/tmp/app.pid'"),
+        ("B306", "import tempfile\nif __name__ == '__main__':\n    tempfile.mktemp()"),
+    ],
+)
+def test_a_module_that_builds_on_its_project_needs_a_sign_of_an_outsider(tmp_path, code, text):
+    write(tmp_path, {"store.py": ""})
+    assert code in codes(DEFAULT, text, tmp_path / "a.py")
+    assert code not in codes(DEFAULT, f"import store\n{text}", tmp_path / "a.py")
+    assert code in codes(LOW, f"import store\n{text}", tmp_path / "a.py")
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("B307", "def f(x):\n    return eval(x)"),
+        ("B605", "class A:\n    def f(self, x):\n        os.system('ls ' + x)"),
+        ("B605", "for name in os.listdir('.'):\n    os.system('wc ' + name)"),
+        ("B301", "def f(data):\n    pickle.dumps(1)\n    return pickle.loads(data)"),
+        ("B301", "pickle.loads(urllib.request.urlopen(store.URL).read())"),
+        ("B506", "yaml.load(open('settings.yaml'))"),
+        ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{store.name()}'\")"),
+        ("B703", "mark_safe(f'<b>{store.last().title}</b>')"),
+        ("B501", "import requests\nrequests.get(store.URL, verify=False)"),
+        ("B105", "SECRET_KEY = 'dev'"),
+    ],
+)
+def test_such_signs(tmp_path, code, text):
+    write(tmp_path, {"store.py": ""})
+    assert code in codes(DEFAULT, f"import store\n{text}", tmp_path / "a.py")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("app/views.py", {"B105", "B307", "B501", "WF101", "WF102"}),
+        ("app/setup.py", {"B105", "B307", "B501", "WF101", "WF102"}),
+        ("setup.py", {"B105", "B307", "WF101", "WF102"}),
+        ("app/management/commands/fill.py", {"B105", "B307", "WF101", "WF102"}),
+        ("app/vendor/lib/a.py", {"B307", "WF101", "WF102"}),
+        ("app/test_utils/server.py", {"WF101"}),
+    ],
+)
+def test_the_place_decides(tmp_path, name, shown):
+    (root := tmp_path / "examples").mkdir()
+    write(root, {})
+    text = """import requests, flask
+SECRET_KEY = 'dev'
+requests.get(URL, verify=False, timeout=5)
+def f(x):
+    eval(x)
+    open(request.args['a'])
+    flask.redirect(request.args['a'])"""
+    assert codes(DEFAULT, text, root / name) == shown
 
 
 def test_a_broken_file_is_judged_by_its_healthy_lines():

@@ -14,6 +14,12 @@ from wellform.python.semantics.index.units import Location
 ALONE = (Slot(),)
 """The slots of data that is all of its string."""
 
+PASSED = "is passed to"
+RETURNED = "is returned by"
+STORED = "is stored by"
+GUESSED = "may pass through"
+"""How the steps of a trace start, where data goes in and out of a function."""
+
 _ANYWHERE = (Slot(GAP, GAP),)
 _MAX_TAINTS = 4
 _MAX_NAME = 8

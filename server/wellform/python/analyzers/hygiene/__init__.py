@@ -1,0 +1,94 @@
+"""Tells hygiene, which is true but seldom worth acting on, from the findings that are.
+
+This only decides what is shown by default. Unlike a notice, it claims no proof, so ranking and the
+verifier still count the finding.
+"""
+
+import ast
+from collections.abc import Callable
+from pathlib import Path
+
+from wellform.core.findings import Factor, Finding, Level
+from wellform.python import secrets
+from wellform.python.analyzers.hygiene import calls, flows, inputs, safeguards, settings
+from wellform.python.analyzers.hygiene.places import Place, place
+from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.source import UnsureError
+
+_Test = Callable[[ProjectFile, ast.AST], bool]
+
+_NEEDS_A_TRACE = frozenset({"B310", "B603", "B606"})
+"""Every such call is flagged, and nearly all are for the project's own URL or program."""
+_NO_ATTACK = frozenset({"B615"})
+"""A download that is not pinned to a revision."""
+_RUNS_ITS_INPUT = frozenset({"B102", "B301", "B307", "B506", "B602", "B605"})
+"""Even code that serves no outsider must not offer these to any caller."""
+_LOW_BUT_TELLING: dict[str, _Test] = {
+    **dict.fromkeys(("B105", "B106", "B107"), safeguards.is_secret),
+    "B311": safeguards.draws_a_safeguard,
+    "WF121": safeguards.holds_a_login,
+}
+"""The findings of low severity that are worth acting on where their test holds."""
+_MATTERS: dict[str, _Test] = {
+    **_LOW_BUT_TELLING,
+    **dict.fromkeys(("B102", "B307"), calls.runs_text),
+    "B113": calls.is_given_its_input,
+    **dict.fromkeys(("B301", "B302", "B614"), calls.loads_foreign_data),
+    **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.is_given_its_input),
+    "B506": calls.loads_unsafe_yaml,
+    **dict.fromkeys(("B601", "B602", "B604", "B605"), calls.runs_a_command),
+    "B608": calls.splices_a_value,
+    **dict.fromkeys(("B610", "B611"), calls.has_unknown_input),
+    **dict.fromkeys(("B308", "B703", "B704"), calls.marks_text_safe),
+    "B104": settings.is_fixed_address,
+    "B108": settings.is_predictable_path,
+    **dict.fromkeys(("B303", "B324", "WF118"), safeguards.hash_protects),
+    **dict.fromkeys(("B323", "B501"), settings.never_verifies),
+    **dict.fromkeys(("B312", "B321"), settings.is_chosen_protocol),
+    "B701": settings.may_render_html,
+    "WF115": safeguards.logs_text,
+}
+
+
+def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFile]) -> bool:
+    """`read` parses the file, which most findings do not need."""
+    if finding.factor != Factor.SECURITY:
+        return False
+    code = finding.code
+    if flows.is_injection(finding):
+        return flows.is_minor(finding, place(path))
+    is_low = finding.severity is Level.LOW and code not in _LOW_BUT_TELLING
+    if is_low or code in _NEEDS_A_TRACE | _NO_ATTACK or flows.is_roundabout(finding):
+        return True
+    is_secret = not secrets.CWES.isdisjoint(finding.cwe)
+    if (where := place(path)) is Place.TEST:
+        return True
+    is_unexposed = where is Place.ASIDE or (where is Place.CHORE and not is_secret)
+    if is_unexposed and not (
+        code in _RUNS_ITS_INPUT and _holds(calls.is_given_its_input, finding, read)
+    ):
+        return True
+    if code == "B103":  # it is medium if only the file's group gains a right
+        return finding.severity < Level.HIGH
+    if is_secret and finding.confidence is Level.HIGH:
+        return False
+    if code != "B201" and not _holds(_is_in_use, finding, read):
+        return True
+    return code in _MATTERS and not _holds(_MATTERS[code], finding, read)
+
+
+def _is_in_use(source: ProjectFile, node: ast.AST) -> bool:
+    """What a module of an application does when it is run by itself is mostly to test itself."""
+    *_, statement, _ = node, node, *source.ancestors(node)
+    is_main = isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
+    return not (is_main and inputs.is_inner(source))
+
+
+def _holds(test: _Test, finding: Finding, read: Callable[[], ProjectFile]) -> bool:
+    """What cannot be judged is shown."""
+    try:
+        source, span = read(), finding.span
+        node = span and (source.flagged(span, ast.expr) or source.flagged(span, ast.stmt))
+        return not node or test(source, node)
+    except (UnsureError, RecursionError):
+        return True

@@ -1,0 +1,182 @@
+"""Dangerous calls. Each test holds if an outsider may have a say in what the call is given."""
+
+import ast
+import re
+from contextlib import suppress
+
+from wellform.core.text import Edit, apply_edits
+from wellform.embedded import sql
+from wellform.embedded.formats import brace_fields, percent_fields
+from wellform.embedded.text import HOLE
+from wellform.python.analyzers.hygiene.inputs import (
+    is_handed_in,
+    is_inner,
+    is_own,
+    is_received,
+    is_rendered,
+    may_be_foreign,
+)
+from wellform.python.semantics.calls import argument, last_name, string
+from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.provenance import ingredients
+from wellform.python.semantics.reaching import candidates, definition, reaching
+from wellform.python.semantics.source import UnsureError
+from wellform.python.semantics.string_templates import Hole, Template, template, whole_string
+
+_OPENS_A_CLAUSE = frozenset({"where", "and", "or", "having", "by", "(", ","})
+_READS_A_FILE = frozenset({"open", "read_text", "read_bytes"})
+_OWN_STORE = re.compile(r"cache|session|redis", re.IGNORECASE)
+_FREE_TEXT = re.compile(
+    r"(?:\w*_)?(?:\w*name|title|label|description|summary|comment|text|message|error|body|content"
+    r"|subject|email|query|value|tag|note)s?"
+)
+_MARKERS = re.compile(r"\w*(?:placeholder|marker|qmark)s?", re.IGNORECASE)
+
+
+def has_unknown_input(source: ProjectFile, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return True
+    given = [*node.args, *(each.value for each in node.keywords if each.arg != "params")]
+    return any(may_be_foreign(source, each) for each in given)
+
+
+def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
+    """For a call that can at worst be made to hang, so that unknown input is not enough."""
+    return (value := _input(node)) is not None and is_handed_in(source, value)
+
+
+def runs_text(source: ProjectFile, node: ast.AST) -> bool:
+    """Running a local file, such as settings or a plugin, is no more than an import does."""
+    code = _input(node)
+    return not code or (not _is_from_a_file(source, code) and _is_open(source, code))
+
+
+def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
+    """A wrapper that passes its own `shell` on leaves the choice to its callers."""
+    if not (isinstance(node, ast.Call) and (command := _input(node))):
+        return True
+    flag = argument(node, "shell")
+    is_optional = flag and not isinstance(definition(source, flag), ast.Constant)
+    if flag and is_optional and (_is_parameter(source, flag) or is_own(source, flag)):
+        return False
+    return _is_open(source, command)
+
+
+def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
+    """A program's files and caches hold what it has dumped itself."""
+    if not (isinstance(node, ast.Call) and (data := _input(node))):
+        return True
+    if last_name(node.func) == "decode":  # jsonpickle's
+        return may_be_foreign(source, data)
+    if is_handed_in(source, data) or is_received(source, data):
+        return True
+    if last_name(node.func) != "loads" or _is_from_a_file(source, data):
+        return False
+    is_stored = any(_OWN_STORE.search(last_name(each)) for each in ingredients(source, data))
+    is_dumped = ast.unparse(node.func).replace("loads", "dumps(") in source.text
+    return not (is_stored or is_dumped or is_inner(source) or is_own(source, data))
+
+
+def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:
+    """The safe loader costs nothing, so only one that the program has made or renamed is let by."""
+    loader = argument(node, "Loader", 1) if isinstance(node, ast.Call) else None
+    return not loader or bool(re.fullmatch("C?(?:Unsafe|Full)?Loader", last_name(loader)))
+
+
+def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
+    """The name of a table and a row of placeholders cannot be parameters, and are seldom input."""
+    if isinstance(node, ast.Call) and node.args and last_name(node.func) != "format":
+        node = definition(source, node.args[0])
+    if not isinstance(node, ast.expr):
+        return True
+    if not (query := _spliced(source, whole_string(source, node))).holes:
+        return True
+    before, counts = "", set() if is_inner(source) else {"limit", "offset"}
+    for token in sql.TOKEN.finditer(query.text):
+        for hole in query.holes_in(*token.span()):
+            if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
+                continue
+            if token["named"] or before == ":":  # it names a parameter
+                continue
+            is_value = token[0].startswith("'") or before in sql.COMPARES | counts
+            is_quoted = token[0].startswith('"') and before in ("(", ",")
+            is_clause = token[0] == HOLE and before in _OPENS_A_CLAUSE
+            is_unread = token["unknown"] or token["comment"]
+            if (
+                is_value
+                or is_quoted
+                or is_unread
+                or (is_clause and is_handed_in(source, hole.node))
+            ):
+                return True
+        before = token[0].lower()
+    return False
+
+
+def marks_text_safe(source: ProjectFile, node: ast.AST) -> bool:
+    """A whole text that is marked is meant as HTML, unless any caller may pass it."""
+    if not (value := _input(node)):
+        return True
+    page = _spliced(source, definition(source, value))
+    parts = [each.node for each in page.holes if not is_rendered(source, each.node)]
+    is_alone = not is_inner(source)
+    if "<" not in page.text:
+        return (is_alone or page.text == HOLE) and any(is_handed_in(source, each) for each in parts)
+    return any((is_alone or _is_free_text(each)) and not is_own(source, each) for each in parts)
+
+
+def _is_free_text(value: ast.expr) -> bool:
+    """Whether it is named as something that a user writes."""
+    match value:
+        case ast.Subscript(_, key) | ast.Call(ast.Attribute(attr="get"), [key, *_]):
+            return bool(_FREE_TEXT.fullmatch(string(key) or ""))
+        case ast.Call(ast.Attribute(inner), []) | ast.Call(ast.Name("str"), [inner]):
+            return _is_free_text(inner)
+    return bool(_FREE_TEXT.fullmatch(last_name(value)))
+
+
+def _input(node: ast.AST) -> ast.expr | None:
+    if not isinstance(node, ast.Call):
+        return None
+    named = (each.value for each in node.keywords if each.arg in ("url", "args", "cmd", "command"))
+    return node.args[0] if node.args else next(named, None)
+
+
+def _is_open(source: ProjectFile, code: ast.expr) -> bool:
+    """Code that is written out in the call counts too: it needs no interpreter."""
+    if isinstance(code, ast.Constant):
+        return not is_inner(source)
+    if is_own(source, code):
+        return False
+    texts = [_spliced(source, each) for each in candidates(source, code)]
+    if is_inner(source) and all(each.text == HOLE for each in texts):  # it is there to run that
+        return is_handed_in(source, code) or is_received(source, code)
+    return any(may_be_foreign(source, hole.node) for text in texts for hole in text.holes)
+
+
+def _spliced(source: ProjectFile, node: ast.expr) -> Template:
+    """A string's text and values, even where its format is too intricate for a repair."""
+    with suppress(UnsureError):
+        return template(source, node)
+    match node:
+        case ast.Call(ast.Attribute(ast.Constant(str(form)), "format"), listed, keywords):
+            fields, whole = brace_fields(form), node
+        case ast.BinOp(ast.Constant(str(form)), ast.Mod(), whole):
+            fields, listed, keywords = percent_fields(form), getattr(whole, "elts", []), []
+        case _:
+            raise UnsureError
+    values: dict[object, ast.expr] = dict(
+        [*enumerate(listed), *((k.arg, k.value) for k in keywords)]
+    )
+    filled = [each for each in fields if each.key is not None]
+    text = apply_edits(form, [Edit(each.start, each.end, HOLE) for each in filled])
+    return Template(text, tuple(Hole(values.get(each.key, whole)) for each in filled))
+
+
+def _is_from_a_file(source: ProjectFile, value: ast.expr) -> bool:
+    calls = (each.func for each in ingredients(source, value) if isinstance(each, ast.Call))
+    return not _READS_A_FILE.isdisjoint(map(last_name, calls))
+
+
+def _is_parameter(source: ProjectFile, node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and isinstance(reaching(source, node), ast.arg)

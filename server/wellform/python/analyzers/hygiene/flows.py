@@ -1,0 +1,45 @@
+"""What a finding's trace says of its worth."""
+
+from wellform.core.findings import Finding, Level
+from wellform.python.analyzers.flow.domain.strings import INSERTED
+from wellform.python.analyzers.flow.domain.taints import GUESSED, PASSED, RETURNED, STORED
+from wellform.python.analyzers.hygiene.places import Place
+from wellform.python.library_models import kinds
+from wellform.python.library_models.weaknesses import WEAKNESSES
+
+_INJECTIONS = [each for each in WEAKNESSES.values() if each.dangers & kinds.INJECTIONS]
+_NO_INJECTIONS = {code for each in WEAKNESSES.values() for code in (each.code, *each.synonyms)} - {
+    code for each in _INJECTIONS for code in (each.code, *each.synonyms)
+}
+_SCRIPTING, _LOGGED_SECRET = WEAKNESSES["html"].code, WEAKNESSES["logged-secret"].code
+_AGAINST_VISITORS = frozenset({_SCRIPTING, WEAKNESSES["redirect"].code, "B308", "B703", "B704"})
+_MOST_CALLS = 2
+
+
+def is_injection(finding: Finding) -> bool:
+    """Whether data from outside is traced to it. SQL with an unknown value has a trace too."""
+    is_pasted = finding.severity is Level.MEDIUM and finding.confidence < Level.HIGH
+    is_traced = bool(finding.trace) and not (is_pasted and finding.code == "B608")
+    return is_traced and finding.severity > Level.LOW and finding.code not in _NO_INJECTIONS
+
+
+def is_minor(finding: Finding, where: Place) -> bool:
+    """A test's server has no visitors. A guess counts if the call is dangerous in itself."""
+    if where is Place.TEST and finding.code in _AGAINST_VISITORS:
+        return True
+    if finding.confidence > Level.LOW or not finding.code.startswith("WF"):
+        return False
+    guesses, calls = _count(finding, GUESSED), _count(finding, PASSED)
+    if guesses and finding.code == _SCRIPTING and not _count(finding, INSERTED):
+        return True  # what an unknown function gives a view is mostly a response, not its text
+    return guesses + calls > (1 if guesses else _MOST_CALLS)
+
+
+def is_roundabout(finding: Finding) -> bool:
+    """A secret that goes through many calls is in some object, of which another part is logged."""
+    calls = sum(_count(finding, each) for each in (PASSED, RETURNED, STORED))
+    return finding.code == _LOGGED_SECRET and calls > _MOST_CALLS
+
+
+def _count(finding: Finding, words: str) -> int:
+    return sum(words in step.message for step in finding.trace)

@@ -1,0 +1,63 @@
+"""Unsafe settings. Each test holds if the program makes the choice for those who run it."""
+
+import ast
+import re
+
+from wellform.python.analyzers.hygiene.inputs import is_inner
+from wellform.python.semantics.calls import last_name, passed_to, unpacks_keywords
+from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.string_templates import template, whole_string
+
+_READS_A_SETTING = re.compile(r"get|getenv|setdefault|\w*(?:argument|option|field)", re.IGNORECASE)
+_EDITS_TEXT = frozenset({"replace", "startswith", "format", "append"})
+_SWITCH = re.compile(
+    r"verif|validat|insecure|unsafe|self_?signed|trust|(?:ignore|skip|disable|no|check)_?"
+    r"(?:ssl|tls|cert|host)|(?:ssl|tls|cert\w*?)_?(?:check|ignore|errors)",
+    re.IGNORECASE,
+)
+_THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
+
+
+def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:
+    """Whether a call is given it, so that no setting can choose another."""
+    outer = source.parent(node)
+    call = passed_to(source, outer if isinstance(outer, ast.Tuple) else node)
+    return call is not None and not _is_default(call) and last_name(call.func) not in _EDITS_TEXT
+
+
+def is_predictable_path(source: ProjectFile, node: ast.AST) -> bool:
+    """The shared folder itself is no weakness, but a fixed name in it is."""
+    if not isinstance(node, ast.expr):
+        return True
+    if (taker := passed_to(source, node)) and _is_default(taker):
+        return False
+    if is_inner(source) and not source.function(node):  # a setting's default
+        return False
+    is_joined = taker and last_name(taker.func) in ("join", "Path") and len(taker.args) > 1
+    text = template(source, whole_string(source, node)).text
+    return bool(is_joined or re.search(r"/(?:tmp|shm)/.", text))
+
+
+def never_verifies(source: ProjectFile, node: ast.AST) -> bool:
+    """Not if a switch has asked for that, or the server is on the same machine."""
+    tests = (each.test for each in source.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
+    is_asked_for = any(_SWITCH.search(ast.unparse(each)) for each in tests)
+    return not (is_asked_for or _THIS_MACHINE.search(ast.unparse(node)))
+
+
+def is_chosen_protocol(source: ProjectFile, _: ast.AST) -> bool:
+    """In an application, FTP and Telnet are features for those whose servers speak nothing else."""
+    return not is_inner(source)
+
+
+def may_render_html(source: ProjectFile, node: ast.AST) -> bool:
+    """Escaping would only damage a prompt, a program or a file of settings."""
+    if isinstance(node, ast.Call) and unpacks_keywords(node):
+        return False  # those may turn it on
+    loads = {"get_template", "select_template", "from_string"}
+    shows_templates = any(each.attr in loads for each in source.every(ast.Attribute))
+    return not shows_templates or bool(re.search(r"(?i)html?\b|xml\b|</\w+>", source.text))
+
+
+def _is_default(call: ast.Call) -> bool:
+    return bool(_READS_A_SETTING.fullmatch(last_name(call.func)))
