@@ -22,6 +22,11 @@ def folder(slot: Slot) -> Context:
     return _context(slot, is_folder=slot.after[:1] in ("", "/", HOLE))
 
 
+def is_glued(slot: Slot) -> bool:
+    """Whether the value continues a name."""
+    return slot.before[-1:] not in ("", "/", HOLE)
+
+
 def _context(slot: Slot, *, is_folder: bool) -> Context:
     starts_part = slot.before[-1:] in ("", "/", ".", HOLE)
     breakers: list[tuple[str, ...]] = [(START + "/",)] if not slot.before else []
@@ -34,8 +39,10 @@ def _context(slot: Slot, *, is_folder: bool) -> Context:
         breakers.append((PARENTS[0], PARENTS[1]))
     if f"/{slot.before}".endswith("/."):
         breakers.append((START + ".",))
-    # Glued to a name, it is not the path that a check has seen.
-    glued = None if slot.before[-1:] in ("", "/", HOLE) else Context(tuple(breakers), (), _REMEDY)
+    glued = None
+    if is_glued(slot):  # it is not the path that a check of it alone has seen
+        breakers = [(*each, Trait.OUTSIDE_AFTER_NAME) for each in breakers]
+        glued = Context(tuple(breakers), (), _REMEDY)
     outside = tuple((*each, Trait.OUTSIDE_BASE) for each in breakers)
     sibling = Context(outside, (_SIBLING, "/BASE-private/key"), _PREFIX_REMEDY, inner=glued)
     anywhere = tuple((*each, Trait.OUTSIDE_PREFIX) for each in outside)

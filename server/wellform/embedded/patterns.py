@@ -234,6 +234,7 @@ def _matched(nodes: _Nodes) -> Text:
     whole = _outline(nodes + rest)
     lacks = {*_EVERY - whole.inside, *(each * 2 for each in _DOUBLED - whole.doubled)}
     lacks |= {"." + END} if "." not in whole.last else set()
+    lacks |= set() if whole.may_be_empty else {START + END}
     reached = _EVERY if rest == (_ANYTHING,) else _outline(nodes).inside
     if "\n" in whole.inside - reached:
         lacks.add(Trait.INNER_LINE_BREAK)

@@ -12,9 +12,10 @@ KEYWORDS = frozenset({"!", "{", "if", "then", "elif", "else", "while", "until", 
 ASSIGNMENT = re.compile(r"\w+=")
 
 Language = Literal["shell", "python", "javascript", "sql", "other"]
-_Reading = Literal["data", "command", "file", "script", "line", "variable"]
+_Reading = Literal["data", "command", "file", "script", "line", "variable", "payload", "field"]
 """How a word is read: as data, as a program with its arguments, as a file to run, as a script, as
-the first of the words that are joined into a script, or into a variable of the shell."""
+the first of the words that are joined into a script, into a variable of the shell, or as data that
+names a file after an `@`, which in a `field` follows its name and `=`."""
 
 
 class Usage(NamedTuple):
@@ -33,10 +34,14 @@ class Usage(NamedTuple):
     has_risky_options: bool = False
     """Some option runs a command, or reads or writes any file."""
     runs_input: bool = False
+    payloads: str = ""
+    fields: str = ""
 
 
 class Role(NamedTuple):
-    kind: Literal["data", "option", "program", "script", "parameter", "variable", "unknown"]
+    kind: Literal[
+        "data", "option", "program", "script", "parameter", "variable", "payload", "unknown"
+    ]
     """An `option` is data unless it starts with a dash. A `parameter` is a script's `$1`."""
     program: str = ""
     language: Language = "shell"
@@ -103,7 +108,10 @@ _USAGES = {
     "scp|sftp": _RISKY._replace(scripts="-[oS]", valued="-[PiF]"),
     "rsync": _RISKY._replace(scripts="-e|--rsh|--rsync-path", valued="--(?:ex|in)clude"),
     "curl": _RISKY._replace(
-        files="-K|--config", valued="-[AHXdeou]|--(?:url|data|header|user|output)[-a-z]*"
+        files="-K|--config",
+        payloads="-[dH]|--(?:data(?:-ascii|-binary|-urlencode)?|header|json)",
+        fields="-F|--form",
+        valued="-[AXeou]|--(?:url|data|user|output)[-a-z]*",
     ),
     "wget": _RISKY._replace(valued="-[OPU]|--header"),
     "find": _RISKY._replace(
@@ -136,6 +144,12 @@ def role(words: Sequence[str], start: str = "") -> Role:
     return Role("script", "a shell") if words[-1].lower() in ("-c", "/c") else Role("unknown")
 
 
+def with_a_script(program: str) -> list[str]:
+    """The start of a command line whose next word is read as that program reads its input."""
+    lines = ([program, option] for option in ("-c", "-e", "-r", "--eval"))
+    return next((each for each in lines if role(each).kind == "script"), ["sh", "-c"])
+
+
 @lru_cache(maxsize=512)
 def _usage(name: str) -> Usage | None:
     return next((each for names, each in _USAGES.items() if re.fullmatch(names, name)), None)
@@ -152,6 +166,8 @@ def _option(usage: Usage, word: str) -> tuple[_Reading, str] | None:
         ("script", usage.scripts),
         ("file", usage.files),
         ("command", usage.commands),
+        ("payload", usage.payloads),
+        ("field", usage.fields),
         ("data", usage.valued),
     )
     for option, value in spellings:
@@ -206,6 +222,9 @@ def _read(reading: _Reading, name: str, usage: Usage, start: str) -> Role:
         return Role("script", name, usage.language, start, runs_input=not start)
     if reading == "command":
         return role([], start)
+    if reading in ("payload", "field"):
+        value = start.partition("=")[2] if reading == "field" else start
+        return Role("payload", name, before=value.lstrip("'\""))
     if reading == "file":
         return Role("program", name, runs_input=True)
     return Role("variable" if reading == "variable" else "data", name)

@@ -181,6 +181,13 @@ def _by_role(role: Role, after: str) -> Context:
         return _titled(context, f"a script for `{role.program}`")
     if role.kind == "parameter":
         return _CHOICE if _runs_a_variable(commands(role.before)) else HARMLESS
+    if role.kind == "payload":
+        title = f"a file that `{role.program}` sends"
+        if role.before.startswith("@"):
+            return _titled(paths.file(Slot(role.before[1:])), title)._replace(needs_source=True)
+        remedy = "Use `--data-raw` or `--form-string`, or refuse a leading `@`."
+        names_a_file = Context(((START + "@",),), ("@/etc/passwd",), remedy, title)
+        return HARMLESS if role.before else names_a_file
     if role.kind == "option":
         return Context(
             any_of(LETTERS) if role.before else ((START + "-",),),

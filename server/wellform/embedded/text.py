@@ -44,6 +44,8 @@ class Trait(StrEnum):
     """A `..` that follows a name, which normalizing a path removes."""
     OUTSIDE_BASE = "outside-base"
     """A path that leads out of the folder to which it is joined."""
+    OUTSIDE_AFTER_NAME = "outside-after-name"
+    """The same, where it continues a name in that folder, as in `logs/old_` and then the text."""
     OUTSIDE_PREFIX = "outside-prefix"
     """A path that does not start with the same characters as its base."""
 

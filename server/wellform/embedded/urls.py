@@ -21,6 +21,8 @@ _FIXED_HOST = re.compile(
     rf"(?:[^/?#]*:)?//+[^/?#]+[/?#] | [^/?#:]+ (?:[?#]|/(?!/)) | /[^/] | [?#] | {HOLE}://.+/",
     re.VERBOSE,
 )
+_IN_A_QUERY = re.compile(rf"{HOLE}+&[\w.-]+=")
+"""A further parameter is added only to a URL that has a query."""
 _SECOND_SLASH = tuple(START + each for each in "/\\" + _SKIPPED)
 _RELATIVE = (
     (":", Trait.SCHEME),
@@ -93,7 +95,7 @@ _SCHEME = Context(
 def _host(slot: Slot) -> Context:
     # `shlex.quote` adds its quote only where a shell needs one.
     before, after = _read(slot.before).removesuffix("'"), _read(slot.after)
-    if _FIXED_HOST.match(before):
+    if _FIXED_HOST.match(before) or _IN_A_QUERY.match(before):
         return HARMLESS
     if before == "/":
         return Context(any_of(_SECOND_SLASH), ("/evil.test", "\t/evil.test"), _REMEDY)

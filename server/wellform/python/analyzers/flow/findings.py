@@ -85,13 +85,17 @@ def _is_worth_reporting(hit: Hit) -> bool:
 
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding, Hit]]:
-    """Of minor findings with the same source or the same sink, the first stands for all."""
+    """Of minor findings with the same source or the same sink, the first stands for all.
+
+    So it does of the redirects whose target one function reads, as that is the place to mend.
+    """
     kept, seen = list[tuple[Finding, Hit]](), dict[tuple[str, Location], int]()
     for finding, hit in found:
         sources = [step.site for step in hit.taint.trace[:1]] if hit.taint else []
         ends = [(finding.code, site) for site in (*sources, hit.site)]
-        at = next((seen[end] for end in ends if end in seen), None)
-        if at is None or finding.severity > Level.LOW:
+        if finding.severity > Level.LOW:
+            ends = ends[:1] if _has_a_shared_target(hit) else []
+        if (at := next((seen[end] for end in ends if end in seen), None)) is None:
             at = len(kept)
             kept.append((finding, hit))
         elif finding.span:
@@ -99,6 +103,12 @@ def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding,
             kept[at] = replace(first, repeats=(*first.repeats, finding.span)), own
         seen.update({end: at for end in ends if end not in seen})
     return kept
+
+
+def _has_a_shared_target(hit: Hit) -> bool:
+    is_redirect = WEAKNESSES[hit.weakness].code == WEAKNESSES["redirect"].code
+    steps = hit.taint.trace if hit.taint and is_redirect else ()
+    return bool(steps) and steps[0].site.unit != (*hit.calls, hit.site)[0].unit
 
 
 def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:

@@ -12,8 +12,10 @@
   syntax: braces
   binds: nothing
   example: aiohttp.web.UrlDispatcher
-- source: aiohttp.web.Request().{query,match_info,cookies,content,path,path_qs,url,rel_url}
-    aiohttp.web.Request().{query_string,text(),read(),post(),multipart()} request.match_info
+- source: aiohttp.web.Request().{query,match_info,cookies,post()} request.match_info
+  returns: builtins.dict()
+- source: aiohttp.web.Request().{content,path,path_qs,url,rel_url}
+    aiohttp.web.Request().{query_string,text(),read(),multipart()}
 - source: aiohttp.web.Request().json()
   kind: json
 - source: aiohttp.web.Request().headers

@@ -1,5 +1,8 @@
 # Lists, sets, queues and dicts, and objects that are used like them.
-- propagator: "*.{getlist,getall,lists,multi_items,popitem,readlines}()"
+- code: "*.{getlist,getall}()"
+  function: collections.get_all
+  example: werkzeug.datastructures.MultiDict, multidict.MultiDict
+- propagator: "*.{lists,multi_items,popitem,readlines}()"
   arguments: <self>
   as: part
   example: starlette.datastructures.MultiDict, multidict.MultiDict, werkzeug.datastructures.MultiDict,

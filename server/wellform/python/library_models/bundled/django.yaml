@@ -25,7 +25,8 @@
   methods: [get, post, put, patch, delete, head, dispatch]
   example: django.views.generic, rest_framework.views, rest_framework.generics
 - source: django.http.HttpRequest().{body,read(),readline()}
-    {django.http.HttpRequest(),request}.{GET,POST,COOKIES,query_params}
+- source: "{django.http.HttpRequest(),request}.{GET,POST,COOKIES,query_params}"
+  returns: builtins.dict()
 - source: django.http.HttpRequest().data
   kind: json
 - source: django.http.HttpRequest().FILES request.FILES

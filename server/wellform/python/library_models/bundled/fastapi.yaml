@@ -31,7 +31,11 @@
   syntax: braces
   binds: nothing
 - source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params
-    starlette.requests.Request().{body,form,stream,receive_text,receive_bytes,iter_text}()
+    starlette.requests.Request().form()
+  returns: builtins.dict()
+- code: starlette.requests.Request().base_url
+  function: urls.own_root
+- source: starlette.requests.Request().{body,stream,receive_text,receive_bytes,iter_text}()
 - source: starlette.requests.Request().{json,receive_json}()
   kind: json
 - source: starlette.requests.Request().headers

@@ -37,8 +37,9 @@
 - view: flask.views.{MethodView,View} flask_classful.FlaskView
   returns: html
 - view: flask_{restful,restx,restplus}.Resource
-- source: flask.request.{data,stream} {flask.request,request}.get_data()
-    {flask.request,request}.{args,form,values,view_args,cookies,authorization}
+- source: "{flask.request,request}.{args,form,values,view_args,cookies}"
+  returns: builtins.dict()
+- source: flask.request.{data,stream} {flask.request,request}.{get_data(),authorization}
     wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data
 - source: flask.request.path request.path
   matches: '(?s)/(?!/).*'
@@ -55,6 +56,8 @@
 - source: flask.request.{url,base_url}
   matches: '[^\r\n]*'
   except: [request, redirect, session]
+- code: flask.request.{host_url,url_root,root_url}
+  function: urls.own_root
 - source: flask.request.full_path
   except: [request, redirect, session]
 - sink: flask.session[]= flask.session.{setdefault,update}()

@@ -5,6 +5,12 @@
   arguments: [0, cmd, command]
 - code: subprocess.{run,call,check_call,check_output,Popen}()
   function: processes.run
+- code: subprocess.Popen().stdin
+  function: processes.standard_input
+  example: process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE);
+    process.communicate()
+- code: subprocess.Popen().{communicate,stdin.write}()
+  function: processes.send
 - code: asyncio.create_subprocess_exec()
   function: processes.run_words
 - code: os.{exec,spawn}{l,le,lp,lpe,v,ve,vp,vpe}() os.posix_spawn{,p}()

@@ -34,7 +34,7 @@
   example: xml.etree.ElementTree.fromstring("<a/>"), lxml.etree.fromstring("<a/>")
 - propagator: xml.etree.ElementTree.fromstring().getroot()
   arguments: <self>
-- code: lxml.etree.{XMLParser,XMLPullParser}()
+- code: lxml.etree.{XMLParser,XMLPullParser}() lxml.objectify.makeparser()
   function: documents.lxml_parser
 - code: "*.setFeature()"
   function: documents.set_feature

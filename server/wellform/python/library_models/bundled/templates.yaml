@@ -5,6 +5,11 @@
   arguments: <first>
   replaces: {"&": "&amp;", <: "&lt;", ">": "&gt;", '"': "&quot;"}
   quotes: '"'
+- sanitizer: jinja2.utils.htmlsafe_json_dumps()
+  arguments: [0, obj]
+  replaces: {'\': '\\', '"': '\"', "\n": '\n', "\r": '\r', <: '\u003c', ">": '\u003e', "&": '\u0026',
+    "'": '\u0027'}
+  quotes: '"'
 - sanitizer: bleach.clean() nh3.clean() {bleach,bleach.sanitizer,nh3}.Cleaner().clean()
   arguments: <first>
   rules-out: active-markup

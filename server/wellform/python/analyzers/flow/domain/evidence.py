@@ -135,6 +135,8 @@ class Resolved(Label):
     """A path was normalized, and still names the same file."""
 
     site: Location
+    is_glued: bool = False
+    """In that path, the data continued a name."""
 
     def down(self, evidence: Evidence) -> Evidence:
         stays_inside = paths.folder(Slot()).attack(evidence.text) is None
@@ -142,7 +144,9 @@ class Resolved(Label):
         return kept | INSIDE if stays_inside else kept
 
     def up(self, evidence: Evidence, /) -> Evidence:
-        return INSIDE if _is_inside(evidence) else NO_EVIDENCE
+        if not _is_inside(evidence):
+            return NO_EVIDENCE
+        return Evidence(lacking([Trait.OUTSIDE_AFTER_NAME])) if self.is_glued else INSIDE
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,20 @@
 """What a test shows about the data that passes it, or fails it."""
 
 from wellform.embedded import paths
-from wellform.embedded.text import ANY, END, HOLE, START, Text, Trait, cut, lacking, made_of
+from wellform.embedded.context import Slot
+from wellform.embedded.text import (
+    ANY,
+    END,
+    GAP,
+    HOLE,
+    START,
+    Text,
+    Trait,
+    before_query,
+    cut,
+    lacking,
+    made_of,
+)
 from wellform.python.analyzers.flow.domain.containers import EACH
 from wellform.python.analyzers.flow.domain.evidence import (
     INSIDE,
@@ -18,6 +31,7 @@ from wellform.python.library_models import kinds
 
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
 ANCESTORS = Decides("ancestors", INSIDE)
+_CONTAINERS = frozenset({"builtins.dict()", "builtins.list()"})
 
 
 def outcome(if_true: Checks = (), if_false: Checks = ()) -> Value:
@@ -26,13 +40,28 @@ def outcome(if_true: Checks = (), if_false: Checks = ()) -> Value:
 
 
 def shown(value: Value, evidence: Evidence) -> Checks:
-    """How a string starts says nothing of data further inside it."""
-    inner = evidence._replace(text=cut(evidence.text))
     return tuple(
-        check
-        for taint in value.taints
-        for check in with_origins(taint.name, evidence if taint.slots == ALONE else inner)
+        check for each in value.taints for check in with_origins(each.name, _of(each, evidence))
     )
+
+
+def _of(taint: Taint, evidence: Evidence) -> Evidence:
+    """What evidence about a string shows of some data in it, which depends on its place."""
+    if taint.slots == ALONE:
+        return evidence
+    text = evidence.text
+    match taint.slots:
+        case [Slot("", after)] if after.startswith(("/", "?", "#")):  # it holds the scheme and host
+            return evidence._replace(text=before_query(text._replace(starts=_slash(text))))
+        case [Slot("/", "")]:
+            rest = text.flattened().keeping(bool, traits=False).after("/")
+            return evidence._replace(text=rest._replace(sample=text.sample and GAP))
+    return evidence._replace(text=cut(text))
+
+
+def _slash(text: Text) -> frozenset[str]:
+    """A longer start may reach past the data."""
+    return text.starts if text.starts == {"/"} else ANY.starts
 
 
 def limited(value: Value, text: Text) -> Checks:
@@ -59,6 +88,11 @@ def pinned(value: Value, to: Value = HARMLESS) -> Checks:
     return shown(value, Evidence(ANY, kinds.INJECTIONS, not to.doubt))
 
 
+def among_keys(key: Value, table: Value) -> Checks:
+    """A lookup has found the key. It may be a name that a user chose, but is not that of a path."""
+    return cleared(key, kinds.PATH) if key.has(kinds.PATH) and not table.has(kinds.PATH) else ()
+
+
 def differing(value: Value, other: Value) -> Checks:
     """The value is not that one, which matters only for the name of the folder above."""
     return limited(value, lacking([f"{START}..{END}"])) if other.constants == ("..",) else ()
@@ -68,6 +102,8 @@ def without(value: Value, part: Value) -> Checks:
     """`part in value` is false."""
     if any(type(each.name[-1]) is Split for each in value.taints):
         return differing(value, part)
+    if not _CONTAINERS.isdisjoint(value.origins):  # that is a test of keys, or of whole elements
+        return ()
     is_telling = len(part.constants or ()) == 1 and part.text and not part.text.isalnum()
     return limited(value, lacking([part.text])) if is_telling else ()
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from wellform.embedded.context import Slot
 from wellform.embedded.formats import FormatField, brace_fields, percent_fields
-from wellform.embedded.text import GAP, HOLE, Text, cut, made_of
+from wellform.embedded.text import END, GAP, HOLE, START, Text, cut, made_of
 from wellform.python.analyzers.flow.domain import containers, edits
-from wellform.python.analyzers.flow.domain.taints import Hop, Taint, distinct, merged
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     UNKNOWN,
@@ -23,7 +23,7 @@ from wellform.python.analyzers.flow.domain.values import (
     shortened,
 )
 from wellform.python.library_models import kinds
-from wellform.python.semantics.index.symbols import Instance
+from wellform.python.semantics.index.symbols import FunctionSymbol, Instance
 from wellform.python.semantics.index.units import Location
 
 INSERTED = "is put into a string"
@@ -32,6 +32,7 @@ _SQL = re.compile(
     r"\b(?:select\s.*\bfrom|delete\s+from|insert\s+into|update\s.*\bset)\s", re.I | re.S
 )
 _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
+_SHORT_NAME = re.compile(r"""[\w.()\[\]"']{1,40}""")
 _MOST_VERSIONS = 4
 _NUMBER = made_of("-.0123456789".count)
 _LONGEST_AFTER = 200
@@ -59,10 +60,13 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
         is_unknown = value.doubt & kinds.SQL and not (value.is_traced or value.has(kinds.SQL))
         if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
-            taints.append(Taint((site,), kinds.PASTED, trace=(Hop(site, "a value"),)))
+            source = Hop(site, _title(pieces[at].site))
+            taints.append(Taint((site,), kinds.PASTED, trace=(source,)))
         versions = [] if value.taints else list(map(_shown, value.constants or ()))
         if not 0 < len(starts) * len(versions) <= _MOST_VERSIONS:
             versions, is_known = [_text(value)], False
+            if starts == ["/"] and _may_vanish(value):  # then the next slash starts a host
+                versions.append("")
         starts = [shortened(start + each) for start in starts for each in versions]
     if is_known and GAP not in starts[0]:
         is_setting = any(each.is_setting for each in values)
@@ -157,6 +161,21 @@ def _shown(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
+def _title(site: Location | None) -> str:
+    """The expression at a place, if it is short."""
+    lines = site.unit.text.split("\n") if site and site.line == site.end_line else []
+    if not (site and site.line < len(lines)):
+        return "a value"
+    code = lines[site.line].encode()[site.column : site.end_column].decode(errors="replace")
+    return f"`{code}`" if _SHORT_NAME.fullmatch(code) else "a value"
+
+
+def _may_vanish(value: Value) -> bool:
+    """Whether it is data that cannot hold a slash, but may be empty."""
+    texts = (each.text for each in value.taints if each.slots == ALONE and each.dangers & kinds.URL)
+    return any(each.may_hold(START + END) and not each.may_hold("/") for each in texts)
+
+
 def _may_be_number(value: Value) -> bool:
     return not (value.doubt or value.taints or value.constants) and value.text in ("", HOLE)
 
@@ -174,7 +193,9 @@ def _printed(value: Value) -> Value:
         return value
     if value.shape is not Shape.OBJECT:
         return _quoted(mixed([value]))._replace(text="")
-    return value.parts.rest or UNKNOWN if Instance in map(type, value.origins) else mixed([value])
+    if any(isinstance(each, Instance | FunctionSymbol) for each in value.origins):
+        return value.parts.rest or UNKNOWN
+    return mixed([value])
 
 
 def _quoted(value: Value) -> Value:

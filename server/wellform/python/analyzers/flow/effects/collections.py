@@ -1,7 +1,7 @@
 """Making and changing lists, sets, queues and dicts."""
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     NONE,
@@ -122,7 +122,15 @@ def get(call: Call) -> Value:
     if _CONVERTERS.intersection(call.argument("type").names):
         return HARMLESS
     value = _looked_up(call, key := call.argument(0, "key"))
+    if len(call.given) == 1 and (found := guards.among_keys(key, call.owner)):
+        return value._replace(if_true=found)
     return call.host.named(value, key.strings[0], call.node) if len(key.strings) == 1 else value
+
+
+def get_all(call: Call) -> Value:
+    """The values under one key, as a request's `getlist` gives them."""
+    values = portion(edits.cut(call.owner, call.site), 0)
+    return values._replace(origins=("builtins.list()",))
 
 
 def set_default(call: Call) -> Value:

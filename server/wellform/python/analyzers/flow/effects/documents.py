@@ -48,7 +48,9 @@ def parse_xml(call: Call) -> Value:
     if parser.has(kinds.ENTITIES):
         if document.doubt or not is_content:
             call.reach("xml-entities", parser)
-    elif not containers.attribute(parser, _IS_CONFIGURED):
+    elif not (
+        containers.attribute(parser, _IS_CONFIGURED) or call.is_set(False, "resolve_entities")
+    ):
         call.reach("xml", document, UNKNOWN)
     return element(call)
 

@@ -58,15 +58,16 @@ def resolved(call: Call) -> Value:
     """A relative path keeps the `..` at its start, unless it is made absolute."""
 
     def resolve(taint: Taint) -> Taint:
+        label = Resolved(call.site, all(map(paths.is_glued, taint.slots)))
         if taint.attack("folder") is None:
-            return taint.limited(~kinds.PATH).part(Resolved(call.site))
+            return taint.limited(~kinds.PATH).part(label)
         if taint.attack("file") is None:  # it has no slash, and at worst names the folder above
-            return taint.part(Resolved(call.site))
+            return taint.part(label)
         is_rooted = all(each.before.startswith("/") for each in taint.slots)
         shown = paths.RESOLVED if is_rooted or call.name != "normpath" else _NORMAL
         lacks = shuffled(taint.text).lacks - {"/"} | shown.lacks
         text = Text(lacks, sample=taint.text.sample)
-        return taint.part(Resolved(call.site))._replace(text=text, slots=ALONE)
+        return taint.part(label)._replace(text=text, slots=ALONE)
 
     return retainted(mixed(call.every(0, SELF)), resolve)
 

@@ -9,10 +9,19 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.evidence import Split
 from wellform.python.analyzers.flow.domain.strings import Piece
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
+from wellform.python.analyzers.flow.domain.values import (
+    UNKNOWN,
+    Shape,
+    Value,
+    constant,
+    join_all,
+    mixed,
+)
+
+_RUNNERS = "<runners>"
 
 
-def run(call: Call) -> None:
+def run(call: Call) -> Value | None:
     """`subprocess.run`, and the functions that take the same arguments."""
     command, uses_shell = call.get(0, "args") or call.spread or UNKNOWN, call.get("shell")
     executable = None if call.lacks("executable") else call.get("executable")
@@ -25,13 +34,39 @@ def run(call: Call) -> None:
         readers = [each.words for each in shell.commands(line.text or HOLE)]
     else:
         readers = [_without_shell(call, command, executable)]
-    if given := call.get("input"):
-        for role in (each for each in map(programs.role, readers) if each.runs_input):
-            call.reach("program", edits.placed(given, _before([role.program, "-c"])))
+    return _started(call, readers)
 
 
-def run_words(call: Call) -> None:
-    _without_shell(call, containers.sequence(call.args, call.spread), call.get("executable"))
+def _started(call: Call, readers: Sequence[Sequence[str]]) -> Value | None:
+    """A process remembers which of its programs would run what it is sent."""
+    runners = [each.program for each in map(programs.role, readers) if each.runs_input]
+    _send(call, runners, call.get("input"))
+    if not (runners and call.name in ("Popen", "create_subprocess_exec")):
+        return None
+    process = call.fresh("subprocess.Popen()")
+    return containers.with_attribute(process, _RUNNERS, join_all(map(constant, runners)))
+
+
+def standard_input(call: Call) -> Value:
+    runners = containers.attribute(call.owner, _RUNNERS) or UNKNOWN
+    return containers.with_attribute(Value(origins=(call.origin,)), _RUNNERS, runners)
+
+
+def send(call: Call) -> None:
+    """`communicate`, or a write to the process's `stdin`."""
+    runners = containers.attribute(call.owner, _RUNNERS) or UNKNOWN
+    _send(call, runners.strings, call.get(0, "input"))
+
+
+def _send(call: Call, runners: Sequence[str], given: Value | None) -> None:
+    if given and runners:
+        lines = (_before(programs.with_a_script(each)) for each in runners)
+        call.reach("program", *(edits.placed(given, each) for each in lines))
+
+
+def run_words(call: Call) -> Value | None:
+    words = containers.sequence(call.args, call.spread)
+    return _started(call, [_without_shell(call, words, call.get("executable"))])
 
 
 def replace_process(call: Call) -> None:

@@ -7,11 +7,15 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant
 from wellform.python.library_models import kinds
+from wellform.python.semantics.index.symbols import FunctionSymbol, Instance
 
 RESPONSE = "response()"
 
 _TYPE = "<content type>"
 """The attribute under which a handler keeps the type that it has announced."""
+_BEFORE_A_HANDLER = ("set_default_headers", "initialize", "prepare")
+_ANNOUNCES = re.compile(r"""set_header\(\s*["']content-type["'],\s*(.+)""", re.IGNORECASE)
+_OWN_METHOD = re.compile(r"self\.(\w+)\(\)")
 _BY_HEADER = {"location": "raw-redirect", "set-cookie": "cookie"}
 
 
@@ -61,7 +65,22 @@ def write(call: Call) -> None:
     """A handler sends a piece of the body, which is HTML unless it has said otherwise."""
     announced = containers.attribute(call.owner, _TYPE)
     content_type = announced._replace(taints=()) if announced and announced.text else None
-    send(call, call.argument(0, "chunk"), None, content_type, is_html=True)
+    body = call.argument(0, "chunk")
+    is_html = not (body.has(kinds.HTML) and _has_another_default(call))
+    send(call, body, None, content_type, is_html=is_html)
+
+
+def _has_another_default(call: Call) -> bool:
+    """Whether the handler's class announces a type for every response, and not that of HTML."""
+    if not any(isinstance(each, Instance) for each in call.owner.origins):
+        return False
+    hooks = (call.host.attribute(call.owner, name, call.node) for name in _BEFORE_A_HANDLER)
+    texts = (o.unit.text for hook in hooks for o in hook.origins if isinstance(o, FunctionSymbol))
+    types = [each for text in texts for each in _ANNOUNCES.findall(text)]
+    if computed := next(filter(None, map(_OWN_METHOD.match, types)), None):
+        method = call.host.attribute(call.owner, computed[1], call.node)
+        types = [call.host.invoke(method, Call(call.host, call.node, call.owner)).text]
+    return bool(types) and all("/" in each and "html" not in each for each in types)
 
 
 def set_cookie(call: Call) -> None:
@@ -71,11 +90,16 @@ def set_cookie(call: Call) -> None:
     call.reach("cookie", name, value)
     is_sensitive = secrets.mentions_a_login(name.text) or value.has(kinds.SECRET)
     is_for_scripts = re.search("[cx]srf", name.text, re.IGNORECASE)
-    is_readable = call.is_set(False, "httponly") or (is_sensitive and call.lacks("httponly"))
+    is_readable = _is_off(call, "httponly") or (is_sensitive and call.lacks("httponly"))
     is_worth_hiding = is_sensitive or value.constants is None
-    is_plain = call.is_set(False, "secure") or (is_worth_hiding and call.lacks(6, "secure"))
+    is_plain = _is_off(call, "secure") or (is_worth_hiding and call.lacks(6, "secure"))
     if is_plain or (is_readable and not is_for_scripts):
         call.flag("insecure-cookie")
+
+
+def _is_off(call: Call, flag: str) -> bool:
+    """A setting that is off is reported where it is made."""
+    return call.is_set(False, flag) and not call.argument(flag).is_setting
 
 
 def _header(call: Call, name: Value, value: Value) -> None:

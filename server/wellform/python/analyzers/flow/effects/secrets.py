@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 
 from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
@@ -21,9 +22,17 @@ def assigned(call: Call) -> None:
     function = last_name(getattr(node, "func", node))
     is_lookup = isinstance(node, ast.BoolOp) or re.search("get|env|config", function)
     if len(options) > 1 and is_lookup and secrets.is_secret(name, string(options[-1])):
-        call.flag("fallback-secret")
+        if not _names_an_option(options):
+            call.flag("fallback-secret")
     elif isinstance(node, ast.Constant):
         _literal(call, name, value)
+
+
+def _names_an_option(arguments: Sequence[ast.expr]) -> bool:
+    """As in `get("mail", "password")`, where the first argument is a section."""
+    first, last = (string(each) or "" for each in (arguments[0], arguments[-1]))
+    is_section = len(arguments) == 2 and bool(first) and not secrets.naming(first)
+    return is_section and bool(secrets.naming(last))
 
 
 def assigned_by_keyword(call: Call) -> None:

@@ -6,7 +6,7 @@ from functools import cache, partial, reduce, wraps
 
 from wellform.embedded import text as texts
 from wellform.embedded.context import Slot
-from wellform.embedded.text import ALPHABET, ANY, HOLE, LETTERS, START, Text, lacking, made_of
+from wellform.embedded.text import ALPHABET, ANY, END, HOLE, LETTERS, START, Text, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards, strings
 from wellform.python.analyzers.flow.domain.evidence import Changed, Split
@@ -91,9 +91,13 @@ def stripped(call: Call) -> Value:
             for each in slots
         }
         versions = (texts.stripped(taint.text, characters, at_start=a, at_end=b) for a, b in ends)
-        return taint._replace(text=reduce(texts.either, versions), slots=slots)
+        text = reduce(texts.either, versions)
+        if at_start and "/" in characters:  # it is meant as a check
+            text = text._replace(sample=text.sample or HOLE)
+        return taint._replace(text=text, slots=slots)
 
-    return retainted(edits.edited(call.owner, label, lambda text: text, str), strip)
+    result = retainted(edits.edited(call.owner, label, lambda text: text, str), strip)
+    return result._replace(text=getattr(result.text, call.name)(characters))
 
 
 def _sides(method: str) -> tuple[bool, bool]:
@@ -215,7 +219,8 @@ def is_of_a_class(call: Call) -> Value:
 
 @cache
 def _of_class(method: str) -> Text:
-    return made_of(lambda each: getattr(each * 2, method)() or getattr(f"a{each}", method)())
+    text = made_of(lambda each: getattr(each * 2, method)() or getattr(f"a{each}", method)())
+    return text if getattr("", method)() else texts.both(text, lacking([START + END]))
 
 
 def log(call: Call) -> Value:

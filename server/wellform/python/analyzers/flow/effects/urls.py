@@ -51,6 +51,18 @@ _DECIDING = {
 }
 
 
+class _Joined(Changed):
+    """`urljoin` finds no host after three slashes, where a browser does."""
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        return Evidence() if evidence.text.lacks.isdisjoint(HOST_TRAITS) else _NO_HOST
+
+
+def own_root(_: Call) -> Value:
+    """The URL under which the application was reached, up to a slash."""
+    return UNKNOWN._replace(text=f"{HOLE}://{HOLE}/")
+
+
 def local_url(call: Call) -> Value:
     """A framework builds it from a route's name, and encodes its values."""
     path = edits.rewritten(UNKNOWN, made_of((_UNRESERVED + _IN_AN_IRI).count), call.site)
@@ -96,7 +108,7 @@ def assembled(call: Call) -> Value:
 def joined(call: Call) -> Value:
     """A reference with a host of its own replaces the base. A check on the result is its own."""
     base, reference = call.argument(0, "base"), call.argument(1, "url")
-    return mixed([base, edits.edited(reference, Changed(call.site, None, frozenset()), _same, str)])
+    return mixed([base, edits.edited(reference, _Joined(call.site, None, frozenset()), _same, str)])
 
 
 def _same(text: Text) -> Text:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import join_states
-from wellform.python.analyzers.flow.domain.taints import Hop
+from wellform.python.analyzers.flow.domain.taints import GUESSED, Hop
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
     UNKNOWN,
@@ -155,7 +155,7 @@ def _guess(frame: Frame, call: Call, callee: Value) -> Value:
     if any(each.text.endswith(_TEMPLATES) for each in given):
         kept &= ~kinds.HTML
     inputs = mixed(map(_without_fields, given), kept)
-    step = Hop(site, f"may pass through `{name}`")
+    step = Hop(site, f"{GUESSED} `{name}`")
     result = portion(mixed([inputs, mixed([receiver], _GUESSED)]), site)
     result = retainted(result, lambda taint: taint.guessed().then(step))
     tested = guards.vetted(mixed(given))

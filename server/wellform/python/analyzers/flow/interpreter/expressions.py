@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from wellform.embedded.text import shuffled
-from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Changed
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import join_states
@@ -68,6 +68,8 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     if ANNOTATED in owner.origins:
         return key._replace(origins=(ANNOTATED,))
     value = fold(operator.getitem, owner, key) or containers.item(owner, key, _label(frame, node))
+    if key.taints and frame.attempts and "except KeyError" in frame.unit.text:
+        frame.state.clear(guards.among_keys(key, owner))  # otherwise it may be a `defaultdict`
     if not owner.parts and not owner.taints and owner.names:
         value = join_all(frame.library.value(f"{name}.[]") for name in owner.names)
     return frame.named(value, key.strings[0], node) if len(key.strings) == 1 else value

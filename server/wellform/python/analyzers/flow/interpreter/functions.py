@@ -14,7 +14,7 @@ from wellform.python.analyzers.flow.domain.coarsening import (
     is_grave,
     least,
 )
-from wellform.python.analyzers.flow.domain.taints import Hop
+from wellform.python.analyzers.flow.domain.taints import PASSED, RETURNED, STORED, Hop
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
@@ -92,7 +92,7 @@ def _with_arguments(
     arguments = dict(_bound(definition.args, call, first))
     captured = _captured(callee) if function.position else {}
     variables = {**captured, **arguments}
-    entry = Hop(frame.site(call.node), f"is passed to {_title(definition)}")
+    entry = Hop(frame.site(call.node), f"{PASSED} {_title(definition)}")
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
     placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
@@ -107,7 +107,7 @@ def _with_arguments(
     for name, after in summary.variables:
         if (before := variables.get(name)) is None:
             continue
-        after = placeholders.value(after, Hop(entry.site, f"is stored by {_title(definition)}"))
+        after = placeholders.value(after, Hop(entry.site, f"{STORED} {_title(definition)}"))
         if not told[name].identity:  # it stood for the object, but was not told which
             after = join(before, after) if before.identity else after
         if name in captured and name not in arguments and function in frame.closures:
@@ -140,7 +140,8 @@ def new_hits(frame: Frame, function: FunctionSymbol, summary: Summary) -> Iterat
     """Leave out what is wrong with the function whoever calls it, as that is reported there."""
     own: set[tuple[object, ...]] | None = None
     for hit in summary.hits:
-        if not function.position and not (hit.taint and is_from_caller(hit.taint)):
+        is_injected = hit.taint and is_from_caller(hit.taint) and hit.weakness != "fast-hash"
+        if not function.position and not is_injected:
             if own is None:
                 own = {(h.weakness, h.site) for h in frame.ask(Invocation(function)).hits}
             if (hit.weakness, hit.site) in own:
@@ -152,7 +153,7 @@ def _finish(
     frame: Frame, call: Call, function: FunctionSymbol, summary: Summary, placeholders: Placeholders
 ) -> Value:
     name = "the function" if function.position else f"`{function.unit.name}`"
-    step = Hop(frame.site(call.node), f"is returned by {name}")
+    step = Hop(frame.site(call.node), f"{RETURNED} {name}")
     if summary.raised:
         frame.throw(
             placeholders.value(summary.raised, step._replace(message=f"is raised by {name}"))
