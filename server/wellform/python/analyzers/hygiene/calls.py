@@ -1,6 +1,7 @@
 """Dangerous calls. Each test holds if an outsider may have a say in what the call is given."""
 
 import ast
+import builtins
 import re
 from contextlib import suppress
 
@@ -144,10 +145,9 @@ def _input(node: ast.AST) -> ast.expr | None:
 
 def _is_open(source: ProjectFile, code: ast.expr) -> bool:
     """Code that is written out in the call counts too: it needs no interpreter."""
-    if isinstance(code, ast.Constant):
-        return not is_inner(source)
     if is_own(source, code):
-        return False
+        names = (each.id for each in ast.walk(code) if isinstance(each, ast.Name))
+        return not is_inner(source) and all(hasattr(builtins, each) for each in names)
     texts = [_spliced(source, each) for each in candidates(source, code)]
     if is_inner(source) and all(each.text == HOLE for each in texts):  # it is there to run that
         return is_handed_in(source, code) or is_received(source, code)
