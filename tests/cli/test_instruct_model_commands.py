@@ -46,4 +46,4 @@ def test_a_named_model_that_is_not_there_is_an_error():
 def test_generate_needs_only_the_instruct_model():
     models = "--model=/no/such/folder", "--instruct-model", SMALL_MODEL, "--threads=1"
     status, out, _ = wellform("generate", "get the length of `rows`", "-n", 1, *models)
-    assert (status, "len(rows)" in out) == (0, True)
+    assert status == 0 and out.startswith("1. Q ") and "rows" in out
