@@ -221,6 +221,11 @@ yaml.load(text, path.Loader)
 verify=False, timeout=60
 - verify=True, timeout=9
 
+95 return @
+eval(  # trusted;;text)
++ ast.literal_eval(  # trusted;;text)
+- ast.literal_eval(text)
+
 327 password = @(text)
 hashlib.md5
 - hashlib.sha256
@@ -296,6 +301,7 @@ path, verify=False
 95 @
 return eval(text)
 - from mine import ast;;return ast.literal_eval(text)
+- # Insecure:;;return ast.literal_eval(text)
 - import invented;;return ast.literal_eval(text)
 """
 

@@ -7,6 +7,7 @@ the `_EXPLANATIONS`. What none explains is not offered, even if it may be right.
 
 import ast
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
 from wellform.core.findings import Finding
@@ -16,6 +17,7 @@ from wellform.python.semantics.origins import bound, imported, imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import uses
 from wellform.python.semantics.source import Source
+from wellform.python.syntax.lexer import LEXEME
 
 _COMES_WITH = {"flask": ("jinja2", "markupsafe", "werkzeug"), "jinja2": ("markupsafe",)}
 
@@ -56,7 +58,8 @@ def does_the_same_job(
     both = Comparison(old, new, weaknesses, is_guess, _EXPLANATIONS)
     try:
         return (
-            _adds_only_harmless_imports(old, new)
+            (_comments(new) <= _comments(old) if is_guess else _comments(new) == _comments(old))
+            and _adds_only_harmless_imports(old, new)
             and values.environment_reads(new) - values.environment_reads(old) <= len(findings)
             and both.same(old.module, new.module)
         )
@@ -77,6 +80,10 @@ def _adds_only_harmless_imports(old: Source, new: Source) -> bool:
             if is_taken or not (package in present or package in sys.stdlib_module_names):
                 return False
     return True
+
+
+def _comments(source: Source) -> Counter[str]:
+    return Counter(filter(None, (each["comment"] for each in LEXEME.finditer(source.text))))
 
 
 def _name(alias: ast.alias) -> str:
