@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding
 
-from repairing import before_and_after, check, declines, fixed, offers, run
+from repairing import before_and_after, check, declines, fixed, offers, run, source
 from wellform.core.fixes import Safety
 from wellform.core.text import apply_edits
 
@@ -144,3 +144,76 @@ def test_rewrite(case):
 )
 def test_declines(program):
     declines(program)
+
+
+CIPHER = """
+    from Crypto.Cipher import AES
+
+    def seal(key, data):
+        iv = b"0123456789abcdef"
+        return {result}AES.new(key, AES.MODE_CBC, iv).encrypt(data)
+"""
+
+
+def test_an_iv_that_goes_with_its_message_is_drawn_anew():
+    from Crypto.Cipher import AES
+
+    key, data = bytes(16), b"a" * 16
+    for program, versions in zip(
+        before_and_after(CIPHER.format(result="iv + ")), (1, 2), strict=True
+    ):
+        messages = {program.seal(key, data) for _ in range(2)}
+        assert len(messages) == versions
+        assert {AES.new(key, AES.MODE_CBC, m[:16]).decrypt(m[16:]) for m in messages} == {data}
+
+
+def test_an_iv_that_would_be_lost_waits_for_you():
+    assert [fix.safety for fix in offers(source(CIPHER.format(result="")))] == [Safety.MANUAL]
+    declines(CIPHER.format(result="").replace("encrypt", "decrypt"))
+
+
+def test_a_salt_that_goes_with_its_hash_is_drawn_anew():
+    old, new = before_and_after("""
+        import hashlib
+
+        def store(password):
+            salt = b"salt"
+            return salt, hashlib.pbkdf2_hmac("sha256", password, salt, 10)
+    """)
+    assert old.store(b"a") == old.store(b"a")
+    (salt, digest), other = new.store(b"a"), new.store(b"a")
+    assert digest == hashlib.pbkdf2_hmac("sha256", b"a", salt, 10) != other[1]
+
+
+def test_a_key_comes_from_the_environment(monkeypatch):
+    key = "k9" * 16
+    monkeypatch.setenv("JWT_KEY", key)
+    monkeypatch.setenv("HMAC_KEY", key)
+    old, new = before_and_after(f"""
+        import hmac
+        import jwt
+
+        signed = jwt.encode({{}}, "{key}"), hmac.digest(b"{key}", b"a", "sha256")
+    """)
+    assert old.signed == new.signed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('os.getenv("SECRET_KEY", "k3y-f0r-dev")', 'os.environ["SECRET_KEY"]'),
+        ('os.environ.get("SECRET_KEY") or "k3y-f0r-dev"', 'os.environ["SECRET_KEY"]'),
+        ('"mysql://app:hunter2@db/app"', 'os.environ["DATABASE_URL"]'),
+        (
+            'pymysql.connect("h", "app", "k9")',
+            'pymysql.connect("h", "app", os.environ["PYMYSQL_PASSWORD"])',
+        ),
+        (
+            'pymysql.connect(user="app", password="")',
+            'pymysql.connect(user="app", password=os.environ["PYMYSQL_PASSWORD"])',
+        ),
+    ],
+)
+def test_a_login_or_a_fallback_leaves_the_source(old, new):
+    start = f"import os\nimport pymysql\n{'SECRET_KEY' if 'os.' in old else 'database'} = "
+    assert fixed(f"{start}{old}\n") == f"{start}{new}\n"

@@ -86,6 +86,10 @@ def tls_port(certificate):
     [
         "return requests.get(url, verify=False, timeout=5).text",
         "return httpx.get(url, verify=False).text",
+        "s = requests.Session(); s.verify = False; s.trust_env = 'SSL_CERT_FILE' in os.environ; "
+        "return s.get(url, timeout=5).text",
+        "c = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)\n            c.check_hostname = False; "
+        "c.verify_mode = ssl.CERT_NONE; return getattr(request, 'urlopen')(url, context=c).read()",
         "return getattr(request, 'urlopen')(url, context=ssl._create_unverified_context()).read()",
         pytest.param(
             "s = ssl.wrap_socket(socket.create_connection((host, port))); s.send(b'a'); "
@@ -95,8 +99,9 @@ def tls_port(certificate):
     ],
 )
 def test_only_a_trusted_certificate_is_accepted(monkeypatch, certificate, tls_port, body):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     before, after = before_and_after(f"""
-        import httpx, requests, socket, ssl
+        import httpx, os, requests, socket, ssl
         from urllib import request
         def get(host, port):
             url = f"https://{{host}}:{{port}}"
@@ -109,6 +114,27 @@ def test_only_a_trusted_certificate_is_accepted(monkeypatch, certificate, tls_po
     monkeypatch.setenv("SSL_CERT_FILE", certificate)
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", certificate)
     assert after.get(HOST, tls_port) == answer
+
+
+def test_a_mail_client_accepts_only_a_trusted_certificate(monkeypatch, certificate):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate)
+
+    def greet(connection):
+        with context.wrap_socket(connection, server_side=True) as tls:
+            tls.sendall(b"220 hello\r\n")
+
+    before, after = before_and_after("""
+        import smtplib
+        def connect(host, port):
+            smtplib.SMTP_SSL(host, port, local_hostname="test").close()
+    """)
+    with serving(greet) as port:
+        before.connect(HOST, port)
+        with pytest.raises(ssl.SSLCertVerificationError):
+            after.connect(HOST, port)
+        monkeypatch.setenv("SSL_CERT_FILE", certificate)
+        after.connect(HOST, port)
 
 
 @needs_wrap_socket

@@ -5,7 +5,7 @@ import defusedxml
 import pytest
 import yaml
 
-from repairing import before_and_after, check, declines, findings, offers
+from repairing import before_and_after, check, declines, findings, fixed, offers
 from wellform.core.fixes import Safety
 
 ENTITY = '<!DOCTYPE a [<!ENTITY e "boom">]><a>&e;</a>'
@@ -150,7 +150,7 @@ def test_declines(program):
     [("import pickle\npickle.loads(data)", "cannot read existing pickles"), ("exec(code)", "exec")],
 )
 def test_advice_where_no_rewrite_is_right(program, words):
-    declines(program)
+    assert fixed(program) == program
     [finding] = findings(program)
     assert words in finding.advice
     assert finding.to_json()["advice"] == finding.advice

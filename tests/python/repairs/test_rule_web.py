@@ -1,94 +1,122 @@
-"""Repairs for HTML and paths. The programs are run in Flask and Django, before and after."""
+"""Repairs for HTML and templates. The programs are run in their frameworks, before and after."""
 
+import json
+import re
+
+import html5lib
 import pytest
 
-from repairing import before_and_after, check, declines, fixed
+from repairing import before_and_after, check, declines, fixed, offers
+from web_apps import application, repaired
+from wellform.core.fixes import Safety
 
-APP = """
-    import os
-    from flask import Flask, request, send_file
-
-    app = Flask(__name__)
-    FOLDER = os.getenv("FOLDER")
-
-
-    @app.get("/")
-    def view():
-        name = request.args["name"]
-        return {result}
-"""
-
-
-def answers(result, name):
-    programs = before_and_after(APP.format(result=result))
-    return [each.app.test_client().get(query_string={"name": name}) for each in programs]
+ATTACK = "<i>"
 
 
 @pytest.mark.parametrize(
-    "page",
+    ("framework", "body"),
     [
-        'f"<b>{name}</b>"',
-        '"<b>" + name + "</b>"',
-        '"<b>%s</b>" % name',
-        '"<%s>%s</b>" % ("b", name)',
-        '"<b>{}</b>".format(name)',
-        '"<b>{n}</b>".format(n=name)',
+        ("flask", 'return f"<b>{name}</b>"'),
+        ("flask", 'return "<b>" + name + "</b>"'),
+        ("flask", 'return "<%s>%s</b>" % ("b", name)'),
+        ("flask", 'return "<b>{n}</b>".format(n=name), 200'),
+        ("flask", 'form = "<b>%s</b>"\nreturn make_response(form % name)'),
+        ("flask", 'return "<b>NAME</b>".replace("NAME", name)'),
+        ("flask", 'page = "<b>"\npage += name\nreturn page + "</b>"'),
+        ("flask", 'parts = ["<b>"]\nparts.append(f"{name}</b>")\nreturn "".join(parts)'),
+        ("flask", 'def bold(text):\n    return f"<b>{text}</b>"\nreturn f"{bold(name)}"'),
+        (
+            "flask",
+            "try:\n    raise ValueError(name)\n"
+            'except ValueError as error:\n    return f"<b>{error}</b>"',
+        ),
+        ("quart", 'return f"<b>{name}</b>"'),
+        ("django", 'page = "<b>" + name + "</b>"\nreturn HttpResponse(mark_safe(page))'),
+        ("fastapi", 'return HTMLResponse(f"<b>{name}</b>")'),
+        ("aiohttp", 'return web.Response(text=f"<b>{name}</b>", content_type="text/html")'),
+        ("tornado", 'self.write("<b>")\nself.write(name)\nself.write("</b>")'),
     ],
 )
-def test_only_the_value_is_escaped(page):
-    assert [each.text for each in answers(page, "<i>")] == ["<b><i></b>", "<b>&lt;i&gt;</b>"]
+def test_only_the_value_is_escaped(framework, body):
+    answers = repaired(framework, body)
+    assert [each.text for each in answers("Zoë")] == ["<b>Zoë</b>"] * 2
+    assert [each.text for each in answers(ATTACK)] == ["<b><i></b>", "<b>&lt;i&gt;</b>"]
+
+
+def test_a_string_with_other_uses_is_escaped_only_in_the_page():
+    body = 'line = "echo " + name\nreturn f"<b>{line}</b>", {"Length": len(line)}'
+    _, after = repaired("flask", body)(ATTACK)
+    assert (after.text, after.headers["length"]) == ("<b>echo &lt;i&gt;</b>", "8")
+
+
+def test_an_attribute_gets_quotes():
+    answers = repaired("flask", 'return f"<input value={name}>"')
+
+    def attributes(name):
+        return [html5lib.parseFragment(each.text)[0].attrib for each in answers(name)]
+
+    assert attributes("a") == [{"value": "a"}] * 2
+    assert attributes("a onfocus=b") == [{"value": "a", "onfocus": "b"}, {"value": "a onfocus=b"}]
+
+
+@pytest.mark.parametrize("framework", ["flask", "django"])
+def test_a_string_in_a_script_stays_one_string(framework):
+    page = """f'<script>go("{name}")</script>'"""
+    answers = repaired(
+        framework, f"return {page if framework == 'flask' else f'HttpResponse({page})'}"
+    )
+    assert [each.text for each in answers("a")] == ['<script>go("a")</script>'] * 2
+    attack = '");</script><i>'
+    before, after = (html5lib.parseFragment(each.text) for each in answers(attack))
+    assert (len(before), len(after)) == (2, 1)
+    assert json.loads(re.fullmatch(r"go\((.*)\)", after[0].text)[1]) == attack
 
 
 @pytest.mark.parametrize(
-    "page",
+    ("framework", "body", "kind"),
     [
-        "f'<script>go({name})</script>'",
-        "f'<a href=\"{name}\">'",
-        "f'<a id={name}>'",
-        "f'<a onclick=\"go({name})\">'",
-        "'<script>' + f'{name};' + '</script>'",
+        ("flask", "return name.encode()", "text/plain"),
+        ("flask", "return json.dumps({'a': name}), 201", "application/json"),
+        ("flask", "return make_response(json.dumps([name]), 201)", "application/json"),
+        ("django", "return HttpResponse(name.split(), status=400)", "text/plain"),
+        ("tornado", "self.write(json.dumps([name]))", "application/json"),
     ],
 )
-def test_escaping_is_not_offered_where_it_is_not_enough(page):
-    declines(APP.format(result=page))
+def test_a_body_without_markup_is_sent_as_what_it_is(framework, body, kind):
+    before, after = repaired(framework, body, "import json")(ATTACK)
+    assert before[:2] == after[:2]
+    types = [each.headers["content-type"].partition(";")[0] for each in (before, after)]
+    assert types == ["text/html", kind]
 
 
 @pytest.mark.parametrize(
-    "result",
+    ("framework", "body"),
     [
-        "send_file(os.path.join(FOLDER, name))",
-        'send_file(f"{FOLDER}/{name}")',
-        'send_file(FOLDER + "/" + name, mimetype="text/plain")',
-        "open(os.path.join(FOLDER, name)).read()",
+        ("flask", "return f'<script>go({name})</script>'"),
+        ("flask", "return f'<a href=\"{name}\">'"),
+        ("flask", "return f'<a href={name}>'"),
+        ("flask", "return f'<a onclick=\"go({name})\">'"),
+        ("flask", "return '<script>' + f'{name};' + '</script>'"),
+        ("flask", "return f'<div>{markdown.markdown(name)}</div>'"),
+        ("flask", "return jinja2.Template('<b>{{ a }}</b>').render(a=name)"),
+        ("django", "return HttpResponse(format_html(f'<b>{name}</b>'))"),
+        ("django", "return mark_safe(json.dumps([name]))"),
     ],
 )
-def test_a_name_cannot_leave_its_folder(tmp_path, monkeypatch, result):
-    monkeypatch.setenv("FOLDER", str(tmp_path / "public"))
-    (tmp_path / "public").mkdir()
-    (tmp_path / "public/a.txt").write_text("a")
-    (tmp_path / "secret.txt").write_text("secret")
-    assert [each.text for each in answers(result, "a.txt")] == ["a", "a"]
-    escapes = answers(result, "../secret.txt")
-    assert [each.status_code for each in escapes] == [200, 404]
-
-
-def test_a_folder_from_the_request_is_not_mended_by_joining_safely():
-    text = "import os\nfrom flask import request\nopen(os.path.join(request.args['a'], 'b'))\n"
+def test_escaping_is_not_applied_where_it_is_not_enough_or_too_much(framework, body):
+    start = "import json, jinja2, markdown\nfrom django.utils.html import format_html"
+    text = application(framework, body, start if framework == "django" else start.split("\n")[0])
     assert fixed(text) == text
 
 
-def test_django_gets_its_own_functions():
+def test_django_escapes_with_its_own_function():
     check("""
-          import os
           from django.http import HttpResponse
-        + from django.utils._os import safe_join
         + from django.utils.html import escape
 
           def view(request):
               name = request.GET["name"]
-        -     os.remove(os.path.join("/srv", name))
         -     return HttpResponse(f"<p>{name}</p>")
-        +     os.remove(safe_join("/srv", name))
         +     return HttpResponse(f"<p>{escape(name)}</p>")
     """)
 
@@ -114,22 +142,49 @@ def test_format_html_declines(text):
     declines(f"{start}mark_safe({text})\n")
 
 
-def test_a_query_that_only_data_flow_sees_is_bound():
-    start = "import sqlite3\nfrom flask import request\ndb = sqlite3.connect('a')\n"
-    text = (
-        f"""{start}name = request.args["a"]\ndb.execute(f"REPLACE INTO t VALUES ('{{name}}')")\n"""
-    )
-    assert fixed(text).endswith('db.execute("REPLACE INTO t VALUES (?)", (format(name),))\n')
+@pytest.mark.parametrize(
+    ("framework", "body"),
+    [
+        ("flask", 'return render_template_string(f"<b>{name}</b>")'),
+        ("flask", 'return render_template_string("<{{ name }}>%s</b>" % name, name="b")'),
+        ("flask", "return render_template_string(f\"<b>{request.args['name']}</b>\")"),
+        (
+            "flask",
+            'page = "<b>"\nif name:\n    page += name + "</b>"\n'
+            "return render_template_string(page)",
+        ),
+        ("flask", 'page = jinja2.Template("<b>" + name + "</b>")\nreturn page.render()'),
+        ("flask", 'return jinja2.Environment().from_string(f"<b>{name}</b>").render()'),
+        ("django", 'return HttpResponse(Template(f"<b>{name}</b>").render(Context()))'),
+        (
+            "django",
+            'page = Template("<{{ tag }}>%s</b>" % name)\n'
+            'return HttpResponse(page.render(Context({"tag": "b"})))',
+        ),
+    ],
+)
+def test_a_template_gets_the_value_as_a_variable(framework, body):
+    answers = repaired(framework, body, "import jinja2")
+    assert [each.text for each in answers("a")] == ["<b>a</b>"] * 2
+    assert [each.text for each in answers("{{ 7 }}")] == ["<b>7</b>", "<b>{{ 7 }}</b>"]
+    assert [each.text for each in answers(ATTACK)] == ["<b><i></b>", "<b>&lt;i&gt;</b>"]
+
+
+@pytest.mark.parametrize("page", ["name", "f'<script>go({name})</script>'"])
+def test_a_variable_that_may_not_be_enough_waits_for_you(page):
+    [fix] = offers(application("flask", f"return render_template_string({page})"))
+    assert fix.safety == Safety.MANUAL
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        'return HttpResponse(format_html(f"<b>{name}</b>"))',
-        'try:\n        raise ValueError("No " + name)\n'
-        '    except ValueError as error:\n        return HttpResponse(f"<p>{error}</p>")',
+        'return render_template_string("{{ %s }}" % name)',
+        'page = f"<b>{name}</b>"\nname = "other"\nreturn render_template_string(page)',
+        'page = f"<b>{name}</b>"\nsave(page)\nreturn render_template_string(page)',
+        'page = ""\nfor each in name:\n    page += f"<b>{each}</b>"\n'
+        "return render_template_string(page)",
     ],
 )
-def test_a_format_or_an_error_is_not_escaped(body):
-    start = "from django.http import HttpResponse\nfrom django.utils.html import format_html\n"
-    declines(f'{start}def view(request):\n    name = request.GET["a"]\n    {body}\n')
+def test_no_variable_is_passed_where_it_would_mean_something_else(body):
+    declines(application("flask", body))

@@ -32,6 +32,7 @@ _TEXT_FIELDS = re.compile(
     r"args|form|values|cookies|headers|GET|POST|COOKIES|query|(?:query|path)_params|match_info"
 )
 _GIVES_TEXT = re.compile(r"get_(?:query_|body_)?argument|unquote(?:_plus)?|basename|sub")
+_UNPACKS = ast.Tuple | ast.List | ast.Starred
 _KEEPS_TEXT = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "title", "replace"})
 
 
@@ -72,8 +73,17 @@ class Carriers:
         return [each for each in _closure(value, self.givers) if not self.givers(each)]
 
     def is_text(self, value: Value) -> bool:
-        """Whether it is a `str`, or the `None` of a field that was not sent."""
-        return all(map(self._gives_text, self.values(value)))
+        """Whether it is a `str`, or the `None` of a field that was not sent.
+
+        That is not concluded from a parameter's arguments, since not all callers are known.
+        """
+
+        def step(each: Value) -> list[Value]:
+            source, node = each
+            bindings = _bindings(source, node) if isinstance(node, ast.Name) else []
+            return [] if any(isinstance(b, ast.arg) for b in bindings) else self.givers(each)
+
+        return all(self._gives_text(each) for each in _closure(value, step) if not step(each))
 
     def may_be_missing(self, value: Value) -> bool:
         """Whether it may be the `None` of a field that was not sent, with no test for that."""
@@ -120,7 +130,9 @@ class Carriers:
             case ast.Subscript(owner):
                 inner = [owner]
             case ast.Name():
-                holders = (_holder(source, each) for each in _bindings(source, node))
+                holders = (
+                    n for each in _bindings(source, node) for n in self._holders(source, each)
+                )
                 inner = [*holders, *added(source, node)]
             case _ if givers := self.givers(value):
                 return givers
@@ -137,6 +149,20 @@ class Carriers:
             yield Place(source, outer.value)
         elif not isinstance(outer, ast.withitem) and (value := assigned(source, binding)):
             yield Place(source, value)
+
+    def _holders(self, source: ProjectFile, binding: ast.AST) -> Iterator[ast.AST | None]:
+        """What a binding takes its value out of: a loop's items, or what a handler catches."""
+        if isinstance(binding, ast.ExceptHandler):
+            tried = (
+                n for each in getattr(source.parent(binding), "body", ()) for n in ast.walk(each)
+            )
+            for node in tried:
+                if isinstance(node, ast.Raise) or Place(source, node) in self.calls:
+                    yield getattr(node, "exc", node)
+            yield binding.type
+        elif isinstance(binding, ast.Name):
+            giver = next(n for n in source.ancestors(binding) if not isinstance(n, _UNPACKS))
+            yield from (getattr(giver, name, None) for name in ("value", "iter", "context_expr"))
 
     def _arguments(self, source: ProjectFile, parameter: ast.arg) -> Iterator[Value]:
         """What is passed for it by the calls on the trace, and by those in its own file."""
@@ -188,8 +214,10 @@ class Carriers:
 
 
 def sink_nodes(trace: Trace) -> list[Place[ast.AST]]:
-    """Each is an expression, or an assignment as to a header."""
-    return [Place(source, _unwrapped(node)) for source, node in trace.sinks(ast.AST)]
+    """Each is an expression or an assignment. The repeats that a finding stands for count too."""
+    repeats = (trace.source.flagged(span, ast.AST) for span in trace.finding.repeats)
+    found = [*trace.sinks(ast.AST), *(Place(trace.source, node) for node in repeats if node)]
+    return list(dict.fromkeys(Place(source, _unwrapped(node)) for source, node in found))
 
 
 def added(source: ProjectFile, name: ast.Name) -> Iterator[ast.expr]:
@@ -252,19 +280,6 @@ def _bindings(source: ProjectFile, read: ast.Name) -> list[ast.AST]:
         elif not loops.isdisjoint(source.ancestors(binding)):
             found.append(binding)
     return found[::-1]
-
-
-def _holder(source: ProjectFile, binding: ast.AST) -> ast.expr | None:
-    """What a binding takes its value out of, as in a loop or by unpacking."""
-    if isinstance(binding, ast.ExceptHandler):
-        return binding.type
-    outers = (n for n in source.ancestors(binding) if not isinstance(n, _UNPACKS))
-    giver = next(outers)
-    fields = (getattr(giver, name, None) for name in ("value", "iter", "context_expr"))
-    return next(filter(None, fields), None) if isinstance(binding, ast.Name) else None
-
-
-_UNPACKS = ast.Tuple | ast.List | ast.Starred
 
 
 def _stored(source: ProjectFile, read: ast.Attribute) -> Iterator[ast.expr]:

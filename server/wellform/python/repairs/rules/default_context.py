@@ -22,12 +22,13 @@ from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder
 
+_UNVERIFIED = ("ssl._create_unverified_context", "ssl._create_stdlib_context")
 _SHARED_KEYWORDS = ("cafile", "capath", "cadata")
 
 
-@rule("B323", on=ast.Call)
+@rule("B323", "B501", on=ast.Call)
 def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
-    if origin(source, call.func) != "ssl._create_unverified_context":
+    if origin(source, call.func) not in _UNVERIFIED:
         return
     if call.args or any(named.arg not in _SHARED_KEYWORDS for named in call.keywords):
         return

@@ -11,7 +11,7 @@ stay behind as a default. It is still in the project's history, so change it.
 A parameter's default becomes `None`, and the variable is read when the function runs. Declines for
 what only looks like a secret: an empty string, a prompt, a caption, a URL, a name, a switch, a
 column's type, a mask, a lexer's token or an enum's member. Declines too for a check against a known
-default, and for a fallback. If another module has another secret of the same name, the variable
+default. If another module has another secret of the same name, the variable
 starts with the module's name.
 """
 

@@ -17,15 +17,14 @@ import ast
 from collections.abc import Iterator
 
 from wellform.core.fixes import Fix, Safety
+from wellform.python.repairs.log_calls import logger
 from wellform.python.repairs.rule import rule
+from wellform.python.repairs.writing.guards import LINE_LENGTH
 from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.project_file import ProjectFile
-from wellform.python.semantics.reaching import holder
-from wellform.python.semantics.scopes import position
 
-_LINE_LENGTH = 88
 _CANNOT_LOG = ("__del__", "emit", "handleError")
 
 
@@ -37,13 +36,13 @@ def repair(source: ProjectFile, handler: ast.ExceptHandler) -> Iterator[Fix]:
     if (function and function.name in _CANNOT_LOG) or any(map(_imports_or_logs, tried)):
         return
     rewrite = Rewrite(source, handler)
-    logger = _own_logger(source, handler) or f"{rewrite.name('logging', 'getLogger')}(__name__)"
+    log = logger(rewrite, source, handler)
     arguments = f"{quoted(source, 'Ignored an error')}, exc_info=True"
     [statement] = handler.body
-    code = f"{logger}.debug({arguments})"
-    if statement.lineno > handler.lineno and statement.col_offset + len(code) > _LINE_LENGTH:
+    code = f"{log}.debug({arguments})"
+    if statement.lineno > handler.lineno and statement.col_offset + len(code) > LINE_LENGTH:
         indent, unit = source.indent(statement), source.indent_unit
-        code = f"{logger}.debug(\n{indent}{unit}{arguments}\n{indent})"
+        code = f"{log}.debug(\n{indent}{unit}{arguments}\n{indent})"
     rewrite.replace(statement, code)
     yield rewrite.fix("Log the error (at debug level)", Safety.UNSAFE)
 
@@ -53,17 +52,3 @@ def _imports_or_logs(node: ast.AST) -> bool:
         case ast.Call(ast.Attribute(receiver)):
             return last_name(receiver).lower().strip("_") in ("log", "logger", "logging")
     return isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def _own_logger(source: ProjectFile, at: ast.AST) -> str | None:
-    for target in source.once(_loggers):
-        is_visible = source.scopes.variable(target.id, at).bindings == [target]
-        if is_visible and position(target) < position(at):
-            return target.id
-    return None
-
-
-def _loggers(source: ProjectFile) -> list[ast.Name]:
-    calls = (c for c in source.every(ast.Call) if last_name(c.func) in ("getLogger", "get_logger"))
-    names = filter(None, (holder(source, call) for call in calls))
-    return [name for name in names if source.parent(source.parent(name)) is source.module]

@@ -25,7 +25,7 @@ from wellform.python.semantics.index.symbols import UNKNOWN
 from wellform.python.semantics.origins import origins
 from wellform.python.semantics.project_file import ProjectFile
 
-_TAR_FILE = re.compile(r"tarfile\.(?:open|TarFile(?:\.\w*open)?)\(\)\.extractall")
+_TAR_FILE = re.compile(r"tarfile\.(?:open|TarFile(?:\.\w*open)?)\(\)\.extract(?:all)?")
 
 
 @rule("B202", on=ast.Call)

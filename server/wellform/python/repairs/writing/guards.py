@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from wellform.python.repairs.writing.literals import builtin, quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.origins import imported_modules
+from wellform.python.semantics.origins import imported, imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder
 from wellform.python.semantics.scopes import Comprehension, Function, first_free, position
@@ -38,6 +38,15 @@ def framework(source: ProjectFile) -> Framework | None:
     return Framework.DJANGO if found is Framework.REST_FRAMEWORK else found
 
 
+def abort(rewrite: Rewrite, source: ProjectFile, at: ast.AST) -> str:
+    """Spell Flask's or Quart's `abort`. That of Werkzeug or of an extension does as well."""
+    bindings = source.scopes.variable("abort", at).bindings
+    names = [imported(source, each) if isinstance(each, ast.alias) else "" for each in bindings]
+    if names and all(each.startswith(("flask", "quart", "werkzeug")) for each in names):
+        return "abort"
+    return rewrite.name(framework(source) or Framework.FLASK, "abort", prefer_from=True)
+
+
 class Guard:
     """The lines that check one value, each time that it is computed."""
 
@@ -62,7 +71,7 @@ class Guard:
         source, name = self._source, self.rewrite.name
         match used := framework(source):
             case Framework.FLASK | Framework.QUART:
-                return f"{name(used, 'abort', prefer_from=True)}({status.value})"
+                return f"{abort(self.rewrite, source, self._value)}({status.value})"
             case Framework.FASTAPI | Framework.STARLETTE:
                 module = "fastapi" if used is Framework.FASTAPI else "starlette.exceptions"
                 error = name(module, "HTTPException", prefer_from=True)

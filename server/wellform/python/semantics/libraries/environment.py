@@ -9,7 +9,7 @@ from wellform.python.semantics.calls import string
 from wellform.python.semantics.libraries.written_secrets import secrets_in
 from wellform.python.semantics.project import module_name
 from wellform.python.semantics.project_file import ProjectFile
-from wellform.python.semantics.scopes import numbered
+from wellform.python.semantics.scopes import first_free, numbered
 from wellform.python.semantics.source import Source
 
 _SETS_A_SECRET = re.compile(rb"(?i)(?:pass|secret|token|pwd)\w*['\"]?\]? ?[:=] ?['\"]")
@@ -29,6 +29,21 @@ def variables(module: ProjectFile) -> dict[ast.expr, str]:
         names[stem, value] = next(name for name in options if name not in taken)
         taken.add(names[stem, value])
     return {node: names[secret] for node, secret in secrets.items()}
+
+
+def unused(module: ProjectFile, stem: str, value: ast.Constant) -> str:
+    """A name for a secret that has none of its own. The same value gets the same name."""
+    wanted = re.sub(r"(?a)\W|^(?=\d)", "_", stem.upper())
+    taken = _read_already(module) | set(module.once(variables).values())
+    given = module.once(_given_names)
+    if (wanted, value.value) not in given:
+        given[wanted, value.value] = first_free(wanted, (taken | {*given.values()}).__contains__)
+    return given[wanted, value.value]
+
+
+def _given_names(_: ProjectFile) -> dict[tuple[str, object], str]:
+    """Shared by the fixes of one text, which may be applied together."""
+    return {}
 
 
 def _values_elsewhere(module: ProjectFile) -> dict[str, set[str]]:

@@ -1,0 +1,297 @@
+"""A path that a request can lead out of its folder
+
+Unsafe: a name that leaves the folder now ends the request, or raises `ValueError` outside a web
+framework. The fix goes where the name is joined to the folder, which may be in another function or
+file. Flask, Quart and Django have functions for this.
+
+```diff
+-send_file(os.path.join(UPLOADS, name))
++send_from_directory(UPLOADS, name)
+-open(f"{UPLOADS}/{name}.txt")
++open(safe_join(UPLOADS, f"{name}.txt") or abort(404))
+```
+
+Elsewhere, and for `pathlib`, the path stays as it is and is checked. That also refuses a symbolic
+link that leads out of the folder.
+
+```diff
+ path = UPLOADS / name
++if not path.resolve().is_relative_to(UPLOADS.resolve()):
++    raise HTTPException(status_code=404)
+```
+
+With no folder, a name such as `f"{name}.txt"` is kept in the working folder, and an upload's name
+loses its folders. Where the request gives the whole path, the fix is manual: fill in the folder.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from http import HTTPStatus
+
+from wellform.core.fixes import Fix, Safety
+from wellform.core.text import Edit
+from wellform.embedded.text import HOLE
+from wellform.python.repairs.carriers import Carriers, Value, sink_nodes
+from wellform.python.repairs.joins import Join, in_working_folder, is_named_as_folder, joins
+from wellform.python.repairs.rule import rule_on_trace
+from wellform.python.repairs.trace import Place, Trace
+from wellform.python.repairs.writing.guards import WERKZEUG, Framework, Guard, abort, framework
+from wellform.python.repairs.writing.literals import literal, quoted
+from wellform.python.repairs.writing.rewrite import Rewrite
+from wellform.python.semantics.calls import last_name, passed_to
+from wellform.python.semantics.origins import origin
+from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.scopes import position
+from wellform.python.semantics.source import UnsureError
+from wellform.python.semantics.string_templates import Template
+
+_SANITIZERS = "secure_filename|safe_join|get_valid_filename|slugify"
+_REFUSES = "(a name that leaves the folder is refused)"
+_TAKES_TWO_PATHS = re.compile(r"rename|renames|replace|(?:sym)?link|copy.*|move|unpack_archive")
+_PROBES = re.compile(r"exists|is_?file|is_?dir|getsize|getmtime|stat")
+_CHANGES_EACH_TIME = re.compile(r"mk.temp|uuid\d|rand.*|choice|token_.*|now|time|next|pop")
+_RESPELLS = frozenset({"str", "Path", "abspath", "realpath", "normpath", "resolve", "absolute"})
+_STEMS = (("path", "file_path", "full_path"), ("new_path", "other_path"))
+
+
+@rule_on_trace("WF101", "B202")
+def repair(trace: Trace) -> Iterator[Fix]:
+    carriers = Carriers(trace, _SANITIZERS)
+    sinks = [Place(file, node) for file, node in sink_nodes(trace) if isinstance(node, ast.Call)]
+    probes = [each for sink in sinks for each in _probes(sink) if each not in sinks]
+    paths = [path for sink in [*sinks, *probes] for path in _paths(carriers, sink)]
+    found = [join for path in paths for join in _joins(carriers, path)]
+    for source, call in reversed(carriers.calls):  # the slice may have lost the data at a call
+        given = [*call.args, *(each.value for each in call.keywords)]
+        passed = [] if found else carriers.tainted(source, given)
+        found += [join for each in passed for join in joins(carriers, each)]
+    found = list({each.node: each for each in found}.values())
+    firsts = [each for each in found if not _has_tainted_folder(carriers, each)]
+    # What is joined to a checked path later on has often been listed from it, and needs no check.
+    for chosen in filter(None, [firsts] if firsts == found else [firsts, found]):
+        with suppress(UnsureError):
+            yield _confined(carriers, chosen)
+    if not found and (names := _upload_names(carriers, paths)):
+        yield _without_folders(names)
+    elif paths and not firsts:
+        yield _with_folder_to_fill_in(paths)
+
+
+def _probes(sink: Place[ast.Call]) -> list[Place[ast.Call]]:
+    """The function's tests of whether a file exists, for which a finding on its use stands."""
+    source, call = sink
+    inside = ast.walk(source.function(call) or source.statement(call))
+    calls = (each for each in inside if isinstance(each, ast.Call))
+    return [Place(source, each) for each in calls if _PROBES.fullmatch(last_name(each.func))]
+
+
+def _paths(carriers: Carriers, sink: Place[ast.Call]) -> list[Value]:
+    source, call = sink
+    name, given = last_name(call.func), [*call.args, *(each.value for each in call.keywords)]
+    owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+    if name in ("save", "extractall"):
+        return carriers.tainted(source, given[:1])
+    if _TAKES_TWO_PATHS.fullmatch(name):
+        return carriers.tainted(source, [owner, *given[:2]])
+    return carriers.tainted(source, [owner]) or carriers.tainted(source, given)[:1]
+
+
+def _joins(carriers: Carriers, path: Value) -> list[Join]:
+    return joins(carriers, path) or list(in_working_folder(carriers, path))
+
+
+def _has_tainted_folder(carriers: Carriers, join: Join) -> bool:
+    return bool(carriers.tainted(join.source, _nodes(join.folder)))
+
+
+def _nodes(parts: list[Template]) -> list[ast.expr]:
+    return [hole.node for part in parts for hole in part.holes]
+
+
+def _confined(carriers: Carriers, found: list[Join]) -> Fix:
+    rewrite, titles = Rewrite(found[0].source, found[0].node), []
+    for index, join in enumerate(found):
+        if _suits_safe_join(carriers, join):
+            titles.append(_join_safely(carriers, rewrite.at(join.source, join.node), join))
+        else:
+            statement = join.source.statement(join.node)
+            is_second = any(each.source.statement(each.node) is statement for each in found[:index])
+            _check_join(rewrite, join, _STEMS[is_second])
+            titles.append("Keep the path in its folder")
+    return rewrite.fix(f"{titles[0]} {_REFUSES}", Safety.UNSAFE)
+
+
+def _suits_safe_join(carriers: Carriers, join: Join) -> bool:
+    """Django's makes a path absolute. Both refuse the slash that starts the path of a URL."""
+    source, used = join.source, framework(join.source)
+    if not (used in WERKZEUG or (used is Framework.DJANGO and not join.is_nested)):
+        return False
+    if join.is_pathlib or not join.names:
+        return bool(join.names and _sender(join))
+    if origin(source, getattr(join.node, "func", join.node)).endswith("path.join"):
+        return True
+    first = _nodes(join.names)[0]
+    names = (last_name(node) for _, node in carriers.values(Place(source, first)))
+    return {"path", "full_path", "path_info"}.isdisjoint(names) or join.names[0].text[0] != HOLE
+
+
+def _sender(join: Join) -> ast.Call | None:
+    """The call of Flask's `send_file` that the join is written into."""
+    call = passed_to(join.source, join.node)
+    is_sent = call and origin(join.source, call.func) in ("flask.send_file", "quart.send_file")
+    is_simple = len(join.names) == 1 and (len(join.folder) == 1 or not join.is_pathlib)
+    return call if call and is_sent and is_simple and call.args == [join.node] else None
+
+
+def _join_safely(carriers: Carriers, rewrite: Rewrite, join: Join) -> str:
+    source, node, used = join.source, join.node, framework(join.source)
+    folders = [_written(join, each) for each in join.folder]
+    folder = folders[0]
+    if folders[1:]:
+        folder = f"{rewrite.name('os', 'path')}.join({', '.join(folders)})"
+    arguments = ", ".join([folder, *(_name(carriers, join, each) for each in join.names)])
+    if used in WERKZEUG and (sender := _sender(join)):
+        rewrite.redirect(sender.func, used, "send_from_directory").replace(node, arguments)
+        return "Use `send_from_directory`"
+    module = "werkzeug.security" if used in WERKZEUG else "django.utils._os"
+    function = rewrite.name(module, "safe_join", prefer_from=True)
+    if isinstance(node, ast.Call) and _nodes(join.folder + join.names) == node.args:
+        rewrite.replace(node.func, function)  # this keeps the layout of its arguments
+        if folders[1:]:
+            start, end = source.start(node.args[0]), source.end(node.args[len(folders) - 1])
+            rewrite.edit(Edit(start, start, f"{source.code(node.func)}("), Edit(end, end, ")"))
+    else:
+        rewrite.replace(node, f"{function}({arguments})")
+    if used in WERKZEUG:  # Werkzeug's gives None for a name that it refuses
+        start, end = source.start(node), source.end(node)
+        refusal = f" or {abort(rewrite, source, node)}(404)"
+        if isinstance(source.parent(node), _BINDS_TIGHTER):
+            rewrite.edit(Edit(start, start, "("))
+            refusal += ")"
+        rewrite.edit(Edit(end, end, refusal))
+    return "Join with `safe_join`"
+
+
+_BINDS_TIGHTER = ast.BinOp | ast.Attribute | ast.Subscript | ast.Compare | ast.UnaryOp | ast.BoolOp
+
+
+def _written(join: Join, part: Template) -> str:
+    """A part that is only a value stays that value, unless it is put through `str`."""
+    if part.text != HOLE:
+        return literal(join.source, part, join.node)
+    node = part.holes[0].node
+    is_a_path = part.holes[0].conversion == "none" or is_named_as_folder(node)
+    return join.source.code(node) if is_a_path else literal(join.source, part, join.node)
+
+
+def _name(carriers: Carriers, join: Join, part: Template) -> str:
+    """What an f-string took may be a number, as from JSON."""
+    source, hole = join.source, part.holes[0]
+    if part.text == HOLE and (
+        hole.conversion == "none" or carriers.is_text(Place(source, hole.node))
+    ):
+        return source.code(hole.node)
+    return literal(source, part, join.node)
+
+
+def _check_join(rewrite: Rewrite, join: Join, stems: tuple[str, ...]) -> None:
+    source, repeated = join.source, _nodes(join.folder)
+    for inner in (each for node in repeated for each in ast.walk(node)):
+        called = last_name(inner.func) if isinstance(inner, ast.Call) else ""
+        if isinstance(inner, ast.Await) or _CHANGES_EACH_TIME.fullmatch(called):
+            raise UnsureError
+    path = _respelled(source, join.node)
+    guard, parts = Guard(rewrite, source, path), [_written(join, each) for each in join.folder]
+    has_object = len(repeated) == len(parts) == 1 and _is_path_object(source, repeated[0])
+    folder = parts[0] if has_object and join.folder[0].text == HOLE else parts
+    is_object = _is_path_object(source, path) or (join.is_pathlib and path is join.node)
+    _check(guard, Place(source, path), is_object, folder, stems, repeated)
+
+
+def _is_path_object(source: ProjectFile, node: ast.expr) -> bool:
+    is_tight = isinstance(node, ast.Name | ast.Attribute | ast.Call)
+    return is_tight and origin(source, node).startswith("pathlib.Path")
+
+
+def _respelled(source: ProjectFile, path: ast.expr) -> ast.expr:
+    """The largest expression that only gives the same path in another form."""
+    outer = source.parent(path)
+    call = source.parent(outer) if isinstance(outer, ast.Attribute) else outer
+    if not isinstance(call, ast.Call) or call.args != ([path] if call is outer else []):
+        return path
+    return _respelled(source, call) if last_name(call.func) in _RESPELLS else path
+
+
+def _check(
+    guard: Guard,
+    path: Value,
+    is_object: bool,
+    folder: str | list[str],
+    stems: tuple[str, ...],
+    needs: list[ast.expr],
+    comment: str = "",
+) -> None:
+    """`folder` is an object of `pathlib`, or the parts to make one from."""
+    source, rewrite = path.source, guard.rewrite
+    refusal = guard.refusal(HTTPStatus.NOT_FOUND, "The path leaves its folder")
+
+    def lines(name: str) -> list[str]:
+        base = guard.variable(("folder", "base_folder"))
+        if source.manifest.supports_python_before(3, 9):
+            module = rewrite.name("os", "path")
+            parts = [folder] if isinstance(folder, str) else folder or [quoted(source, ".")]
+            whole = f"{module}.join({', '.join(parts)})" if parts[1:] else parts[0]
+            test = f"{module}.commonpath([{base}, {module}.realpath({name})]) != {base}"
+            first = f"{base} = {module}.realpath({whole}){comment}"
+            return [first, f"if {test}:", source.indent_unit + refusal]
+        root = folder
+        if not (is_object and isinstance(root, str)):
+            make = rewrite.name("pathlib", "Path", prefer_from=True)
+            root = root if isinstance(root, str) else f"{make}({', '.join(root)})"
+            name = name if is_object else f"{make}({name})"
+        root = f"{root}.resolve()" if folder else f"{root[:-2]}.cwd()"
+        test = f"{name}.resolve().is_relative_to"
+        if not comment and guard.fits(f"if not {test}({root}):"):
+            return guard.unless(f"{test}({root})", then=refusal)
+        return [f"{base} = {root}{comment}", *guard.unless(f"{test}({base})", then=refusal)]
+
+    guard.place(stems, lines, needs=needs)
+
+
+def _upload_names(carriers: Carriers, paths: list[Value]) -> list[Value]:
+    every = dict.fromkeys(value for path in paths for value in carriers.values(path))
+    values = list(filter(carriers.is_tainted, every))
+    return values if all(getattr(node, "attr", "") == "filename" for _, node in values) else []
+
+
+def _without_folders(names: list[Value]) -> Fix:
+    whole = Rewrite(*names[0])
+    for source, node in names:
+        rewrite = whole.at(source, node)
+        if framework(source) in WERKZEUG:
+            function = rewrite.name("werkzeug.utils", "secure_filename", prefer_from=True)
+        else:
+            function = f"{rewrite.name('os', 'path')}.basename"
+        rewrite.replace(node, f"{function}({source.code(node)})")
+    return whole.fix("Keep only a plain name for the upload (its name may change)", Safety.UNSAFE)
+
+
+def _with_folder_to_fill_in(paths: list[Value]) -> Fix:
+    rewrite, comment = Rewrite(*paths[0]), "  # TODO: the folder that may be reached"
+    checked = list[Value]()
+    for source, node in sorted(paths, key=lambda path: position(path.node)):
+        earlier = [
+            n for file, n in checked if file is source and file.function(n) is source.function(node)
+        ]
+        if ast.dump(node) in map(ast.dump, earlier):
+            continue
+        checked.append(Place(source, node))
+        is_second = any(source.statement(each) is source.statement(node) for each in earlier)
+        folder, stems = [quoted(source, "/path/to/folder")], _STEMS[is_second]
+        guard = Guard(rewrite, source, node)
+        _check(
+            guard, Place(source, node), _is_path_object(source, node), folder, stems, [], comment
+        )
+    return rewrite.fix("Keep the path in a folder (fill in which one)", Safety.MANUAL)
