@@ -34,9 +34,7 @@ export function showStatusItem(server: Server, activity: Activity): Disposable {
 }
 
 export function summary(status: ServerStatus): string {
-  // The reason for a failure names the model already.
-  const lacksModel = "model" in status && status.state !== "degraded";
-  return lacksModel ? `${status.detail} (${status.model})` : status.detail;
+  return "model" in status ? `${status.detail} (${status.model})` : status.detail;
 }
 
 function look(status: ServerStatus, activity: Activity): Look {

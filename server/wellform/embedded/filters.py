@@ -2,17 +2,7 @@
 
 import re
 
-from wellform.embedded.context import (
-    DIGITS,
-    UNPROVED,
-    WORD,
-    Context,
-    Slot,
-    all_but,
-    any_of,
-    open_quote,
-)
-from wellform.embedded.text import HOLE
+from wellform.embedded.context import DIGITS, WORD, Context, Slot, all_but, any_of, open_quote
 
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?P<open>['"])""")
 _AS_VARIABLE = "Pass it as a variable, such as `$id`."
@@ -27,9 +17,7 @@ def ldap(slot: Slot) -> Context:
     """A filter is in parentheses. A text that is all the value's could be either."""
     if "(" in slot.before:
         return _FILTER
-    if "=" in slot.before:
-        return _NAME
-    return _FILTER._replace(inner=UNPROVED if HOLE in slot.before else _NAME)
+    return _NAME if "=" in slot.before else _FILTER._replace(inner=_NAME)
 
 
 def xpath(slot: Slot) -> Context:

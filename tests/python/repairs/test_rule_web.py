@@ -32,6 +32,12 @@ ATTACK = "<i>"
         ),
         ("quart", 'return f"<b>{name}</b>"'),
         ("django", 'page = "<b>" + name + "</b>"\nreturn HttpResponse(mark_safe(page))'),
+        (
+            "django",
+            "from django.utils.html import format_html\n"
+            'return HttpResponse(format_html(f"<b>{name}</b>"))',
+        ),
+        ("flask", 'html = "<b>" + name\nreturn html + f"</b>{name[:0]}"'),
         ("fastapi", 'return HTMLResponse(f"<b>{name}</b>")'),
         ("aiohttp", 'return web.Response(text=f"<b>{name}</b>", content_type="text/html")'),
         ("tornado", 'self.write("<b>")\nself.write(name)\nself.write("</b>")'),
@@ -99,13 +105,11 @@ def test_a_body_without_markup_is_sent_as_what_it_is(framework, body, kind):
         ("flask", "return '<script>' + f'{name};' + '</script>'"),
         ("flask", "return f'<div>{markdown.markdown(name)}</div>'"),
         ("flask", "return jinja2.Template('<b>{{ a }}</b>').render(a=name)"),
-        ("django", "return HttpResponse(format_html(f'<b>{name}</b>'))"),
         ("django", "return mark_safe(json.dumps([name]))"),
     ],
 )
 def test_escaping_is_not_applied_where_it_is_not_enough_or_too_much(framework, body):
-    start = "import json, jinja2, markdown\nfrom django.utils.html import format_html"
-    text = application(framework, body, start if framework == "django" else start.split("\n")[0])
+    text = application(framework, body, "import json, jinja2, markdown")
     assert fixed(text) == text
 
 
@@ -179,12 +183,34 @@ def test_a_variable_that_may_not_be_enough_waits_for_you(page):
 @pytest.mark.parametrize(
     "body",
     [
-        'return render_template_string("{{ %s }}" % name)',
-        'page = f"<b>{name}</b>"\nname = "other"\nreturn render_template_string(page)',
-        'page = f"<b>{name}</b>"\nsave(page)\nreturn render_template_string(page)',
-        'page = ""\nfor each in name:\n    page += f"<b>{each}</b>"\n'
-        "return render_template_string(page)",
+        'page = f"<b>{name}</b>"\nname = "other"',
+        'page = f"<b>{name}</b>"\nlen(page)',
+        'page = ""\nfor each in [name]:\n    page += "<b>" + each + "</b>"',
+        'page = "none"\nif name:\n    who = name\n    page = f"<b>{who}</b>"',
+        'def html(who):\n    return "<b>%s</b>" % who\npage = html(name)',
     ],
 )
-def test_no_variable_is_passed_where_it_would_mean_something_else(body):
-    declines(application("flask", body))
+def test_a_value_that_cannot_be_passed_is_escaped_in_its_place(body):
+    answers = repaired("flask", f"{body}\nreturn render_template_string(page)")
+    for name in ("a", ""):
+        before, after = answers(name)
+        assert before[:2] == after[:2]
+    shown = [html5lib.parseFragment(each.text)[0].text for each in answers("{{ 7 }}<i>")]
+    assert shown == ["7", "{{ 7 }}<i>"]
+
+
+def test_a_value_in_a_templates_tag_is_left_alone():
+    declines(application("flask", 'return render_template_string("{{ %s }}" % name)'))
+
+
+def test_what_the_data_only_looks_up_keeps_its_markup():
+    body = 'return f"<b>{name}</b>{PAGES.get(name)}"'
+    answers = repaired("flask", body, "PAGES = dict(a=chr(60) + 'hr>')")
+    assert [each.text for each in answers("a")] == ["<b>a</b><hr>"] * 2
+
+
+def test_json_in_a_script_cannot_end_it():
+    body = 'return f"<script>go({json.dumps([name])})</script>"'
+    answers = repaired("flask", body, "import json")
+    assert [each.text for each in answers("a")] == ['<script>go(["a"])</script>'] * 2
+    assert [len(html5lib.parseFragment(each.text)) for each in answers("</script><i>")] == [2, 1]

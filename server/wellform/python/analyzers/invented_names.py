@@ -62,10 +62,7 @@ def _wrong_calls(members: Members, written: Span) -> Iterator[Finding]:
     for source, call, span in members.written(ast.Call, written):
         if is_narrowed((name := dotted(call.func)).rpartition(".")[0], source.text):
             continue
-        fault = _misfit(call, members.signature(source, name, call))
-        if members.is_uncallable(source, name, call) and not is_narrowed(name, source.text):
-            fault = "it is not callable"
-        if fault:
+        if fault := _misfit(call, members.signature(source, name, call)):
             message = f"`{name}`: {fault}"
             yield Finding("call-arguments", message, Factor.BUGS, Level.MEDIUM, span=span)
 

@@ -85,6 +85,10 @@ class Carriers:
 
         return all(self._gives_text(each) for each in _closure(value, step) if not step(each))
 
+    def is_given_text(self, value: Value) -> bool:
+        """Whether it is a `str`, and never `None`."""
+        return self.is_text(value) and not self.may_be_missing(value)
+
     def may_be_missing(self, value: Value) -> bool:
         """Whether it may be the `None` of a field that was not sent, with no test for that."""
         source, node = value

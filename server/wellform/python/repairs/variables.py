@@ -10,7 +10,12 @@ from wellform.python.repairs.insertions import Insertion
 from wellform.python.repairs.trace import Place
 from wellform.python.semantics.calls import last_name, string, unpacks
 from wellform.python.semantics.effects import can_move
-from wellform.python.semantics.reaching import is_only_reported, reaching, reaching_at
+from wellform.python.semantics.reaching import (
+    always_before,
+    is_only_reported,
+    reaching,
+    reaching_at,
+)
 from wellform.python.semantics.scopes import first_free
 from wellform.python.semantics.source import UnsureError
 
@@ -54,7 +59,8 @@ class Variables:
         if unpacks(call) or self._has_other_uses(insertion):
             return False
         if isinstance(node, ast.Name) and (binding := reaching(source, node)):
-            return reaching_at(source, node.id, call) is binding
+            is_always_set = isinstance(binding, ast.arg) or always_before(source, binding, call)
+            return is_always_set and reaching_at(source, node.id, call) is binding
         return can_move(source, node, call)
 
     def _has_other_uses(self, insertion: Insertion) -> bool:

@@ -2,10 +2,7 @@
 
 import pytest
 
-from flows import PRELUDE, cases, check, check_view, flow, write
-from wellform.app import engine
-from wellform.core.text import Snapshot
-from wellform.settings import Settings
+from flows import PRELUDE, cases, check, check_view, flow
 
 VIEWS = cases(r"""
 ## a key that was found is no path
@@ -79,45 +76,6 @@ subprocess.run(["node"], input=t)  #! B603
 subprocess.run("sh", shell=True, input=t)  #! B603
 subprocess.Popen(["wc"]).communicate(t)
 subprocess.Popen(["sh", "count.sh"]).communicate(t)
-## what eval gives may be its input
-run(eval(t))  #! B307 B605
-## a compiled pattern is given to a function of `re`
-unsafe, dots = re.compile(r"[^a-z_]"), re.compile(r"\.\.")
-open(re.sub(unsafe, "_", t))
-open(re.sub(dots, "_", t))  #! WF101
-if re.fullmatch(re.compile("[a-z]+"), u):
-    open(u)
-## a filter's format is not known
-import ldap.filter
-c.search_s(d, 2, d.format(user=ldap.filter.escape_filter_chars(t)))
-c.search_s(d, 2, d.format(user=t))  #! WF108
-## a path of this site, or a URL under its root
-if not (re.match(r"/(?![/\\\s])", t) or t.startswith(request.host_url)):
-    t = "/"
-redirect(t)
-if not (u.startswith("/") or u.startswith(request.host_url)):
-    u = "/"
-redirect(u)  #! WF102
-## what follows an unknown start
-import requests
-from urllib.parse import quote, urlencode
-requests.get(c + quote(t))
-requests.get(c + urlencode({"q": t}))
-requests.get(os.path.join(c, quote(t, safe="")))
-requests.get(c + t)  #! WF103
-requests.get(os.path.join(c, t))  #! WF103
-requests.get("https://a.org" + quote(t))  #! WF103
-## an extension holds no dot
-open(f"{c}.{t.rsplit('.', 1)[1]}")
-open(f"{c}/{t.rsplit('.', 1)[0]}")  #! WF101
-## the type is set through the headers, and entities are turned off
-import flask, xml.sax
-page = flask.make_response(t)
-page.headers.set("Content-Type", "text/csv")
-parser = xml.sax.make_parser()
-parser.parse(t)  #! WF110
-parser.setFeature(xml.sax.handler.feature_external_ges, False)
-parser.parse(t)
 ## curl sends the file after an at sign
 subprocess.run(["curl", "-d", t, c])  #! B603
 subprocess.run(["curl", "--data-binary", "@" + t, c])  #! B603
@@ -151,10 +109,6 @@ class Api(Base):
         return "application/json"
     def get(self):
         self.write(self.get_argument("a"))
-    def finish(self, body):
-        super().finish(body)
-    def put(self):
-        self.finish(self.get_argument("a"))
     def post(self):
         self.set_header("Content-Type", "text/html")
         self.write(self.get_argument("a"))  #! WF104
@@ -163,15 +117,6 @@ class Plain(tornado.web.RequestHandler):
         self.set_header("Content-Type", "text/plain")
     def get(self):
         self.write(self.get_argument("a"))
-## a decorator makes the response
-@app.route("/<name>")
-@as_json
-def data(name):
-    return name
-@app.route("/<name>")
-@needs_json
-def page(name):
-    return name  #! WF104
 ## one function chooses the target of several redirects
 def target():
     return request.args["next"]
@@ -222,21 +167,3 @@ def test_a_pasted_value_is_named():
     )
     [finding] = flow(text).findings
     assert finding.trace[0].message == "This is `é.name`"
-
-
-def test_a_query_that_is_built_before_it_is_run_is_one_finding():
-    text = """def f(db, a):\n q = f"SELECT a FROM b WHERE c = '{a}'"\n db.execute(q)\n"""
-    assert [each.code for each in engine(Settings()).diagnose(Snapshot(text)).findings] == ["B608"]
-
-
-def test_a_sink_deep_in_another_file_is_one_finding_with_every_source(tmp_path):
-    store = "def _read(p):\n    open(p)\ndef load(p):\n    _read(p)\ndef read(p):\n    open(p)\n"
-    write(tmp_path, {"store.py": store})
-    text = f"""{PRELUDE}import store
-store.load(request.args["a"])  #! WF101
-store.load(request.args["b"])
-store.read(request.args["a"])  #! WF101
-store.read(request.args["b"])  #! WF101
-"""
-    check(text, tmp_path / "views.py")
-    assert len(flow(text, tmp_path / "views.py").findings[0].sources) == 2

@@ -93,7 +93,7 @@ def _with_fixed_host(carriers: Carriers, urls: list[Value]) -> Fix:
             raise UnsureError
         source, whole, at = each.source, template(each.source, each.string), len(each.before)
         path, *rest = (splice(source, hole) for hole in whole.holes)
-        is_text = carriers.is_text(each.value) and not carriers.may_be_missing(each.value)
+        is_text = carriers.is_given_text(each.value)
         text = as_text(source, Splice(path.code, is_text and path.is_tight), each.string)
         slash = "'/'" if whole.quote.startswith('"') else '"/"'
         splices = [Splice(f"{text}.lstrip({slash})", is_text=True), *rest]

@@ -43,6 +43,7 @@ from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, passed_to
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.reaching import definition, is_rebound
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Template
@@ -73,6 +74,8 @@ def repair(trace: Trace) -> Iterator[Fix]:
     for chosen in filter(None, [firsts] if firsts == found else [firsts, found]):
         with suppress(UnsureError):
             yield _confined(carriers, chosen)
+    with suppress(UnsureError):
+        yield from _checked_at_its_use(paths, firsts)
     if not found and (names := _upload_names(carriers, paths)):
         yield _without_folders(names)
     elif paths and not firsts:
@@ -118,9 +121,27 @@ def _confined(carriers: Carriers, found: list[Join]) -> Fix:
         else:
             statement = join.source.statement(join.node)
             is_second = any(each.source.statement(each.node) is statement for each in found[:index])
-            _check_join(rewrite, join, _STEMS[is_second])
+            _check_join(rewrite, join, _respelled(join.source, join.node), _STEMS[is_second])
             titles.append("Keep the path in its folder")
     return rewrite.fix(f"{titles[0]} {_REFUSES}", Safety.UNSAFE)
+
+
+def _checked_at_its_use(paths: list[Value], found: list[Join]) -> Iterator[Fix]:
+    """A suggestion may use a path that the user has joined, in a line that it cannot change."""
+    match paths, found:
+        case [Place(source, ast.Name() as use)], [join] if join.source is source:
+            needs = (each for node in _nodes(join.folder) for each in ast.walk(node))
+            names = {each.id for each in needs if isinstance(each, ast.Name)}
+            is_same = definition(source, use) is _respelled(source, join.node)
+            is_near = source.function(use) is source.function(join.node) and use.id not in names
+            if (
+                is_same
+                and is_near
+                and not any(is_rebound(source, n, join.node, use) for n in names)
+            ):
+                rewrite = Rewrite(source, use)
+                _check_join(rewrite, join, use, _STEMS[0])
+                yield rewrite.fix(f"Check the path where it is used {_REFUSES}", Safety.UNSAFE)
 
 
 def _suits_safe_join(carriers: Carriers, join: Join) -> bool:
@@ -196,13 +217,12 @@ def _name(carriers: Carriers, join: Join, part: Template) -> str:
     return literal(source, part, join.node)
 
 
-def _check_join(rewrite: Rewrite, join: Join, stems: tuple[str, ...]) -> None:
+def _check_join(rewrite: Rewrite, join: Join, path: ast.expr, stems: tuple[str, ...]) -> None:
     source, repeated = join.source, _nodes(join.folder)
     for inner in (each for node in repeated for each in ast.walk(node)):
         called = last_name(inner.func) if isinstance(inner, ast.Call) else ""
         if isinstance(inner, ast.Await) or _CHANGES_EACH_TIME.fullmatch(called):
             raise UnsureError
-    path = _respelled(source, join.node)
     guard, parts = Guard(rewrite, source, path), [_written(join, each) for each in join.folder]
     has_object = len(repeated) == len(parts) == 1 and _is_path_object(source, repeated[0])
     folder = parts[0] if has_object and join.folder[0].text == HOLE else parts

@@ -18,18 +18,20 @@ A response that has no markup of its own keeps its body, and gets the type that 
 
 Declines where no escape is enough: in a style or an event handler, at the start of a link, and in
 place of a tag's or an attribute's name. Declines too for a value that is markup already, such as a
-rendered template, and for the format of `format_html`.
+rendered template.
 """
 
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
 from wellform.embedded.html import is_escapable
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.carriers import Carriers, Value
+from wellform.python.repairs.html_escapes import MARKUP, escaped
 from wellform.python.repairs.insertions import Insertion, Insertions, quote_around
 from wellform.python.repairs.rule import rule_on_trace
 from wellform.python.repairs.trace import Place, Trace
@@ -38,12 +40,11 @@ from wellform.python.repairs.writing.literals import Splice, as_text, literal, q
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, last_name, passed_to, unpacks
 from wellform.python.semantics.libraries.purposes import is_named_as_markup
-from wellform.python.semantics.origins import imported_modules, origin
+from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import template
 
-MARKUP = r"</?[a-zA-Z!]"
 _SANITIZERS = r"\w*escape\w*|clean|format_html\w*|render_template|url_for|reverse|quote_plus"
 _SENDS = re.compile(r"\w*Response\w*|make_response|response_class|write|finish|mark_safe|Markup")
 _MAKES_MARKUP = re.compile(r"(?i).*(?:markdown|highlight|template|render|linkify|urlize).*")
@@ -63,6 +64,11 @@ def repair(trace: Trace) -> Iterator[Fix]:
     bodies = {sink: body for sink in sinks for body in _body(carriers, sink)}
     found = [each for body in bodies.values() for each in finder.of(body)]
     is_json = all(_is_json(carriers, body) for body in bodies.values())
+    culprits = {node for _, node in trace.culprits()}
+    sure = [each for each in found if each.hole.node in culprits or carriers.is_text(each.value)]
+    if sure and sure != found and _can_escape(carriers, finder, sure, bodies):
+        with suppress(UnsureError):  # the others may only be looked up by the data
+            yield _escaped(carriers, sure)
     if not found or (not is_json and any(_is_markup(carriers, finder, e.value) for e in found)):
         yield from _at_culprits(trace, carriers, finder)
     elif all(_is_escapable_text(carriers, each, bodies) for each in found):
@@ -74,6 +80,15 @@ def repair(trace: Trace) -> Iterator[Fix]:
                 return
             _set_type(rewrite.at(*sink), carriers, sink, body)
         yield rewrite.fix("Send it as what it is, not as HTML (its type changes)", Safety.UNSAFE)
+
+
+def _can_escape(
+    carriers: Carriers, finder: Insertions, found: list[Insertion], bodies: dict[Value, Value]
+) -> bool:
+    return all(
+        _is_escapable_text(carriers, each, bodies) and not _is_markup(carriers, finder, each.value)
+        for each in found
+    )
 
 
 def _body(carriers: Carriers, sink: Value) -> list[Value]:
@@ -135,7 +150,7 @@ def _escaped(carriers: Carriers, found: list[Insertion]) -> Fix:
         if each.string not in anew:
             part = rewrite.at(*each.value)
             code, marker = _escape(part, carriers, each), _marker(each.value)
-            is_marked_by_the_escape = not code.startswith("html.")
+            is_marked_by_the_escape = not code.startswith(("html.", "str("))
             part.replace(marker if marker and is_marked_by_the_escape else each.hole.node, code)
     for node in filter(None, anew):
         inside = [each for each in found if each.string is node]
@@ -145,19 +160,8 @@ def _escaped(carriers: Carriers, found: list[Insertion]) -> Fix:
 
 
 def _escape(rewrite: Rewrite, carriers: Carriers, each: Insertion) -> str:
-    """MarkupSafe's result would escape whatever is added to it with `+`."""
-    source, hole, code = each.source, each.hole, each.source.code(each.hole.node)
-    if hole.conversion in ("repr", "int"):
-        raise UnsureError
-    if framework(source) is Framework.DJANGO:
-        return f"{rewrite.name('django.utils.html', 'escape', prefer_from=True)}({code})"
-    has_markupsafe = framework(source) in WERKZEUG or "markupsafe" in source.once(imported_modules)
-    if has_markupsafe and (hole.conversion != "none" or _is_sent(each.value)):
-        return f"{rewrite.name('markupsafe', 'escape', prefer_from=True)}({code})"
-    is_text = carriers.is_text(each.value) and not carriers.may_be_missing(each.value)
-    is_operand = hole.conversion == "none" and isinstance(source.parent(hole.node), ast.BinOp)
-    text = as_text(source, Splice(code, is_text or is_operand), hole.node)
-    return f"{rewrite.name('html', 'escape')}({text})"
+    as_str = each.hole.conversion == "none" and not _is_sent(each.value)
+    return escaped(rewrite, carriers, each, as_str=as_str)
 
 
 def _marker(value: Value) -> ast.Call | None:
@@ -190,19 +194,34 @@ def _requoted(rewrite: Rewrite, carriers: Carriers, inside: list[Insertion]) -> 
             code = _escape(rewrite, carriers, each)
             if not is_escapable(each.before + '"'):
                 raise UnsureError
+        elif framework(source) in WERKZEUG and (data := _dumped(each)):
+            code = f"{_dumps(rewrite)}({source.code(data)})"
         elif not (_IN_SCRIPT.fullmatch(each.before) and quote_around(each.before, each.after)):
             raise UnsureError
         elif framework(source) is Framework.DJANGO:
             code = f"{rewrite.name('django.utils.html', 'escapejs', prefer_from=True)}({code})"
         elif framework(source) in WERKZEUG:
-            dumps = rewrite.name("jinja2.utils", "htmlsafe_json_dumps", prefer_from=True)
             edits.append(Edit(at - 1, at + 2, HOLE))
-            code = f"{dumps}({as_text(source, Splice(code, carriers.is_text(each.value)), node)})"
+            text = as_text(source, Splice(code, carriers.is_given_text(each.value)), node)
+            code = f"{_dumps(rewrite)}({text})"
         else:
             raise UnsureError
         splices[each.hole.node] = Splice(code, is_text=False)
     edited = whole.edited(sorted(edits), whole.holes)
     return literal(source, edited, node, [splices[hole.node] for hole in whole.holes])
+
+
+def _dumps(rewrite: Rewrite) -> str:
+    """The function behind Jinja's `tojson`."""
+    return rewrite.name("jinja2.utils", "htmlsafe_json_dumps", prefer_from=True)
+
+
+def _dumped(each: Insertion) -> ast.expr | None:
+    """The data of a `json.dumps` that is written into a script, and not into a string there."""
+    match each.hole.node:
+        case ast.Call(function, [data], []) if origin(each.source, function) == "json.dumps":
+            return data if _IN_SCRIPT.fullmatch(each.before + '"') else None
+    return None
 
 
 def _set_type(rewrite: Rewrite, carriers: Carriers, sink: Value, body: Value) -> None:

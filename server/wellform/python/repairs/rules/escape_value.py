@@ -79,9 +79,7 @@ def _wrap(rewrite: Rewrite, carriers: Carriers, each: Insertion, function: str) 
     source, node = each.value
     if each.hole.conversion in ("repr", "int"):
         raise UnsureError
-    is_text = each.hole.conversion == "none" or (
-        carriers.is_text(each.value) and not carriers.may_be_missing(each.value)
-    )
+    is_text = each.hole.conversion == "none" or carriers.is_given_text(each.value)
     rewrite.replace(
         node, f"{function}({as_text(source, Splice(source.code(node), is_text), node)})"
     )

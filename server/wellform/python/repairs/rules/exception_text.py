@@ -40,12 +40,14 @@ _DESCRIBES = re.compile(r"traceback\.format_exc|sys\.exc_info")
 _SHOWS = frozenset({"str", "repr", "format_exception", "format_exception_only", "format_tb"})
 _TEXTS = frozenset({"args", "message", "msg", "strerror", "output", "stderr", "__traceback__"})
 _LOGS = frozenset({"exception", "error", "critical", "warning", "print_exc"})
+_Texts = dict[Place[ast.ExceptHandler], set[ast.expr]]
+"""The expressions that describe the exception of each handler."""
 
 
 @rule_on_trace("WF116")
 def repair(trace: Trace) -> Iterator[Fix]:
-    carriers, rewrite = Carriers(trace), Rewrite(*trace.flagged(ast.AST))
-    by_handler: dict[Place[ast.ExceptHandler], set[ast.expr]] = {}
+    carriers = Carriers(trace)
+    by_handler: _Texts = {}
     sinks = (Place(file, node) for file, node in sink_nodes(trace) if isinstance(node, ast.expr))
     sent = (each for sink in sinks for each in carriers.slice(sink))
     for source, node in sent:
@@ -54,12 +56,21 @@ def repair(trace: Trace) -> Iterator[Fix]:
             if (handler := next(handlers, None)) is None:
                 return
             by_handler.setdefault(Place(source, handler), set()).add(text)
+    if by_handler:
+        yield (first := _logged(by_handler, "Log the error", keeps_name=False))
+        # A suggestion cannot take the name out of an `except` line that the user has typed.
+        second = _logged(by_handler, "Log the exception itself", keeps_name=True)
+        if second.elsewhere != first.elsewhere:
+            yield second
+
+
+def _logged(by_handler: _Texts, title: str, *, keeps_name: bool) -> Fix:
+    rewrite = Rewrite(*next(iter(by_handler)))
     for (source, handler), texts in by_handler.items():
         part = rewrite.at(source, handler)
         _hide(part, source, [t for t in texts if texts.isdisjoint(source.ancestors(t))])
-        _log(part, source, handler, texts)
-    if by_handler:
-        yield rewrite.fix("Log the error, and answer with a plain message", Safety.UNSAFE)
+        _log(part, Place(source, handler), texts, keeps_name)
+    return rewrite.fix(f"{title}, and answer with a plain message", Safety.UNSAFE)
 
 
 def _exception_text(value: Value) -> ast.expr | None:
@@ -117,8 +128,9 @@ def _string_around(source: ProjectFile, text: ast.expr) -> ast.expr:
 
 
 def _log(
-    rewrite: Rewrite, source: ProjectFile, handler: ast.ExceptHandler, gone: set[ast.expr]
+    rewrite: Rewrite, place: Place[ast.ExceptHandler], gone: set[ast.expr], keeps_name: bool
 ) -> None:
+    source, handler = place
     inside = {node for each in gone for node in ast.walk(each)}
     left = [node for node in ast.walk(handler) if node not in inside]
     is_used = any(isinstance(n, ast.Name) and n.id == handler.name for n in left)
@@ -126,6 +138,8 @@ def _log(
     if not (logs & {"exception", "print_exc"} or (logs and is_used)):
         function = source.function(handler)
         message = quoted(source, f"Error in {function.name}" if function else _MESSAGE)
+        if keeps_name and handler.name and not is_used:
+            message, is_used = handler.name, True
         rewrite.above(handler.body[0], f"{logger(rewrite, source, handler)}.exception({message})")
     if handler.name and handler.type and not is_used:
         start = source.end(handler.type)

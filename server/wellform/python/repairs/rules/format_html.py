@@ -1,7 +1,8 @@
 """Values in a string that is marked as safe HTML
 
-Unsafe: the text stays as it is, and each value is escaped unless it is marked safe itself. For
-MarkupSafe, the same is done with `Markup(...).format`.
+Unsafe: the text stays as it is, and each value is escaped unless it is marked safe itself. A value
+that is put into the format of `format_html` becomes its argument. For MarkupSafe, the same is done
+with `Markup(...).format`.
 
 ```diff
 -mark_safe(f"<b>{name}</b>")
@@ -31,10 +32,13 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.string_templates import Template, template
 
+_FORMAT_HTML = "django.utils.html.format_html"
 
-@rule("B308", "B703", "B704", on=ast.Call)
+
+@rule("B308", "B703", "B704", "WF104", on=ast.Call)
 def repair(source: ProjectFile, call: ast.Call) -> Iterator[Fix]:
-    kinds = bundled().sink_kinds(origin(source, call.func))
+    function = origin(source, call.func)
+    kinds = {"marked-safe"} if function == _FORMAT_HTML else bundled().sink_kinds(function)
     if kinds.isdisjoint({"marked-safe", "markup"}) or len(call.args) != 1 or call.keywords:
         return
     page = template(source, call.args[0])

@@ -1,8 +1,8 @@
 """Data from a request in the source of a template
 
 Unsafe: the template gets each value as a variable, so that markup and template syntax in it are
-shown as text. This works for Flask, Quart, Jinja and Django, where the template is built in the
-function that renders it.
+shown as text. This works for Flask, Quart, Jinja and Django. A value that is out of reach where a
+page is rendered, as in a loop or another function, is escaped in its place, braces included.
 
 ```diff
 -render_template_string(f"<h1>Hello {name}</h1>")
@@ -10,18 +10,19 @@ function that renders it.
 ```
 
 The fix is manual where the template's escaping is not enough, as in a script or at the start of a
-link, and where the request gives the whole template. Declines for a value inside a
-template's tag.
+link, and where the request gives the whole template. Declines for a value inside a template's tag.
 """
 
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
 from wellform.embedded.html import is_escapable
 from wellform.python.repairs.carriers import Carriers
+from wellform.python.repairs.html_escapes import MARKUP, escaped
 from wellform.python.repairs.insertions import Insertion, Insertions, refilled
 from wellform.python.repairs.rule import rule_on_trace
 from wellform.python.repairs.trace import Place, Trace
@@ -34,26 +35,48 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition, uses
 from wellform.python.semantics.source import UnsureError
 
-_SYNTAX = r"</?[a-zA-Z!]|\{[{%]"
+_SYNTAX = MARKUP + r"|\{[{%]"
 _IN_A_TAG = re.compile(r"(?s)\{[{%#](?!.*[}%#]\})|\{%-?\s*(?:raw|verbatim)|\{$")
 _GIVEN_BY_FLASK = ("source", "request", "session", "config", "g", "self")
 
 
 @rule_on_trace("WF105", "B701")
 def repair(trace: Trace) -> Iterator[Fix]:
-    carriers, sinks = Carriers(trace), trace.sinks(ast.Call)
-    rewrite, safety = Rewrite(*sinks[0]), Safety.UNSAFE
-    if is_environment := trace.finding.code == "B701":  # it stands for both weaknesses
-        rewrite.at(*(made := trace.flagged(ast.Call))).set_keyword(made.node, "autoescape", "True")
-    for source, call in sinks:
-        texts = carriers.tainted(source, call.args[:1])
-        found = [each for text in texts for each in Insertions(carriers, _SYNTAX).of(text)]
-        if not found or any(_IN_A_TAG.search(each.before) for each in found):
-            return
-        if found[0].hole.node is call.args[0] or not all(is_escapable(e.before) for e in found):
-            safety = Safety.MANUAL
-        _pass_values(rewrite.at(source, call), carriers, Place(source, call), found, is_environment)
-    yield rewrite.fix("Pass the value to the template (markup in it is shown as text)", safety)
+    carriers = Carriers(trace)
+    finder = Insertions(carriers, _SYNTAX)
+    texts = {
+        sink: carriers.tainted(sink.source, sink.node.args[:1]) for sink in trace.sinks(ast.Call)
+    }
+    by_sink = {sink: finder.of(text[0]) if text else [] for sink, text in texts.items()}
+    found = [each for inside in by_sink.values() for each in inside]
+    if not all(by_sink.values()) or any(_IN_A_TAG.search(each.before) for each in found):
+        return
+    is_whole = any([each.value] in texts.values() for each in found)
+    is_enough = not is_whole and all(is_escapable(each.before) for each in found)
+    with suppress(UnsureError):
+        rewrite = Rewrite(*trace.flagged(ast.Call))
+        if is_environment := trace.finding.code == "B701":  # it stands for both weaknesses
+            rewrite.set_keyword(trace.flagged(ast.Call).node, "autoescape", "True")
+        for sink, inside in by_sink.items():
+            _pass_values(rewrite.at(*sink), carriers, sink, inside, is_environment)
+        title = "Pass the value to the template (markup in it is shown as text)"
+        yield rewrite.fix(title, Safety.UNSAFE if is_enough else Safety.MANUAL)
+        return
+    if is_enough and any(re.search(MARKUP, each.before + each.after) for each in found):
+        yield _escaped_in_place(carriers, found)
+
+
+def _escaped_in_place(carriers: Carriers, found: list[Insertion]) -> Fix:
+    """No tag of a template can start without a brace."""
+    whole = Rewrite(*found[0].value)
+    for each in found:
+        source, node = each.value
+        rewrite, quote = whole.at(source, node), source.quote
+        if each.string and isinstance(each.string, ast.JoinedStr):
+            quote = "'" if source.code(each.string).endswith('"') else '"'
+        text = escaped(rewrite, carriers, each, as_str=True)
+        rewrite.replace(node, f"{text}.replace({quote}{{{quote}, {quote}&lbrace;{quote})")
+    return whole.fix("Escape the value (markup and braces in it are shown as text)", Safety.UNSAFE)
 
 
 def _pass_values(

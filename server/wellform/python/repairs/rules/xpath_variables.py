@@ -74,8 +74,7 @@ def _pass_as_variables(
 
 def _as_text(carriers: Carriers, each: Insertion, code: str = "") -> str:
     source, node = each.value
-    is_text = carriers.is_text(each.value) and not carriers.may_be_missing(each.value)
-    is_text = is_text or each.hole.conversion == "none"
+    is_text = carriers.is_given_text(each.value) or each.hole.conversion == "none"
     return as_text(source, Splice(code or source.code(node), is_text), node)
 
 

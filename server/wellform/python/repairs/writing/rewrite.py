@@ -72,8 +72,10 @@ class Rewrite:
 
     def above(self, statement: ast.stmt, *lines: str) -> Self:
         source = self._source
-        indent, at = source.indent(statement), line_start(source.text, source.start(statement))
-        return self.edit(Edit(at, at, "".join(f"{indent}{line}\n" for line in lines)))
+        # After the indentation, which is where a suggestion starts.
+        indent = source.indent(statement)
+        at = line_start(source.text, source.start(statement)) + len(indent)
+        return self.edit(Edit(at, at, "".join(f"{line}\n{indent}" for line in lines)))
 
     def below(self, statement: ast.stmt, *lines: str) -> Self:
         source = self._source

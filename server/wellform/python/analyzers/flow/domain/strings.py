@@ -13,7 +13,6 @@ from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
-    LOST,
     UNKNOWN,
     Shape,
     Value,
@@ -61,8 +60,8 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
         is_unknown = value.doubt & kinds.SQL and not (value.is_traced or value.has(kinds.SQL))
         if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
-            trace = Hop(site, _title(pieces[at].site)), Hop(site, INSERTED)
-            taints.append(Taint((site,), kinds.PASTED, trace=trace))
+            source = Hop(site, _title(pieces[at].site))
+            taints.append(Taint((site,), kinds.PASTED, trace=(source,)))
         versions = [] if value.taints else list(map(_shown, value.constants or ()))
         if not 0 < len(starts) * len(versions) <= _MOST_VERSIONS:
             versions, is_known = [_text(value)], False
@@ -196,7 +195,7 @@ def _printed(value: Value) -> Value:
         return _quoted(mixed([value]))._replace(text="")
     if any(isinstance(each, Instance | FunctionSymbol) for each in value.origins):
         return value.parts.rest or UNKNOWN
-    return mixed([value], ~kinds.SECRET if LOST in value.origins else kinds.EVERY)
+    return mixed([value])
 
 
 def _quoted(value: Value) -> Value:
