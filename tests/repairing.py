@@ -1,9 +1,13 @@
 """Cases for repairs: a diff that must be made, a text that must stay, a program that must run."""
 
+import sys
 import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
+from check_project import write
 from wellform.app import engine
 from wellform.core.findings import Finding
 from wellform.core.fixes import Fix, Safety
@@ -68,3 +72,22 @@ def before_and_after(text: str) -> tuple[SimpleNamespace, SimpleNamespace]:
     assert findings(before)
     assert not findings(after)
     return run(before), run(after)
+
+
+def fixed_project(
+    folder: Path, main: str, others: dict[str, str], flagged: str = "app.py"
+) -> tuple[SimpleNamespace, SimpleNamespace, list[str]]:
+    """Run `app.py` before and after the fixes for one file, and name the files that changed."""
+    old = others | {"app.py": main}
+    write(folder, {"pyproject.toml": ""} | old)
+    result = FIXER.fix_all(Snapshot(old[flagged], folder / flagged), unsafe=True, tidy=True)
+    new = old | {each.path.name: each.after.text for each in result.elsewhere}
+    new[flagged] = apply_edits(old[flagged], result.edits)
+
+    def started(files: dict[str, str]) -> SimpleNamespace:
+        with pytest.MonkeyPatch.context() as patch:
+            for name in others:
+                patch.setitem(sys.modules, Path(name).stem, run(files[name]))
+            return run(files["app.py"])
+
+    return started(old), started(new), sorted(name for name in old if old[name] != new[name])

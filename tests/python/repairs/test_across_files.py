@@ -141,10 +141,10 @@ def test_subclasses_tell_the_driver_only_if_they_agree(tmp_path):
         "def connection(): return connection()",
     ],
 )
-def test_it_declines_where_the_other_file_leaves_the_driver_open(tmp_path, db):
+def test_no_fix_is_safe_where_the_other_file_leaves_the_driver_open(tmp_path, db):
     write(tmp_path, {"db.py": db})
     text = program("import sqlite3, db", "def find(name: str):\n    return db.connection().QUERY")
-    assert fixed(text, path=tmp_path / "main.py") == text
+    assert fixed(text, unsafe=False, path=tmp_path / "main.py") == text
 
 
 def test_an_engine_in_another_file_is_not_taken_to_be_untyped(tmp_path):

@@ -71,23 +71,18 @@ def test_an_excluded_file_counts_in_a_proof(tmp_path):
 @pytest.mark.parametrize(
     "body",
     [
-        "sql = QUERY\n    try:\n        db.execute(sql)\n    except Exception:\n        raise",
-        "sql = QUERY\n    a.connect()\n    db.execute(sql)",
-        "sql = QUERY\n    refresh()\n    db.execute(sql)",
-        "a = [1]\n    sql = f\"INSERT INTO t VALUES ('{a}')\"\n    fill(a)\n    db.execute(sql)",
         "db.execute(\"INSERT INTO t VALUES ('%s', '%s')\" % (a, a.pop()))",
         "db.execute(f\"INSERT INTO t VALUES (1) ON CONFLICT (b) WHERE c = '{a}' DO NOTHING\")",
     ],
 )
-def test_a_value_is_not_bound_where_or_when_it_would_differ(body):
-    body = body.replace("QUERY", "f\"INSERT INTO t VALUES ('{a.state}')\"")
+def test_a_value_is_not_bound_where_it_would_differ(body):
     declines(f"import sqlite3\ndef add(db, a):\n    {body}\n")
 
 
 @pytest.mark.parametrize("parameter", ["a: str | None", "a: str = None"])
 def test_none_is_still_stored_as_text(parameter):
     text = QUERY.replace("VALUE}", "a}").replace("db, a", f"db, {parameter}")
-    assert "(format(a),)" in fixed(text, unsafe=False)
+    assert "(str(a),)" in fixed(text, unsafe=False)
 
 
 def test_two_modules_secrets_do_not_share_a_variable(tmp_path):
@@ -234,7 +229,7 @@ def test_autoescape_is_automatic_only_for_html(safety, use, expected):
         ("return DIGEST == a.expected", Safety.MANUAL),
         ("a.stored = DIGEST", Safety.MANUAL),
         ("return DIGEST\nsend({'sum': f(b)})", Safety.MANUAL),
-        ("data = (a.salt + a.password).encode()\n    return DIGEST", None),
+        ("data = (a.name + a.password).encode()\n    return DIGEST", None),
         ("data = getpass().encode()\n    return DIGEST", None),
         ("h = hashlib.md5()\n    h.update(a['pwd'])\n    return h.digest()", None),
     ],

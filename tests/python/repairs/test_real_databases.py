@@ -1,13 +1,17 @@
 """The SQL fixes on PostgreSQL and MariaDB, through each driver, before and after."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import django
 import psycopg
+import psycopg2
 import pymysql
 import pytest
 from django.conf import settings
+from flask import Flask
+from werkzeug.exceptions import BadRequest
 
 import databases
 from repairing import fixed, offers, run
@@ -89,7 +93,7 @@ ON_POSTGRESQL = {
     "asyncpg": awaiting(
         "import asyncpg",
         "    db = await asyncpg.connect('@PG')\n"
-        "    status = await db.execute(QUERY)\n    await db.close()\n    return status",
+        "    rows = await db.fetch(QUERY)\n    await db.close()\n    return [*map(tuple, rows)]",
     ),
 }
 ON_MARIADB = {
@@ -149,18 +153,37 @@ def test_a_safe_fix_gives_the_same_rows_and_any_other_says_why_not(servers, driv
         rows = run(before).find(query.value)
         fix = next(iter(offers(before)), None)
         if fix and fix.safety != Safety.SAFE:
-            assert driver.startswith("sqlalchemy") and driver in BINDS_ON_THE_SERVER, query
-            assert "type" in fix.title
+            is_typed = "type" in fix.title and driver in BINDS_ON_THE_SERVER
+            assert is_typed or re.search("64 bits|another name", fix.title), query
+            assert is_typed or run(fixed(before)).find(query.value) == rows, query
         elif fix:
             assert run(fixed(before, unsafe=False)).find(query.value) == rows, query
         else:
-            assert driver == "asyncpg" or (driver == "psycopg" and not query.is_plain), query
+            assert driver in ("asyncpg", "psycopg") and not query.is_plain, query
         assert rows
 
 
-@pytest.mark.parametrize("driver", sorted(DRIVERS.keys() - {"asyncpg"}))
+@pytest.mark.parametrize("driver", DRIVERS)
 def test_the_fix_stops_an_injection(servers, driver):
     before = program(servers, driver, BY_NAME)
     old, new = run(before), run(fixed(before))
     assert len(old.find("' OR ''='")) == 2
     assert (new.find("ann"), new.find("' OR ''='")) == ([(1,)], [])
+
+
+@pytest.mark.parametrize("driver", sorted(DRIVERS.keys() - {"asyncpg"}))
+def test_a_name_or_a_list_from_a_request(servers, driver):
+    def find(sql, value):
+        text = program(servers, driver, Query(sql, value))
+        text += "import flask\ndef view():\n    return find(flask.request.args['x'])\n"
+        with Flask("a").test_request_context(query_string={"x": value}):
+            with suppress(BadRequest, psycopg.Error, psycopg2.Error):
+                return run(text).view(), run(fixed(text)).view()
+            return run(text).view(), None
+
+    by_name = "SELECT {x} FROM users WHERE name LIKE 'a%' AND name <> '{x}'"
+    assert find(by_name, "name") == ([("ann",)], [("ann",)])
+    assert find(by_name, "id + 1") == ([(2,)], None)
+    listed = """SELECT id FROM users WHERE name IN ('" + "', '".join(x.split()) + "')"""
+    assert find(listed, "ann bob") == ([(1,), (2,)], [(1,), (2,)])
+    assert find(listed, "')OR(''='") == ([(1,), (2,)], [])

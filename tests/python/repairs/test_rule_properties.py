@@ -63,7 +63,7 @@ def test_any_text_around_a_value_reaches_the_database_unchanged(seed):
     def noise():
         return "".join(dice.choices([*'ab %{}?:"é\n\t', "''", "--"], k=dice.randrange(5)))
 
-    head, tail = f"SELECT max('{noise()}'), max('{noise()}", f"{noise()}') FROM (SELECT 1)"
+    head, tail = f"SELECT max('{noise()}'), max('{noise()}", f"{noise()}') AS b FROM (SELECT 1)"
     braced = [part.replace("{", "{{").replace("}", "}}") for part in (head, tail)]
     query = dice.choice(
         [
@@ -73,7 +73,7 @@ def test_any_text_around_a_value_reaches_the_database_unchanged(seed):
             f"f{'{a}'.join(braced)!r}",
         ]
     )
-    before = f"import sqlite3\ndef get(db, a):\n return [*db.execute({query})]\n"
+    before = f"import sqlite3\ndef get(db, a: str):\n return [*db.execute({query})]\n"
     after, db = fixed(before, unsafe=False), sqlite3.connect(":memory:")
     assert findings(before)
     assert not findings(after)

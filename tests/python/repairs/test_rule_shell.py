@@ -51,7 +51,7 @@ CASES = {
     "a list, although B603 and B607 appear": """
           from subprocess import run
         - run("du -s " + p, shell=True)
-        + run(["du", "-s", p])
+        + run(["du", "-s", "--", p])
     """,
     "an alias, quotes and a value inside a word": """
           import subprocess as sp
@@ -63,7 +63,7 @@ CASES = {
           subprocess.run(
         -     "ls " + p,  # what
         -     shell=True,  # how
-        +     ["ls", p],  # what
+        +     ["ls", "--", p],  # what
         +     # how
               check=True,
           )
@@ -71,7 +71,7 @@ CASES = {
     "quoting goes with the shell": """
           import shlex, subprocess
         - subprocess.run("ls " + shlex.quote(p), shell=True)
-        + subprocess.run(["ls", p])
+        + subprocess.run(["ls", "--", p])
     """,
     "this interpreter": """
           import subprocess, sys
@@ -91,26 +91,26 @@ CASES = {
     "a star import": """
           from subprocess import *
         - call("ls " + p, shell=True)
-        + call(["ls", p])
+        + call(["ls", "--", p])
     """,
     "a wrapper keeps its shell": """
         + import shlex
         +
         - launch("ls " + p, shell=True)
-        + launch(f"ls {shlex.quote(p)}", shell=True)
+        + launch(f"ls -- {shlex.quote(p)}", shell=True)
     """,
     "a command that is also logged stays a string": """
           import os
         + import shlex
         - command = "ls " + p
-        + command = f"ls {shlex.quote(p)}"
+        + command = f"ls -- {shlex.quote(p)}"
           log.info("running %s", command)
           os.system(command)
     """,
     "a value that no f-string can hold": """
           import os, shlex
         - os.system("ls " + p.strip("\\n") + " | wc")
-        + os.system("ls " + shlex.quote(p.strip("\\n")) + " | wc")
+        + os.system("ls -- " + shlex.quote(p.strip("\\n")) + " | wc")
     """,
 }
 
@@ -121,7 +121,7 @@ def test_rewrite(case):
 
 
 @pytest.mark.parametrize(
-    "start", ["ls | grep", "ls *.py", "sort >", "ls ~", "ls $HOME", "A=1 ls", "cd"]
+    "start", ["ls | sort", "sort *.py", "sort >", "sort ~", "ls $HOME", "A=1 ls", "cd"]
 )
 def test_what_needs_a_shell_is_quoted_instead(start):
     check(f"""

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from repairing import before_and_after, check, declines, fixed, source
+from repairing import before_and_after, check, declines, fixed, offers, run, source
 from wellform.core.fixes import Safety
 
 INJECTION = "x' OR '1'='1' --"
@@ -126,7 +126,7 @@ SAFE = {
     "named parameters": """
           import psycopg
         - cur.execute(f"SELECT a FROM t WHERE a = %(b)s AND b = '{b}'", {"b": 1})
-        + cur.execute("SELECT a FROM t WHERE a = %(b)s AND b = %(b_2)s", {"b_2": format(b), "b": 1})
+        + cur.execute("SELECT a FROM t WHERE a = %(b)s AND b = %(b_2)s", {"b_2": str(b), "b": 1})
     """,
     "parameters in a variable": """
           import sqlite3
@@ -138,8 +138,8 @@ SAFE = {
           class Store:
               def __init__(self):
                   self.db = sqlite3.connect("a.db")
-              def drop(self, n: int):
-        -         self.db.cursor().execute(f"DELETE FROM t WHERE id = {n}")
+              def drop(self, n: str):
+        -         self.db.cursor().execute(f"DELETE FROM t WHERE id = '{n}'")
         +         self.db.cursor().execute("DELETE FROM t WHERE id = ?", (n,))
     """,
     "async": """
@@ -151,8 +151,10 @@ SAFE = {
     """,
     "a raw queryset": """
           from django.db import models
-        - User.objects.raw("SELECT * FROM u WHERE name = '%s'" % name)
-        + User.objects.raw("SELECT * FROM u WHERE name = %s", ("%s" % name,))
+          def find(request):
+              name = request.GET.get("name")
+        -     return User.objects.raw("SELECT * FROM u WHERE name = '%s'" % name)
+        +     return User.objects.raw("SELECT * FROM u WHERE name = %s", (name,))
     """,
     "one variable for two queries": """
           import sqlite3
@@ -200,7 +202,7 @@ SAFE = {
         +     cur.execute(sql, (self.name,))
     """,
     "a comment among the values moves up": """
-          import sqlite3
+          import pymysql
         + # the key
           sql = '''
         -     SELECT a FROM t WHERE b = %d
@@ -208,7 +210,7 @@ SAFE = {
         -     b,  # the key
         - )
         - cur.execute(sql)
-        +     SELECT a FROM t WHERE b = ?
+        +     SELECT a FROM t WHERE b = %s
         + '''
         + cur.execute(sql, (int(b),))
     """,
@@ -255,7 +257,6 @@ def test_unsafe(case):
     [
         "SELECT a FROM {x}",
         "SELECT a FROM '{x}'",
-        "SELECT a FROM {x} WHERE b = '{b}'",
         "SELECT {x} FROM t",
         "SELECT a, '{x}' FROM t",
         "SELECT a FROM t ORDER BY {x}",
@@ -298,10 +299,6 @@ def test_declines_what_is_no_value(sql):
         "import sqlite3\ncur.execute(QUERY, *rest)",
         "import sqlite3\ndef f(x):\n return QUERY",
         'import sqlite3\nx = x.replace("\'", "\'\'")\ncur.execute(QUERY)',
-        "import sqlite3\ndef f(x):\n q = QUERY\n x = 1\n cur.execute(q)",
-        "import sqlite3\ndef f(x):\n q = QUERY\n for x in y: cur.execute(q)",
-        "import sqlite3\ndef f(x):\n q = QUERY\n q += ' LIMIT 1'\n cur.execute(q)",
-        "import sqlite3\ndef f(x):\n q = QUERY\n if x: q = 'SELECT 1'\n cur.execute(q)",
         "import sqlite3\ndef f(x):\n q = QUERY\n cur.execute(q)\n return q",
         "import sqlite3\nq = QUERY\ndef f(x):\n cur.execute(q)",
     ],
@@ -326,12 +323,65 @@ def test_declines_a_tuple_that_percent_would_unpack(header):
     declines(f"""import sqlite3\n{header}\n cur.execute("INSERT INTO t VALUES ('%s')" % x)""")
 
 
-@pytest.mark.parametrize("change", ["user.rename()", "user.name = 'b'", "rename(user)"])
-def test_declines_when_a_value_may_change_before_the_call(change):
-    declines(f"""
-        import sqlite3
-        def rename(cur, user):
-            sql = f"DELETE FROM t WHERE name = '{{user.name}}'"
-            {change}
-            cur.execute(sql)
-    """)
+@pytest.mark.parametrize("change", ["user.rename()", "user.name = 'b'", "user = None"])
+def test_a_value_that_may_change_before_the_call_is_taken_where_it_was(change):
+    check(
+        f"""
+          import sqlite3
+          def rename(cur, user):
+        -     sql = f"DELETE FROM t WHERE name = '{{user.name}}'"
+        +     sql = "DELETE FROM t WHERE name = ?"
+        +     params = [str(user.name)]
+              {change}
+        -     cur.execute(sql)
+        +     cur.execute(sql, params)
+    """,
+        Safety.SAFE,
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "change"),
+    [
+        ("SELECT id + {len(text)} FROM users", "another name"),
+        ("SELECT upper('{text}'), id AS n FROM users", "another name"),
+        ("UPDATE users SET id = 1 RETURNING id + {len(text)}", "another name"),
+        ("SELECT id + {len(text)} AS n FROM users", None),
+        ("SELECT id FROM users WHERE id IN (SELECT 1 + {len(text)})", None),
+        ("SELECT id FROM users WHERE id < {int(text)}", "64 bits"),
+        ("SELECT id FROM users LIMIT {int(text[0])}", None),
+    ],
+)
+def test_a_safe_fix_keeps_the_names_of_columns_and_takes_any_number(db, query, change):
+    text = f'import sqlite3\ndef find(db, text: str):\n    return db.execute(f"{query}")\n'
+    [fix] = offers(text)
+    if change:
+        assert fix.safety == Safety.UNSAFE and change in fix.title
+    else:
+        old, new = (run(each).find(db, "9" * 30) for each in (text, fixed(text, unsafe=False)))
+        assert fix.safety == Safety.SAFE
+        assert (old.description, [*old]) == (new.description, [*new])
+
+
+@pytest.mark.parametrize(
+    ("start", "value", "safety"),
+    [
+        ("name = request.args['n']", "name", Safety.SAFE),
+        ("name = request.form.get('n', '').strip()", "name", Safety.SAFE),
+        ("name = request.args.get('n')", "name", Safety.UNSAFE),
+        ("name = request.args.get('n')\n    if not name: return", "name", Safety.SAFE),
+        ("name = request.json['n']", "str(name)", Safety.SAFE),
+        ("name = given", "name", Safety.SAFE),
+    ],
+)
+def test_what_is_text_already_is_passed_as_it_is(start, value, safety):
+    text = f"""import sqlite3
+from flask import request
+def add(db, given):
+    {start}
+    db.execute(f"INSERT INTO t VALUES ('{{name}}')")
+def view():
+    add(None, request.args['m'])
+"""
+    assert f'VALUES (?)", ({value},))' in fixed(text)
+    assert offers(text)[0].safety == safety

@@ -7,11 +7,12 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import TypeVar
 
 from wellform.core.fixes import Fix, Safety, united
+from wellform.python.repairs.carriers import Carriers
 from wellform.python.repairs.trace import Place, Trace
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
@@ -19,6 +20,8 @@ from wellform.python.semantics.source import UnsureError
 _Node = TypeVar("_Node", bound=ast.AST)
 _OnNode = Callable[[ProjectFile, _Node], Iterator[Fix]]
 _OnValues = Callable[[ProjectFile, list[ast.expr]], Iterator[Fix]]
+IsTainted = Callable[[ast.expr], bool]
+_OnStep = Callable[[ProjectFile, ast.expr, IsTainted | None], Iterator[Fix]]
 _OnTrace = Callable[[Trace], Iterator[Fix]]
 
 
@@ -38,6 +41,14 @@ def rule(*codes: str, on: type[_Node]) -> Callable[[_OnNode[_Node]], RepairRule]
 def rule_on_culprits(*codes: str) -> Callable[[_OnValues], RepairRule]:
     """The rule gets the expressions that bring untrusted data into strings, file by file."""
     return lambda propose: RepairRule(codes, propose, partial(_on_culprits, propose))
+
+
+def rule_along_flow(*codes: str) -> Callable[[_OnStep], RepairRule]:
+    """The rule gets the places of the flow from its end backwards, until it has a fix for one.
+
+    If there is a flow, it can also ask which expressions carry its data.
+    """
+    return lambda propose: RepairRule(codes, propose, partial(_along, propose))
 
 
 def rule_on_trace(*codes: str) -> Callable[[_OnTrace], RepairRule]:
@@ -63,6 +74,37 @@ def _on_culprits(propose: _OnValues, trace: Trace) -> Iterator[Fix]:
     for source, node in trace.culprits():
         by_file.setdefault(source, []).append(node)
     return together([propose(source, nodes) for source, nodes in by_file.items()])
+
+
+def _along(propose: _OnStep, trace: Trace) -> Iterator[Fix]:
+    carriers = cache(partial(Carriers, trace))
+
+    def at(source: ProjectFile, node: ast.expr) -> Iterator[Fix]:
+        def is_tainted(value: ast.expr) -> bool:
+            return carriers().is_tainted(Place(source, value))
+
+        with suppress(UnsureError):
+            yield from propose(source, node, is_tainted if trace.finding.trace else None)
+
+    tried = list[list[Place[ast.expr]]]()
+    for places in _groups(trace):
+        if places not in tried:
+            tried.append(places)
+            if fixes := list(together([at(*each) for each in places])):
+                yield from fixes
+                return
+
+
+def _groups(trace: Trace) -> Iterator[list[Place[ast.expr]]]:
+    with suppress(UnsureError):
+        yield [trace.flagged(ast.expr)]
+    with suppress(UnsureError):
+        yield trace.sinks(ast.expr)
+    with suppress(UnsureError):
+        yield trace.culprits()
+    for source, node in reversed(trace.steps()):
+        if isinstance(node, ast.expr):
+            yield [Place(source, node)]
 
 
 def together(proposals: Sequence[Iterator[Fix]]) -> Iterator[Fix]:

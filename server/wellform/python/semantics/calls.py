@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from keyword import iskeyword
 
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
@@ -56,6 +57,19 @@ def is_constant(node: ast.AST | None, value: bool | None) -> bool:
 
 def string(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def name_for(node: ast.expr) -> str | None:
+    """What a value is called, or the key under which it is looked up."""
+    match node:
+        case ast.Subscript(_, key) | ast.Call(ast.Attribute(attr="get"), [key, *_]):
+            name = string(key)
+        case ast.Call(ast.Name("int" | "str" | "float"), [inner]):
+            return name_for(inner)
+        case _:
+            name = last_name(node)
+    is_usable = name and name.isidentifier() and name.isascii() and not iskeyword(name)
+    return name if is_usable and name != "self" else None
 
 
 def passed_to(source: Source, node: ast.AST) -> ast.Call | None:

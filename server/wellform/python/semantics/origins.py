@@ -12,7 +12,7 @@ from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import UNKNOWN
-from wellform.python.semantics.inference import OWN, Inference
+from wellform.python.semantics.inference import OWN, Callee, Inference
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import Source
@@ -32,6 +32,13 @@ def origins(source: Source, node: ast.expr) -> set[str]:
     found = {each if isinstance(each, str) else OWN for each in inference.of(source, node)}
     lost = OWN if inference.met_own_code else UNKNOWN
     return {each.replace(UNKNOWN, lost) for each in found} or {lost}
+
+
+def callees(source: Source, node: ast.expr) -> list[Callee]:
+    """The project's functions that `node` may be; none if it may be anything else."""
+    found = _inference(source).of(source, node)
+    functions = [each for each in found if isinstance(each, Callee)]
+    return functions if len(functions) == len(found) else []
 
 
 def may_be_none(source: Source, node: ast.expr) -> bool:

@@ -30,6 +30,8 @@ class ProjectFile(Source):
         self.snapshot, self.cells = snapshot, snapshot.cells
         self.path = snapshot.path and snapshot.path.absolute()
         self.project = project
+        self._first = self
+        """The file from which this one was reached. Its text may not be saved yet."""
 
     @staticmethod
     def of(project: Project, snapshot: Snapshot) -> "ProjectFile":
@@ -41,6 +43,8 @@ class ProjectFile(Source):
         """Another module of the project; None stands for this one. Raises `UnsureError`."""
         if path is None or path == self.path:
             return self
+        if self._first is not self:
+            return self._first.file(path)
         text = Codebase(self.project, NOWHERE, "").text(path)
         if text is None or path.suffix not in MODULE_SUFFIXES:
             raise UnsureError
@@ -50,7 +54,9 @@ class ProjectFile(Source):
             raise UnsureError from None
 
     def _parsed(self, snapshot: Snapshot) -> "ProjectFile":
-        return ProjectFile(self.project, snapshot, self.project.files.revision)
+        other = ProjectFile(self.project, snapshot, self.project.files.revision)
+        other._first = self
+        return other
 
     @cached_property
     def manifest(self) -> Manifest:

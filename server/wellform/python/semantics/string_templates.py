@@ -113,6 +113,14 @@ def template(source: Source, node: ast.expr) -> Template:
     return Template(HOLE, (Hole(node, "none"),))
 
 
+def filled(source: Source, node: ast.expr, form: ast.expr) -> Template:
+    """Read `name % values` or `name.format(values)`, where the name holds the literal `form`."""
+    if isinstance(node, ast.BinOp):
+        return _percent(source, template(source, form), node.right)
+    assert isinstance(node, ast.Call)
+    return _braces(template(source, form), node)
+
+
 def _literal(source: Source, node: ast.expr) -> Template:
     text, holes = _flattened(node)
     code, seams, quotes, length, last_end = source.code(node), list[Seam](), [], 0, 0
@@ -173,9 +181,9 @@ def _percent(source: Source, form: Template, operand: ast.expr) -> Template:
         raise UnsureError
     else:
         values = {0: operand}
-    filled = _filled(form, percent_fields(form.text), values)
-    holes = (replace(hole, is_sole_operand=hole.node is operand) for hole in filled.holes)
-    return replace(filled, holes=tuple(holes))
+    whole = _filled(form, percent_fields(form.text), values)
+    holes = (replace(hole, is_sole_operand=hole.node is operand) for hole in whole.holes)
+    return replace(whole, holes=tuple(holes))
 
 
 def _may_be_tuple(source: Source, operand: ast.expr) -> bool:

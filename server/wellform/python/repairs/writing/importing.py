@@ -3,6 +3,8 @@
 import ast
 import sys
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice, takewhile
 
 from wellform.core.text import CellStart, Edit, indent_of, line_end, line_start
@@ -21,11 +23,17 @@ _LINE_LENGTH = 88
 
 
 def reference(
-    source: ProjectFile, at: ast.AST, module: str, member: str, *, prefer_from: bool = False
+    source: ProjectFile,
+    at: ast.AST,
+    module: str,
+    member: str,
+    *,
+    prefer_from: bool = False,
+    is_module: bool = False,
 ) -> tuple[str, str | None]:
     """Spell `module.member` for use at a node. Also returns the import that it needs, if any."""
     dotted = f"{module}.{member}"
-    if code := _through_an_import(source, at, module, dotted):
+    if code := _through_an_import(source, at, dotted if is_module else module, dotted):
         return code, None
     package = module.partition(".")[0]
     if source.once(ProjectFile.is_own, package):
@@ -88,10 +96,11 @@ def _is_free(source: Source, at: ast.AST, name: str, meaning: str) -> bool:
     """Whether a new import can take `name`, without hiding anything or being hidden."""
     scopes = source.scopes
     variable = scopes.variable(name, at)
+    bindings = [b for b in scopes.bindings(name) if not isinstance(scopes.scope(b), ast.ClassDef)]
     may_be_starred = scopes.bindings("*") and variable.reads and not variable.bindings
     return (
         variable.scope is source.module
-        and _all_mean(source, scopes.bindings(name), meaning)
+        and _all_mean(source, bindings, meaning)
         and not may_be_starred
     )
 
@@ -109,6 +118,25 @@ def import_edit(source: ProjectFile, at: ast.AST, statement: str) -> Edit:
     if sibling := _guarded_sibling(source, at, new):
         return _below(source, sibling, source.indent(sibling) + statement)
     return source.once(_at_the_top, _cell_of(source, at).offset, statement)
+
+
+def together(imports: Iterable[Edit]) -> list[Edit]:
+    """New imports at one place share a block, and those from one module a line."""
+    joined: list[Edit] = []
+    for edit in imports:
+        last = joined[-1] if joined and joined[-1].start == edit.start else None
+        module, _, names = edit.text.lstrip("\n").partition(" import ")
+        if (
+            last
+            and names
+            and last.text.rstrip("\n").rpartition("\n")[2].startswith(f"{module} import ")
+        ):
+            joined[-1] = replace(last, text=last.text.rstrip("\n") + f", {names}")
+        elif last and last.text.endswith("\n\n"):
+            joined[-1] = replace(last, text=last.text.rstrip("\n") + "\n" + edit.text.lstrip("\n"))
+        else:
+            joined.append(edit)
+    return joined
 
 
 def _joining(source: ProjectFile, at: ast.AST, new: ast.ImportFrom) -> Edit | None:

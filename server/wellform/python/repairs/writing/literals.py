@@ -24,6 +24,10 @@ class Splice:
     is_tight: bool = True
     """It can be an operand without parentheses."""
 
+    @property
+    def operand(self) -> str:
+        return self.code if self.is_tight else f"({self.code})"
+
 
 def builtin(source: Source, name: str, at: ast.AST) -> str:
     if source.scopes.variable(name, at).bindings:

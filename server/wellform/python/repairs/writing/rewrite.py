@@ -7,7 +7,7 @@ from typing import Self
 
 from wellform.core.fixes import FileEdits, Fix, Safety, minimal
 from wellform.core.text import Edit, Snapshot, line_end, line_start
-from wellform.python.repairs.writing.importing import import_edit, reference
+from wellform.python.repairs.writing.importing import import_edit, reference, together
 from wellform.python.repairs.writing.items import Bracketed, Items
 from wellform.python.semantics.calls import keyword
 from wellform.python.semantics.origins import origin
@@ -39,6 +39,13 @@ class Rewrite:
         self._imports.update(filter(None, [statement]))
         return code
 
+    def submodule(self, package: str, name: str) -> str:
+        """Spell a module that importing its package does not load."""
+        source, at = self._source, self._at
+        code, statement = reference(source, at, package, name, prefer_from=True, is_module=True)
+        self._imports.update(filter(None, [statement]))
+        return code
+
     def fresh_name(self, stem: str) -> str:
         """Choose an unused name for a new variable."""
         return first_free(stem, lambda name: self._source.scopes.is_used(name, self._at))
@@ -48,6 +55,13 @@ class Rewrite:
         if not source.is_located(node):
             raise UnsureError
         return self._overwrite(node, Edit(source.start(node), source.end(node), code))
+
+    def around(self, node: ast.AST, before: str, after: str) -> Self:
+        """Wrap a node, which other edits may change inside."""
+        if not self._source.is_located(node):
+            raise UnsureError
+        start, end = self._source.start(node), self._source.end(node)
+        return self.edit(Edit(start, start, before), Edit(end, end, after))
 
     def redirect(self, node: ast.expr, module: str, member: str) -> Self:
         """Make `node` name something else, through the same spelling of its module if it can."""
@@ -69,6 +83,13 @@ class Rewrite:
         parent = self._source.parent(argument)
         item = parent if isinstance(parent, ast.keyword) else argument
         return self._overwrite(call, Items(self._source, call).remove(item))
+
+    def delete(self, statement: ast.stmt) -> Self:
+        """Take out a statement that is not the only one of its block. Its comments stay."""
+        source = self._source
+        start = source.start(statement) - len(source.indent(statement))
+        end = line_end(source.text, source.end(statement)) + 1
+        return self._overwrite(statement, Edit(start, end, ""))
 
     def above(self, statement: ast.stmt, *lines: str) -> Self:
         source = self._source
@@ -100,12 +121,7 @@ class Rewrite:
         needs = [(statement, part._at) for part in parts for statement in part._imports]
         needs.sort(key=lambda need: (need[0].startswith("from"), need[0]))
         imports = list(dict.fromkeys(import_edit(source, at, statement) for statement, at in needs))
-        for index in range(len(imports) - 1):
-            edit, following = imports[index : index + 2]
-            if edit.start == following.start and edit.text.endswith("\n\n"):
-                # Two imports that each open a new block belong in the same one.
-                imports[index] = Edit(edit.start, edit.end, edit.text.rstrip("\n"))
-                imports[index + 1] = Edit(edit.start, edit.end, "\n" + following.text.lstrip("\n"))
+        imports = together(imports)
         own: list[Edit] = []
         for part in parts:
             part._rescue_comments()

@@ -1,11 +1,12 @@
-"""Database drivers: which one runs a query, and how it marks parameters."""
+"""Database drivers: which one a connection belongs to, and how it marks parameters."""
 
 import ast
 import re
 from dataclasses import dataclass, replace
 
-from wellform.python.semantics.calls import argument, last_name, passed_to
+from wellform.python.semantics.calls import argument, last_name
 from wellform.python.semantics.index.symbols import UNKNOWN
+from wellform.python.semantics.inference import OWN
 from wellform.python.semantics.origins import imported_modules, origin, origins
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
@@ -23,49 +24,80 @@ class Driver:
     has_double_quoted_strings: bool = False
     binds_on_postgresql: bool = False
     """The values travel apart from the query, so the server must work out their types."""
+    pastes_values: bool = False
+    """It quotes them and puts them into the query's text, so they may stand for any string."""
+    may_be_sqlite: bool = False
+    """That refuses to bind an integer of over 64 bits."""
+    composes_in: str = ""
+    """The package whose `sql` module quotes names."""
 
 
-SQLALCHEMY = Driver(None, ":{}")
-_SQLITE = Driver("?", ":{}", has_double_quoted_strings=True)
+SQLALCHEMY = Driver(None, ":{}", may_be_sqlite=True)
+DJANGO = Driver("%s", "%({})s", doubles_percent=True, may_be_sqlite=True)
+ASYNCPG = Driver("${}", "", binds_on_postgresql=True)
+_SQLITE = Driver("?", ":{}", has_double_quoted_strings=True, may_be_sqlite=True)
 _PERCENT = Driver("%s", "%({})s", doubles_percent=True)
-_PSYCOPG_3 = replace(_PERCENT, binds_on_postgresql=True)
-_MYSQL = Driver("%s", "%({})s", doubles_percent=True, has_double_quoted_strings=True)
-_MYSQL_CONNECTOR = Driver("%s", "%({})s", has_double_quoted_strings=True)
+_PSYCOPG_2 = replace(_PERCENT, pastes_values=True, composes_in="psycopg2")
+_PSYCOPG_3 = replace(_PERCENT, binds_on_postgresql=True, composes_in="psycopg")
+_MYSQL = replace(_PERCENT, has_double_quoted_strings=True, pastes_values=True)
 
 _OTHERS = """
-    apsw asyncpg cassandra clickhouse_driver cx_Oracle databases duckdb mariadb oracledb peewee
-    pg8000 pymssql pyodbc pyspark snowflake sqlalchemy flask_sqlalchemy sqlmodel trino
+    apsw cassandra clickhouse_driver cx_Oracle databases duckdb mariadb oracledb peewee pg8000
+    pymssql pyspark snowflake trino
 """
 _BY_MODULE: dict[str, Driver | None] = {
     **dict.fromkeys(("sqlite3", "aiosqlite"), _SQLITE),
-    **dict.fromkeys(("psycopg2", "aiopg", "django.db"), _PERCENT),
+    **dict.fromkeys(("psycopg2", "aiopg"), _PSYCOPG_2),
     **dict.fromkeys(("psycopg", "psycopg_pool"), _PSYCOPG_3),
     **dict.fromkeys(("MySQLdb", "pymysql", "aiomysql", "flask_mysqldb", "flaskext.mysql"), _MYSQL),
-    "mysql": _MYSQL_CONNECTOR,
+    **dict.fromkeys(("sqlalchemy", "flask_sqlalchemy", "sqlmodel"), SQLALCHEMY),
+    "asyncpg": ASYNCPG,
+    "django.db": DJANGO,
+    "mysql": replace(_MYSQL, doubles_percent=False),
+    "pyodbc": Driver("?", ""),
     **dict.fromkeys(_OTHERS.split()),
 }
-_CONNECTION = re.compile(r"c|.*(?:cur|curs|cursor|con|conn|connection|cnx|db|database)\d*", re.I)
+_IMPORTS_A_DRIVER = re.compile(
+    rb"(?:import|from) [\w., ]*\b(?:%s)\b" % "|".join(_BY_MODULE).encode()
+)
+_DEFINES_EXECUTE = re.compile(rb"def (?:execute|__getattr__)\b")
+_SESSION = re.compile(r"(?:.*_)?(?:session|engine|con|conn|connection|db)", re.I)
+_CONNECTION = re.compile(
+    r"c|.*(?:cur|curs|cursor|con|conn|connection|cnx|db|database|pool)\d*", re.I
+)
 _DJANGO_BINDS = re.compile(b"server_side_binding")
 _UNTYPED_URL = re.compile(r"sqlite|mysql|mariadb|postgresql\+psycopg2:")
 _UNTYPED_PACKAGES = ("mysqlclient", "psycopg2", "psycopg2-binary", "pymysql")
 _TYPED_PACKAGES = ("asyncpg", "pg8000", "psycopg")
-_TEXT = re.compile(r"sqlalchemy\.(?:sql\.(?:expression\.)?)?text|flask_sqlalchemy\..*\(\)\.text")
 
 
-def driver(module: ProjectFile, call: ast.Call) -> Driver:
-    """Identify the driver that runs a query. Raises `UnsureError` if the call cannot bind."""
-    found = _driver(module, call)
-    is_django = _imports(module, "django") or any(
-        each.startswith("django.") for each in origins(module, call.func)
-    )
-    binds = found is _PERCENT and is_django and module.is_anywhere(_DJANGO_BINDS)
-    return _PSYCOPG_3 if binds else found
+def driver(source: ProjectFile, call: ast.Call) -> Driver:
+    """That of a call of the DB-API's `execute`. Raises `UnsureError` unless it is known."""
+    match call.func:
+        case ast.Attribute(connection, "execute"):
+            found, is_guess = connection_driver(source, connection)
+            if not is_guess and found not in (SQLALCHEMY, ASYNCPG):
+                return found
+    raise UnsureError
 
 
-def may_send_types(module: ProjectFile, statement: ast.Call) -> bool:
-    """Whether SQLAlchemy may run a `text` on a driver that tells PostgreSQL each value's type."""
-    runner, alone = passed_to(module, statement), module.once(_alone)
-    if runner and origin(alone, runner.func).startswith("sqlalchemy.create_engine()."):
+def connection_driver(source: ProjectFile, connection: ast.expr) -> tuple[Driver, bool]:
+    """That of a connection or a cursor, and whether only other files suggest it."""
+    found = [_by_origin(source, name, connection) for name in origins(source, connection)]
+    [own, *others] = {each for each, _ in found}
+    if others:
+        raise UnsureError
+    return for_django(source) if own is DJANGO else own, any(is_guess for _, is_guess in found)
+
+
+def for_django(source: ProjectFile) -> Driver:
+    binds = source.is_anywhere(_DJANGO_BINDS)
+    return replace(DJANGO, binds_on_postgresql=binds)
+
+
+def may_send_types(module: ProjectFile, runner: ast.Call) -> bool:
+    """Whether SQLAlchemy may run a query on a driver that tells PostgreSQL each value's type."""
+    if origin(module.once(_alone), runner.func).startswith("sqlalchemy.create_engine()."):
         return not module.once(_has_only_untyped_engines)
     declared = module.manifest.requirements.keys()
     return declared.isdisjoint(_UNTYPED_PACKAGES) or not declared.isdisjoint(_TYPED_PACKAGES)
@@ -84,35 +116,46 @@ def _has_only_untyped_engines(source: Source) -> bool:
     )
 
 
-def _driver(source: Source, call: ast.Call) -> Driver:
-    names = origins(source, call.func)
-    if all(map(_TEXT.fullmatch, names)):
-        return SQLALCHEMY
-    match call.func:
-        case ast.Attribute(ast.Attribute(attr="objects"), "raw") if _imports(source, "django"):
-            return _PERCENT
-        case ast.Attribute(receiver, "execute"):
-            found = {_by_origin(source, name, receiver) for name in names}
-            if len(found) == 1 and (only := found.pop()):
-                return only
-    raise UnsureError
+def _by_origin(source: ProjectFile, name: str, connection: ast.expr) -> tuple[Driver, bool]:
+    own = last_name(connection.func if isinstance(connection, ast.Call) else connection)
+    is_raw = "cur" in own.lower() or ".cursor()" in name or "raw_connection" in name
+    if name.startswith((UNKNOWN, OWN, "flask.g", "flask.current_app", "builtins.getattr")):
+        found, is_guess = _suggested(source, name, connection, own, is_raw)
+    else:
+        found = {d for module, d in _BY_MODULE.items() if name.startswith(f"{module}.")}
+        is_guess = False
+    only = found.pop() if len(found) == 1 else None
+    if only is None or (only is SQLALCHEMY and is_raw):
+        raise UnsureError
+    return only, is_guess
 
 
-def _by_origin(source: Source, name: str, receiver: ast.expr) -> Driver | None:
-    if not name.startswith((UNKNOWN, "flask.g.")):
-        return next((d for module, d in _BY_MODULE.items() if name.startswith(f"{module}.")), None)
-    # A connection that was handed in belongs to the only driver that the file imports.
-    own = last_name(receiver.func if isinstance(receiver, ast.Call) else receiver)
-    found = {driver for module, driver in _BY_MODULE.items() if _imports(source, module)}
+def _suggested(
+    source: ProjectFile, name: str, connection: ast.expr, own: str, is_raw: bool
+) -> tuple[set[Driver | None], bool]:
+    """A connection that was handed in belongs to the only driver of the file, or of the project."""
     # What a wrapper holds, or is handed, is the real thing.
-    inside = set(source.ancestors(receiver))
-    may_be_wrapper = any(
+    inside = set(source.ancestors(connection))
+    may_be_wrapper = (name.startswith(OWN) and source.is_anywhere(_DEFINES_EXECUTE)) or any(
         not isinstance(owner := source.parent(method), ast.ClassDef) or owner not in inside
         for method in source.scopes.bindings("execute")
     )
-    is_clear = len(found) == 1 and _CONNECTION.fullmatch(own) and not may_be_wrapper
-    return found.pop() if is_clear else None
+    if may_be_wrapper and not is_raw:
+        return set(), False
+    modules = _drivers_in(source.once(imported_modules))
+    if is_guess := not modules or name.startswith(OWN):
+        others = source.facts_elsewhere(_IMPORTS_A_DRIVER, _drivers_imported)
+        modules = modules or frozenset[str]().union(*filter(None, others))
+    found = {_BY_MODULE[module] for module in modules}
+    if own.lower() in ("session", "engine"):
+        found &= {SQLALCHEMY}
+    is_named = (_SESSION if found == {SQLALCHEMY} else _CONNECTION).fullmatch(own)
+    return found if is_named else set(), is_guess
 
 
-def _imports(source: Source, module: str) -> bool:
-    return module in source.once(imported_modules)
+def _drivers_imported(module: ast.Module) -> frozenset[str]:
+    return _drivers_in(imported_modules(Source("", module)))
+
+
+def _drivers_in(modules: set[str]) -> frozenset[str]:
+    return frozenset(modules & _BY_MODULE.keys())

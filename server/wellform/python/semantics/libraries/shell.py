@@ -2,8 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
 
@@ -36,10 +36,15 @@ class CommandLine:
     def of(cls, source: Source, argument: ast.expr) -> Self:
         """Raises `UnsureError` unless it is for sh, and each value in it is one word of data."""
         node = definition(source, argument)
-        text = template(source, node)
+        line = cls.reading(source, node, template(source, node))
+        if line.is_for_cmd or not line.takes_as_data(line.template.holes):
+            raise UnsureError
+        return line
+
+    @classmethod
+    def reading(cls, source: Source, node: ast.expr, text: Template) -> Self:
         line = cls(source, node, text, list(shell.TOKEN.finditer(text.text)))
-        is_readable = text.quote and not any(token["stray"] for token in line.tokens)
-        if not is_readable or line._is_for_cmd or (text.holes and not line._holds_only_data()):
+        if not text.quote or any(token["stray"] for token in line.tokens):
             raise UnsureError
         return line
 
@@ -51,6 +56,17 @@ class CommandLine:
                 own = tuple(islice(holes, word.count(HOLE)))
                 yield Template(word, own, quote=self.template.quote[:1])
 
+    def unquoted(self, word: Template) -> Template:
+        """Unwrap the calls of `shlex.quote` that stand in a word."""
+
+        def bare(hole: Hole) -> Hole:
+            match hole.node:
+                case ast.Call(function, [value]) if origin(self.source, function) == "shlex.quote":
+                    return Hole(value, "none")
+            return hole
+
+        return replace(word, holes=tuple(map(bare, word.holes)))
+
     def is_quoted(self, hole: Hole) -> bool:
         return origin(self.source, hole.node) in ("shlex.quote()", "shlex.join()")
 
@@ -58,21 +74,22 @@ class CommandLine:
         return self.template.holes_in(*token.span())
 
     @property
-    def _is_for_cmd(self) -> bool:
+    def is_for_cmd(self) -> bool:
         """Whether it is for Windows' shell, whose quoting differs and which no library does."""
         around = list(self.source.ancestors(self.node))
         is_on_windows = any(map(_is_windows_branch, [self.node, *around], around))
         return is_on_windows or shell.is_for_cmd(self.template.text)
 
-    def _holds_only_data(self) -> bool:
-        loose = (hole for token in self.tokens if token["bare"] for hole in self.holes(token))
-        nested = (hole for token in self.tokens if not token["bare"] for hole in self.holes(token))
-        return not (
+    def takes_as_data(self, holes: Collection[Hole]) -> bool:
+        """Whether each of these holes would be one word of data, if it were quoted."""
+        own = [(t, hole) for t in self.tokens for hole in self.holes(t) if hole in holes]
+        nested = (hole for token, hole in own if not token["bare"])
+        return not holes or not (
             shell.BEYOND_QUOTING.search(self.template.text)
-            or any(hole.conversion == "repr" for hole in self.template.holes)
-            or any(map(self._may_be_several_words, loose))
+            or any(hole.conversion == "repr" for hole in holes)
+            or any(self._may_be_several_words(hole) for token, hole in own if token["bare"])
             or any(re.search(r"replace\(|escap", ast.unparse(hole.node)) for hole in nested)
-            or not all(map(shell.is_only_data, self._slots()))
+            or not all(shell.is_only_data(slot) for hole, slot in self.slots() if hole in holes)
         )
 
     def _may_be_several_words(self, hole: Hole) -> bool:
@@ -87,13 +104,13 @@ class CommandLine:
                 return True
         return False
 
-    def _slots(self) -> Iterator[Slot]:
+    def slots(self) -> Iterator[tuple[Hole, Slot]]:
         """One for each value, except the path of Python itself."""
         before, *parts = self.template.text.split(HOLE)
         for at, hole in enumerate(self.template.holes):
             is_python = origin(self.source, hole.node) == "sys.executable"
             if not is_python:
-                yield Slot(before, HOLE.join(parts[at:]))
+                yield hole, Slot(before, HOLE.join(parts[at:]))
             before += ("python" if is_python else HOLE) + parts[at]
 
 

@@ -1,8 +1,10 @@
-"""Which holes in an SQL statement are values, and so could be bound as parameters."""
+"""Which holes in an SQL statement are values, which could be bound, and which are names."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
 
 from wellform.embedded.sql import COMPARES, TOKEN
 from wellform.embedded.text import HOLE
@@ -16,6 +18,8 @@ _CLAUSES = _COUNTS | {"select", "where", "group", "having", "order"}
 _FIXES_THE_TYPE = frozenset({"values", ",", "in", "lower", "upper", "md5", "to_date"})
 """What may stand before a parenthesis: rows, lists, and functions that take text."""
 _BEFORE_A_TABLE = frozenset({"into", "table", "from", "join", "with", "as", "recursive"})
+_BEFORE_A_NAME = frozenset({"from", "join", "into", "update", "table", "exists", "by", "select"})
+_PREFIXES = frozenset({"b", "e", "n", "x", "&"})
 _BEFORE_COLUMNS = frozenset({"conflict", "using", "set", "on", "by", "select", "distinct", "match"})
 
 
@@ -33,17 +37,37 @@ class BoundValue:
     """It could stand for several values."""
     is_inferred: bool
     """PostgreSQL reads a parameter here as it would the literal, and can infer its type."""
+    follows_in: bool
+    """It is all of the list after IN."""
+    lacks_brackets: bool
+    names_a_column: bool
+    is_sought: bool
+    """Rows are chosen by being equal to it, so that NULL finds as few as a word that none has."""
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A word that holds a hole, in a place where SQL expects no value."""
+
+    start: int
+    end: int
+    kind: Literal["name", "direction", "clause"]
 
 
 class Statement:
-    def __init__(self, text: str) -> None:
-        """Raises `UnsureError` unless `text` is one statement of a kind that takes parameters."""
+    def __init__(self, text: str, *, binds_anywhere: bool = False, start: str = "") -> None:
+        """Raises `UnsureError` unless `text` is one statement of a kind that takes parameters.
+
+        With `binds_anywhere`, the driver pastes the values in, so that any string can be one.
+        `start` has the words that a library puts before a clause.
+        """
         tokens = list(TOKEN.finditer(text))
-        self._tokens = [token for token in tokens if not token["comment"]]
+        self._binds_anywhere = binds_anywhere
+        self._tokens = [*TOKEN.finditer(start), *(t for t in tokens if not t["comment"])]
         self._words = [token[0].lower() for token in self._tokens]
+        self._binds = not (_BINDS_PARAMETERS | {HOLE, "attach"}).isdisjoint(self._words[:1])
         if (
-            _BINDS_PARAMETERS.isdisjoint(self._words[:1])
-            or ";" in self._words[:-1]
+            ";" in self._words[:-1]
             or self._words.count("(") != self._words.count(")")
             or re.search(r"\\['\"]", text)  # dialects disagree on where such a string ends
             or any(t["unknown"] or HOLE in (t["comment"] or "") for t in tokens)
@@ -56,35 +80,82 @@ class Statement:
 
     def values(self) -> list[BoundValue]:
         """Raises `UnsureError` if any hole is a name, a keyword or a clause instead."""
-        return [self._value(at) for at, token in enumerate(self._tokens) if HOLE in token[0]]
+        holes = self.holes()
+        values = [
+            each for each in holes if isinstance(each, BoundValue) and not each.lacks_brackets
+        ]
+        if values != holes:
+            raise UnsureError
+        return values
 
-    def _value(self, at: int) -> BoundValue:
+    def holes(self) -> list[BoundValue | Fragment]:
+        """Raises `UnsureError` for a string that cannot be bound."""
+        places = (at for at, token in enumerate(self._tokens) if HOLE in token[0])
+        return [self._value(at) or self._fragment(at) for at in places]
+
+    def _fragment(self, at: int) -> Fragment:
+        token, before, after = self._tokens[at], self._word(at - 1), self._word(at + 1)
+        if token[0].startswith("'"):
+            raise UnsureError
+        is_listed = before in ("(", ",") and self._clause(at) in ("select", "group", "order", "")
+        is_compared = after in COMPARES | {"in", "is"}
+        if before in _BEFORE_A_NAME or is_listed or is_compared:
+            return Fragment(*token.span(), "name")
+        is_direction = self._clause(at) == "order" and token[0] == HOLE
+        return Fragment(*token.span(), "direction" if is_direction else "clause")
+
+    def _value(self, at: int) -> BoundValue | None:
         token, before = self._tokens[at], self._word(at - 1)
         quote = token[0][0] if token["string"] else ""
         content = token[0][1:-1].replace(quote * 2, quote) if quote else token[0]
         is_count = before in _COUNTS or (before == "," and self._word(at - 3) == "limit")
         is_listed = before in ("(", ",") and not is_count
-        is_value = (
+        is_value = self._binds and (
             is_count
-            or before in COMPARES | _COMPUTES
+            or before in COMPARES | _COMPUTES | {"in", "attach", "database"}
             or (before == "and" and self._word(at - 3) == "between")
             or (is_listed and self._lists_values(self._opener(at)))
         )
+        is_prefixed = before in _PREFIXES and self._tokens[at - 1].end() == token.start()
+        is_value |= self._binds_anywhere and quote == "'" and not is_prefixed
         following = self._tokens[at + 1 : at + 2]
         is_whole = (quote or content == HOLE) and not any(
             t["string"] or t[0] == "(" or (t["word"] and t.start() == token.end() and not quote)
             for t in following
         )
-        if self._chooses_an_index(at):
+        if self._chooses_an_index(at) and not self._binds_anywhere:
             raise UnsureError
         if not is_value or not is_whole or "\\" in content or self._word(at + 1).startswith("."):
-            raise UnsureError
+            return None
         is_alone_after_in = self._words[at - 2 : at] == ["in", "("] and self._word(at + 1) == ")"
         is_loose = is_listed and not quote and not self._fills_columns(self._opener(at))
-        may_be_list = is_alone_after_in or is_loose
         return BoundValue(
-            *token.span(), quote, content, is_count, may_be_list, self._is_inferred(at)
+            *token.span(),
+            quote,
+            content,
+            is_count,
+            may_be_list=is_alone_after_in or is_loose or before == "in",
+            is_inferred=self._is_inferred(at),
+            follows_in=is_alone_after_in or before == "in",
+            lacks_brackets=before == "in",
+            names_a_column=self._names_a_column(at),
+            is_sought=before in ("=", "==", "like") and self._clause(at) == "where",
         )
+
+    def _clause(self, at: int) -> str:
+        return next((word for word in reversed(self._words[:at]) if word in _CLAUSES), "")
+
+    def _names_a_column(self, at: int) -> bool:
+        """A column of the result that has no alias is named by its text."""
+        depths = accumulate((word == "(") - (word == ")") for word in self._words)
+        outermost = [
+            pair for pair, depth in zip(enumerate(self._words), depths, strict=True) if not depth
+        ]
+        marks = [
+            w for index, w in outermost if index < at and w in _CLAUSES | {"from", "returning"}
+        ]
+        ends = [word for index, word in outermost if index > at and word in (",", "from", "as")]
+        return marks[-1:] in (["select"], ["returning"]) and ends[:1] != ["as"]
 
     def _chooses_an_index(self, at: int) -> bool:
         """Between ON CONFLICT and DO, a value has to match a partial index as it is written."""
@@ -97,12 +168,11 @@ class Statement:
         if is_argument and self._word(opener - 1) not in _FIXES_THE_TYPE:
             return False
         # `f($1)` and `f($2)` are two expressions, which matters where rows are grouped by one.
-        clause = next((word for word in reversed(self._words[:at]) if word in _CLAUSES), "")
         is_grouped = "group" in self._words or "distinct" in self._words
         return (
             _ARITHMETIC.isdisjoint({before, self._word(at + 1)})
             and self._word(at + 1) != "is"
-            and (not is_grouped or clause in ("where", "limit", "offset"))
+            and (not is_grouped or self._clause(at) in ("where", "limit", "offset"))
         )
 
     def _word(self, at: int) -> str:

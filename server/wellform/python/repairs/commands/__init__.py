@@ -1,0 +1,1 @@
+"""The parts of the rules for commands: lists of arguments, quoting, and values as options."""
