@@ -385,3 +385,14 @@ def view():
 """
     assert f'VALUES (?)", ({value},))' in fixed(text)
     assert offers(text)[0].safety == safety
+
+
+def test_a_query_that_only_data_flow_sees_is_bound():
+    check(
+        """
+          import flask, sqlite3
+        - db.execute(f"REPLACE INTO t VALUES ('{flask.request.args['a']}')")
+        + db.execute("REPLACE INTO t VALUES (?)", (flask.request.args['a'],))
+        """,
+        Safety.SAFE,
+    )
