@@ -2,7 +2,17 @@
 
 import re
 
-from wellform.embedded.context import DIGITS, WORD, Context, Slot, all_but, any_of, open_quote
+from wellform.embedded.context import (
+    DIGITS,
+    UNPROVED,
+    WORD,
+    Context,
+    Slot,
+    all_but,
+    any_of,
+    open_quote,
+)
+from wellform.embedded.text import HOLE
 
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?P<open>['"])""")
 _AS_VARIABLE = "Pass it as a variable, such as `$id`."
@@ -17,7 +27,9 @@ def ldap(slot: Slot) -> Context:
     """A filter is in parentheses. A text that is all the value's could be either."""
     if "(" in slot.before:
         return _FILTER
-    return _NAME if "=" in slot.before else _FILTER._replace(inner=_NAME)
+    if "=" in slot.before:
+        return _NAME
+    return _FILTER._replace(inner=UNPROVED if HOLE in slot.before else _NAME)
 
 
 def xpath(slot: Slot) -> Context:

@@ -2,7 +2,10 @@
 
 import pytest
 
-from flows import PRELUDE, cases, check, check_view, flow
+from flows import PRELUDE, cases, check, check_view, flow, write
+from wellform.app import engine
+from wellform.core.text import Snapshot
+from wellform.settings import Settings
 
 VIEWS = cases(r"""
 ## a key that was found is no path
@@ -76,6 +79,18 @@ subprocess.run(["node"], input=t)  #! B603
 subprocess.run("sh", shell=True, input=t)  #! B603
 subprocess.Popen(["wc"]).communicate(t)
 subprocess.Popen(["sh", "count.sh"]).communicate(t)
+## what eval gives may be its input
+run(eval(t))  #! B307 B605
+## a compiled pattern is given to a function of `re`
+unsafe, dots = re.compile(r"[^a-z_]"), re.compile(r"\.\.")
+open(re.sub(unsafe, "_", t))
+open(re.sub(dots, "_", t))  #! WF101
+if re.fullmatch(re.compile("[a-z]+"), u):
+    open(u)
+## a filter's format is not known
+import ldap.filter
+c.search_s(d, 2, d.format(user=ldap.filter.escape_filter_chars(t)))
+c.search_s(d, 2, d.format(user=t))  #! WF108
 ## curl sends the file after an at sign
 subprocess.run(["curl", "-d", t, c])  #! B603
 subprocess.run(["curl", "--data-binary", "@" + t, c])  #! B603
@@ -167,3 +182,31 @@ def test_a_pasted_value_is_named():
     )
     [finding] = flow(text).findings
     assert finding.trace[0].message == "This is `é.name`"
+
+
+def test_a_query_that_is_built_before_it_is_run_is_one_finding():
+    text = """def f(db, a):\n q = f"SELECT a FROM b WHERE c = '{a}'"\n db.execute(q)\n"""
+    assert [each.code for each in engine(Settings()).diagnose(Snapshot(text)).findings] == ["B608"]
+
+
+def test_a_sink_deep_in_another_file_is_one_finding_with_every_source(tmp_path):
+    store = "def _read(p):\n    open(p)\ndef load(p):\n    _read(p)\ndef read(p):\n    open(p)\n"
+    write(tmp_path, {"store.py": store})
+    text = f"""{PRELUDE}import store
+store.load(request.args["a"])  #! WF101
+store.load(request.args["b"])
+store.read(request.args["a"])  #! WF101
+store.read(request.args["b"])  #! WF101
+"""
+    check(text, tmp_path / "views.py")
+    assert len(flow(text, tmp_path / "views.py").findings[0].sources) == 2
+
+
+def test_a_check_of_the_prefix_is_shown_the_folder_beside_it():
+    [finding] = flow(f"""{PRELUDE}
+def view(base):
+    name = request.args["name"]
+    if os.path.abspath(os.path.join(base, name)).startswith(base):
+        open(os.path.join(base, name))
+""").findings
+    assert "'../BASE-private/key' gets past" in finding.message

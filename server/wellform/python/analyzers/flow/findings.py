@@ -85,30 +85,38 @@ def _is_worth_reporting(hit: Hit) -> bool:
 
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding, Hit]]:
-    """Of minor findings with the same source or the same sink, the first stands for all.
-
-    So it does of the redirects whose target one function reads, as that is the place to mend.
-    """
-    kept, seen = list[tuple[Finding, Hit]](), dict[tuple[str, Location], int]()
+    """Of the findings with one cause, the first stands for all."""
+    kept, seen = list[tuple[Finding, Hit]](), dict[tuple[str, Level, Location], int]()
     for finding, hit in found:
-        sources = [step.site for step in hit.taint.trace[:1]] if hit.taint else []
-        ends = [(finding.code, site) for site in (*sources, hit.site)]
-        if finding.severity > Level.LOW:
-            ends = ends[:1] if _has_a_shared_target(hit) else []
-        if (at := next((seen[end] for end in ends if end in seen), None)) is None:
+        causes = [(finding.code, finding.severity, site) for site in _causes(finding, hit)]
+        if (at := next((seen[each] for each in causes if each in seen), None)) is None:
             at = len(kept)
             kept.append((finding, hit))
-        elif finding.span:
-            first, own = kept[at]
-            kept[at] = replace(first, repeats=(*first.repeats, finding.span)), own
-        seen.update({end: at for end in ends if end not in seen})
+        else:
+            kept[at] = _standing_for(kept[at][0], finding), kept[at][1]
+        seen.update({each: at for each in causes if each not in seen})
     return kept
 
 
-def _has_a_shared_target(hit: Hit) -> bool:
-    is_redirect = WEAKNESSES[hit.weakness].code == WEAKNESSES["redirect"].code
-    steps = hit.taint.trace if hit.taint and is_redirect else ()
-    return bool(steps) and steps[0].site.unit != (*hit.calls, hit.site)[0].unit
+def _causes(finding: Finding, hit: Hit) -> Iterator[Location]:
+    """The places where a change would mend other findings too, and that of a minor one's source."""
+    source = hit.taint.trace[0].site if hit.taint and hit.taint.trace else None
+    is_minor, own = finding.severity is Level.LOW, (*hit.calls, hit.site)[0].unit
+    is_shared_target = finding.code == WEAKNESSES["redirect"].code and source and source.unit != own
+    if source and (is_minor or is_shared_target):
+        yield source
+    calls_elsewhere = sum(each.unit.path != own.path for each in hit.calls)
+    if is_minor or (calls_elsewhere and _is_sure(hit) and finding.code.startswith("WF")):
+        yield hit.site
+
+
+def _standing_for(first: Finding, other: Finding) -> Finding:
+    """A baseline must still see a new source of a grave flow."""
+    first = replace(first, repeats=(*first.repeats, *filter(None, [other.span])))
+    if other.severity is Level.LOW:
+        return first
+    sources, read = first.sources | other.sources, first.rests_on | other.rests_on
+    return replace(first, sources=sources, rests_on=read)
 
 
 def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:

@@ -60,7 +60,7 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
     is_low = finding.severity is Level.LOW and code not in _LOW_BUT_TELLING
     if is_low or code in _NEEDS_A_TRACE | _NO_ATTACK or flows.is_roundabout(finding):
         return True
-    is_secret = not secrets.CWES.isdisjoint(finding.cwe)
+    is_secret = finding.confidence is Level.HIGH and not secrets.CWES.isdisjoint(finding.cwe)
     if (where := place(path)) is Place.TEST:
         return True
     is_unexposed = where is Place.ASIDE or (where is Place.CHORE and not is_secret)
@@ -70,7 +70,7 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
         return True
     if code == "B103":  # it is medium if only the file's group gains a right
         return finding.severity < Level.HIGH
-    if is_secret and finding.confidence is Level.HIGH:
+    if is_secret:
         return False
     if code != "B201" and not _holds(_is_in_use, finding, read):
         return True

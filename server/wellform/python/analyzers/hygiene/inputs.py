@@ -92,12 +92,12 @@ def is_handed_in(source: Source, value: ast.expr, *, to_methods: bool = False) -
     if not isinstance(value, ast.Name) or is_own(source, value):
         return False
     variable = source.scopes.variable(value.id, value)
-    if not isinstance(function := variable.scope, Function):
+    if not isinstance(scope := variable.scope, Function):
         return not variable.bindings
-    owner = source.parent(function)
+    owner = source.parent(scope)
     is_reachable = owner is source.module or (to_methods and isinstance(owner, ast.ClassDef))
     is_parameter = isinstance(variable.bindings[0], ast.arg) and value.id not in ("self", "cls")
-    return is_reachable and is_parameter and not function.name.startswith("_")
+    return is_reachable and is_parameter and not scope.name.startswith("_")
 
 
 def is_received(source: Source, value: ast.expr) -> bool:

@@ -5,7 +5,7 @@ import re
 
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene.inputs import is_inner
-from wellform.python.semantics.calls import argument, last_name, passed_to
+from wellform.python.semantics.calls import argument, last_name, passed_to, string
 from wellform.python.semantics.labels import labels
 from wellform.python.semantics.libraries.digests import hashes_a_password
 from wellform.python.semantics.libraries.purposes import (
@@ -24,6 +24,7 @@ _SERVERS = frozenset({"flask", "django", "fastapi", "starlette", "tornado", "bot
 _SENDS = re.compile(r"post|urlopen|(?:\w+_)?request|api_\w+|\w+_api")
 _ANSWERS_A_CHALLENGE = re.compile(r"\b(?:realm|cnonce|qop)\b")
 _UNPREDICTABLE = frozenset({"urandom", "uuid4", "token_bytes", "token_hex", "SystemRandom"})
+_REFUSED = re.compile(r"(?i)\b(?:invalid|expired|unknown|stale|bad|wrong) (?:\w+ )?(?:token|key)")
 _OF_TEXT = frozenset({*dir(str), *dir(bytes)})
 
 
@@ -69,7 +70,9 @@ def holds_a_login(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def logs_text(source: ProjectFile, node: ast.AST) -> bool:
-    """A `token` that has fields of its own is a record, which prints as its class chooses."""
+    """A refused token opens nothing, and one with fields is a record that need not print it."""
+    if _REFUSED.search(" ".join(filter(None, map(string, ast.walk(node))))):
+        return False
     named = [n for n in ast.walk(node) if isinstance(n, ast.Name) and secrets.naming(n.id)]
     whole = [n for n in named if not isinstance(source.parent(n), ast.Attribute)]
     return not whole or not all(_has_fields(source, each) for each in whole)

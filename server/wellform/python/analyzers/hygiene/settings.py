@@ -9,7 +9,7 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.string_templates import template, whole_string
 
 _READS_A_SETTING = re.compile(r"get|getenv|setdefault|\w*(?:argument|option|field)", re.IGNORECASE)
-_EDITS_TEXT = frozenset({"replace", "startswith", "format", "append"})
+_LISTENS = re.compile(r"bind|listen|run|serve|start(?!swith)|site", re.IGNORECASE)
 _SWITCH = re.compile(
     r"verif|validat|insecure|unsafe|self_?signed|trust|(?:ignore|skip|disable|no|check)_?"
     r"(?:ssl|tls|cert|host)|(?:ssl|tls|cert\w*?)_?(?:check|ignore|errors)",
@@ -22,7 +22,10 @@ def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:
     """Whether a call is given it, so that no setting can choose another."""
     outer = source.parent(node)
     call = passed_to(source, outer if isinstance(outer, ast.Tuple) else node)
-    return call is not None and not _is_default(call) and last_name(call.func) not in _EDITS_TEXT
+    if call is None or _is_default(call):
+        return False
+    is_named = isinstance(outer, ast.keyword) and outer.arg != "default"
+    return is_named or isinstance(outer, ast.Tuple) or bool(_LISTENS.search(last_name(call.func)))
 
 
 def is_predictable_path(source: ProjectFile, node: ast.AST) -> bool:

@@ -60,8 +60,8 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
         is_unknown = value.doubt & kinds.SQL and not (value.is_traced or value.has(kinds.SQL))
         if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
-            source = Hop(site, _title(pieces[at].site))
-            taints.append(Taint((site,), kinds.PASTED, trace=(source,)))
+            trace = Hop(site, _title(pieces[at].site)), Hop(site, INSERTED)
+            taints.append(Taint((site,), kinds.PASTED, trace=trace))
         versions = [] if value.taints else list(map(_shown, value.constants or ()))
         if not 0 < len(starts) * len(versions) <= _MOST_VERSIONS:
             versions, is_known = [_text(value)], False

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
@@ -81,13 +81,16 @@ def set_attribute(call: Call) -> None:
     call.host.change(call.first, containers.with_entries(call.first, [entry]))
 
 
-def run_code(call: Call) -> None:
+def run_code(call: Call) -> Value:
     """Constant code is not read, so it is harmless only if it can call nothing."""
     given = call.every(0, "source")
     texts = [text for each in given for text in each.constants or [None]]
     is_computed = not isinstance(next(iter(getattr(call.node, "args", ())), None), ast.Constant)
     is_word = is_computed and all(type(each) is str and _WORDS.fullmatch(each) for each in texts)
     call.reach("eval" if call.name == "eval" else "code", *given, HARMLESS if is_word else UNKNOWN)
+    if call.name != "eval":
+        return UNKNOWN
+    return edits.decoded(mixed([*given, UNKNOWN]), call.site, restored=kinds.INJECTIONS)
 
 
 def mapped(call: Call) -> Value:

@@ -10,13 +10,14 @@ from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constan
 from wellform.python.library_models import kinds
 
 _PATTERN, _FLAGS = "pattern", "flags"
+_COMPILED = "re.compile()"
 _MANY = 16
 """A pattern that removes more characters than this is there to clean the text."""
 
 
 def compiled(call: Call) -> Value:
     pattern = call.argument(0, _PATTERN)._replace(taints=())
-    made = containers.with_attribute(call.fresh("re.compile()"), _PATTERN, pattern)
+    made = containers.with_attribute(call.fresh(_COMPILED), _PATTERN, pattern)
     return containers.with_attribute(made, _FLAGS, call.get(1, _FLAGS) or constant(0))
 
 
@@ -57,7 +58,7 @@ def substitute(call: Call) -> Value:
 
 
 def _is_method(call: Call) -> bool:
-    return call.origin.startswith("re.compile()")
+    return call.origin.startswith(_COMPILED)
 
 
 def _argument(call: Call, position: int, keyword: str) -> Value:
@@ -67,15 +68,13 @@ def _argument(call: Call, position: int, keyword: str) -> Value:
 
 def _source(call: Call, position_of_flags: int) -> tuple[str, int]:
     """The pattern and its flags. It is empty unless both are known, and it reads all the text."""
-    if not _is_method(call):
-        pattern = call.argument(0, _PATTERN)
-        flags = call.get(position_of_flags, _FLAGS) or constant(0)
-    elif call.name == "sub" or len(call.given) == 1:
-        pattern, flags = (
-            containers.attribute(call.owner, n) or UNKNOWN for n in (_PATTERN, _FLAGS)
-        )
-    else:
+    pattern = call.owner if _is_method(call) else call.argument(0, _PATTERN)
+    if _is_method(call) and call.name != "sub" and len(call.given) != 1:
         return "", 0
+    if _is_method(call) or _COMPILED in pattern.origins:
+        pattern, flags = (containers.attribute(pattern, n) or UNKNOWN for n in (_PATTERN, _FLAGS))
+    else:
+        flags = call.get(position_of_flags, _FLAGS) or constant(0)
     match pattern.constants, flags.constants:
         case [str(source)], [int(bits)]:
             return source, bits

@@ -42,6 +42,7 @@ _DEEPEST = _DETAILED_CALLS + 3
 """Two more calls get coarse arguments, and all later ones the least that can be told."""
 _STEPS_OF_CALLS = 20_000
 """Once the calls of a function have taken more, the rest are told as little as can be."""
+_OF_SECRETS = frozenset({"fast-hash", "logged-secret"})
 _SHORT_LINES = 20
 _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
 
@@ -140,7 +141,7 @@ def new_hits(frame: Frame, function: FunctionSymbol, summary: Summary) -> Iterat
     """Leave out what is wrong with the function whoever calls it, as that is reported there."""
     own: set[tuple[object, ...]] | None = None
     for hit in summary.hits:
-        is_injected = hit.taint and is_from_caller(hit.taint) and hit.weakness != "fast-hash"
+        is_injected = hit.taint and is_from_caller(hit.taint) and hit.weakness not in _OF_SECRETS
         if not function.position and not is_injected:
             if own is None:
                 own = {(h.weakness, h.site) for h in frame.ask(Invocation(function)).hits}
