@@ -124,6 +124,10 @@ class Api(Base):
         return "application/json"
     def get(self):
         self.write(self.get_argument("a"))
+    def finish(self, body):
+        super().finish(body)
+    def put(self):
+        self.finish(self.get_argument("a"))
     def post(self):
         self.set_header("Content-Type", "text/html")
         self.write(self.get_argument("a"))  #! WF104

@@ -13,6 +13,7 @@ from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint, distinct, merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
+    LOST,
     UNKNOWN,
     Shape,
     Value,
@@ -195,7 +196,7 @@ def _printed(value: Value) -> Value:
         return _quoted(mixed([value]))._replace(text="")
     if any(isinstance(each, Instance | FunctionSymbol) for each in value.origins):
         return value.parts.rest or UNKNOWN
-    return mixed([value])
+    return mixed([value], ~kinds.SECRET if LOST in value.origins else kinds.EVERY)
 
 
 def _quoted(value: Value) -> Value:

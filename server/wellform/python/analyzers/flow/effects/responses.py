@@ -72,14 +72,15 @@ def write(call: Call) -> None:
 
 def _has_another_default(call: Call) -> bool:
     """Whether the handler's class announces a type for every response, and not that of HTML."""
-    if not any(isinstance(each, Instance) for each in call.owner.origins):
+    classes = (each for each in call.owner.origins if isinstance(each, Instance))
+    if not (handler := Value(origins=tuple(each for each in classes if not each.is_super))).origins:
         return False
-    hooks = (call.host.attribute(call.owner, name, call.node) for name in _BEFORE_A_HANDLER)
+    hooks = (call.host.attribute(handler, name, call.node) for name in _BEFORE_A_HANDLER)
     texts = (o.unit.text for hook in hooks for o in hook.origins if isinstance(o, FunctionSymbol))
     types = [each for text in texts for each in _ANNOUNCES.findall(text)]
     if computed := next(filter(None, map(_OWN_METHOD.match, types)), None):
-        method = call.host.attribute(call.owner, computed[1], call.node)
-        types = [call.host.invoke(method, Call(call.host, call.node, call.owner)).text]
+        method = call.host.attribute(handler, computed[1], call.node)
+        types = [call.host.invoke(method, Call(call.host, call.node, handler)).text]
     return bool(types) and all("/" in each and "html" not in each for each in types)
 
 
