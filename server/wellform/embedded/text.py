@@ -137,7 +137,7 @@ def made_of(allows: Callable[[str], object]) -> Text:
 
 @lru_cache(maxsize=1024)
 def either(a: Text, b: Text) -> Text:
-    lacks = (part for part in a.lacks | b.lacks if not a.may_hold(part) and not b.may_hold(part))
+    lacks = (part for part in a.lacks | b.lacks if _is_without(a, part) and _is_without(b, part))
     starts = a.starts | b.starts if a.starts and b.starts else ANY.starts
     kept = frozenset(lacks)
     is_like_a = all(part in kept or (a.starts and START in part) for part in a.lacks)
@@ -241,6 +241,16 @@ def stripped(text: Text, characters: str, *, at_start: bool, at_end: bool) -> Te
         lacks |= {"\n"}
     # Where a start's own end is stripped, nothing follows it, so it is still taken as it was.
     return Text(lacks, text.escapes, text.starts if keeps_start else ANY.starts, text.sample)
+
+
+def _is_without(text: Text, part: str) -> bool:
+    """How a text starts also shows how it does not."""
+    if not text.may_hold(part):
+        return True
+    if not (text.starts and part.startswith(START)):
+        return False
+    known = (START + re.split(f"[{HOLE}{GAP}]", each)[0] for each in text.starts)
+    return not any(each.startswith(part) or part.startswith(each) for each in known)
 
 
 def _removed(text: Text, old: str) -> Text:

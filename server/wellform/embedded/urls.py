@@ -109,6 +109,9 @@ def _host(slot: Slot) -> Context:
     ends_host = "/?#" if has_host else ""
     starts = (START + each for each in ALPHABET if each not in ends_host)
     breakers = any_of(starts) if has_host else any_of(WORD)
+    if not before.strip(HOLE):  # text that cannot be a path is put where a path or a query goes on
+        breakers = tuple((*each, "/", "@") for each in breakers)
+        return Context(breakers, ("@evil.test", "@evil.test/"), _REMEDY, inner=UNPROVED)
     return Context(breakers, ("@evil.test", ".evil.test") if has_host else ("evil.test",), _REMEDY)
 
 

@@ -59,6 +59,8 @@ def codes(chosen, text, path=None):
         ("B105", "a = {'password': '<>'}", "Database password (default: root)", "hunter2"),
         ("WF115", "logging.info('<> token: %s', api_token)", "Invalid", "New"),
         ("B104", "<>('0.0.0.0', 80)", "host.replace", "make_server"),
+        ("WF101", "open(lib.<>(request.args['a']))", "sanitize_name", "expand"),
+        ("WF101", "open(lib.Task(request.args['a'])<>)", ".result", ""),
         ("B108", "parser.<>('/tmp/app.pid')", "add_argument", "write_to"),
         ("B113", "import requests\ndef f(x):\n    requests.get(<>)", "API + x", "x"),
         ("B301", "def f(x):\n    pickle.load(open(<>, 'rb'))", "os.path.join(x, 'state')", "x"),

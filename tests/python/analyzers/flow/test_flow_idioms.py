@@ -91,6 +91,33 @@ if re.fullmatch(re.compile("[a-z]+"), u):
 import ldap.filter
 c.search_s(d, 2, d.format(user=ldap.filter.escape_filter_chars(t)))
 c.search_s(d, 2, d.format(user=t))  #! WF108
+## a path of this site, or a URL under its root
+if not (re.match(r"/(?![/\\\s])", t) or t.startswith(request.host_url)):
+    t = "/"
+redirect(t)
+if not (u.startswith("/") or u.startswith(request.host_url)):
+    u = "/"
+redirect(u)  #! WF102
+## what follows an unknown start
+import requests
+from urllib.parse import quote, urlencode
+requests.get(c + quote(t))
+requests.get(c + urlencode({"q": t}))
+requests.get(os.path.join(c, quote(t, safe="")))
+requests.get(c + t)  #! WF103
+requests.get(os.path.join(c, t))  #! WF103
+requests.get("https://a.org" + quote(t))  #! WF103
+## an extension holds no dot
+open(f"{c}.{t.rsplit('.', 1)[1]}")
+open(f"{c}/{t.rsplit('.', 1)[0]}")  #! WF101
+## the type is set through the headers, and entities are turned off
+import flask, xml.sax
+page = flask.make_response(t)
+page.headers.set("Content-Type", "text/csv")
+parser = xml.sax.make_parser()
+parser.parse(t)  #! WF110
+parser.setFeature(xml.sax.handler.feature_external_ges, False)
+parser.parse(t)
 ## curl sends the file after an at sign
 subprocess.run(["curl", "-d", t, c])  #! B603
 subprocess.run(["curl", "--data-binary", "@" + t, c])  #! B603
@@ -136,6 +163,15 @@ class Plain(tornado.web.RequestHandler):
         self.set_header("Content-Type", "text/plain")
     def get(self):
         self.write(self.get_argument("a"))
+## a decorator makes the response
+@app.route("/<name>")
+@as_json
+def data(name):
+    return name
+@app.route("/<name>")
+@needs_json
+def page(name):
+    return name  #! WF104
 ## one function chooses the target of several redirects
 def target():
     return request.args["next"]
@@ -204,13 +240,3 @@ store.read(request.args["b"])  #! WF101
 """
     check(text, tmp_path / "views.py")
     assert len(flow(text, tmp_path / "views.py").findings[0].sources) == 2
-
-
-def test_a_check_of_the_prefix_is_shown_the_folder_beside_it():
-    [finding] = flow(f"""{PRELUDE}
-def view(base):
-    name = request.args["name"]
-    if os.path.abspath(os.path.join(base, name)).startswith(base):
-        open(os.path.join(base, name))
-""").findings
-    assert "'../BASE-private/key' gets past" in finding.message

@@ -103,7 +103,8 @@ def _causes(finding: Finding, hit: Hit) -> Iterator[Location]:
     source = hit.taint.trace[0].site if hit.taint and hit.taint.trace else None
     is_minor, own = finding.severity is Level.LOW, (*hit.calls, hit.site)[0].unit
     is_shared_target = finding.code == WEAKNESSES["redirect"].code and source and source.unit != own
-    if source and (is_minor or is_shared_target):
+    is_member = hit.taint and hit.taint.provenance is Provenance.FILE and hit.calls
+    if source and (is_minor or is_shared_target or is_member):
         yield source
     calls_elsewhere = sum(each.unit.path != own.path for each in hit.calls)
     if is_minor or (calls_elsewhere and _is_sure(hit) and finding.code.startswith("WF")):

@@ -1,7 +1,7 @@
 """A function whose caller is not known, as a framework sees it."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Signature:
     values: dict[str, Value]
     """What each parameter holds."""
     routes: Sequence[Route]
+    decorators: Collection[str]
     imports: frozenset[str]
     """The packages that its module imports."""
     is_plain: Callable[[Value], bool]

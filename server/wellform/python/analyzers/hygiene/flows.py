@@ -1,8 +1,10 @@
 """What a finding's trace says of its worth."""
 
+import re
+
 from wellform.core.findings import Finding, Level
 from wellform.python.analyzers.flow.domain.strings import INSERTED
-from wellform.python.analyzers.flow.domain.taints import GUESSED, PASSED, RETURNED, STORED
+from wellform.python.analyzers.flow.domain.taints import FIELD, GUESSED, PASSED, RETURNED, STORED
 from wellform.python.analyzers.hygiene.places import Place
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES
@@ -13,6 +15,10 @@ _NO_INJECTIONS = {code for each in WEAKNESSES.values() for code in (each.code, *
 }
 _SCRIPTING, _LOGGED_SECRET = WEAKNESSES["html"].code, WEAKNESSES["logged-secret"].code
 _AGAINST_VISITORS = frozenset({_SCRIPTING, WEAKNESSES["redirect"].code, "B308", "B703", "B704"})
+_UNLIKELY_STEP = re.compile(
+    rf"{GUESSED} `\w*(?:saniti[sz]e|secure|slug|escape|(?<!un)safe_)|{FIELD} `(?!path`|query`|url`)"
+)
+"""A library's function that is named for cleaning, or a field of an object that was looked up."""
 _MOST_CALLS = 2
 
 
@@ -29,6 +35,8 @@ def is_minor(finding: Finding, where: Place) -> bool:
         return True
     if finding.confidence > Level.LOW or not finding.code.startswith("WF"):
         return False
+    if any(_UNLIKELY_STEP.search(step.message) for step in finding.trace):
+        return True
     guesses, calls = _count(finding, GUESSED), _count(finding, PASSED)
     if guesses and finding.code == _SCRIPTING and not _count(finding, INSERTED):
         return True  # what an unknown function gives a view is mostly a response, not its text

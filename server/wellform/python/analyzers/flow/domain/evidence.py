@@ -140,14 +140,12 @@ class Resolved(Label):
 
     def down(self, evidence: Evidence) -> Evidence:
         stays_inside = paths.folder(Slot()).attack(evidence.text) is None
-        rest = evidence.text._replace(lacks=evidence.text.lacks - {Trait.OUTSIDE_PREFIX})
-        kept = Label.down(self, evidence._replace(text=rest))
+        kept = Label.down(self, evidence)
         return kept | INSIDE if stays_inside else kept
 
     def up(self, evidence: Evidence, /) -> Evidence:
         if not _is_inside(evidence):
-            shared = evidence.text.lacks & {Trait.OUTSIDE_PREFIX}
-            return Evidence(lacking(shared)) if shared else NO_EVIDENCE
+            return NO_EVIDENCE
         return Evidence(lacking([Trait.OUTSIDE_AFTER_NAME])) if self.is_glued else INSIDE
 
 

@@ -18,7 +18,8 @@ PASSED = "is passed to"
 RETURNED = "is returned by"
 STORED = "is stored by"
 GUESSED = "may pass through"
-"""How the steps of a trace start, where data goes in and out of a function."""
+FIELD = "may be in the attribute"
+"""How the steps of a trace start, where data goes in and out of a function or an object."""
 
 _ANYWHERE = (Slot(GAP, GAP),)
 _MAX_TAINTS = 4

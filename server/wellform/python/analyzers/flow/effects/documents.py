@@ -3,7 +3,7 @@
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.taints import Taint
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, mixed, portion
+from wellform.python.analyzers.flow.domain.values import NONE, UNKNOWN, Value, mixed, portion
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
@@ -37,7 +37,8 @@ def set_feature(call: Call) -> None:
     spelled = " ".join([*feature.names, *feature.strings])
     if "external_ges" in spelled or "external-general" in spelled:
         taints = () if is_off else _loads_entities(call, "the feature of external entities")
-        call.changed = call.owner._replace(taints=taints, parts=None)
+        parser = call.owner._replace(taints=taints, parts=None)
+        call.changed = containers.with_attribute(parser, _IS_CONFIGURED, NONE) if is_off else parser
 
 
 def parse_xml(call: Call) -> Value:

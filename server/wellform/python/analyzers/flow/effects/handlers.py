@@ -1,5 +1,6 @@
 """What a web framework passes to the functions that it calls, and does with their results."""
 
+import re
 from collections.abc import Sequence
 from functools import partial, reduce
 
@@ -11,6 +12,9 @@ from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import RequestRow
 from wellform.python.semantics.registrations import Route
+
+_GIVES_JSON = re.compile(r"jsonify|(?:as|to|returns?)_json|json_(?:response|view)|marshal_with")
+"""Decorators that make a response of what a view returns."""
 
 
 def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
@@ -26,7 +30,8 @@ def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
         _fill_from_path(function)
     returns = {route.returns for route in function.routes}
     if returns & {"html", "data"}:
-        function.respond = partial(responses.respond, is_html="html" in returns)
+        is_html = "html" in returns and not any(map(_GIVES_JSON.fullmatch, function.decorators))
+        function.respond = partial(responses.respond, is_html=is_html)
 
 
 def _fill_from_path(function: Signature) -> None:

@@ -28,7 +28,7 @@ _NORMAL = lacking([Trait.INNER_PARENT])
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
-    parts[1:] = (edits.narrowed(each, _NO_OPTION) for each in parts[1:])
+    parts[1:] = (retainted(edits.narrowed(each, _NO_OPTION), _after_a_base) for each in parts[1:])
     is_last = [each is parts[-1] and not call.spread for each in parts]
     path = mixed(
         p if last else _followed_by_more(p) for p, last in zip(parts, is_last, strict=True)
@@ -36,6 +36,12 @@ def joined(call: Call) -> Value:
     if parts[1:] and len(parts[-1].constants or ()) == 1:  # as a program's name, or a last slash
         path = path._replace(text=f"{HOLE}/{parts[-1].text}")
     return path._replace(origins=(_PATH,)) if call.origin.startswith("pathlib") else path
+
+
+def _after_a_base(taint: Taint) -> Taint:
+    """Where the base is a URL, only an absolute part can change its host."""
+    is_relative = not taint.text.flattened().may_hold("/")
+    return taint.limited(~kinds.URL) if is_relative and taint.slots == ALONE else taint
 
 
 def _followed_by_more(part: Value) -> Value:

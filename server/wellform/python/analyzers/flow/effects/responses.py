@@ -1,5 +1,6 @@
 """What the web frameworks' responses have in common."""
 
+import ast
 import re
 
 from wellform.python import secrets
@@ -106,4 +107,11 @@ def _is_off(call: Call, flag: str) -> bool:
 def _header(call: Call, name: Value, value: Value) -> None:
     call.reach(_BY_HEADER.get(name.text.lower(), "header"), name, value)
     if name.text.lower() in ("content-type", "content-disposition") and "html" not in value.text:
-        call.host.retract("html", call.owner)
+        call.host.retract("html", _response(call))
+
+
+def _response(call: Call) -> Value:
+    match call.node:
+        case ast.Call(ast.Attribute(ast.Attribute(ast.Name() as response, "headers"))):
+            return call.host.evaluate(response)
+    return call.owner

@@ -136,6 +136,14 @@ def split(call: Call) -> Value:
         parts = edits.cut(call.owner, label, keeps_start=True)._replace(text="")
     if not call.given:
         return edits.narrowed(parts, Text(frozenset(_SPACE if call.name == "split" else "\n\r")))
+    if (
+        call.name == "rsplit"
+        and len(cut_at) == 1
+        and call.is_set(1, 1, "maxsplit")
+        and parts.taints
+    ):
+        last = edits.narrowed(portion(parts, 1), Text(frozenset(cut_at)))  # as for an extension
+        return containers.sequence([portion(parts, 0)], last, call.fresh())
     return edits.narrowed(parts, Text(frozenset(cut_at))) if is_thorough else parts
 
 

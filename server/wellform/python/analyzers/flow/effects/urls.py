@@ -60,7 +60,7 @@ class _Joined(Changed):
 
 def own_root(_: Call) -> Value:
     """The URL under which the application was reached, up to a slash."""
-    return UNKNOWN._replace(text=f"{HOLE}://{HOLE}/")
+    return UNKNOWN._replace(text=f"http{HOLE}://{HOLE}/")
 
 
 def local_url(call: Call) -> Value:

@@ -27,7 +27,7 @@ from wellform.python.analyzers.flow.interpreter import (
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
-from wellform.python.semantics.calls import defaults, last_name
+from wellform.python.semantics.calls import decorators, defaults, last_name
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
     FunctionKind,
@@ -139,6 +139,7 @@ def _first_state(
         parameters if role is FunctionKind.FUNCTION else parameters[1:],
         variables,
         invocation.routes,
+        () if isinstance(definition, ast.Lambda) else decorators(definition),
         frame.codebase.imports(frame.path),
         partial(attributes.is_plain, frame),
         frame.library.value,
