@@ -62,7 +62,10 @@ def _wrong_calls(members: Members, written: Span) -> Iterator[Finding]:
     for source, call, span in members.written(ast.Call, written):
         if is_narrowed((name := dotted(call.func)).rpartition(".")[0], source.text):
             continue
-        if fault := _misfit(call, members.signature(source, name, call)):
+        fault = _misfit(call, members.signature(source, name, call))
+        if members.is_uncallable(source, name, call) and not is_narrowed(name, source.text):
+            fault = "it is not callable"
+        if fault:
             message = f"`{name}`: {fault}"
             yield Finding("call-arguments", message, Factor.BUGS, Level.MEDIUM, span=span)
 

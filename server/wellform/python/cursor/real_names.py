@@ -1,4 +1,4 @@
-"""Constrained decoding by meaning: only attributes, imports and keywords that exist."""
+"""Constrained decoding by meaning: only attributes, imports and keywords that exist and fit."""
 
 import ast
 import re
@@ -11,10 +11,11 @@ from pathlib import Path
 from wellform.core.protocols import Constraint, Done, Verdict
 from wellform.core.text import indent_of
 from wellform.python.cursor.place import Place
+from wellform.python.cursor.recursion import endless_name, is_unguarded
 from wellform.python.semantics.index.symbols import ClassSymbol
 from wellform.python.semantics.inference import UnitSource
 from wellform.python.semantics.members import Members, is_narrowed
-from wellform.python.syntax.lexer import LEXEME
+from wellform.python.syntax.lexer import LEXEME, ending
 
 _CHAIN = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w*)+")
 _ATTRIBUTE = re.compile(r"\.(\w*)")
@@ -27,7 +28,14 @@ _FROM = re.compile(r"\s*from\s+([\w.]+)\s+import\b")
 _IMPORT = re.compile(r"\s*(?:from|import)\b")
 _IMPORTED = re.compile(r"(?:import\s+|[,(]\s*)(\w+)")
 _TARGETS = re.compile(r"\s*(?:\w+\.\w+, ?)*")
+_ASSIGNS = re.compile(r" *(?:=(?!=)|:)")
 _SETS_UP = re.compile(r"_*(?:init|post_init|new|enter|aenter|set_?up)\w*", re.IGNORECASE)
+_CALL = re.compile(r"(?<![\w.])([^\W\d][\w.]*)\(")
+_SPECIAL = re.compile(r"__\w+__")
+_OF_ANY_OBJECT = frozenset({*dir(object), "__annotations__", "__dict__", "__module__"})
+_OF_ANY_CLASS_OR_MODULE = frozenset(
+    {*dir(type), "__annotations__", "__file__", "__package__", "__path__", "__spec__"}
+)
 
 
 class Names:
@@ -37,22 +45,25 @@ class Names:
         self._place, self._path, self._root = place, path, root
         self._typed = place.around.typed
         self.after = cache(self._after)
+        self._offered = cache(self._offered_after)
+        self._is_data = cache(self._is_uncallable)
         self._keywords = cache(self._keywords_of)
         self._importable = cache(lambda module: self._members.importable(module))
 
     def are_invented(self, text: str, *, is_whole: bool) -> bool:
-        """Whether `text` names something that does not exist, or can only go on to do so."""
+        """Whether `text` names or calls what it cannot, or can only go on to do so."""
         code = self._typed + text
         if not ("." in code or "(" in code or "import" in code):
             return False
-        for name, members in self._uses(LEXEME.sub(_blanked, code), is_whole=is_whole):
+        code = LEXEME.sub(_blanked, code)
+        for name, members in self._uses(code, is_whole=is_whole):
             own = self._typed[name.start(1) :]
             is_open = name.end(1) == len(code) and not is_whole
             fitting = (each.startswith(name[1]) if is_open else each == name[1] for each in members)
             is_users = own and not any(each.startswith(own) for each in members)
-            if name[1] and not (is_users or name[1].startswith("__") or any(fitting)):
+            if name[1] and not (is_users or any(fitting)):
                 return True
-        return False
+        return self._calls_data(code) or self._recurs(code, is_whole=is_whole)
 
     def prepare(self) -> None:
         """Read the file and the built-in classes now, so that the first dot need not wait."""
@@ -66,19 +77,71 @@ class Names:
             line = re.split(r"[;)]" if "(" in code else r"[;\n]", code)[0]
             names = [m for m in _IMPORTED.finditer(line, origin.end(1)) if m.end() > cursor]
             if names and (members := self._importable(origin[1])) is not None:
-                yield from ((name, members) for name in names)
+                yield from ((name, members) for name in names if not name[1].startswith("__"))
         for chain in () if _IMPORT.match(code) else _CHAIN.finditer(code):
             for name in _ATTRIBUTE.finditer(code, *chain.span()):
                 owner = code[chain.start() : name.start()]
-                if name.end() <= cursor or (members := self.after(owner)) is None:
+                if name.end() <= cursor or self.after(owner) is None:
                     continue
                 is_rebound = _binds(code + self._place.around.tail, owner)
                 if not is_rebound and not self._may_define(code, chain, is_whole):
-                    yield name, members | {*re.findall(rf"\b{owner}\.(\w+) ?=(?!=)", code)}
+                    earlier = code[: chain.start()]
+                    members = self._offered(owner, self._typed.startswith("_", name.start(1)))
+                    members = members | {*re.findall(rf"\b{owner}\.(\w+) ?=(?!=)", earlier)}
+                    holder, _, own_name = (self._endless or "").rpartition(".")
+                    if holder == owner and is_unguarded(earlier) and not ending(earlier).closers:
+                        members -= {own_name}
+                    yield name, members
         for callee, name in () if _HAS_PARAMETERS.search(code) else _keywords_in(code):
             is_due = name.end() > cursor and not _binds(code + self._place.around.tail, callee)
             if is_due and (members := self._keywords(callee)) is not None:
                 yield name, members
+
+    def _offered_after(self, owner: str, is_underscore_typed: bool) -> set[str]:
+        """The members of a known owner. Special ones, such as `__dict__`, need a reason."""
+        assert self._stand_in
+        (source, statement), members = self._stand_in, self.after(owner) or set()
+        is_instance = self._members.is_instance(source, owner, statement)
+        every = members | (_OF_ANY_OBJECT if is_instance else _OF_ANY_CLASS_OR_MODULE)
+        function = source.function(statement)
+        in_special_method = function and _SPECIAL.fullmatch(function.name)
+        if is_underscore_typed or (in_special_method and (owner == "self" or not is_instance)):
+            return every
+        used = re.findall(rf"(?<![\w.]){re.escape(owner)}\.(__\w+)", self._scope_of(owner))
+        plain = {each for each in members if not _SPECIAL.fullmatch(each)}
+        return plain | (every & {"__name__", *used})
+
+    def _calls_data(self, code: str) -> bool:
+        calls = () if _HAS_PARAMETERS.search(code) else _CALL.finditer(code)
+        callees = (call[1] for call in calls if call.end() > len(self._typed))
+        whole = code + self._place.around.tail
+        return any(self._is_data(each) and not _binds(whole, each) for each in callees)
+
+    def _is_uncallable(self, callee: str) -> bool:
+        """A call elsewhere shows that the value which is known only holds a place."""
+        if not self._stand_in:
+            return False
+        source, statement = self._stand_in
+        return (
+            self._members.is_uncallable(source, callee, statement)
+            and not any(map(self._is_tested, (callee, callee.rpartition(".")[0])))
+            and callee not in _CALL.findall(self._scope_of(callee))
+        )
+
+    def _recurs(self, code: str, *, is_whole: bool) -> bool:
+        """Whether the function is made to call itself at once. Passing it on as a value is fine."""
+        name = re.escape(self._endless or "")
+        for use in re.finditer(rf"(?<![\w.]){name}\b", code) if name else ():
+            earlier, following = code[: use.start()], code[use.end() : use.end() + 1]
+            is_bare = "." in name and (following or is_whole) and not ending(earlier).closers
+            is_models = use.end() - len(use[0].rpartition(".")[2]) >= len(self._typed)
+            if is_models and (following == "(" or is_bare) and is_unguarded(earlier):
+                return True
+        return False
+
+    @cached_property
+    def _endless(self) -> str | None:
+        return self._stand_in and endless_name(*self._stand_in)
 
     def _keywords_of(self, callee: str) -> set[str] | None:
         if not self._stand_in or self._is_tested(callee.rpartition(".")[0]):
@@ -91,16 +154,17 @@ class Names:
         return {name for name, each in found.parameters.items() if each.kind in by_name}
 
     def _may_define(self, code: str, chain: re.Match[str], is_whole: bool) -> bool:
-        """Whether it is an assignment's target. In `__init__`, it may also become one."""
-        if not _TARGETS.fullmatch(code[: chain.start()].rpartition("\n")[2]):
+        """Whether it may be a new attribute of `self`: in `__init__`, or before the user's `=`."""
+        is_target = _TARGETS.fullmatch(code[: chain.start()].rpartition("\n")[2])
+        if not (is_target and re.fullmatch(r"self\.\w*", chain[0])):
             return False
         rest = code[chain.end() :].lstrip(" ")
-        if re.match(r"=(?!=)|:", rest or self._place.around.tail.lstrip(" ")):
-            return chain[0].count(".") == 1
+        if not rest and _ASSIGNS.match(self._place.around.tail):
+            return True
         function = self._stand_in and self._stand_in[0].function(self._stand_in[1])
         is_setting_up = function and _SETS_UP.fullmatch(function.name)
-        may_go_on = rest.startswith(",") or not (rest or is_whole)
-        return bool(is_setting_up and may_go_on and re.fullmatch(r"self\.\w*", chain[0]))
+        may_assign = _ASSIGNS.match(rest) or rest.startswith(",") or not (rest or is_whole)
+        return bool(is_setting_up and may_assign)
 
     def _after(self, owner: str) -> set[str] | None:
         """The members of a dotted name, unless the file tests what it has, or uses another."""

@@ -32,7 +32,8 @@ PLAIN_DECORATORS = frozenset(
 """They change neither what a function takes and returns, nor the attributes of a class."""
 _PROPERTIES = frozenset({"property", "cached_property"})
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
-_DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.JoinedStr: "str"}
+_DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict"}
+_DISPLAYS |= {ast.Set: "set", ast.SetComp: "set", ast.Tuple: "tuple", ast.JoinedStr: "str"}
 _MAX_VALUES, _MAX_DEPTH, _MAX_STEPS = 12, 60, 2000
 
 
@@ -136,8 +137,11 @@ class Inference:
                 return self._meant([self._class(source, node) or OWN])
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 return {Callee(source, node)}
-        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
-        return self._builtin("str" if is_text else _DISPLAYS.get(type(node), ""))
+            case ast.Constant(str() | bytes() | int() | float() as literal) | ast.UnaryOp(
+                ast.USub(), ast.Constant(int() | float() as literal)
+            ):
+                return self._builtin(type(literal).__name__)
+        return self._builtin(_DISPLAYS.get(type(node), ""))
 
     def _variable(self, source: Source, name: str, at: ast.AST) -> set[Inferred]:
         variable, unit = source.scopes.variable(name, at), self._unit(source)
@@ -268,6 +272,7 @@ class Inference:
             for source in map(self.source, self._codebase.units(each.path, f"{each.name}.{name}="))
             for target in source.every(ast.Attribute)
             if target.attr == name and isinstance(target.ctx, ast.Store)
+            if not isinstance(source.parent(target), ast.AugAssign)  # it keeps the kind of value
         ]
         found.update(value for store in stores for value in self.of(*store))
         return found if symbols or stores else {f"{UNKNOWN}.{name}"}

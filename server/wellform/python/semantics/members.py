@@ -33,7 +33,7 @@ _MAKES_NAMES = re.compile(
 )
 _STORED = re.compile(r"\.(\w+) ?=(?!=)|(\w+) ?:=")
 _SELDOM_SUBCLASSED = re.compile(
-    r"str|bytes|int|float|list|dict|set|frozenset|tuple|deque|defaultdict|OrderedDict|Counter"
+    r"str|bytes|bool|int|float|list|dict|set|frozenset|tuple|deque|defaultdict|OrderedDict|Counter"
     r"|Path|Match|Pattern|date|datetime|timedelta|Decimal|UUID"
 )
 """What is declared as another class of the standard library may well be of a subclass."""
@@ -90,6 +90,16 @@ class Members:
         """What could follow a dotted name and a dot at a node."""
         return self._of_any(Inference(self._index).named(source, name, at))
 
+    def is_instance(self, source: UnitSource, name: str, at: ast.AST) -> bool:
+        """Whether a dotted name is known to be neither a class, a module nor a function."""
+        values = Inference(self._index).named(source, name, at)
+        return bool(values) and all(isinstance(each, Instance) for each in values)
+
+    def is_uncallable(self, source: UnitSource, name: str, at: ast.AST) -> bool:
+        """Whether a dotted name is known to be data, such as a number or a list."""
+        values = Inference(self._index).named(source, name, at)
+        return bool(values) and all(map(self._is_data, values))
+
     def importable(self, module: str) -> set[str] | None:
         return self._names(self._index.module(self._codebase.path, module))
 
@@ -101,6 +111,10 @@ class Members:
     def class_text(self, of: ClassSymbol) -> str:
         units = self._codebase.index(of.path).lines
         return "\n".join(each.text for each in units if each.owner == of.name)
+
+    def _is_data(self, value: Inferred) -> bool:
+        names = self._names(value) if isinstance(value, Instance) else None
+        return names is not None and "__call__" not in names
 
     def _as_written(self, header: Unit, line: int) -> Unit:
         """A class's header in the file's own layout, if it has bases and takes one line."""
@@ -203,7 +217,7 @@ class Members:
 
 def is_narrowed(name: str, code: str) -> bool:
     """Whether the code tests the class or the attributes of a dotted name."""
-    test = rf"\b(?:(?:isinstance|hasattr|type)\(\s*|match ){re.escape(name)}[,):]"
+    test = rf"\b(?:(?:isinstance|hasattr|callable|type)\(\s*|match ){re.escape(name)}[,):]"
     return bool(re.search(test, code))
 
 
