@@ -35,13 +35,33 @@ async def test_a_bare_client_gets_a_whole_statement_or_nothing(shown):
     assert await shown("x = |\n", "sorted(alpha)", **bare) == ["x = sorted(alpha)\n"]
 
 
-async def test_a_part_does_not_split_a_word_or_end_in_a_space(shown):
+async def test_a_part_does_not_split_a_word(shown):
     assert await shown("x = |\n", "alpha + abs(1)", "alpha + all([])") == ["x = alpha +\n"]
     assert await shown("x = |\n", "abs(1)", "abs_(1)") == []
 
 
-async def test_a_letter_or_two_are_not_shown(shown):
-    assert await shown("x = alp|\n", "ha + 1", "ha - 1") == []
+@pytest.mark.parametrize(
+    ("marked", "sure", "rests"),
+    [
+        ("x = alp|", "ha", (" + 1", " - 1")),
+        ("|", "def", (" f():", " g():")),
+        ("coun|", "t =", (" 1", " 2")),
+        ("x |", "= [", ("1]", "2]")),
+        ("x = max([[[1|", "]]])", (" + 1", " - 1")),
+    ],
+)
+async def test_a_few_keys_or_signs_are_not_worth_a_tab(shown, marked, sure, rests):
+    assert await shown(f"{marked}\n", *(sure + rest for rest in rests)) == []
+
+
+async def test_a_part_does_not_stop_at_the_first_word_of_another_line(shown):
+    says = (f"print(alpha)\n    for {name} in []:\n        print()\n" for name in "ab")
+    assert await shown("def f():\n    |\n", *says) == ["def f():\n    print(alpha)\n"]
+
+
+async def test_a_part_takes_in_a_space_that_has_to_follow(shown):
+    assert await shown("|\n", "total = 1", "total = 2") == ["total = \n"]
+    assert await shown("x = |\n", "alpha if 1 else 2", "alpha if 2 else 1") == ["x = alpha if \n"]
 
 
 async def test_a_part_goes_inside_the_closers_that_the_editor_typed(shown):

@@ -115,6 +115,9 @@ class PartialSite(RankingSite, Protocol):
     def closed(self, text: str) -> str | None:
         """As much of an unfinished text as can be made a statement by closing what is open."""
 
+    def pause(self, text: str, length: int) -> int:
+        """The length of a start of `text`, with the space after it if only that can follow."""
+
     def partial(self, candidate: Candidate, length: int) -> Candidate | None:
         """The start of a cleaned candidate, with just its imports; None if that cannot be shown."""
 

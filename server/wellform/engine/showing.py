@@ -5,8 +5,10 @@ import re
 
 from wellform.core.candidates import Part
 
-SHORTEST = 3
-"""Fewer characters are typed sooner than they are read."""
+_SHORTEST = 4
+"""Fewer characters are typed sooner than they are read, unless they are most of a word."""
+_ENDS_A_WORD = re.compile(r"\w{3}")
+_STRAYS_ONTO_A_LINE = re.compile(r"\S\s*\n\s*@?\w+\Z")
 
 # `make fit` prints these.
 WEIGHTS = {
@@ -27,18 +29,31 @@ def features(part: Part, before: str, *, in_string: bool) -> dict[str, float]:
         "constant": 1,
         "log_odds": _log_odds(part.probability),
         "log_length": math.log(len(part.text)),
-        "goes_on_with_a_word": bool(re.fullmatch(r"\w\w", before[-1:] + part.text[0])),
+        "goes_on_with_a_word": _goes_on_with_a_word(part, before),
         "ends_with_a_word": bool(re.match(r"\w", part.text[-1])),
         "in_string": in_string,
     }
 
 
+def is_worth_a_tab(part: Part, before: str, *, in_string: bool) -> bool:
+    """It is more than a few keys or signs, and does not stop at the first word of another line."""
+    text = part.text.strip()
+    if len(text) < _SHORTEST:
+        is_begun = in_string or _goes_on_with_a_word(part, before)
+        return is_begun and bool(_ENDS_A_WORD.fullmatch(text))
+    return bool(re.search(r"\w", text)) and not _STRAYS_ONTO_A_LINE.search(text)
+
+
 def is_worth_showing(part: Part, before: str, *, in_string: bool, confidence: float) -> bool:
-    if len(part.text.lstrip("\n")) < SHORTEST or part.probability < confidence:
+    if part.probability < confidence or not is_worth_a_tab(part, before, in_string=in_string):
         return False
     values = features(part, before, in_string=in_string)
     is_right = sum(WEIGHTS[name] * value for name, value in values.items())
     return not confidence or is_right >= _log_odds(confidence) + CAUTION
+
+
+def _goes_on_with_a_word(part: Part, before: str) -> bool:
+    return bool(re.fullmatch(r"\w\w", before[-1:] + part.text[:1]))
 
 
 def _log_odds(probability: float) -> float:

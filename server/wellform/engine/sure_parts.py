@@ -58,7 +58,7 @@ class SureParts:
         while True:
             later = [each for each in candidate.parts if len(each.text) > len(taken.text)]
             for part in (each for each in reversed(later) if self._is_sure_after(taken, each)):
-                end = _end_in(candidate.text, written, part.text)
+                end = self.site.pause(candidate.text, _end_in(candidate.text, written, part.text))
                 is_last = end == len(candidate.text)
                 if end > ends[-1] and (is_last or self.site.partial(candidate, end)):
                     ends.append(end)

@@ -169,7 +169,7 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
 
 
 def _long(key: Key) -> list[Part]:
-    return [each for each in key.parts if len(each.text) >= showing.SHORTEST]
+    return [p for p in key.parts if showing.is_worth_a_tab(p, key.before, in_string=key.in_string)]
 
 
 def _noting(seen: set[Part]) -> Callable[[Part], bool]:

@@ -32,6 +32,10 @@ from wellform.python.syntax.lexer import ending
 from wellform.python.syntax.lines import logical_lines
 
 _WORD = re.compile(r"\w+")
+_BEFORE_A_SPACE = re.compile(
+    r"(?:\b(?:and|as|assert|async|await|class|def|del|elif|for|from|if|import|in|is|not|or|raise"
+    r"|return|while|with)|\s[-+=!<>]?=)\Z"
+)
 
 
 class PythonSite(Place):
@@ -81,6 +85,11 @@ class PythonSite(Place):
             if whole := next(filter(self.fit.complete, options), None):
                 return whole
         return None
+
+    def pause(self, text: str, length: int) -> int:
+        head = self.around.typed + text[:length]
+        needs_space = _BEFORE_A_SPACE.search(head) and not ending(head).in_prose
+        return length + 1 if needs_space and text.startswith(" ", length) else length
 
     def partial(self, candidate: Candidate, length: int) -> Candidate | None:
         """None if the part closes a bracket whose closer still stands after the cursor."""
