@@ -93,6 +93,7 @@ class Editor:
             capabilities.text_document.code_action.resolve_support = None
         if not options.pop("literals", True):
             capabilities.text_document.code_action.code_action_literal_support = None
+        capabilities.experimental = options.pop("experimental", None)
         watching = types.DidChangeWatchedFilesClientCapabilities(options.pop("watches", True))
         capabilities.workspace.did_change_watched_files = watching
         for scope, values in options.pop("configuration", {}).items():

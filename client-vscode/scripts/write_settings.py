@@ -28,7 +28,7 @@ def with_settings(manifest: Json) -> Json:
         server["properties"][name] = {**setting, "scope": scope, "order": order}
         if user_only:
             restricted.append(name)
-    server["properties"]["wellform.partial-suggestions"]["default"] = True  # see settings.ts
+    server["properties"]["wellform.partial-suggestions"]["default"] = True  # see client.ts
     manifest["capabilities"]["untrustedWorkspaces"]["restrictedConfigurations"] = restricted
     return manifest
 

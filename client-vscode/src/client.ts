@@ -12,12 +12,15 @@ import {
   type ShowMessageParams,
   type StaticFeature,
 } from "vscode-languageclient/node";
+import { accept, type Accepted, addClosers } from "./closers";
 import { addImports } from "./imports";
 import { log } from "./log";
 import { withoutLinks } from "./messages";
 import { WORKING_FOLDER } from "./programs";
+import { ACCEPT } from "./protocol";
 import { serverSettings } from "./settings";
 
+const SHOWN_IN_STATUS_ITEM = "wellform-loading-";
 const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export const DOCUMENTS = SCHEMES.map((scheme) => ({ scheme, language: "python" }));
@@ -39,6 +42,25 @@ export class Client extends LanguageClient {
         },
         middleware: {
           ...middleware,
+          provideInlineCompletionItems: (document, position, context, token, next) =>
+            middleware.provideInlineCompletionItems?.(
+              document,
+              position,
+              context,
+              token,
+              async (...asked) => {
+                const answer = await next(...asked);
+                if (answer) addClosers(document, answer);
+                return answer;
+              },
+            ),
+          handleWorkDoneProgress: (token, params, next) => {
+            if (!String(token).startsWith(SHOWN_IN_STATUS_ITEM)) next(token, params);
+          },
+          executeCommand: (command, values, next) => {
+            const run = () => Promise.resolve<unknown>(next(command, values));
+            return command === ACCEPT ? accept(values[0] as Accepted, run) : run();
+          },
           workspace: {
             configuration: ({ items }) =>
               items.map(({ scopeUri }) =>
@@ -64,10 +86,9 @@ export class Client extends LanguageClient {
     if (method !== CompletionRequest.method) super.registerFeature(feature);
   }
 
-  /** The status item already shows the model's progress. */
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    delete params.capabilities.window?.workDoneProgress;
+    params.capabilities.experimental = { partialSuggestions: true };
   }
 }
 

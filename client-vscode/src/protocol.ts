@@ -14,6 +14,8 @@ export interface ModelStatus {
 export const statusRequest = new RequestType<object, ModelStatus, void>("wellform/status");
 export const statusNotification = new NotificationType<ModelStatus>("wellform/status");
 
+export const ACCEPT = "wellform.accept";
+
 /** The argument of an inline item's command. */
 export interface Review {
   quality: number;
@@ -21,6 +23,8 @@ export interface Review {
   unchecked: string[];
   repaired: boolean;
   notes: string[];
+  /** What a partial suggestion leaves to be closed, innermost first. */
+  closers?: string;
 }
 
 /** Whether the model has to write this code action's edit. */

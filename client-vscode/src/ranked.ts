@@ -89,11 +89,14 @@ function row(item: InlineCompletionItem): Row {
 
 async function insert(editor: TextEditor, item: InlineCompletionItem): Promise<void> {
   const range = item.range ?? editor.selection;
-  // `replace` would leave the new text selected.
-  const inserted = await editor.edit((edit) => {
-    edit.delete(range);
-    edit.insert(range.end, text(item));
-  });
+  const inserted = await editor.edit(
+    (edit) => {
+      // `replace` would leave the new text selected.
+      edit.delete(range);
+      edit.insert(range.end, text(item));
+    },
+    { undoStopBefore: true, undoStopAfter: false }, // its imports join the same undo step
+  );
   if (inserted && item.command) {
     await commands.executeCommand(item.command.command, item.command.arguments?.[0]);
   }

@@ -9,12 +9,9 @@ const [SERVER, EXTENSION] = manifest.contributes.configuration;
 
 type Table = Record<string, unknown>;
 
-/**
- * The editor's defaults are left out, since they would override the project's pyproject.toml.
- * Partial suggestions are the one default that is the editor's and not the server's.
- */
+/** The editor's defaults are left out, since they would override the project's pyproject.toml. */
 export function serverSettings(scope?: Uri): Table {
-  const settings: Table = { "partial-suggestions": true };
+  const settings: Table = {};
   for (const id of Object.keys(SERVER?.properties ?? {})) {
     const value = chosen(id, scope);
     if (value !== undefined) put(settings, id.split(".").slice(1), value);

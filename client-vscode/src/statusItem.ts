@@ -34,7 +34,9 @@ export function showStatusItem(server: Server, activity: Activity): Disposable {
 }
 
 export function summary(status: ServerStatus): string {
-  return "model" in status ? `${status.detail} (${status.model})` : status.detail;
+  // The reason for a failure names the model already.
+  const lacksModel = "model" in status && status.state !== "degraded";
+  return lacksModel ? `${status.detail} (${status.model})` : status.detail;
 }
 
 function look(status: ServerStatus, activity: Activity): Look {

@@ -32,7 +32,7 @@ test.describe("ghost text", () => {
     await code.type("= ");
     await expect(code.editor.locator(".view-line").last()).toContainText("weigh");
     await code.press("Tab");
-    await code.expectSaved("project/part.py", `${samples.SURE_START}= round(weigh("`);
+    await code.expectSaved("project/part.py", `${samples.SURE_START}= round(weigh(""))`);
   });
 
   test("is accepted word by word", async ({ code }) => {

@@ -12,4 +12,5 @@ test("the user's relative model path starts at the workspace only once that is t
   await code.expectStatus("degraded. there is no folder");
   await code.trust();
   await expect(code.status).toHaveAttribute("aria-label", /project\/weights has no config/);
+  await expect(code.status).not.toHaveAttribute("aria-label", /weights.*weights/);
 });

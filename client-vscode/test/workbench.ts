@@ -60,6 +60,25 @@ export class Workbench {
     return this.editor.locator(".ghost-text-decoration, .ghost-text-decoration-preview").first();
   }
 
+  /** The closers that typing steps over. */
+  get autoClosed(): Locator {
+    return this.editor.locator(".auto-closed-character");
+  }
+
+  /** Notes each text that the last line shows from now on, frame by frame. */
+  async watchLastLine(): Promise<() => Promise<string[]>> {
+    await this.page.evaluate(`{
+      const seen = (window.seen = new Set());
+      const look = () => {
+        const line = document.querySelector(".editor-instance .view-line:last-child");
+        seen.add(line?.textContent.replace(/\\s/g, " "));
+        requestAnimationFrame(look);
+      };
+      look();
+    }`);
+    return () => this.page.evaluate<string[]>("[...window.seen]");
+  }
+
   get underlines(): Locator {
     return this.editor.locator(".squiggly-error, .squiggly-warning, .squiggly-info");
   }

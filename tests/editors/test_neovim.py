@@ -71,13 +71,33 @@ def test_ghost_text_after_an_emoji_is_accepted_with_its_import(neovim: Neovim):
     wait_for(IMPORTED, lambda: neovim.save(file))
 
 
-def test_ghost_text_stops_where_the_model_gets_unsure(neovim: Neovim):
-    file = neovim.open("part.py", SURE_START)
+@pytest.mark.parametrize(
+    ("keys", "ending"),
+    [
+        ("fig<End><CR>", '"fig"))\n'),
+        ('fig"), 2) + 1', '"fig"), 2) + 1'),
+        ('fig" + str("s")))', '"fig" + str("s")))'),
+    ],
+)
+def test_a_part_comes_with_closers_that_typing_steps_over(neovim: Neovim, keys, ending):
+    file = neovim.open(f"part{len(keys)}.py", SURE_START)
     wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
     neovim.press("GA ")
     wait_for(r"round\(weigh", lambda: neovim.inspect(GHOST_TEXT))
     neovim.press("<Tab>")
-    wait_for(r'\ne = round\(weigh\("\n\Z', lambda: neovim.save(file))
+    wait_for(r'\ne = round\(weigh\(""\)\)\n\Z', lambda: neovim.save(file))
+    neovim.press(keys)
+    wait_for(re.escape(f"\ne = round(weigh({ending}\n") + r"\Z", lambda: neovim.save(file))
+    file.write_text("")  # or the next test's model would find this line in the project
+
+
+def test_tab_right_after_typing_along_repeats_nothing(neovim: Neovim):
+    file = neovim.open("along.py", SURE_START)
+    wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
+    neovim.press("GA ")
+    wait_for(r"round\(weigh", lambda: neovim.inspect(GHOST_TEXT))
+    neovim.press("round(w<Tab>")
+    wait_for(r'\ne = round\(weigh\(""\)', lambda: neovim.save(file))
 
 
 def test_a_quick_fix_between_emoji(neovim: Neovim):

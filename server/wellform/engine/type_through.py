@@ -8,6 +8,7 @@ from wellform.core.candidates import Suggestion
 from wellform.core.text import Edit, apply_edits
 
 _REMEMBERED = 16
+_DEEPEST = 16
 _CLOSED_BY_THE_EDITOR = re.compile(r"""[)\]}'"]*""")
 
 
@@ -24,7 +25,7 @@ class _Offer:
         end = edit.start + len(edit.text)
         if not (edit.start <= offset < end and self.goal.startswith(text[:offset])):
             return None
-        closers = _CLOSED_BY_THE_EDITOR.findall(text[offset : offset + 8])[0]
+        closers = _CLOSED_BY_THE_EDITOR.findall(text[offset : offset + _DEEPEST])[0]
         for kept_from in range(offset, offset + len(closers) + 1):
             kept = text[kept_from:]
             if self.goal.endswith(kept) and offset <= len(self.goal) - len(kept) <= end:

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Event
 from typing import Any
 from zlib import crc32
@@ -12,8 +13,9 @@ from lsprotocol import types
 
 from wellform.core.candidates import Suggestion
 from wellform.core.errors import SourceError, StoppedError, WellformError
-from wellform.core.text import Edit, Snapshot, line_start
+from wellform.core.text import Edit, Snapshot, apply_edits, line_start
 from wellform.engine.pipeline import Engine, Silence
+from wellform.lsp import ghost_text
 from wellform.lsp.arguments import ACCEPT
 from wellform.lsp.documents import Document
 from wellform.lsp.files import File
@@ -51,9 +53,8 @@ class Completion:
         chosen = types.TextEdit(selected.range, selected.text) if selected else _at(params.position)
         suggest = Engine.complete if invoked else Engine.complete_automatic
         found = await self._suggest(*held, chosen, kind, suggest)
-        return types.InlineCompletionList(
-            [_inline_item(document, document.positions.edit(chosen), each) for each in found]
-        )
+        items = (_inline_item(document, document.positions.edit(chosen), each) for each in found)
+        return types.InlineCompletionList(list(filter(None, items)))
 
     async def listed(self, params: types.CompletionParams) -> types.CompletionList:
         held = self._session.files.holding(params.text_document.uri)
@@ -94,8 +95,8 @@ class Completion:
             if not (outcome := self._obstacle(file, settings, kind)):
                 edit = document.positions.edit(chosen)
                 file, document = file.edited(document, edit)
-                offset = file.offset(document, edit.start + len(edit.text))
-                outcome = await self._outcome(file, settings, offset, kind, suggest)
+                cursor = edit.start + len(edit.text)
+                outcome = await self._outcome(file, document, cursor, settings, kind, suggest)
         except StoppedError:
             return []
         except WellformError as error:
@@ -103,9 +104,7 @@ class Completion:
             if isinstance(error, SourceError) and kind is Kind.INVOKED:
                 session.messages.once(f"no suggestions: {error}")
         session.model.status.silence = str(outcome) if isinstance(outcome, str) else None
-        if isinstance(outcome, str):
-            return []
-        return list(filter(None, (file.suggestion(document, each) for each in outcome)))
+        return [] if isinstance(outcome, str) else outcome
 
     def _obstacle(self, file: File, settings: Settings, kind: Kind) -> str:
         model, is_automatic = self._session.model, kind is Kind.AUTOMATIC
@@ -124,26 +123,39 @@ class Completion:
         return ""
 
     async def _outcome(
-        self, file: File, settings: Settings, offset: int | None, kind: Kind, suggest: _Suggest
+        self,
+        file: File,
+        document: Document,
+        cursor: int,
+        settings: Settings,
+        kind: Kind,
+        suggest: _Suggest,
     ) -> _Outcome:
-        if offset is None:
+        if (offset := file.offset(document, cursor)) is None:
             return "the cursor is in a magic or a shell command"
-        pause = 0.0
+        pause, closers = 0.0, ""
         if kind is Kind.AUTOMATIC:
+            if ghost_text.tab_should_indent(document, cursor):
+                return "the cursor is in the indentation, where Tab indents"
             previous, self._last_keystroke = self._last_keystroke, time.monotonic()
             if rest := self._prefetcher.recall(file, settings, offset):
                 self._prefetcher.shown(file, settings, rest)
-                return [rest]
+                return _placed(file, document, [rest])
             if self._last_keystroke - previous < _BURST_SECONDS:
                 pause = _BURST_SECONDS
+            if settings.partial_suggestions:
+                closers = ghost_text.pending_closers(document.snapshot.text, cursor)
+                file, document = file.edited(document, Edit(cursor, cursor + len(closers), ""))
         found = await self._session.model.run(
             file, settings, kind, suggest, file.snapshot, offset, pause=pause
         )
-        outcome = found or Silence.NOTHING_FITS
-        self._prefetcher.answered(
-            file, settings, offset, [] if isinstance(outcome, str) else outcome
-        )
-        return outcome
+        self._prefetcher.answered(file, settings, offset, [] if isinstance(found, str) else found)
+        if isinstance(found, str) or not found:
+            return found or Silence.NOTHING_FITS
+        return [
+            replace(each, edit=replace(each.edit, end=each.edit.end + len(closers)))
+            for each in _placed(file, document, found)
+        ]
 
     def _list_item(
         self, document: Document, rank: int, suggestion: Suggestion
@@ -183,15 +195,23 @@ def _at(position: types.Position) -> types.TextEdit:
     return types.TextEdit(types.Range(position, position), "")
 
 
+def _placed(file: File, document: Document, found: list[Suggestion]) -> list[Suggestion]:
+    return list(filter(None, (file.suggestion(document, each) for each in found)))
+
+
 def _inline_item(
     document: Document, chosen: Edit, suggestion: Suggestion
-) -> types.InlineCompletionItem:
-    own = suggestion.edit
+) -> types.InlineCompletionItem | None:
+    inserted = ghost_text.insertion(apply_edits(document.snapshot.text, [chosen]), suggestion)
+    if inserted is None:
+        return None
+    own = inserted.edit
     whole = Edit(chosen.start, chosen.end + own.end - own.start, chosen.text + own.text)
     edit = document.positions.text_edit(whole)
     accepted = {
         **suggestion.to_json(document.snapshot.path),
         "notes": suggestion.notes,
+        "closers": inserted.closers,
         "uri": document.uri,
         "additions": [(addition.start, addition.text) for addition in suggestion.additions],
         "cursor": whole.start,

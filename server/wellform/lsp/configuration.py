@@ -49,6 +49,8 @@ class Configuration:
             if own
         ]
         settings, problems = for_file(path, *((_ORIGIN, own) for own in sent), self._flags)
+        if "partial_suggestions" not in settings.model_fields_set and self._client_prefers_parts:
+            settings = settings.model_copy(update={"partial_suggestions": True})
         bad_codes = list(codes.problems(settings))
         for problem in (*problems, *bad_codes):
             self._messages.once(problem, types.MessageType.Warning)
@@ -57,6 +59,12 @@ class Configuration:
             for own in sent:
                 settings = settings.anchored(own, holder)
         return settings
+
+    @property
+    def _client_prefers_parts(self) -> bool:
+        """A capability and not a setting, so that the project's own choice comes before it."""
+        declared = client_can(self._server, "experimental")
+        return isinstance(declared, Mapping) and declared.get("partialSuggestions") is True
 
     def _anchored(self, sent: object) -> object:
         """Take a model's relative path from the first workspace folder, as a user would mean it."""

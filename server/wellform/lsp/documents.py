@@ -37,6 +37,8 @@ class Document:
     encoding: str
     typed_line: int | None = None
     """The line on which the last edit ended, counted from 1."""
+    is_being_indented: bool = False
+    """The last edit only added or removed spaces or tabs."""
 
     @property
     def key(self) -> str:
@@ -54,14 +56,17 @@ class Document:
     def changed(
         self, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]
     ) -> Self:
-        source, line = self.source, None
+        source, line, is_blank = self.source, None, False
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start = end = source_offset(source, change.range.start, self.encoding)
                 if change.range.end != change.range.start:
                     end = source_offset(source, change.range.end, self.encoding)
+                is_blank = not (source[start:end] + change.text).strip(" \t")
                 source = apply_edits(source, [Edit(start, end, change.text)])
                 line = change.range.start.line + len(LINE_END.findall(change.text)) + 1
             else:
-                source, line = change.text, None
-        return replace(self, version=version, source=source, typed_line=line)
+                source, line, is_blank = change.text, None, False
+        return replace(
+            self, version=version, source=source, typed_line=line, is_being_indented=is_blank
+        )
