@@ -15,7 +15,12 @@ def bound_names(statement: ast.stmt) -> Iterator[str]:
     for node in statements(statement, into_definitions=False):
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from map(bound_name, node.names)
-        yield from (path[0] for path in _written(node))
+        yield from written_names(node)
+
+
+def written_names(node: ast.AST) -> list[str]:
+    """The variables that one statement assigns or changes in place."""
+    return [path[0] for path in _written(node)]
 
 
 def bound_name(alias: ast.alias) -> str:

@@ -26,9 +26,11 @@ from wellform.python.analyzers.flow.summaries import (
     Summary,
     Written,
 )
+from wellform.python.semantics.index.bindings import bound_name, written_names
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
 from wellform.python.semantics.index.units import BODY, Unit, qualified
+from wellform.python.syntax.grammar import statements
 
 
 class Interpreter(Frame):
@@ -62,7 +64,7 @@ def answer(solver: Solver, library: Library, question: Question, *, is_coarse: b
     match question:
         case Body(path, owner):
             for unit in solver.codebase.units(path, qualified(owner, BODY)):
-                _run(frame, unit)
+                _run(frame, unit, solver.codebase.tree(unit).node)
             hits = tuple(frame.hits.values())
             return Summary(
                 hits=hits, proofs=tuple(frame.proofs.items()), closures=invocations.closures(frame)
@@ -75,12 +77,12 @@ def answer(solver: Solver, library: Library, question: Question, *, is_coarse: b
             return Summary(containers.as_setting(join_all(_written(frame, question))))
 
 
-def _run(frame: Frame, unit: Unit) -> None:
+def _run(frame: Frame, unit: Unit, statement: ast.stmt) -> None:
     """What follows a call of `exit` at the top level still counts, as it may be imported."""
     frame.enter(unit)
-    frame.allow_for(frame.tree.node)
+    frame.allow_for(statement)
     before = frame.state.variables
-    control.run(frame, [frame.tree.node])
+    control.run(frame, [statement])
     if frame.state.is_dead:
         frame.state = State(before, {})
 
@@ -90,8 +92,9 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     frame.wanted, frame.state, values = name, State({}, {}), []
     for unit in units:
         if not unit.name:
-            _run(frame, unit)
-            values.append(frame.state.variables.get(name, NOTHING))
+            for statement in _binding(frame.codebase.tree(unit).node, name):
+                _run(frame, unit, statement)
+                values.append(frame.state.variables.get(name, NOTHING))
         elif symbol := defined_by(unit):
             values.append(Value(origins=(symbol,)))
             frame.state.variables[name] = values[-1]
@@ -99,6 +102,15 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     # Only by convention does a list or a dict keep what it was made with.
     is_fixed = name.isupper() and value.parts and value.parts.known
     return value if is_fixed else containers.escaped(value)
+
+
+def _binding(statement: ast.stmt, name: str) -> Sequence[ast.stmt]:
+    """The statement, or only the imports in it, if nothing else there gives the name a value."""
+    inner = list(statements(statement, into_definitions=False))
+    imports = [each for each in inner if isinstance(each, ast.Import | ast.ImportFrom)]
+    own = [each for each in imports if name in map(bound_name, each.names)]
+    is_written = own and any(name in written_names(each) for each in inner)
+    return own if own and not is_written else [statement]
 
 
 def _global(frame: Frame, name: str) -> Value:
