@@ -102,7 +102,7 @@ class _Table(BaseModel):
         extra="forbid",
         frozen=True,
         strict=True,
-        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
 
@@ -145,7 +145,7 @@ def _valid_instruct_model(name: str) -> str:
     return name
 
 
-class Settings(_Table):
+class Settings(_Table, use_attribute_docstrings=True):
     preset: Literal["balanced", "fast"] = "balanced"
     """`fast` changes two defaults: `model` to the 135M one, and `context-tokens` to 512."""
     model: str = Field(default=DEFAULT_MODEL, min_length=1)

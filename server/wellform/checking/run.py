@@ -1,12 +1,13 @@
 """One run over many files: the survey of their projects, the cache, and the jobs that are left."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from os.path import isfile
 from pathlib import Path
+from typing import TypeVar
 
 from wellform.checking.cache import Cache, configuration
 from wellform.checking.job import Job, Mode
@@ -16,10 +17,13 @@ from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.analyzers.flow.relevance.survey import Carrier, survey
+from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
+
+T = TypeVar("T")
 
 _FILES_PER_PROCESS = 4
 """With fewer files than this, starting a process costs more time than it saves."""
@@ -78,20 +82,31 @@ class Run:
         paths = {*self._sources(self._scope(first)), *(job.file for job in jobs)}
         modules = sorted(path for path in paths if path.suffix in MODULE_SUFFIXES)
         codebase = Codebase(project, NOWHERE, "")
-        texts = {path: text for path in modules if (text := codebase.text(path)) is not None}
+
+        def words(path: Path) -> ModuleWords:
+            return self._cached(path, "words", ModuleWords, lambda: ModuleWords.of(text(path)))
+
+        def text(path: Path) -> str:
+            return codebase.text(path) or ""
 
         def carriers(path: Path, cues: frozenset[Cue]) -> list[Carrier]:
-            inputs = "carriers", self._configuration(first), sorted(cues)
-            found = self._cache.get(path, inputs, list[Carrier]) if self._cache else None
-            if found is None:
-                with observing(project) as observed:
-                    analysis = Analysis(project, library(table), path, texts[path])
-                    found = list(analysis.carriers(cues))
-                if self._cache:
-                    self._cache.put(path, inputs, list[Carrier], found, observed)
-            return found
+            def find() -> list[Carrier]:
+                return list(Analysis(project, library(table), path, text(path)).carriers(cues))
 
-        return survey(texts.items(), table, carriers)
+            inputs = "carriers", self._configuration(first), sorted(cues)
+            return self._cached(path, inputs, list[Carrier], find)
+
+        read = {path: words(path) for path in modules if not project.excludes(path)}
+        return survey({path: own for path, own in read.items() if own.every}, table, carriers)
+
+    def _cached(self, path: Path, inputs: object, kind: type[T], compute: Callable[[], T]) -> T:
+        found = self._cache.get(path, inputs, kind) if self._cache else None
+        if found is None:
+            with observing(self._project) as observed:
+                found = compute()
+            if self._cache:
+                self._cache.put(path, inputs, kind, found, observed)
+        return found
 
     def _opened(self, name: object) -> Cache:
         scopes = sorted(set(map(self._scope, self._jobs)))

@@ -9,9 +9,7 @@ from functools import partial
 from os.path import isdir, isfile
 from pathlib import Path
 from threading import RLock
-from typing import Never, TextIO
-
-from tqdm import tqdm
+from typing import TextIO
 
 from wellform.checking import codes
 from wellform.checking.baselines import Baselines
@@ -197,7 +195,17 @@ def _check_paths(
 
 
 def _with_bar(outcomes: _Outcomes, jobs: Sequence[Job], arguments: argparse.Namespace) -> _Outcomes:
-    with _bar(len(jobs), arguments) as bar, closing(outcomes):
+    # JSON stops in the middle of a line, which a bar on the same screen would draw over.
+    is_in_the_way = arguments.output_format not in FOR_PEOPLE and sys.stdout.isatty()
+    if is_in_the_way or not sys.stderr.isatty():
+        yield from outcomes
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its thread would make forking unsafe
+    tqdm.set_lock(RLock())  # its own is a semaphore, which a killed process leaks
+    bar = tqdm(total=len(jobs), unit=" files", delay=_PATIENCE_SECONDS, miniters=1, leave=False)
+    with bar, closing(outcomes):
         for outcome in outcomes:
             if outcome.entries or outcome.failures:
                 bar.clear()
@@ -218,17 +226,6 @@ def _processes(arguments: argparse.Namespace) -> int:
 
 def _absolute(path: Path) -> Path:
     return resolve_dotdot(path).absolute()
-
-
-def _bar(total: int, arguments: argparse.Namespace) -> "tqdm[Never]":
-    # JSON stops in the middle of a line, which a bar on the same screen would draw over.
-    is_in_the_way = arguments.output_format not in FOR_PEOPLE and sys.stdout.isatty()
-    hidden = is_in_the_way or not sys.stderr.isatty()
-    tqdm.monitor_interval = 0  # its thread would make forking unsafe
-    tqdm.set_lock(RLock())  # its own is a semaphore, which a killed process leaks
-    return tqdm(
-        total=total, unit=" files", delay=_PATIENCE_SECONDS, miniters=1, leave=False, disable=hidden
-    )
 
 
 def _report(outcomes: Iterable[Outcome], arguments: argparse.Namespace, stream: TextIO) -> None:

@@ -41,6 +41,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     _write_any_character()
+    # Looking for them reads every installed package's metadata, and none is meant for Wellform.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         with explaining_missing_libraries():
             arguments = _parser(argv[0] if argv else None).parse_args(argv)

@@ -6,11 +6,12 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Never
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, Never
 
 from wellform.core.progress import Progress
+
+if TYPE_CHECKING:  # it is imported where it is used, since most runs of `check` show no bar
+    from tqdm import tqdm
 
 FAILURE = 2
 """The exit status for bad usage, and for work that could not be done."""
@@ -32,6 +33,8 @@ def printable_json(value: object, indent: int | None = None) -> str:
 
 
 def complain(problem: object) -> None:
+    from tqdm import tqdm
+
     if isinstance(problem, OSError) and problem.filename and problem.strerror:
         problem = f"{problem.filename}: {problem.strerror}"
     tqdm.write(printable(f"wellform: {problem}"), sys.stderr)
@@ -40,6 +43,8 @@ def complain(problem: object) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Print a line for each step, with a bar under it once the step's size is known."""
+    from tqdm import tqdm
+
     current: str | None = None
     bar: tqdm[Never] | None = None
 

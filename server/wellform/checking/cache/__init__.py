@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
-from os.path import isdir, lexists
+from os.path import dirname, isdir, join, lexists
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
@@ -160,9 +160,10 @@ def configuration(path: Path, settings: Settings, table: Table) -> str:
 
 def _configuration_above(names: Iterable[str]) -> list[str]:
     """The paths at which settings or requirements for these files may stand."""
-    nearest = set(map(Path, set(map(os.path.dirname, names))))
-    folders = nearest.union(*(each.parents for each in nearest))
-    return [str(folder / name) for folder in filter(isdir, folders) for name in _CONFIGURATION]
+    folders, waiting = set[str](), set(names)
+    while waiting := set(map(dirname, waiting)) - folders:
+        folders |= waiting
+    return [join(each, n) for each in filter(isdir, folders) for n in _CONFIGURATION]  # noqa: PTH118
 
 
 _codec: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from wellform.python import secrets
+from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import (
     AliasRow,
@@ -38,7 +39,6 @@ FLAWS = {
 }
 """Those that flag or prove something without a taint, with the keywords of which they need one."""
 
-_COOKIE_SETTINGS = ("cookie_secure", "cookie_httponly")
 _CATCHING = ("as", "traceback", ".exc_info")
 
 
@@ -67,12 +67,12 @@ class Cues:
         self._requests = {name for row in table.every(RequestRow) for name in row.names}
         self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
         self._registering = set[str]()
-        self._secret_names = set(filter(_may_name_a_secret, vocabulary))
         self._add("shell", Cue(("True",)))
         for row in table.rows:
             self._read(row)
 
-    def of_file(self, words: Set[str]) -> set[Cue]:
+    def of_file(self, module: ModuleWords) -> set[Cue]:
+        words = module.every
         listed = (pair for word in self._by_word.keys() & words for pair in self._by_word[word])
         found = {
             cue
@@ -81,7 +81,7 @@ class Cues:
         }
         if not self._registering.isdisjoint(words):
             found.add(ROUTES)
-        for word in self._secret_names & words:
+        for word in module.secret_names:
             found.add(Cue((word,), secrets.is_sensitive(word.lstrip("."), words)))
         return found
 
@@ -168,9 +168,3 @@ class Cues:
 
 def _parts(name: str) -> list[str]:
     return re.findall(r"\w+|\*", name) or [name]
-
-
-def _may_name_a_secret(word: str) -> bool:
-    if word == "pass" or not secrets.mentions_a_secret(word):
-        return False
-    return bool(secrets.naming(word.lstrip(".")) or word.lower().endswith(_COOKIE_SETTINGS))

@@ -1,21 +1,16 @@
 """The cues of each file in a project, with the project's own names that give out tainted data."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from sys import intern
 from typing import NamedTuple
 
 from wellform.python.analyzers.flow.relevance.cues import Cue, Cues
-from wellform.python.analyzers.flow.relevance.words import imported, without_prose, words
+from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.project import module_name
 
-_CLASS = re.compile(r"class (?<!\wclass )(\w+)")
-_READ = re.compile(r"req(?<!\wreq)(?:uest)?(\.\w+)")
-"""Both start with letters rather than with `\\b`, which would be tried at every character."""
 _BUILT_IN = frozenset(f".{name}" for kind in (dict, list, str, set) for name in dir(kind))
 _HOPS = 2
 
@@ -35,11 +30,11 @@ FindCarriers = Callable[[Path, frozenset[Cue]], Iterable[Carrier]]
 
 
 def survey(
-    texts: Iterable[tuple[Path, str]], table: Table, find: FindCarriers
+    modules: Mapping[Path, ModuleWords], table: Table, find: FindCarriers
 ) -> dict[Path, frozenset[Cue]]:
-    index = _Words(texts)
+    index = _Words(modules)
     cues = Cues(table, index.vocabulary, index.holders)
-    found = {path: cues.of_file(own) for path, own in index.of.items()}
+    found = {path: cues.of_file(own) for path, own in modules.items()}
     seen, waiting = set[tuple[Carrier, Path]](), set(found)
     while waiting:
         batch, waiting = sorted(waiting), set()
@@ -55,20 +50,13 @@ def survey(
 
 
 class _Words:
-    def __init__(self, texts: Iterable[tuple[Path, str]]) -> None:
-        self.of: dict[Path, frozenset[str]] = {}
-        self._classes: dict[Path, list[str]] = {}
+    def __init__(self, modules: Mapping[Path, ModuleWords]) -> None:
+        self._of = modules
         self._files: Mapping[str, list[Path]] = defaultdict(list)
-        self._imports: dict[Path, set[str]] = {}
-        reads = set[str]()
-        for path, text in texts:
-            self.of[path] = own = frozenset(map(intern, words(code := without_prose(text))))
-            self._classes[path] = _CLASS.findall(code) if "class" in own else []
-            self._imports[path] = imported(code)
-            reads.update(_READ.findall(code) if "request" in own or "req" in own else ())
-            for word in own:
+        for path, module in modules.items():
+            for word in module.every:
                 self._files[word].append(path)
-        self.vocabulary = {*self._files, *(f"request{each}" for each in reads)}
+        self.vocabulary = set(self._files).union(*(each.reads for each in modules.values()))
         self.holders = cache(self._holders)
 
     def users(self, carrier: Carrier, home: Path) -> Iterable[tuple[str, Path]]:
@@ -76,10 +64,12 @@ class _Words:
         name, word = carrier.name, f".{carrier.name}"
         near = self.holders(carrier.owner) if carrier.owner and word in _BUILT_IN else None
         for path in () if carrier.is_private else self._files.get(word, ()):
-            if near is None or path == home or not near.isdisjoint(self.of[path]):
+            if near is None or path == home or not near.isdisjoint(self._of[path].every):
                 yield word, path
         for path in () if carrier.owner else self._files.get(name, ()):
-            is_imported = not (carrier.is_private or self._imports[path].isdisjoint((name, "*")))
+            is_imported = not (
+                carrier.is_private or self._of[path].imported.isdisjoint((name, "*"))
+            )
             if path == home or is_imported:
                 yield name, path
 
@@ -90,7 +80,7 @@ class _Words:
             files = {
                 p for each in found for w in (each, f".{each}") for p in self._files.get(w, ())
             }
-            found.update(*(self._classes[path] for path in files))
+            found.update(*(self._of[path].classes for path in files))
         direct = (path for word in (name, f".{name}") for path in self._files.get(word, ()))
         found.update(map(module_name, direct))
         return found | {f".{each}" for each in found}

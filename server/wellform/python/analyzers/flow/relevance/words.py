@@ -5,17 +5,46 @@ import builtins
 import re
 import string
 from collections.abc import Iterator
+from functools import lru_cache
+from sys import intern
+from typing import NamedTuple, Self
 
+from wellform.python import secrets
 from wellform.python.syntax.grammar import walk
 
 _PROSE = re.compile(r"""\n[ \t]*(?:\#.*|r?(?P<quote>"{3}|'{3})(?s:.*?)(?P=quote)(?=\s*\n))""")
 _ALIAS = re.compile(r"\n(\w+) = (?:\w+\.)*(\w+)(?=\n)")
 _IMPORTED = re.compile(r"import ?(\((?:[^)#]|#.*)*|(?:\\\n|.)*)")
 _IMPORTED_AS = re.compile(r"\b(\w+) as (\w+)")
+_CLASS = re.compile(r"class (?<!\wclass )(\w+)")
+_READ = re.compile(r"req(?<!\wreq)(?:uest)?(\.\w+)")
+"""Both start with letters rather than with `\\b`, which would be tried at every character."""
+_COOKIE_SETTINGS = ("cookie_secure", "cookie_httponly")
 _SENTENCE = re.compile(r"\w \w")
 _BUILT_IN = frozenset(vars(builtins))
 _IN_A_WORD = string.ascii_letters + string.digits + "_."
 _SPACED = {code: " " for code in range(128) if chr(code) not in _IN_A_WORD}
+
+
+class ModuleWords(NamedTuple):
+    every: frozenset[str]
+    classes: frozenset[str]
+    imported: frozenset[str]
+    """The words that follow `import`, with any `*`."""
+    reads: frozenset[str]
+    """What it reads from a request, as in `request.args`."""
+    secret_names: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        every = words(code := without_prose(text))
+        return cls(
+            frozenset(map(intern, every)),
+            frozenset(_CLASS.findall(code)),
+            frozenset(re.findall(r"\w+|\*", " ".join(_IMPORTED.findall(code)))),
+            frozenset(f"request{each}" for each in _READ.findall(code)),
+            frozenset(filter(_may_name_a_secret, every)),
+        )
 
 
 def without_prose(text: str) -> str:
@@ -53,11 +82,6 @@ def mentions(statement: ast.stmt) -> set[str]:
     return found
 
 
-def imported(code: str) -> set[str]:
-    """The words that follow `import`, with any `*`."""
-    return set(re.findall(r"\w+|\*", " ".join(_IMPORTED.findall(code))))
-
-
 def renamings(text: str) -> Iterator[tuple[str, str]]:
     """Each name that is imported under another, or that a global stands for, with the new one."""
     yield from ((old, new) for new, old in _ALIAS.findall(text))
@@ -70,3 +94,10 @@ def _kept(prose: re.Match[str]) -> str:
     start = prose.start()
     is_docstring = not start or prose.string[start - 1] in ":\n"
     return "" if not prose["quote"] or is_docstring else prose[0]
+
+
+@lru_cache(maxsize=65536)
+def _may_name_a_secret(word: str) -> bool:
+    if word == "pass" or not secrets.mentions_a_secret(word):
+        return False
+    return bool(secrets.naming(word.lstrip(".")) or word.lower().endswith(_COOKIE_SETTINGS))
