@@ -27,7 +27,7 @@ _MAX_WAITING = 500
 _BATCH = 100
 _MANY_OBJECTS = 1_000_000
 _FACTS_BYTES = 120_000_000
-_TREE_BYTES = 60_000_000
+_TREE_BYTES = 100_000_000
 
 _Task = tuple[int, Job]
 
@@ -41,7 +41,8 @@ class Result(NamedTuple):
 
 
 def new_project() -> Project:
-    return Project(facts=Facts(_FACTS_BYTES), trees=Facts(_TREE_BYTES))
+    """The trees of units are parts of those of modules, so the two budgets mostly overlap."""
+    return Project(facts=Facts(_FACTS_BYTES), trees=Facts(_TREE_BYTES), modules=Facts(_TREE_BYTES))
 
 
 def available_cores() -> int:

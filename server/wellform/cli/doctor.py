@@ -20,7 +20,7 @@ from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.settings import Settings, for_file
 
-_LIBRARIES = ("bandit", "ruff", "libcst", "pygls")
+_LIBRARIES = ("bandit", "ruff", "pygls")
 _OPTIONAL_LIBRARIES = ("onnxruntime", "transformers", "torch")
 
 

@@ -1,12 +1,10 @@
 """The project's memory of what it has derived from source text."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from operator import itemgetter
 from threading import Lock
 from typing import Any, TypeVar, TypeVarTuple
-
-from cachetools import LRUCache
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -24,7 +22,9 @@ class Facts:
 
     def __init__(self, budget: int = _BUDGET_BYTES) -> None:
         self._recent: dict[Callable[..., Any], Callable[..., Any]] = {}
-        self._lasting = LRUCache[Hashable, tuple[Any, int]](budget, itemgetter(1))
+        self.budget = self._room = budget
+        self._lasting = OrderedDict[Hashable, tuple[Any, int]]()
+        """Hashing the keys is much of the cost, and cachetools does that twice as often."""
         self._lock = Lock()
 
     def recent(self, derive: Callable[[*Ts], T], *inputs: *Ts, versions: int = 4) -> T:
@@ -44,10 +44,16 @@ class Facts:
     def recall(self, key: Hashable) -> Any:
         """What was kept under `key`, or None."""
         with self._lock:
-            return self._lasting.get(key, (None, 0))[0]
+            if (entry := self._lasting.get(key)) is None:
+                return None
+            self._lasting.move_to_end(key)
+            return entry[0]
 
     def keep(self, key: Hashable, fact: object, size: int) -> None:
         """`size` estimates the bytes of key and fact. The least recently used make room."""
-        if (size := size + _ENTRY_BYTES) <= self._lasting.maxsize:
+        if (size := size + _ENTRY_BYTES) <= self.budget:
             with self._lock:
+                self._room += self._lasting.pop(key, (None, 0))[1] - size
                 self._lasting[key] = fact, size
+                while self._room < 0:
+                    self._room += self._lasting.popitem(last=False)[1][1]

@@ -21,7 +21,7 @@ from wellform.python.files.file_tree import FileTree
 from wellform.python.files.source_file import readable
 from wellform.python.semantics.import_resolver import ImportResolver, submodule
 from wellform.python.syntax.error_recovery import Recovered, parse_healthy, recover
-from wellform.python.syntax.grammar import statements
+from wellform.python.syntax.grammar import FILENAME, TREE_BYTES_A_CHARACTER, parse, statements
 
 T = TypeVar("T")
 _Scope = tuple[Path, bool]
@@ -49,8 +49,10 @@ class Project:
     trees: Facts = field(default_factory=lambda: Facts(_TREE_BYTES))
     """Syntax trees are large and quick to make again, so they must not push out other facts."""
 
-    cues: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    """For a text that a survey has covered, the words that make a function worth analysing."""
+    modules: Facts | None = None
+    """Where the trees of whole files are shared. Bandit marks them, so it is not for threads."""
+    cues: Mapping[Path, tuple[str, Any]] = field(default_factory=dict, compare=False)
+    """For a file that a survey has covered, its text and the words that make a function matter."""
 
     def excluding(self, excludes: Callable[[Path], bool]) -> "Project":
         """A view of the same files and facts, whose answers leave some files out."""
@@ -61,8 +63,26 @@ class Project:
         """The view with every file. An excluded one still runs, so proofs must take it in."""
         return self.excluding(_nothing)
 
+    def parsed(self, text: str) -> ast.Module:
+        """Not to be changed. Raises as `parse` does."""
+        if self.modules is None:
+            return parse(text)
+        module: ast.Module | None = self.modules.recall(key := (parse, text))
+        if module is None:
+            self.modules.keep(key, module := parse(text), TREE_BYTES_A_CHARACTER * len(text))
+        return module
+
     def recovered(self, text: str) -> Recovered | None:
+        if self.modules and self.facts.recent(Project._compiles, self.whole, text):
+            return Recovered(text, frozenset())
         return self.facts.recent(recover, text)
+
+    def _compiles(self, text: str) -> bool:
+        """Compiling a tree takes half as long as compiling its text."""
+        try:
+            return bool(compile(self.parsed(text), FILENAME, "exec", dont_inherit=True))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
 
     def fact(self, derive: Callable[[ast.Module], T], path: Path) -> T | None:
         """`derive` of a file's healthy statements. None if it is excluded or cannot be read."""

@@ -26,7 +26,7 @@ class ProjectFile(Source):
     """A text without a path is a project of its own, which declares nothing."""
 
     def __init__(self, project: Project, snapshot: Snapshot, _revision: int) -> None:
-        super().__init__(snapshot.text)
+        super().__init__(snapshot.text, project.parsed(snapshot.text))
         self.snapshot, self.cells = snapshot, snapshot.cells
         self.path = snapshot.path and snapshot.path.absolute()
         self.project = project

@@ -26,6 +26,7 @@ from wellform.python.semantics.scopes import Function
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _COMPUTED = "\N{HORIZONTAL ELLIPSIS}"
+_PAIR = re.compile(r"""\(\s*r?["'][^"'\n]*/.*["'],\s*\w""")
 _MAX_DEPTH = 8
 
 
@@ -47,11 +48,12 @@ class Route(NamedTuple):
 class Registrations:
     def __init__(self, index: Index, table: Table) -> None:
         self._index, self._table, self._inference = index, table, Inference(index)
-        self._words = route_words(table)
 
     def may_be_in(self, unit: Unit) -> bool:
         """A quick test of its text, so that few units need to be read."""
-        return not unit.is_class and bool(self._words.search(unit.text))
+        (calls, decorator), text = _signs_of_routes(self._table), unit.text
+        is_called = any(call in text and re.search(rf"\b{re.escape(call)}", text) for call in calls)
+        return not unit.is_class and bool(is_called or decorator.search(text) or _PAIR.search(text))
 
     def read(self, unit: Unit) -> tuple[Route, ...]:
         self._inference = Inference(self._index)
@@ -195,15 +197,13 @@ def verbs(words: Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=8)
-def route_words(table: Table) -> re.Pattern[str]:
-    """Matches where a decorator, a call or a pair may register a route."""
+@lru_cache(maxsize=8)
+def _signs_of_routes(table: Table) -> tuple[set[str], re.Pattern[str]]:
+    """The starts of the calls that may register a route, and a pattern for such decorators."""
     names: dict[bool, set[str]] = {True: set(), False: set()}
     for row in table.every(RouteRow):
-        names[bool(row.handler)].update(re.escape(n.rpartition(".")[2][:-1]) for n in row.names)
-    calls, decorators = ("|".join(sorted(names[has_handler])) for has_handler in (True, False))
-    return re.compile(
-        rf"""@[\w.]*(?:{decorators})|\b(?:{calls})|\(\s*r?["'][^"'\n]*/.*["'],\s*\w"""
-    )
+        names[bool(row.handler)].update(name.rpartition(".")[2][:-1] for name in row.names)
+    return names[True], re.compile(rf"@[\w.]*(?:{'|'.join(map(re.escape, sorted(names[False])))})")
 
 
 def _argument(call: ast.Call, where: Sequence[Where]) -> ast.expr | None:

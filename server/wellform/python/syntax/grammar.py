@@ -13,6 +13,8 @@ from typing import Any, cast
 from wellform.core.errors import SourceError
 from wellform.python.syntax.lexer import ending
 
+TREE_BYTES_A_CHARACTER = 40
+"""About how much memory the tree of a text takes."""
 FILENAME = "<wellform>"
 warnings.filterwarnings("ignore", module=FILENAME)
 

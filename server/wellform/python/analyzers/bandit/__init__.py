@@ -22,7 +22,7 @@ class Bandit(Analyzer):
 
     def analyze(self, programs: Sequence[Program], *, as_user: bool) -> list[Report]:
         configs = {path: BanditConfig.of(path) for path in {each.path for each in programs}}
-        return [scan(each, configs[each.path], as_user=as_user) for each in programs]
+        return [scan(each, configs[each.path], self.project, as_user=as_user) for each in programs]
 
     def rescan(self, snapshot: Snapshot) -> Report | None:
-        return rescan(snapshot, BanditConfig.of(snapshot.path), self.project.facts)
+        return rescan(snapshot, BanditConfig.of(snapshot.path), self.project)

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from wellform.core.errors import WellformError
 _LISTS = ("tests", "skips", "exclude_dirs", "include")
 _YAML = re.compile(r"---|\w+:")
 _UNSUPPORTED = ("baseline", "confidence", "level")
+_toml = lru_cache(maxsize=16)(tomllib.loads)
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class BanditConfig:
     @classmethod
     def of(cls, path: Path | None) -> Self:
         """Read the nearest folder above `path` with `.bandit` or `[tool.bandit]`."""
-        for folder in path.absolute().parents if path else ():
+        for folder, pyproject, ini in _places(path.absolute().parent) if path else ():
             try:
-                table = _pyproject_table(folder / "pyproject.toml")
-                if table or os.path.lexists(folder / ".bandit"):
+                table = _pyproject_table(pyproject)
+                if table or os.path.lexists(ini):
                     return cls._read(folder, table)
             except (WellformError, ConfigError) as error:
                 return cls(refusal=f"Bandit's settings in {folder} cannot be used: {error}")
@@ -95,11 +97,18 @@ class BanditConfig:
         return any(each in name or fnmatch(name, each) for each in self.options["exclude_dirs"])
 
 
+@lru_cache(maxsize=64)
+def _places(nearest: Path) -> list[tuple[Path, Path, Path]]:
+    """Making these paths takes longer than looking for their files."""
+    folders = (nearest, *nearest.parents)
+    return [(each, each / "pyproject.toml", each / ".bandit") for each in folders]
+
+
 def _pyproject_table(path: Path) -> object:
     text = ""
     try:
         text = path.read_text("utf-8-sig") if path.is_file() else ""
-        return tomllib.loads(text)["tool"]["bandit"] if "bandit" in text else {}
+        return _toml(text)["tool"]["bandit"] if "bandit" in text else {}
     except (OSError, ValueError, RecursionError, LookupError, TypeError) as error:
         if "[tool.bandit" in text:
             raise WellformError(f"pyproject.toml cannot be read: {error}") from None

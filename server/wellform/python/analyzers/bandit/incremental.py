@@ -12,7 +12,7 @@ from wellform.core.findings import Finding, Program, Report, in_order
 from wellform.core.text import Snapshot, Span
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.bandit.scan import scan
-from wellform.python.facts import Facts
+from wellform.python.semantics.project import Project
 from wellform.python.syntax.functions import FunctionText, functions, without_bodies
 from wellform.python.syntax.grammar import parse, statements, syntax_error
 
@@ -20,11 +20,13 @@ from wellform.python.syntax.grammar import parse, statements, syntax_error
 _SPANS_FUNCTIONS = re.compile("safestring|[\u200f\u202a-\u202e\u2066-\u2069]")
 
 
-def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | None:
+def rescan(snapshot: Snapshot, config: BanditConfig, project: Project) -> Report | None:
     """The findings of a full scan, or None if the file does not compile."""
-    text, path = snapshot.text, snapshot.path
+    text, path, facts = snapshot.text, snapshot.path, project.facts
     if _SPANS_FUNCTIONS.search(text):
-        return None if syntax_error(text) else scan(Program(text, path), config, as_user=True)
+        return (
+            None if syntax_error(text) else scan(Program(text, path), config, project, as_user=True)
+        )
     lines = {function: _lines(snapshot, function) for function in functions(text)}
     skipped = [function for function in lines if facts.recall((rescan, path, function.text))]
     short = without_bodies(text, skipped, facts)
@@ -36,7 +38,7 @@ def rescan(snapshot: Snapshot, config: BanditConfig, facts: Facts) -> Report | N
     if keys is None:
         return None
     wanted = frozenset(range(1, snapshot.line_count + 1)).difference(*map(lines.__getitem__, known))
-    report = scan(Program(short, path, only_lines=wanted), config, as_user=True)
+    report = scan(Program(short, path, only_lines=wanted), config, project, as_user=True)
     findings = [each for each in report.findings if not each.span or each.span.start.line in wanted]
     for function, relative in known.items():
         findings += (_moved(each, lines[function].start) for each in relative)

@@ -25,7 +25,7 @@ def unsuppressed(issues: Sequence[Any], snapshot: Snapshot) -> list[Any]:
 
     Here, the comment on one flagged entry of a collection does not hide the other entries.
     """
-    by_line = codes_by_line(snapshot)
+    by_line = codes_by_line(snapshot) if issues else {}
     entries = {issue.lineno for issue in issues if _is_entry(issue.node)}
     lines = sorted(by_line)
     unclaimed = [line for line in lines if line not in entries]

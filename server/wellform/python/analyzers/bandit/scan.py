@@ -5,9 +5,10 @@ import io
 import logging
 from collections.abc import Iterator
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from bandit.plugins.trojansource import BIDI_CHARACTERS
 
@@ -20,22 +21,26 @@ from wellform.python.analyzers.bandit.nosec import unsuppressed
 from wellform.python.analyzers.bandit.plugins import Tester, plugins
 from wellform.python.analyzers.bandit.traversal import Visitor
 from wellform.python.files.conventions import is_test_file
+from wellform.python.semantics.project import Project
+from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
-from wellform.python.syntax.grammar import parse, statements
+from wellform.python.syntax.grammar import statements
 
 logging.getLogger("bandit").setLevel(logging.CRITICAL)
 
 FACTORS = frozenset({Factor.SECURITY})
 
+_Scope = TypeVar("_Scope", ast.Module, ast.ClassDef)
 
-def scan(program: Program, config: BanditConfig, *, as_user: bool) -> Report:
+
+def scan(program: Program, config: BanditConfig, project: Project, *, as_user: bool) -> Report:
     if as_user and config.excludes(program.path):
         return Report()
-    snapshot, tree = Snapshot(program.text), parse(program.text)
+    snapshot, tree = Snapshot(program.text), project.parsed(program.text)
     if program.focused:
-        _drop_functions_outside(program.own_lines, tree)
+        tree = _without_functions_outside(program.own_lines, tree)
     if program.only_lines is not None:
-        _keep_only(program.only_lines, tree)
+        tree = _only(program.only_lines, tree)
     # The first two lines are where a `coding` comment would have UTF-8 misread.
     data = io.BytesIO(b"\n\n" + snapshot.text.encode())
     tester = Tester(plugins(config.key))
@@ -88,30 +93,35 @@ def _issues(visitor: Visitor, tree: ast.Module, snapshot: Snapshot) -> tuple[lis
     ]
 
 
-def _drop_functions_outside(lines: range, scope: ast.Module | ast.ClassDef) -> None:
+def _without_functions_outside(lines: range, scope: _Scope) -> _Scope:
     """Bandit carries nothing but imports from one statement to another."""
-
-    def is_needed(node: ast.stmt) -> bool:
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            return True
-        first = min(part.lineno for part in (node, *node.decorator_list))
-        return first < lines.stop and lines.start <= (node.end_lineno or first)
-
-    scope.body = list(filter(is_needed, scope.body))
+    body: list[ast.stmt] = []
     for node in scope.body:
+        own = _lines_of(node)
         if isinstance(node, ast.ClassDef):
-            _drop_functions_outside(lines, node)
+            body.append(_without_functions_outside(lines, node))
+        elif not isinstance(node, Function) or (own.start < lines.stop and lines.start < own.stop):
+            body.append(node)
+    return _with_body(scope, body)
 
 
-def _keep_only(lines: frozenset[int], scope: ast.Module | ast.ClassDef) -> None:
+def _only(lines: frozenset[int], scope: _Scope) -> _Scope:
     """Cut the statements that touch none of `lines` down to their imports."""
     body: list[ast.stmt] = []
     for node in scope.body:
-        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        if lines.isdisjoint(range(first, (node.end_lineno or first) + 1)):
+        if lines.isdisjoint(_lines_of(node)):
             body += (s for s in statements(node) if isinstance(s, ast.Import | ast.ImportFrom))
-            continue
-        body.append(node)
-        if isinstance(node, ast.ClassDef):
-            _keep_only(lines, node)
+        else:
+            body.append(_only(lines, node) if isinstance(node, ast.ClassDef) else node)
+    return _with_body(scope, body)
+
+
+def _lines_of(node: ast.stmt) -> range:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    return range(first, (node.end_lineno or first) + 1)
+
+
+def _with_body(scope: _Scope, body: list[ast.stmt]) -> _Scope:
+    scope = copy(scope)
     scope.body = body
+    return scope

@@ -50,7 +50,7 @@ class Visitor(BanditNodeVisitor):  # type: ignore[misc]
                 self.visit(node)
                 self.post_visit(node)
             elif kind is ast.BinOp and any(islice(_spine(node), _LONGEST_CHAIN, None)):
-                _flatten(node)
+                trail = (node := _flattened(node)), above
             for field in _FIELDS[kind]:
                 if type(value := getattr(node, field)) is list:
                     for child in reversed(value):
@@ -101,11 +101,12 @@ def _spine(node: ast.expr) -> Iterator[ast.BinOp]:
         node = node.left
 
 
-def _flatten(chain: ast.BinOp) -> None:
+def _flattened(chain: ast.BinOp) -> ast.BinOp:
     """Make `a + b + ...` into `"all its text" + (a, b, ...)`. B608 reads it for each string."""
     links = list(_spine(chain))[::-1]
     operands = [links[0].left, *(link.right for link in links)]
     strings = [each for each in operands if string(each)]
     text = ast.Constant("".join(f" {string(each)}" for each in strings))
-    chain.left = ast.copy_location(text, (strings or operands)[0])
-    chain.right = ast.copy_location(ast.Tuple(operands), chain)
+    left = ast.copy_location(text, (strings or operands)[0])
+    right = ast.copy_location(ast.Tuple(operands), chain)
+    return ast.copy_location(ast.BinOp(left, chain.op, right), chain)

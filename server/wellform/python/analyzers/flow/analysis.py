@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -56,13 +56,16 @@ class Analysis:
         self._has_routes = True
         self._solver = Solver(self.codebase, project.facts, library.table.digest, self._compute)
 
-    def run(self, cues: Collection[Cue] | None = None) -> None:
-        """With `cues`, only the functions that have one are entered, and those that have routes."""
-        if not (cues is None or cues or has_telling_string(self._text)):
+    def run(self, cues: Collection[Cue] | None = None, edited: Set[int] = frozenset()) -> None:
+        """With `cues`, only the functions that have one are entered, and those that have routes.
+
+        So are those on the `edited` lines, which the cues do not cover.
+        """
+        if not (cues is None or cues or edited or has_telling_string(self._text)):
             return
         self._has_routes = cues is None or ROUTES in cues
         routes = self._routes.registered_in(self._path) if self._has_routes else []
-        entries = *self._entries(cues, routes), *self._handlers_elsewhere(routes)
+        entries = *self._entries(cues, routes, edited), *self._handlers_elsewhere(routes)
         waiting = [(each, set[Path]()) for each in entries]
         for question, read_around in waiting:
             if summary := self._solved(question):
@@ -108,11 +111,16 @@ class Analysis:
             self.unfinished.append(unit if is_own else None)
             return None
 
-    def _entries(self, cues: Collection[Cue] | None, routes: Sequence[Route]) -> Iterator[Question]:
+    def _entries(
+        self, cues: Collection[Cue] | None, routes: Sequence[Route], edited: Set[int]
+    ) -> Iterator[Question]:
         index = self.codebase.index(self._path)
         wanted = set(index.lines if cues is None else with_cues(self.codebase, index.lines, cues))
         if cues is not None and has_telling_string(self._text):
             wanted.update(with_telling_strings(index.lines))
+        for unit, first in index.lines.items() if edited else ():
+            if not edited.isdisjoint(range(first, first + unit.text.count("\n") + 1)):
+                wanted.add(unit)
         wanted.update(route.handler.unit for route in routes if route.handler)
         for key, units in index.units.items():
             owner, _, name = key.rpartition(".")
@@ -146,12 +154,14 @@ class Analysis:
         return Summary(hits=tuple(hit._replace(calls=(*start, *hit.calls)) for hit in added))
 
     def _bound_by(self, unit: Unit) -> Iterator[Carrier]:
-        for name in bound_names(self.codebase.tree(unit).node):
+        """What a script binds is not worked out, which would take a run of it for each name."""
+        is_script = _AS_A_SCRIPT.fullmatch(unit.text)
+        for name in dict.fromkeys(bound_names(self.codebase.tree(unit).node)):
             member = Member(unit.path, unit.owner, name) if unit.owner else Global(unit.path, name)
-            if _carries((self._solved(member) or Summary()).result):
-                yield Carrier(
-                    name, _class_of(unit), is_private=bool(_AS_A_SCRIPT.fullmatch(unit.text))
-                )
+            if is_script:
+                yield Carrier(name, is_private=True)
+            elif _carries((self._solved(member) or Summary()).result):
+                yield Carrier(name, _class_of(unit))
 
     def _given_by(self, unit: Unit) -> Iterator[Carrier]:
         summary = self._solved(Invocation(FunctionSymbol(unit))) or Summary()

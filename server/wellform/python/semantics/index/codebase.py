@@ -138,7 +138,7 @@ class Codebase:
         if (index := self._indexes.get(path)) is None:
             text = self._text(path) or ""
             if (index := self._facts.recall(key := (ModuleUnits, self._whole_file(path)))) is None:
-                index = ModuleUnits(path, text, self._facts, self.project.trees)
+                index = ModuleUnits(path, text, self.project)
                 if self._saved(path) == text:  # an edited text is seldom seen twice
                     self._facts.keep(key, index, 300 * len(index.lines))
             self._indexes[path] = index

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from wellform.core.errors import SourceError
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.bindings import bound_names, changed_names, imported
+from wellform.python.semantics.project import Project
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.error_recovery import recover
-from wellform.python.syntax.grammar import parse, statements
+from wellform.python.syntax.grammar import TREE_BYTES_A_CHARACTER, parse, statements
 from wellform.python.syntax.lexer import ending
 from wellform.python.syntax.sections import sections
 
@@ -24,7 +25,6 @@ BODY = "<body>"
 """Stands for all the statements of a module or a class that are no definitions or imports."""
 
 _KEYWORDS = {ast.FunctionDef: "def", ast.AsyncFunctionDef: "async", ast.Lambda: "lambda"}
-_TREE_BYTES_A_CHARACTER = 40
 
 
 class Unit(NamedTuple):
@@ -75,7 +75,7 @@ class Tree:
         return tree
 
     def keep(self, unit: Unit, trees: Facts) -> None:
-        trees.keep(unit.text, self, _TREE_BYTES_A_CHARACTER * len(unit.text))
+        trees.keep(unit.text, self, TREE_BYTES_A_CHARACTER * len(unit.text))
 
     def function(self, position: tuple[int, int] | None) -> Function | ast.Lambda:
         """The unit's own function, or the one inside it that starts at a line and column."""
@@ -116,13 +116,13 @@ class ModuleUnits:
     - `<body>`, `Class.<body>`: see `BODY`.
     """
 
-    def __init__(self, path: Path, text: str, facts: Facts, trees: Facts) -> None:
+    def __init__(self, path: Path, text: str, project: Project) -> None:
         self.lines: dict[Unit, int] = {}
         self.is_broken = False
         """Whether a syntax error may hide some of its statements."""
         imports, line, copies = set[str](), 0, Counter[Unit]()
         by_key: dict[str, list[Unit]] = defaultdict(list)
-        for section, entries, is_broken in _read_sections(path, text, facts, trees):
+        for section, entries, is_broken in _read_sections(path, text, project):
             self.is_broken |= is_broken
             for entry in entries:
                 unit = entry.unit
@@ -144,16 +144,22 @@ def qualified(owner: str, name: str) -> str:
 
 
 def _read_sections(
-    path: Path, text: str, facts: Facts, trees: Facts
+    path: Path, text: str, project: Project
 ) -> Iterator[tuple[str, tuple[_Entry, ...], bool]]:
+    facts, trees = project.facts, project.trees
+
     def entries(section: str) -> tuple[_Entry, ...] | None:
         found: tuple[_Entry, ...] | None = facts.recall(key := (ModuleUnits, path, section))
         if found is None:
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                found = tuple(_Reader(path, section, trees).block(parse(section).body, ""))
+                module = project.parsed(text) if section is text else parse(section)
+                found = tuple(_Reader(path, section, trees).block(module.body, ""))
                 facts.keep(key, found, 2 * len(section) + 400 * len(found))
         return found
 
+    if project.modules and (whole := entries(text)) is not None:  # others need that tree too
+        yield text, whole, False
+        return
     waiting = sections(text)[::-1]
     while waiting:
         section = waiting.pop()

@@ -247,6 +247,8 @@ def _common_text(a: Value, b: Value) -> str:
     """Their common start and end. What differs is a hole, unless it may leave something open."""
     if NONE.constants in (a.constants, b.constants):
         return a.text or b.text
+    if not (a.text and b.text):
+        return "" if _is_closed(a.text or b.text) else GAP
     start = _common_start(a.text, b.text)
     end = _common_start(*(each.text[len(start) :][::-1] for each in (a, b)))[::-1]
     middles = (each.text[len(start) : len(each.text) - len(end)] for each in (a, b))
@@ -288,10 +290,11 @@ def _merged_parts(a: Parts, b: Parts) -> Parts:
         rests += (value for _, value in (*a.known[shared:], *b.known[shared:]))
     else:
         first, second = dict(a.known), dict(b.known)
-        missing = [_stand_in(a), _stand_in(b)]
-        either = {**first, **second}
-        known = [(k, join(first.get(k, missing[0]), second.get(k, missing[1]))) for k in either]
-        if first.keys() != second.keys():
+        if first.keys() == second.keys():
+            known = [(key, join(own, second[key])) for key, own in a.known]
+        else:
+            missing, either = [_stand_in(a), _stand_in(b)], {**first, **second}
+            known = [(k, join(first.get(k, missing[0]), second.get(k, missing[1]))) for k in either]
             rests.append(HARMLESS)  # which keys it has is no longer certain
     rest = join_all(rests) if any(rests) else None
     return at_most(Parts(a.shape, tuple(known), rest, None if keys == NOTHING else keys), MAX_KNOWN)
@@ -319,7 +322,7 @@ def _stand_in(parts: Parts) -> Value:
 
 
 def _union(a: tuple[T, ...], b: tuple[T, ...]) -> tuple[T, ...]:
-    return a if a == b else a + tuple(each for each in b if each not in a)
+    return a if a == b or not b else a + tuple([each for each in b if each not in a])
 
 
 def _common_checks(a: Value, b: Value) -> tuple[Checks, Checks]:

@@ -36,8 +36,8 @@ def with_cues(codebase: Codebase, units: Iterable[Unit], cues: Iterable[Cue]) ->
     cues = list(cues)
     first_words = {cue.words[0] for cue in cues}
     for unit in units if cues else ():
-        own = words(unit.text)
-        if not own.isdisjoint(first_words):
+        if any(map(unit.text.__contains__, first_words)):
+            own = words(unit.text)
             possible = {cue.words[0] for cue in cues if own.issuperset(cue.words)}
             if possible and not possible.isdisjoint(mentions(codebase.tree(unit).node)):
                 yield unit
