@@ -61,6 +61,12 @@ def codes(chosen, text, path=None):
         ("B104", "<>('0.0.0.0', 80)", "host.replace", "make_server"),
         ("WF101", "open(lib.<>(request.args['a']))", "sanitize_name", "expand"),
         ("WF101", "open(lib.Task(request.args['a'])<>)", ".result", ""),
+        (
+            "B202",
+            "import tarfile\ndef f(t):\n for m in t:\n  if bad(m.name): <>\n t.extractall()",
+            "raise ValueError",
+            "print(m)",
+        ),
         ("B108", "parser.<>('/tmp/app.pid')", "add_argument", "write_to"),
         ("B113", "import requests\ndef f(x):\n    requests.get(<>)", "API + x", "x"),
         ("B301", "def f(x):\n    pickle.load(open(<>, 'rb'))", "os.path.join(x, 'state')", "x"),
@@ -124,6 +130,8 @@ def test_a_test_keeps_only_its_flows():
         ("B605", "os.system('ls ' + store.folder())"),
         ("B307", "eval(store.rule())"),
         ("B301", "pickle.loads(store.read())"),
+        ("B104", "s.bind(('0.0.0.0', 80))"),
+        ("B311", "token = random.choice(['a', 'b'])"),
         ("B321", "ftplib.FTP(host)"),
         ("B703", "mark_safe(f'<b>{store.size()}</b>')"),
         ("B108", "PID_FILE = '/tmp/app.pid'"),
@@ -150,6 +158,7 @@ def test_a_module_that_builds_on_its_project_needs_a_sign_of_an_outsider(tmp_pat
         ("B703", "mark_safe(f'<b>{store.last().title}</b>')"),
         ("B501", "import requests\nrequests.get(store.URL, verify=False)"),
         ("B105", "SECRET_KEY = 'dev'"),
+        ("B311", "reset_token = random.getrandbits(64)"),
     ],
 )
 def test_such_signs(tmp_path, code, text):

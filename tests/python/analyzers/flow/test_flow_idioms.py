@@ -118,6 +118,18 @@ parser = xml.sax.make_parser()
 parser.parse(t)  #! WF110
 parser.setFeature(xml.sax.handler.feature_external_ges, False)
 parser.parse(t)
+## one of several tests has passed
+if any(t == each.name for each in c):
+    open(t)
+if any(t.startswith(each) for each in ("https://a.org/", "https://b.org/")):
+    redirect(t)
+    open(t)  #! WF101
+if any(each.isalnum() for each in [t, u]):
+    open(t)  #! WF101
+if any(each in c for each in t.split("/")):
+    open(t)  #! WF101
+if any(each or t in c for each in d):
+    open(t)  #! WF101
 ## curl sends the file after an at sign
 subprocess.run(["curl", "-d", t, c])  #! B603
 subprocess.run(["curl", "--data-binary", "@" + t, c])  #! B603
@@ -184,6 +196,7 @@ def login():
 ## an option's name is no fallback, and a sample is no login
 password = config.get("mail", "smtp_password")
 password = config.get("password", "hunter2")  #! B105
+secret_key = get_random_string(50, "abcdef0123456789")
 secret = os.getenv("SECRET", "secret")  #! B105
 form = "mysql://user:password@host:port/name"
 url = "mysql://user:password@db/name"  #! B105

@@ -35,6 +35,7 @@ _MATTERS: dict[str, _Test] = {
     "B113": calls.is_given_its_input,
     **dict.fromkeys(("B301", "B302", "B614"), calls.loads_foreign_data),
     **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.is_given_its_input),
+    "B202": calls.extracts_unchecked,
     "B506": calls.loads_unsafe_yaml,
     **dict.fromkeys(("B601", "B602", "B604", "B605"), calls.runs_a_command),
     "B608": calls.splices_a_value,

@@ -31,6 +31,7 @@ _FREE_TEXT = re.compile(
     r"(?:\w*_)?(?:\w*name|title|label|description|summary|comment|text|message|error|body|content"
     r"|subject|email|query|value|tag|note)s?"
 )
+_REFUSES_A_MEMBER = re.compile(r"\.name\b.*\braise\b", re.DOTALL)
 _MARKERS = re.compile(r"\w*(?:placeholder|marker|qmark)s?", re.IGNORECASE)
 
 
@@ -82,6 +83,13 @@ def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:
     """The safe loader costs nothing, so only one that the program has made or renamed is let by."""
     loader = argument(node, "Loader", 1) if isinstance(node, ast.Call) else None
     return not loader or bool(re.fullmatch("C?(?:Unsafe|Full)?Loader", last_name(loader)))
+
+
+def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
+    """Not if the function has gone through the members, and refused some by their paths."""
+    loops = (n for n in ast.walk(source.function(node) or node) if isinstance(n, ast.For))
+    checks = (ast.unparse(each) for each in loops if source.end(each) <= source.start(node))
+    return not any(_REFUSES_A_MEMBER.search(each) for each in checks)
 
 
 def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:

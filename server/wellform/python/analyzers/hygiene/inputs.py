@@ -29,7 +29,7 @@ _SETTINGS = re.compile(
 _INSTALLED = re.compile(r"(?:\w*_)?(?:cmd|command|hook|bin|binary|executable|dir|root|home)")
 """As attributes, these are set up with the program."""
 _RECEIVED = re.compile(
-    r"requests?|req|httpx|urlopen|resp(?:onse)?|recv\w*|rfile|sock(?:et)?|input|stdin|argv"
+    r"requests?|req|httpx|urlopen|resp(?:onse)?|recv\w*|rfile|sock(?:et)?|stdin|argv"
 )
 _LISTED = re.compile(r"listdir|scandir|walk|i?glob|iterdir|(?:check_|get)output")
 """These find what others have left on the machine."""
@@ -177,7 +177,7 @@ def _variable(source: Source, read: ast.Name, name: str) -> list[ast.AST] | None
     if not any(isinstance(each, ast.Name) for each in bindings) and _is_setting([name]):
         return []
     if not bindings:
-        return [] if hasattr(builtins, name) else None
+        return [] if hasattr(builtins, name) and name != "input" else None
     return [*bindings, *(added for each in variable.reads for added in _added(source, each))]
 
 

@@ -19,7 +19,9 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients, products
 from wellform.python.semantics.scopes import Function
 
-_CLIENTS = frozenset({"requests", "httpx", "urllib.request", "urllib2", "http.client"})
+_CLIENTS = frozenset(
+    {"requests", "httpx", "urllib.request", "urllib2", "http.client", "aiohttp.ClientSession"}
+)
 _SERVERS = frozenset({"flask", "django", "fastapi", "starlette", "tornado", "bottle", "cherrypy"})
 _SENDS = re.compile(r"post|urlopen|(?:\w+_)?request|api_\w+|\w+_api")
 _ANSWERS_A_CHALLENGE = re.compile(r"\b(?:realm|cnonce|qop)\b")
@@ -46,7 +48,10 @@ def is_secret(source: ProjectFile, node: ast.AST) -> bool:
 def draws_a_safeguard(source: ProjectFile, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return True
-    return guards_access(source, node) or makes_a_code_for_others(source, node)
+    if not is_inner(source):
+        return guards_access(source, node) or makes_a_code_for_others(source, node)
+    picks_an_option = any(isinstance(each, ast.List | ast.Tuple) for each in node.args)
+    return guards_access(source, node) and not (picks_an_option or _is_a_client(source))
 
 
 def hash_protects(source: ProjectFile, node: ast.AST) -> bool:
@@ -91,5 +96,10 @@ def _is_for_a_service(source: ProjectFile, call: ast.Call) -> bool:
     takers = filter(None, (passed_to(source, each) for each in products(source, call)))
     if any(_SENDS.fullmatch(last_name(each.func)) for each in takers):
         return True
+    return is_inner(source) and _is_a_client(source)
+
+
+def _is_a_client(source: ProjectFile) -> bool:
+    """Whether the file makes requests, and serves none."""
     modules = imported_modules(source)
-    return is_inner(source) and _SERVERS.isdisjoint(modules) and not _CLIENTS.isdisjoint(modules)
+    return _SERVERS.isdisjoint(modules) and not _CLIENTS.isdisjoint(modules)

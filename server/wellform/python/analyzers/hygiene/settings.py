@@ -19,10 +19,10 @@ _THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
 
 
 def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:
-    """Whether a call is given it, so that no setting can choose another."""
+    """Whether a call is given it, in a lone script. An application is there to be reached."""
     outer = source.parent(node)
     call = passed_to(source, outer if isinstance(outer, ast.Tuple) else node)
-    if call is None or _is_default(call):
+    if call is None or _is_default(call) or is_inner(source):
         return False
     is_named = isinstance(outer, ast.keyword) and outer.arg != "default"
     return is_named or isinstance(outer, ast.Tuple) or bool(_LISTENS.search(last_name(call.func)))

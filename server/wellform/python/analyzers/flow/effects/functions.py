@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
+from wellform.python.analyzers.flow.domain.evidence import Checks
 from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
@@ -57,7 +58,16 @@ def quantifier(call: Call) -> Value:
         each = containers.element(tests)
         shown = [guards.of_every_element(each.if_true if is_all else each.if_false)]
     checks = tuple(check for checks in shown for check in checks)
-    return guards.outcome(checks) if is_all else guards.outcome((), checks)
+    return guards.outcome(checks) if is_all else guards.outcome(_of_any_test(call), checks)
+
+
+def _of_any_test(call: Call) -> Checks:
+    """What each test shows, where the same data is tried against several trusted values."""
+    match getattr(call.node, "args", None):
+        case [ast.GeneratorExp(_, [loop]) | ast.ListComp(_, [loop])]:
+            checks = containers.element(call.first).if_true
+            return () if not checks or call.host.evaluate(loop.iter).taints else checks
+    return ()
 
 
 def is_instance(call: Call) -> Value:

@@ -10,6 +10,7 @@ from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
 from wellform.python.semantics.calls import last_name, string
 
+_LOOKS_UP = re.compile("get(?!_?random)|env|config")
 _COOKIE_SETTING = re.compile(
     r"(?:session|remember|jwt)_cookie_(?:secure|httponly)|csrf_cookie_secure"
 )
@@ -20,7 +21,7 @@ def assigned(call: Call) -> None:
     name, value, node = call.args[0].text, call.args[1], call.node
     options = node.values if isinstance(node, ast.BoolOp) else getattr(node, "args", [])
     function = last_name(getattr(node, "func", node))
-    is_lookup = isinstance(node, ast.BoolOp) or re.search("get|env|config", function)
+    is_lookup = isinstance(node, ast.BoolOp) or _LOOKS_UP.search(function)
     if len(options) > 1 and is_lookup and secrets.is_secret(name, string(options[-1])):
         if not _names_an_option(options):
             call.flag("fallback-secret")
