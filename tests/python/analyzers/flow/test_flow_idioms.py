@@ -197,6 +197,7 @@ def login():
 password = config.get("mail", "smtp_password")
 password = config.get("password", "hunter2")  #! B105
 secret_key = get_random_string(50, "abcdef0123456789")
+secret = request.form.get("secret", "invalid1")
 secret = os.getenv("SECRET", "secret")  #! B105
 form = "mysql://user:password@host:port/name"
 url = "mysql://user:password@db/name"  #! B105

@@ -41,8 +41,11 @@
   returns: builtins.dict()
 - source: flask.request.{data,stream} {flask.request,request}.{get_data(),authorization}
     wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data
-- source: flask.request.path request.path
+- source: flask.request.path
   matches: '(?s)/(?!/).*'
+- source: request.path  # as for Django, whose views often have a base that cannot be read
+  matches: '(?s)/(?!/).*'
+  except: redirect
 - source: flask.request.files request.files flask_wtf.file.FileField().data
   from: upload
 - source: flask.request.json {flask.request,request}.get_json()

@@ -23,7 +23,7 @@ def assigned(call: Call) -> None:
     function = last_name(getattr(node, "func", node))
     is_lookup = isinstance(node, ast.BoolOp) or _LOOKS_UP.search(function)
     if len(options) > 1 and is_lookup and secrets.is_secret(name, string(options[-1])):
-        if not _names_an_option(options):
+        if not (_names_an_option(options) or "request." in ast.unparse(node)):
             call.flag("fallback-secret")
     elif isinstance(node, ast.Constant):
         _literal(call, name, value)
