@@ -9,6 +9,7 @@ from wellform.python.analyzers.flow import Flow
 from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.relevance.survey import survey
+from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.library_models.loading import bundled
 from wellform.python.semantics.index.codebase import NOWHERE
 from wellform.python.semantics.project import Project
@@ -50,7 +51,8 @@ def surveyed(text):
     def carriers(path, cues):
         return Analysis(Project(), library(bundled()), path, text).carriers(cues)
 
-    return Project(cues={text: survey([(NOWHERE, text)], bundled(), carriers)[NOWHERE]})
+    modules = {NOWHERE: ModuleWords.of(text)}
+    return Project(cues={text: survey(modules, bundled(), carriers)[NOWHERE]})
 
 
 def check_module(text):
