@@ -22,6 +22,9 @@ def host(answer):
 @pytest.mark.parametrize(
     ("framework", "body"),
     [
+        ("flask", "return redirect(name)"),
+        ("flask", 'reply = Response(status=302)\nreply.headers["Location"] = name\nreturn reply'),
+        ("quart", 'return redirect(name or "/home")'),
         ("django", "return HttpResponseRedirect(name)"),
         ("fastapi", "return RedirectResponse(url=name)"),
         ("aiohttp", "raise web.HTTPFound(name)"),
@@ -37,6 +40,12 @@ def test_a_redirect_stays_on_the_site(framework, body):
     assert {host(answers(name)[1]) for name in AWAY + DISGUISED} == {"localhost"}
 
 
+def test_a_slash_in_front_is_not_enough():
+    answers = repaired("flask", 'return redirect("/" + name)')
+    assert [each.headers["location"] for each in answers("a/b")] == ["/a/b", "/a/b"]
+    assert [host(each) for each in answers("/evil.test")] == ["evil.test", "localhost"]
+
+
 def test_a_refused_target_gives_way_to_the_default():
     check("""
           from django.shortcuts import redirect
@@ -49,6 +58,21 @@ def test_a_refused_target_gives_way_to_the_default():
         +         target = "/home/"
         +     return redirect(target)
     """)
+
+
+def test_a_target_that_was_not_sent_raises_no_error():
+    answers = repaired("flask", 'return redirect(request.args.get("next"))')
+    before, after = answers("")
+    assert before == after
+
+
+def test_a_shared_target_is_checked_once_where_it_is_read():
+    start = 'def back():\n    return request.args.get("name")\n'
+    body = 'if len(name) > 99:\n    return redirect(back())\nreturn redirect(back() or "/home")'
+    assert fixed(application("flask", body, start)).count("re.match") == 1
+    answers = repaired("flask", body, start)
+    assert [each.headers["location"] for each in answers("/a")] == ["/a", "/a"]
+    assert [each.headers["location"] for each in answers(AWAY[0])] == [AWAY[0], "/home"]
 
 
 def test_a_path_cannot_change_a_fixed_host():

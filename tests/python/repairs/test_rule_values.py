@@ -256,6 +256,27 @@ def test_entities_are_not_expanded(parse):
     assert ["expanded" in each for each in texts(answers(document))] == [True, False]
 
 
+def test_sax_reads_no_other_file(tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    text = application(
+        "flask",
+        """
+        parser = xml.sax.make_parser()
+        parser.setContentHandler(handler := xml.sax.ContentHandler())
+        handler.characters = (found := []).append
+        parser.setFeature(xml.sax.handler.feature_external_ges, True)
+        parser.parse(io.StringIO(name))
+        return jsonify(found)
+        """,
+        "import io, xml.sax",
+    )
+    (tmp_path / "pyproject.toml").write_text("[project]\ndependencies = ['flask']")
+    name = f'<!DOCTYPE a [<!ENTITY b SYSTEM "{tmp_path}/secret">]><a>&b;</a>'
+    programs = map(run, (text, fixed(text, path=tmp_path / "app.py")))
+    replies = [each.app.test_client().get(query_string={"name": name}) for each in programs]
+    assert ["secret" in each.json for each in replies] == [True, False]
+
+
 def test_leaving_pickle_waits_for_you():
     text = "import pickle\ndef read(data):\n    return pickle.loads(data)\n"
     [fix] = offers(text)

@@ -15,6 +15,7 @@ START = 'import os\nFOLDER = os.getenv("FOLDER")'
         ("", "return send_file(os.path.join(FOLDER, name))", "send_from_directory(FOLDER, name)"),
         ("return ", 'open(f"{FOLDER}/{name}").read()', "safe_join(FOLDER, name) or abort(404)"),
         ("path = os.path.join(FOLDER, name)\n", "return send_file(path)", "is_relative_to"),
+        ("", "return redirect(name)", 'name = "/"\n    return redirect(name)'),
         ("", 'return render_template_string("<b>" + name)', '("<b>{{ name }}", name=name)'),
         (
             "try:\n    int(name)\nexcept Exception as error:\n    ",

@@ -70,7 +70,11 @@ class Carriers:
 
     def values(self, value: Value) -> list[Value]:
         """The expressions whose result `value` may be, or have appended to it."""
-        return [each for each in _closure(value, self.givers) if not self.givers(each)]
+        return [each for each in self.aliases(value) if not self.givers(each)]
+
+    def aliases(self, value: Value) -> list[Value]:
+        """Those, and the expressions that hand them on, nearest first."""
+        return _closure(value, self.givers)
 
     def is_text(self, value: Value) -> bool:
         """Whether it is a `str`, or the `None` of a field that was not sent.

@@ -2,7 +2,8 @@
 
 Unsafe: a redirect stays on this site, and any other target gives way to the code's own default, or
 to `/`. Django has a check for this. Elsewhere the target must be a path that starts with one slash
-or, in Flask and Quart, a URL of the request's own host.
+or, in Flask and Quart, a URL of the request's own host. A target that several redirects share is
+checked once, where it is read.
 
 ```diff
  target = request.GET.get("next", "/home/")
@@ -38,7 +39,7 @@ from wellform.python.repairs.trace import Place, Trace
 from wellform.python.repairs.writing.guards import WERKZEUG, Framework, Guard, framework
 from wellform.python.repairs.writing.literals import Splice, as_text, literal, quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.calls import argument, last_name, string
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition, is_rebound
 from wellform.python.semantics.source import UnsureError
@@ -62,9 +63,12 @@ def repair(trace: Trace) -> Iterator[Fix]:
         yield _with_fixed_host(carriers, urls)
         return
     if trace.finding.code == "WF102":
-        with suppress(UnsureError):
-            is_meant_to_leave = any(_expects_a_host(carriers, each) for each in urls)
-            yield _kept_local(carriers, urls, Safety.MANUAL if is_meant_to_leave else Safety.UNSAFE)
+        is_meant_to_leave = any(_expects_a_host(carriers, each) for each in urls)
+        safety = Safety.MANUAL if is_meant_to_leave else Safety.UNSAFE
+        at_sinks = {url: _default(carriers, url) for url in urls}
+        for places in filter(None, [_reads(carriers, urls), at_sinks]):
+            with suppress(UnsureError):
+                yield _kept_local(carriers, places, safety)
     yield _with_hosts_to_fill_in(urls)
 
 
@@ -103,21 +107,28 @@ def _with_fixed_host(carriers: Carriers, urls: list[Value]) -> Fix:
     return rewrite.fix("End the host with a slash (the value is only a path)", Safety.UNSAFE)
 
 
+def _texts(carriers: Carriers, url: Value) -> Iterator[str]:
+    """The constant text of each string with the data that `url` may be."""
+    for source, node in filter(carriers.is_tainted, carriers.values(url)):
+        try:
+            yield template(source, node).text
+        except UnsureError:
+            yield HOLE
+
+
 def _expects_a_host(carriers: Carriers, url: Value) -> bool:
     """Whether the code builds a URL with a host, or tests the value for one."""
     source, node = url
-    for file, value in filter(carriers.is_tainted, carriers.values(url)):
-        with suppress(UnsureError):
-            if re.match(rf"[\w{HOLE}]*:?//", template(file, value).text):
-                return True
+    if any(re.match(rf"[\w{HOLE}]*:?//", text) for text in _texts(carriers, url)):
+        return True
     around = (each for each in source.ancestors(node) if isinstance(each, ast.If))
     tested = (each for test in around for _, each in carriers.slice(Place(source, test.test)))
     scope = source.function(node) or source.module
     patterns = (
-        definition(source, argument)
+        definition(source, first)
         for call in ast.walk(scope)
         if isinstance(call, ast.Call) and last_name(call.func) in _TESTS
-        for argument in call.args[:1]
+        for first in call.args[:1]
     )
     texts = filter(None, map(string, [*tested, *patterns]))
     return any(re.search(r"http|\w\\?\.(?:com|org|net)\b", text) for text in texts)
@@ -126,29 +137,47 @@ def _expects_a_host(carriers: Carriers, url: Value) -> bool:
 _TESTS = frozenset({"compile", "match", "fullmatch", "search", "startswith", "endswith"})
 
 
-def _kept_local(carriers: Carriers, urls: list[Value], safety: Safety) -> Fix:
-    rewrite = Rewrite(*urls[0])
-    for url in urls:
-        _keep_local(Guard(rewrite, *url), carriers, url)
+def _reads(carriers: Carriers, urls: list[Value]) -> dict[Value, str]:
+    """Where a target is read that is used in several places, or in another function.
+
+    One check there serves for all. Each comes with what it gives when the request has no target.
+    """
+    values = (each for url in urls for each in carriers.values(url) if carriers.is_tainted(each))
+    reads = {each: default for each in values if (default := _when_not_sent(each))}
+    homes = {source.function(node) for source, node in (*urls, *reads)}
+    return reads if urls[1:] or len(homes) > 1 else {}
+
+
+def _when_not_sent(read: Value) -> str | None:
+    match read.node:
+        case ast.Call(ast.Attribute(attr="get" | "get_argument" as method), [_, *_]) as call:
+            if default := argument(call, "default", 1):
+                return read.source.code(default)
+            return "None" if method == "get" else None
+    return None
+
+
+def _kept_local(carriers: Carriers, defaults: dict[Value, str], safety: Safety) -> Fix:
+    rewrite = Rewrite(*next(iter(defaults)))
+    for url, default in defaults.items():
+        _keep_local(Guard(rewrite, *url), carriers, url, default)
     return rewrite.fix("Redirect only within this site (other targets are replaced)", safety)
 
 
-def _keep_local(guard: Guard, carriers: Carriers, url: Value) -> None:
+def _keep_local(guard: Guard, carriers: Carriers, url: Value, default: str) -> None:
     (source, node), spell = url, guard.rewrite.name
     used, quote = framework(source), source.quote
 
     def lines(name: str) -> list[str]:
         if used is Framework.DJANGO:
             check = spell("django.utils.http", _django_check(source), prefer_from=True)
-            tests = [f"{check}({name}, {_own_host(source, node)})"]
-        else:
-            text = f"({name} or {quote * 2})" if carriers.may_be_missing(url) else name
-            bare = text.removeprefix("(").removesuffix(")")
-            tests = [f"{spell('re', 'match')}(r{quote}{_LOCAL_PATH}{quote}, {bare})"]
-            if used in WERKZEUG:
-                request = spell(used, "request", prefer_from=True)
-                tests.append(f"{text}.startswith({request}.host_url)")
-        return guard.unless(*tests, then=f"{name} = {_default(carriers, url)}")
+            test = f"{check}({name}, {_own_host(source, node)})"
+            return guard.unless(test, then=f"{name} = {default}")
+        tests = [f"{spell('re', 'match')}(r{quote}{_LOCAL_PATH}{quote}, {name})"]
+        if used in WERKZEUG and not all(text.startswith("/") for text in _texts(carriers, url)):
+            tests.append(f"{name}.startswith({spell(used, 'request', prefer_from=True)}.host_url)")
+        given = name if carriers.may_be_missing(url) or default == "None" else ""
+        return guard.unless(*tests, then=f"{name} = {default}", given=given)
 
     guard.place(_STEMS, lines)
 
@@ -173,13 +202,13 @@ def _default(carriers: Carriers, url: Value) -> str:
     """Where the code goes when the request names no target."""
     source, node = url
     options: list[ast.expr] = []
-    for file, value in carriers.values(url):
+    for file, value in carriers.aliases(url):
         is_lookup = isinstance(value, ast.Call) and last_name(value.func) in ("get", "get_argument")
         if file is source and not carriers.is_tainted(Place(file, value)):
             options.append(value)
         elif file is source and is_lookup:
             options += getattr(value, "args", [])[1:2]
-    for each in reversed(options):
+    for each in options:
         names = (inner.id for inner in ast.walk(each) if isinstance(inner, ast.Name))
         is_same_there = source.function(each) is source.function(node) and not any(
             is_rebound(source, name, each, node) for name in names

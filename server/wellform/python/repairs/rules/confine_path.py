@@ -236,8 +236,10 @@ def _is_path_object(source: ProjectFile, node: ast.expr) -> bool:
 
 
 def _respelled(source: ProjectFile, path: ast.expr) -> ast.expr:
-    """The largest expression that only gives the same path in another form."""
+    """The largest expression that only gives the same path in another form, or trims it."""
     outer = source.parent(path)
+    if isinstance(outer, ast.Subscript) and isinstance(outer.slice, ast.Slice):
+        return _respelled(source, outer)
     call = source.parent(outer) if isinstance(outer, ast.Attribute) else outer
     if not isinstance(call, ast.Call) or call.args != ([path] if call is outer else []):
         return path

@@ -45,7 +45,7 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import template
 
-_SANITIZERS = r"\w*escape\w*|clean|format_html\w*|render_template|url_for|reverse|quote_plus"
+_SANITIZERS = r"\w*escape\w*|clean|format_html\w*|render_template|url_for|\w*reverse|quote_plus"
 _SENDS = re.compile(r"\w*Response\w*|make_response|response_class|write|finish|mark_safe|Markup")
 _MAKES_MARKUP = re.compile(r"(?i).*(?:markdown|highlight|template|render|linkify|urlize).*")
 _GIVES_A_BODY = frozenset(

@@ -54,13 +54,14 @@ class Guard:
         self.rewrite = rewrite.at(source, value)
         self._source, self._value = source, value
 
-    def unless(self, *tests: str, then: str) -> list[str]:
-        """Run a statement if none of the tests holds."""
+    def unless(self, *tests: str, then: str, given: str = "") -> list[str]:
+        """Run a statement if none of the tests holds. They are skipped if `given` is false."""
         unit, either = self._source.indent_unit, " or ".join(tests)
-        head = [f"if not ({either}):" if tests[1:] else f"if not {either}:"]
+        start = f"if {given} and not " if given else "if not "
+        head = [f"{start}({either}):" if tests[1:] else f"{start}{either}:"]
         if tests[1:] and not self.fits(head[0]):
             inside = [either] if self.fits(unit + either) else "\nor ".join(tests).split("\n")
-            head = ["if not (", *(unit + each for each in inside), "):"]
+            head = [f"{start}(", *(unit + each for each in inside), "):"]
         return [*head, unit + then]
 
     def fits(self, line: str) -> bool:
