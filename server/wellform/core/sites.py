@@ -101,6 +101,9 @@ class CompletionSite(GenerationSite, Protocol):
     def header_openings(self) -> Sequence[str]:
         """The keywords that could open a header here, if the lines below lack one."""
 
+    def member_openings(self) -> Sequence[str]:
+        """After a dot, the rest of each name that could follow, if there are only a few."""
+
     def dead_ends(self) -> tuple[str, Sequence[str]]:
         """The indentation that an empty line lacks, and the prefixes to ban there on a retry."""
 

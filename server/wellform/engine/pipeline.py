@@ -115,7 +115,7 @@ class Engine(RankingEngine):
     def _complete(self, site: EditorSite, stop: Event, wanted: int) -> list[Suggestion]:
         writer, ranker, rules, model = self.stages(site, stop)
         for count in sorted({wanted, max(wanted, self.settings.candidates)}):
-            found = writer.continuations(count, insist=True) or writer.headers()
+            found = writer.continuations(count, insist=True) or writer.from_openings()
             if not site.comment_request:
                 found = definitions_first(found, writer, *ranker.reports([site.baseline()]))
             suggestions = rules.with_repairs(ranker.rank(found))

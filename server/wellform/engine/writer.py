@@ -74,11 +74,10 @@ class Writer:
         request = self._request(self._context + opening, constraint, 1)
         return self.generator().generate(in_spaces(replace(request, lead=opening)))
 
-    def headers(self) -> list[Candidate]:
-        """Write a header for a block below that lacks one. The model cannot see that block."""
-        found = [
-            each for opening in self.site.header_openings() for each in self.starting_with(opening)
-        ]
+    def from_openings(self) -> list[Candidate]:
+        """Start the model on a missing header or a real member, where it found nothing itself."""
+        openings = (*self.site.header_openings(), *self.site.member_openings())
+        found = [each for opening in openings for each in self.starting_with(opening)]
         return [replace(each, index=index) for index, each in enumerate(found)]
 
     def retry_with_banned_prefixes(self) -> list[Candidate]:

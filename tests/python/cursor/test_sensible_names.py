@@ -64,6 +64,7 @@ def place(tmp_path_factory):
         ("class A:\n    def __repr__(self):\n        return self.|", "__name__", "__class__"),
         (USER + "pen.|", "s = 0", "square_metres = 0"),
         (USER + "pen.| = 1", "s", "width"),
+        (USER + "pen.s|", " = 0", "quare_metres = 0"),
         (SUBCLASS + "self.|", "w = 0", "width = 0"),
         (SUBCLASS + "return self.|", "is_small", "is_open"),
         (SUBCLASS + "return not self.|", "is_small()", "width"),
@@ -104,3 +105,14 @@ def test_a_call_of_data_from_a_model_that_is_not_steered_is_ranked_last(place):
         "width",
         "`pen.width`: it is not callable",
     )
+
+
+def test_a_model_that_thinks_of_no_member_is_started_on_each(place):
+    class Stubborn(Script):
+        def generate(self, request):
+            self.says = [f"{request.lead or 's'} = 1"]
+            return super().generate(request)
+
+    box = "class Box:\n    def __init__(self):\n        self.size = self.count = 0\nbox = Box()\n"
+    found = engine(Settings(), Stubborn).complete(*place(box + "box.|"), Event())
+    assert [each.edit.text for each in found] == ["count = 1", "size = 1"]

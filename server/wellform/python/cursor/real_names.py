@@ -65,6 +65,15 @@ class Names:
                 return True
         return self._calls_data(code) or self._recurs(code, is_whole=is_whole)
 
+    def rests_at_cursor(self) -> list[str]:
+        """What would finish the attribute at the cursor, for each member that could stand there."""
+        chains = _CHAIN.finditer(LEXEME.sub(_blanked, self._typed))
+        chain = next((each[0] for each in chains if each.end() == len(self._typed)), "")
+        owner, _, begun = chain.rpartition(".")
+        members = (owner and self.after(owner)) or ()
+        rests = sorted(each[len(begun) :] for each in members if each.startswith(begun))
+        return [each for each in rests if each and not self.are_invented(each, is_whole=True)]
+
     def prepare(self) -> None:
         """Read the file and the built-in classes now, so that the first dot need not wait."""
         self.after("list")
@@ -81,7 +90,7 @@ class Names:
         for chain in () if _IMPORT.match(code) else _CHAIN.finditer(code):
             for name in _ATTRIBUTE.finditer(code, *chain.span()):
                 owner = code[chain.start() : name.start()]
-                if name.end() <= cursor or self.after(owner) is None:
+                if name.end() < cursor or self.after(owner) is None:
                     continue
                 is_rebound = _binds(code + self._place.around.tail, owner)
                 if not is_rebound and not self._may_define(code, chain, is_whole):

@@ -31,6 +31,7 @@ from wellform.python.syntax.imports import added_imports, gap_below_imports, imp
 from wellform.python.syntax.lexer import ending
 from wellform.python.syntax.lines import logical_lines
 
+_FEW_MEMBERS = 8
 _WORD = re.compile(r"\w+")
 _BEFORE_A_SPACE = re.compile(
     r"(?:\b(?:and|as|assert|async|await|class|def|del|elif|for|from|if|import|in|is|not|or|raise"
@@ -140,6 +141,10 @@ class PythonSite(Place):
                 return ()
         indent = "" if around.typed else below.indent.removesuffix(step)
         return [indent + keyword for keyword in ("if", "for", "def")]
+
+    def member_openings(self) -> Sequence[str]:
+        rests = self.names.rests_at_cursor() if self.names else []
+        return rests if len(rests) <= _FEW_MEMBERS else ()
 
     def dead_ends(self) -> tuple[str, Sequence[str]]:
         """List openings to ban: a model tends to repeat the unseen next line, or write a stub."""
