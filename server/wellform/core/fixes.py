@@ -1,7 +1,7 @@
 """Exact repairs, and how their edits are trimmed and combined."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -50,6 +50,8 @@ class Fix:
     safety: Safety
     elsewhere: tuple[FileEdits, ...] = ()
     """The other files that it changes. All of its edits are made, or none."""
+    claims: frozenset[Hashable] = frozenset()
+    """The variables that it adds. Another fix that was made for the same text may not share one."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import starmap
@@ -258,6 +258,7 @@ def _overlap(first: _Proposal, second: _Proposal) -> bool:
 def _compatible(proposals: Iterable[_Proposal]) -> list[_Proposal]:
     """Each finding's best fix, if it keeps clear of the others. Equal edits are shared."""
     batch, seen = [], set()
+    claimed: dict[Hashable, object] = {}
     by_file = defaultdict[Path | None, list[Edit]](list)
 
     def is_clear(taken: list[Edit], edit: Edit) -> bool:
@@ -270,8 +271,10 @@ def _compatible(proposals: Iterable[_Proposal]) -> list[_Proposal]:
     for finding, fix in proposals:
         edits = [(by_file[None], edit) for edit in fix.edits]
         edits += [(by_file[each.path], edit) for each in fix.elsewhere for edit in each.edits]
-        if finding not in seen and all(starmap(is_clear, edits)):
+        is_own = all(claimed.get(claim, edits) == edits for claim in fix.claims)
+        if finding not in seen and is_own and all(starmap(is_clear, edits)):
             batch.append((finding, fix))
+            claimed |= dict.fromkeys(fix.claims, edits)
             for taken, edit in edits:
                 insort(taken, edit)
         seen.add(finding)

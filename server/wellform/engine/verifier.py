@@ -28,7 +28,11 @@ def verify(
     """
     kept = change.predecessors(old.findings, new.findings, targets)
     survivors = {new: old for new, old in kept.items() if not (leftovers and _is_rid(new, old))}
-    worse = (f for f in new.findings if f not in kept or f.severity > kept[f].severity)
+    worse = (
+        f
+        for f in new.findings
+        if f not in kept or (f.severity > kept[f].severity and not _was_covered(f, targets))
+    )
     repaired_codes = {target.code for target in targets}
 
     def is_as_bad(finding: Finding) -> bool:
@@ -58,6 +62,12 @@ def verify(
         and not adds_undefined_name()
     )
     return survivors if is_verified else None
+
+
+def _was_covered(finding: Finding, targets: Collection[Finding]) -> bool:
+    """Whether it shows one of a target's other flows. Of those to one sink, only one is shown."""
+    covered = {(each.path, each.line) for target in targets for each in target.culprits}
+    return any((each.path, each.line) in covered for each in finding.culprits)
 
 
 def _is_rid(new: Finding, old: Finding) -> bool:

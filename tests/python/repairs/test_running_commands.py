@@ -40,6 +40,10 @@ VIEWS = {
         """,
         CHAINED,
     ),
+    "a script for sh": (
+        'return subprocess.run(["sh", "-c", "cat " + a], stdout=-1).stdout',
+        CHAINED,
+    ),
     "joined": ('return subprocess.getoutput(" ".join(["cat", a]))', CHAINED),
     "a program from the settings": (
         """

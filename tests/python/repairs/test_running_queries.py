@@ -85,6 +85,31 @@ VIEWS = {
         "Rome",
         IN_QUOTES,
     ),
+    "two at once, each with its own values": (
+        """
+        people = "SELECT name FROM users"
+        towns = "SELECT city FROM users"
+        if a:
+            people += f" WHERE name = '{a}'"
+            towns += f" WHERE name LIKE '%{a[0]}%'"
+        return db.execute(people).fetchall() + db.execute(towns).fetchall()
+        """,
+        "eve",
+        "x" + IN_QUOTES,
+    ),
+    "two through one function, and shown in an error": (
+        """
+        def rows(query, *values):
+            return db.execute(query, values).fetchall()
+        first = f"SELECT name FROM users WHERE name = '{a}'"
+        try:
+            return rows(first) + rows(f"SELECT name FROM users WHERE city = '{a}'")
+        except sqlite3.Error:
+            return {"failed": first}
+        """,
+        "Oslo",
+        IN_QUOTES,
+    ),
     "a constant that is filled in": ("return db.execute(FIND % a).fetchall()", "ann", IN_QUOTES),
     "a list with commas": (
         'return db.execute(f"SELECT name FROM users WHERE id IN ({a})").fetchall()',

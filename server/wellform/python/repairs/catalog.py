@@ -48,7 +48,7 @@ def _seen_from(source: ProjectFile, fix: Fix) -> Fix:
     others = tuple(each for each in fix.elsewhere if each.before != source.snapshot)
     names = " and ".join(sorted(each.path.name for each in others))
     where = f"{', also' if own else ','} in {names}" if others else ""
-    return Fix(fix.title + where, own, fix.safety, others)
+    return replace(fix, title=fix.title + where, edits=own, elsewhere=others)
 
 
 def _graded(trace: Trace, fix: Fix) -> Fix:

@@ -6,7 +6,7 @@ A rule yields its fixes, best first. It declines by yielding none, or by raising
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
 from typing import TypeVar
@@ -112,6 +112,8 @@ def together(proposals: Sequence[Iterator[Fix]]) -> Iterator[Fix]:
     for fixes in zip(*proposals, strict=False):
         changes = united(change for fix in fixes for change in fix.elsewhere)
         pairs = (pair for change in changes for pair in pairwise(change.edits))
-        if not any(edit.end > following.start for edit, following in pairs):
+        claims = [claim for fix in set(fixes) for claim in fix.claims]
+        overlaps = any(edit.end > following.start for edit, following in pairs)
+        if not overlaps and len(claims) == len(set(claims)):
             least_safe = max(fixes, key=lambda fix: list(Safety).index(fix.safety))
-            yield Fix(least_safe.title, (), least_safe.safety, changes)
+            yield replace(least_safe, elsewhere=changes, claims=frozenset(claims))

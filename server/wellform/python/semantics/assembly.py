@@ -25,6 +25,7 @@ from wellform.python.semantics.updates import Loop, Update, updates
 _MOST_READINGS = 64
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _SHOWS = re.compile(r"render\w*|jsonify|flash|\w*Response|json_response")
+_PROSE = re.compile(r"</?[a-z]\w*>|\b(?:[Ee]rror|[Ff]ailed|[Ee]xecuted|Query|Command)\b")
 _CHOICES = ast.If | ast.IfExp | ast.BoolOp | ast.match_case | ast.ExceptHandler | ast.Try | Loop
 
 
@@ -235,13 +236,16 @@ def assemblies(source: ProjectFile, node: ast.expr) -> Iterator[Assembly]:
 
 def is_only_shown(source: ProjectFile, use: ast.expr) -> bool:
     """Whether it just ends up in a log, an error or an answer."""
-    calls = (n for n in source.ancestors(use) if isinstance(n, ast.Call))
-    is_answered = any(_SHOWS.fullmatch(last_name(call.func)) for call in [*calls][:1])
-    is_labelled = isinstance(source.parent(use), ast.Dict) and any(
-        isinstance(n, ast.Return) for n in source.ancestors(use)
+    outer, statement = source.parent(use), source.statement(use)
+    calls = [last_name(n.func) for n in source.ancestors(use) if isinstance(n, ast.Call)]
+    taker = next((name for name in calls if name not in ("format", "str")), "")
+    is_labelled = isinstance(outer, ast.Dict) or (
+        isinstance(outer, ast.Assign) and all(type(each) is ast.Subscript for each in outer.targets)
     )
-    is_raised = isinstance(source.statement(use), ast.Raise)
-    return is_only_reported(source, use) or is_answered or is_labelled or is_raised
+    words = " ".join(string(node) or "" for node in ast.walk(statement))
+    is_in_page = not taker and isinstance(outer, ast.expr) and _PROSE.search(words)
+    is_answered = _SHOWS.fullmatch(taker) or isinstance(statement, ast.Raise)
+    return is_only_reported(source, use) or bool(is_labelled or is_in_page or is_answered)
 
 
 def _leaves(source: ProjectFile, value: ast.expr) -> bool:

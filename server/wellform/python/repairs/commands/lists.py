@@ -22,7 +22,7 @@ _PLAIN_ON_WINDOWS = re.compile(r"(?:ping|nslookup|tracert|netstat|curl|git) [^%\
 def arguments(values: Values, line: CommandLine) -> str:
     """The line's words, as the items of a list."""
     text = line.template
-    if shell.is_needed(text.text) or not line.takes_as_data(text.holes):
+    if shell.is_needed(text.text) or not line.takes_as_data(text.holes, values.is_tainted):
         raise UnsureError
     if line.is_for_cmd and not (text.holes and _PLAIN_ON_WINDOWS.fullmatch(text.text)):
         raise UnsureError

@@ -47,9 +47,9 @@ def quote_values(values: Values, assembly: Assembly) -> list[Piece]:
 def _to_quote(values: Values, line: CommandLine) -> list[Hole]:
     """All the holes, or else the tainted ones: the others may be the program, or its options."""
     holes, is_tainted = list(line.template.holes), values.is_tainted
-    if is_tainted and not line.takes_as_data(holes):
+    if is_tainted and not line.takes_as_data(holes, is_tainted):
         holes = [hole for hole in holes if is_tainted(hole.node)]
-    if (holes and line.is_for_cmd) or not line.takes_as_data(holes):
+    if (holes and line.is_for_cmd) or not line.takes_as_data(holes, is_tainted):
         raise UnsureError
     return holes
 

@@ -16,7 +16,7 @@ from wellform.python.semantics.libraries.options import end_of_options
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
-from wellform.python.semantics.scopes import Comprehension, first_free
+from wellform.python.semantics.scopes import Comprehension
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole, Template
 from wellform.python.semantics.texts import is_text
@@ -49,13 +49,17 @@ class Values:
             if is_needed and not any(map(self._may_be_meant_as_option, starts)):
                 self.stops_options = True
                 return at
-        for at, word in enumerate(words):
-            if at and word.text.startswith(HOLE) and self.is_tainted:
-                role = programs.role(texts[:at]).kind
-                is_open = role == "option" or (role == "unknown" and texts[at - 1][:1] != "-")
-                if is_open and self.is_tainted(word.holes[0].node):
-                    self._refuse_dash(word.holes[0])
+        for at in range(1, len(words)):
+            role = programs.role(texts[:at]).kind
+            if role == "option" or (role == "unknown" and not texts[at - 1].startswith("-")):
+                self.refuse_dashes([words[at]])
         return None
+
+    def refuse_dashes(self, words: Sequence[Template]) -> None:
+        """In each tainted value that starts one of these words."""
+        for hole in (word.holes[0] for word in words if word.text.startswith(HOLE)):
+            if self.is_tainted and self.is_tainted(hole.node):
+                self._refuse_dash(hole)
 
     def _may_be_meant_as_option(self, value: ast.expr) -> bool:
         parts = ingredients(self.source, value)
@@ -71,9 +75,7 @@ class Values:
             raise UnsureError
         name = source.code(value)
         if not isinstance(value, ast.Name):
-            taken = self.variables.values()
-            stem = name_for(value) or "value"
-            name = first_free(stem, lambda n: n in taken or source.scopes.is_used(n, value))
+            name = self.rewrite.at(source, value).fresh_name(name_for(value) or "value")
             lines.append(f"{name} = {splice(source, Hole(value)).code}")
         self.variables[value], self.stops_options = name, True
         guard = Guard(self.rewrite, source, value)

@@ -50,6 +50,8 @@ def repair(source: ProjectFile, call: ast.expr, is_tainted: IsTainted | None) ->
         items = getattr(holder, "elts", call.args)
         if (at := values.end_options(_words(source, items))) is not None:
             rewrite.insert(holder, at, quoted(source, "--"))
+    if holder and not values.stops_options:  # the analysis may have lost their order
+        values.refuse_dashes(_words(source, getattr(holder, "elts", call.args))[1:])
     for value, name in values.variables.items():
         rewrite.replace(value, name)
     if values.stops_options:

@@ -27,6 +27,7 @@ several words or a glob, and for a command that needs Windows' shell.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -38,7 +39,7 @@ from wellform.python.repairs.commands.values import REFUSES_OPTIONS, Values
 from wellform.python.repairs.rule import IsTainted, rule_along_flow
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.assembly import Assembly, assemblies, is_only_shown
-from wellform.python.semantics.calls import argument, is_constant, last_name, passed_to
+from wellform.python.semantics.calls import argument, is_constant, last_name, passed_to, string
 from wellform.python.semantics.libraries.shell import CommandLine
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.own_functions import calls_of, handed_on
@@ -49,9 +50,10 @@ from wellform.python.semantics.string_templates import template
 from wellform.python.semantics.updates import updates
 
 _MOST_WRAPPERS = 3
+_STARTS_A_SHELL = re.compile(r"(?:\S*/)?(?:ba|da|z)?sh -l?c")
 
 
-@rule_along_flow("B601", "B602", "B604", "B605")
+@rule_along_flow("B601", "B602", "B603", "B604", "B605")
 def repair(source: ProjectFile, node: ast.expr, is_tainted: IsTainted | None) -> Iterator[Fix]:
     for assembly in assemblies(source, node):
         if _reaches_shell(source, assembly.root):
@@ -63,6 +65,11 @@ def repair(source: ProjectFile, node: ast.expr, is_tainted: IsTainted | None) ->
 
 def _reaches_shell(source: ProjectFile, command: ast.expr, depth: int = 0) -> bool:
     """Whether all that becomes of it is to be run, perhaps by the project's own functions."""
+    if isinstance(words := source.parent(command), ast.List):
+        before = " ".join(string(each) or "?" for each in words.elts[: words.elts.index(command)])
+        return bool(_STARTS_A_SHELL.fullmatch(before)) or (
+            words.elts == [command] and _reaches_shell(source, words, _MOST_WRAPPERS)
+        )
     if call := passed_to(source, command):
         is_first = command in (*call.args[:1], argument(call, "args"))
         asks_for_shell = is_constant(argument(call, "shell"), True)

@@ -52,6 +52,7 @@ from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.assembly import Assembly, assemblies, is_only_shown
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.libraries.runners import Runner, runner
+from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
@@ -85,7 +86,8 @@ def _fix(assembly: Assembly, is_tainted: IsTainted | None) -> Fix:
     elif items:
         binder.pass_on(items)
     doubts = {
-        "the printed query will not show them": others,
+        "the printed query will not show them": others or query.runner.shows_query,
+        "without values, a `%` may stay doubled": binder.may_pass_none and query.escapes(),
         "what else is spliced in may hold no placeholder": query.has_other_holes,
         "the driver must be the one that the project imports": query.runner.is_guess,
         "callers outside the project get a pair": builder,
@@ -110,7 +112,9 @@ def _is_script(rewrite: Rewrite, runner: Runner) -> bool:
         return False
     scope, end = source.function(call) or source.module, source.end(call.func)
     later = (n for n in ast.walk(scope) if isinstance(n, ast.Call) and source.start(n) > end)
-    if not any(last_name(each.func) == "commit" for each in later):
+    blocks = (each for each in source.ancestors(call) if isinstance(each, ast.With))
+    managed = (origin(source, item.context_expr) for each in blocks for item in each.items)
+    if "sqlite3.connect()" not in managed and "commit" not in (last_name(n.func) for n in later):
         raise UnsureError
     rewrite.edit(Edit(end - len("script"), end, ""))
     return True

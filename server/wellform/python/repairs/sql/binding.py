@@ -18,7 +18,6 @@ from wellform.python.semantics.assembly import Piece
 from wellform.python.semantics.effects import can_move, can_reorder
 from wellform.python.semantics.libraries.drivers import ASYNCPG, SQLALCHEMY
 from wellform.python.semantics.reaching import uses
-from wellform.python.semantics.scopes import first_free
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Template
 
@@ -28,9 +27,9 @@ class Binder:
         self._rewrite, self._query, self._runner = rewrite, query, query.runner
         self._source, self._driver = query.assembly.source, query.runner.driver
         self._by_name = self._driver is SQLALCHEMY or not set(query.old) <= {"?", "%s"}
+        self.may_pass_none = False
         self._marks: dict[Parameter, Splice] = {}
         """For each list, the variable that holds its placeholders."""
-        self._variables: set[str] = set()
         self._items = {each: self._item(each) for each in query.parameters}
 
     def gather(self) -> list[Item] | None:
@@ -42,9 +41,11 @@ class Binder:
         by_piece = defaultdict[Piece, list[Item]](list)
         for parameter, item in self._items.items():
             by_piece[parameter.at.piece].append(item)
+        self.may_pass_none = True
         collector = Collector(self._rewrite, self._source, query.assembly, by_piece)
         if not query.is_in_order or collector.is_interleaved():
-            if query.old and not self._by_name:
+            is_django = self._driver.may_be_sqlite and self._driver.doubles_percent
+            if (query.old or is_django) and not self._by_name:
                 raise UnsureError
             self._by_name = True
         has_lists = any(each.value.is_list for each in self._items)
@@ -157,20 +158,14 @@ class Binder:
         if mark not in ("?", "%s") or self._by_name:
             raise UnsureError
         if not values.isidentifier():
-            values = self._new_variable("values")
+            values = self._rewrite.fresh_name("values")
             lines.append(f"{values} = {item.code}")
         marks = quoted(source, mark) if mark == "?" else f"[{quoted(source, mark)}]"
-        count, name = builtin(source, "len", hole), self._new_variable("placeholders")
+        count, name = builtin(source, "len", hole), self._rewrite.fresh_name("placeholders")
         lines.append(f"{name} = {quoted(source, ', ')}.join({marks} * {count}({values}))")
         self._rewrite.above(source.statement(hole), *lines)
         self._marks[parameter] = Splice(name, is_text=True)
         return item._replace(code=values, is_spread=True)
-
-    def _new_variable(self, stem: str) -> str:
-        scopes, at = self._source.scopes, self._query.assembly.root
-        name = first_free(stem, lambda each: each in self._variables or scopes.is_used(each, at))
-        self._variables.add(name)
-        return name
 
 
 def _as_format(text: Template) -> Template:

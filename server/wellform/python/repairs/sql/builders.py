@@ -6,7 +6,6 @@ from wellform.core.text import Edit
 from wellform.python.repairs.sql.passing import give
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.assembly import is_only_shown
-from wellform.python.semantics.libraries.drivers import ASYNCPG
 from wellform.python.semantics.libraries.runners import Runner, runner
 from wellform.python.semantics.own_functions import OwnCall, calls_of
 from wellform.python.semantics.project_file import ProjectFile
@@ -23,7 +22,7 @@ class Builder:
         self._function, self._calls = function, {c: _runner(c) for c in calls_of(source, function)}
         runners = list(self._calls.values())
         kinds = {(each.driver, each.is_formatted) for each in runners}
-        is_plain = not any(e.given or e.is_text or e.driver is ASYNCPG for e in runners)
+        is_plain = not any(e.given or e.is_text or e.is_spread for e in runners)
         if len(returns) > 1 or len(kinds) != 1 or not is_plain:
             raise UnsureError
         self.runner = runners[0]

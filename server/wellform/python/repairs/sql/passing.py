@@ -11,7 +11,6 @@ from wellform.core.text import Edit
 from wellform.python.repairs.writing.literals import quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import is_constant
-from wellform.python.semantics.libraries.drivers import ASYNCPG
 from wellform.python.semantics.libraries.runners import Runner
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
@@ -54,8 +53,8 @@ def mapping(source: ProjectFile, items: Sequence[Item]) -> str:
 def pass_in_order(rewrite: Rewrite, runner: Runner, items: Sequence[Item], old: int) -> None:
     """`old` counts the placeholders that the query had."""
     given = runner.given
-    if runner.driver is ASYNCPG:
-        rewrite.insert(runner.call, 1, *(each.in_sequence for each in items))
+    if runner.is_spread:
+        rewrite.insert(runner.call, runner.index or 1, *(each.in_sequence for each in items))
         return
     if given is None or not has_values(runner):
         give(rewrite, runner, sequence(items, "[]" if runner.index is None else "()"))
@@ -100,6 +99,8 @@ def pass_by_name(
 def give(rewrite: Rewrite, runner: Runner, code: str) -> None:
     """Pass all the parameters as one argument. A wrapper that takes none learns to."""
     call = runner.call
+    if runner.is_spread:
+        raise UnsureError
     _as_statement(rewrite, runner)
     if runner.given:
         rewrite.replace(runner.given, code)

@@ -99,6 +99,8 @@ class Query:
         return edits
 
     def _statement(self, reading: Reading) -> Statement:
+        if self.runner.bare and re.search(r"%%|'[^']*(?<![:\w]):\w[^']*'", reading.text):
+            raise UnsureError  # `text` would read these in another way
         start = ""
         if self.runner.is_clause and not _STARTS_A_STATEMENT.match(reading.text):
             clause = "where" if _HAS_A_CONDITION.search(reading.text) else "order by"
@@ -142,7 +144,7 @@ class Query:
                 return None
             content = place.content.replace("%%", "%") if self._is_formatted else place.content
             text = Template(content, holes, quote=at.piece.template.quote[:1])
-            value = value_for(source, self.runner, place, text)
+            value = value_for(source, self.runner, place, text, is_tainted=is_tainted)
         before, after = reading.text[: place.start][-1:], reading.text[place.end :][:1]
         spacing = " " * before.isalnum(), " " * (after.isalnum() or after == ":")
         twins = (

@@ -7,12 +7,13 @@ from types import NoneType
 
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.writing.literals import builtin, literal, quoted, splice
-from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.libraries.drivers import ASYNCPG, SQLALCHEMY
 from wellform.python.semantics.libraries.escaping import is_escaped, is_unescaped
 from wellform.python.semantics.libraries.runners import Runner
 from wellform.python.semantics.libraries.sql import BoundValue
 from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import candidates, definition
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole, Template, template
@@ -25,6 +26,7 @@ _SQL_ITSELF = re.compile(
     re.IGNORECASE,
 )
 _FORMATS_ITSELF = re.compile(rb"\bclass \w+\([^)]*(?:Enum|Flag|Choices)\)|__format__")
+_FOR_SQL = re.compile(r"(?i)quot|escap|mogrify|literal|adapt|slashes")
 _ONE_VALUE = "each must be one value, not SQL"
 _UNESCAPED = "none may be escaped already"
 _TYPED = "with psycopg 3 or asyncpg, each must be of the type that its place needs"
@@ -45,11 +47,14 @@ class Value:
     """The expression that made one text of the list."""
 
 
-def value_for(source: ProjectFile, runner: Runner, place: BoundValue, text: Template) -> Value:
+def value_for(
+    source: ProjectFile, runner: Runner, place: BoundValue, text: Template, *, is_tainted: bool
+) -> Value:
     """`text` is what stands in the place, without its quotes."""
     holes = text.holes
     loose = [hole.node for hole in holes if not _is_numeric(source, hole)]
-    if any(is_escaped(source, node) for node in loose):
+    seems_escaped = any(is_escaped(source, node) for node in loose)
+    if seems_escaped and (not is_tainted or any(_has_quotes(source, each) for each in loose)):
         raise UnsureError
     if runner.driver.binds_on_postgresql and not place.is_inferred:
         raise UnsureError
@@ -72,7 +77,8 @@ def value_for(source: ProjectFile, runner: Runner, place: BoundValue, text: Temp
     is_float = not place.quote and kind(source, first.node) is float
     doubts = {
         _ONE_VALUE: place.quote == '"' or bool(loose and (place.may_be_list or not place.quote)),
-        _UNESCAPED: place.quote and not all(is_unescaped(source, node) for node in loose),
+        _UNESCAPED: seems_escaped
+        or (place.quote and not all(is_unescaped(source, n) for n in loose)),
         _TYPED: (is_typed and not (is_integer and place.is_inferred))
         or (is_float and runner.driver.binds_on_postgresql),
         _IN_64_BITS: is_integer
@@ -161,6 +167,13 @@ def _as_text(source: ProjectFile, text: Template, at: ast.AST) -> str:
     if hole.conversion == "format" and source.is_anywhere(_FORMATS_ITSELF):
         return f"{builtin(source, 'format', at)}({own.code})"
     return f"{builtin(source, 'str', at)}({own.code})"
+
+
+def _has_quotes(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether it may really be quoted or escaped for SQL, and not only be called clean."""
+    parts = ingredients(source, value)
+    is_written = any("'" in (string(each) or "") for each in parts)
+    return is_written or any(_FOR_SQL.search(last_name(each)) for each in parts)
 
 
 def _may_get_a_tuple(source: ProjectFile, hole: Hole) -> bool:

@@ -47,7 +47,9 @@ class Items:
         if index >= len(self._items):
             return self.append(codes)
         item = self._items[index]
-        return [Edit(item.start, item.start, "".join(code + item.separator for code in codes))]
+        added = Edit(item.start, item.start, "".join(code + item.separator for code in codes))
+        is_single = len(self._items) == 1 and item.tail == ","
+        return [added, Edit(item.end, item.end + 1, "")] if is_single else [added]
 
     def append(self, codes: Sequence[str]) -> list[Edit]:
         if not self._items:

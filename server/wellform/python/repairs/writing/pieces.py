@@ -34,7 +34,7 @@ def rewrite_piece(
 
 
 def _is_shared(source: ProjectFile, value: ast.expr) -> bool:
-    """Whether it is a constant that another file may use too."""
+    """Whether it is a global that another file may use too."""
     name = holder(source, value)
     is_global = name and source.scopes.scope(name) is source.module
-    return bool(name and is_global and name.id.isupper() and source.is_used_elsewhere(name.id))
+    return bool(name and is_global and source.is_used_elsewhere(name.id))

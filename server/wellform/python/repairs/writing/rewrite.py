@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 from itertools import pairwise
 from typing import Self
 
@@ -12,7 +13,7 @@ from wellform.python.repairs.writing.items import Bracketed, Items
 from wellform.python.semantics.calls import keyword
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
-from wellform.python.semantics.scopes import first_free
+from wellform.python.semantics.scopes import first_free, position
 from wellform.python.semantics.source import UnsureError
 from wellform.python.syntax.lexer import comments
 
@@ -25,6 +26,7 @@ class Rewrite:
         self._imports: set[str] = set()
         self._overwritten: list[tuple[ast.stmt, str]] = []
         self._parts = [self]
+        self._claims: set[Hashable] = set()
 
     def at(self, source: ProjectFile, node: ast.AST) -> "Rewrite":
         """Go on with the same fix at another place, which may be in another file."""
@@ -48,7 +50,13 @@ class Rewrite:
 
     def fresh_name(self, stem: str) -> str:
         """Choose an unused name for a new variable."""
-        return first_free(stem, lambda name: self._source.scopes.is_used(name, self._at))
+        source, claims = self._source, self._parts[0]._claims
+        scope = source.snapshot.path, position(source.function(self._at) or source.module)
+        name = first_free(
+            stem, lambda n: (scope, n) in claims or source.scopes.is_used(n, self._at)
+        )
+        claims.add((scope, name))
+        return name
 
     def replace(self, node: ast.AST, code: str) -> Self:
         source = self._source
@@ -113,7 +121,8 @@ class Rewrite:
         for part in self._parts:
             by_file[part._source.snapshot].append(part)
         changes = (FileEdits(file, Rewrite._joined(parts)) for file, parts in by_file.items())
-        return Fix(title, (), safety, tuple(change for change in changes if change.edits))
+        made = tuple(change for change in changes if change.edits)
+        return Fix(title, (), safety, made, frozenset(self._parts[0]._claims))
 
     @staticmethod
     def _joined(parts: list["Rewrite"]) -> tuple[Edit, ...]:

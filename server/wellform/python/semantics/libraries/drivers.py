@@ -61,6 +61,16 @@ _IMPORTS_A_DRIVER = re.compile(
     rb"(?:import|from) [\w., ]*\b(?:%s)\b" % "|".join(_BY_MODULE).encode()
 )
 _DEFINES_EXECUTE = re.compile(rb"def (?:execute|__getattr__)\b")
+_HOLDERS = (
+    "aiohttp.",
+    "builtins.getattr",
+    "fastapi.",
+    "flask.",
+    "quart.",
+    "starlette.",
+    "tornado.",
+)
+"""They keep what an application gives them, such as a connection."""
 _SESSION = re.compile(r"(?:.*_)?(?:session|engine|con|conn|connection|db)", re.I)
 _CONNECTION = re.compile(
     r"c|.*(?:cur|curs|cursor|con|conn|connection|cnx|db|database|pool)\d*", re.I
@@ -119,7 +129,7 @@ def _has_only_untyped_engines(source: Source) -> bool:
 def _by_origin(source: ProjectFile, name: str, connection: ast.expr) -> tuple[Driver, bool]:
     own = last_name(connection.func if isinstance(connection, ast.Call) else connection)
     is_raw = "cur" in own.lower() or ".cursor()" in name or "raw_connection" in name
-    if name.startswith((UNKNOWN, OWN, "flask.g", "flask.current_app", "builtins.getattr")):
+    if name.startswith((UNKNOWN, OWN, *_HOLDERS)):
         found, is_guess = _suggested(source, name, connection, own, is_raw)
     else:
         found = {d for module, d in _BY_MODULE.items() if name.startswith(f"{module}.")}

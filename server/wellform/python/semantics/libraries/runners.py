@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from wellform.python.semantics.assembly import is_only_shown
-from wellform.python.semantics.calls import argument, last_name, passed_to, unpacks
+from wellform.python.semantics.calls import argument, decorators, last_name, passed_to, unpacks
 from wellform.python.semantics.libraries import drivers
 from wellform.python.semantics.libraries.drivers import ASYNCPG, SQLALCHEMY, Driver
 from wellform.python.semantics.origins import imported_modules, origin, origins
@@ -40,6 +40,9 @@ class Runner:
     """The call is SQLAlchemy's `text`, which is given parameters by `bindparams`."""
     bare: ast.expr | None = None
     """A string that SQLAlchemy needs to have in `text` before it can bind values."""
+    is_spread: bool = False
+    """Each value is an argument of its own."""
+    shows_query: bool = False
     is_clause: bool = False
     """The query is only a part, such as a condition."""
     wrapper: OwnCall | None = None
@@ -83,7 +86,7 @@ def runner(source: ProjectFile, query: ast.expr, depth: int = 0) -> Runner:
     found = Runner(source, call, own, given, index, is_formatted=bool(given), is_guess=is_guess)
     if own is SQLALCHEMY:
         return replace(found, bare=query, may_send_types=drivers.may_send_types(source, call))
-    return found
+    return replace(found, is_spread=own is ASYNCPG)
 
 
 def _is_queryset(source: ProjectFile, method: ast.expr) -> bool:
@@ -105,20 +108,32 @@ def _text(source: ProjectFile, call: ast.Call, *, is_wrapped: bool) -> Runner:
 
 def _wrapper(called: OwnCall, reads: list[ast.Name], depth: int) -> Runner:
     home, signature = called.home, called.function.args
+    if not decorators(called.function) <= {"staticmethod", "classmethod"}:
+        raise UnsureError  # what stands around it may not pass the values on
     running = (each for each in reads if not _only_looks(home, each))
     inner = tuple(runner(home, each, depth + 1) for each in running)
     slots = {_parameter_for(called, each.given) for each in inner if each.given}
     if len({each.driver for each in inner}) != 1 or len(slots) > 1:
         raise UnsureError
-    if any(each.is_text or each.driver is ASYNCPG for each in inner):
+    if any(each.is_text or each.is_spread for each in inner):
         raise UnsureError
-    found = Runner(called.source, called.call, inner[0].driver)
-    found = replace(found, is_guess=any(each.is_guess for each in inner))
-    found = replace(found, may_send_types=any(each.may_send_types for each in inner))
+    shows = any(is_only_shown(home, read) for read in reads)
+    found = Runner(
+        called.source,
+        called.call,
+        inner[0].driver,
+        is_guess=any(each.is_guess for each in inner),
+        may_send_types=any(each.may_send_types for each in inner),
+        shows_query=shows or any(each.shows_query for each in inner),
+    )
     if slots:
         if any(each.bare for each in inner):
             raise UnsureError
         [slot] = slots
+        if slot is signature.vararg:
+            if len(called.call.args) != len(signature.args) - called.is_bound:
+                raise UnsureError
+            return replace(found, is_spread=True, is_formatted=None, index=len(called.call.args))
         given, index = called.argument(slot), called.index(slot)
         is_formatted = None if given is None else True
         return replace(found, given=given, index=index, keyword=slot.arg, is_formatted=is_formatted)
@@ -145,8 +160,9 @@ def _parameter_for(called: OwnCall, given: ast.expr) -> ast.arg:
     if not isinstance(given, ast.Name) or not bindings:
         raise UnsureError
     first, *others = bindings
+    own = [*parameters(called.function), called.function.args.vararg]
     defaults = (ast.unparse(home.statement(each)).partition(" = ")[2] for each in others)
     is_kept = all(re.fullmatch(rf"(?:{given.id} or )?(?:\(\)|\[]|{{}})", each) for each in defaults)
-    if not (is_kept and isinstance(first, ast.arg) and first in parameters(called.function)):
+    if not (is_kept and isinstance(first, ast.arg) and first in own):
         raise UnsureError
     return first

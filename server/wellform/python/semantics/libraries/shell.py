@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
@@ -19,9 +19,10 @@ _ON_WINDOWS = re.compile(r"(?i)'(?:nt|win|win32|windows)'|\b(?:is_|on_)?win(?:do
 
 _SEVERAL_WORDS = re.compile(
     r"(?:^|[\W_])(?:cmd|cmdline|command|args|argv|arguments|opts|options|flags|params|files|paths"
-    r"|packages|glob)\W*$|['\"]\.join\(|quoted|quote\w*\(|escap|list2cmdline",
+    r"|packages|glob)\W*$",
     re.IGNORECASE,
 )
+_MADE_OF_WORDS = re.compile(r"(?i)['\"]\.join\(|quoted|quote\w*\(|escap|list2cmdline")
 
 
 @dataclass(frozen=True)
@@ -80,19 +81,28 @@ class CommandLine:
         is_on_windows = any(map(_is_windows_branch, [self.node, *around], around))
         return is_on_windows or shell.is_for_cmd(self.template.text)
 
-    def takes_as_data(self, holes: Collection[Hole]) -> bool:
-        """Whether each of these holes would be one word of data, if it were quoted."""
+    def takes_as_data(
+        self, holes: Collection[Hole], is_tainted: Callable[[ast.expr], bool] | None = None
+    ) -> bool:
+        """Whether each of these holes would be one word of data, if it were quoted.
+
+        Text from outside that is one argument must be one word, whatever it is called.
+        """
         own = [(t, hole) for t in self.tokens for hole in self.holes(t) if hole in holes]
+        loose = (hole for token, hole in own if token["bare"])
         nested = (hole for token, hole in own if not token["bare"])
         return not holes or not (
             shell.BEYOND_QUOTING.search(self.template.text)
             or any(hole.conversion == "repr" for hole in holes)
-            or any(self._may_be_several_words(hole) for token, hole in own if token["bare"])
+            or any(
+                self._may_be_several_words(h, bool(is_tainted and is_tainted(h.node)))
+                for h in loose
+            )
             or any(re.search(r"replace\(|escap", ast.unparse(hole.node)) for hole in nested)
             or not all(shell.is_only_data(slot) for hole, slot in self.slots() if hole in holes)
         )
 
-    def _may_be_several_words(self, hole: Hole) -> bool:
+    def _may_be_several_words(self, hole: Hole, is_tainted: bool) -> bool:
         if self.is_quoted(hole):
             return False
         values = [hole.node, *candidates(self.source, hole.node)]
@@ -100,7 +110,8 @@ class CommandLine:
             if isinstance(value, ast.Call) and origin(self.source, value.func) == "os.path.join":
                 values += value.args
             is_one_word = re.fullmatch(r"[^\s*?~$'\"]+", template(self.source, value).text)
-            if not is_one_word or _SEVERAL_WORDS.search(ast.unparse(value)):
+            is_named_so = not is_tainted and _SEVERAL_WORDS.search(ast.unparse(value))
+            if not is_one_word or is_named_so or _MADE_OF_WORDS.search(ast.unparse(value)):
                 return True
         return False
 
