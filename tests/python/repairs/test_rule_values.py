@@ -171,6 +171,12 @@ def test_an_exception_goes_to_the_log_instead_of_the_client(caplog, framework, a
     assert (record.levelno, record.exc_info[0]) == (logging.ERROR, ZeroDivisionError)
 
 
+def test_a_function_that_takes_the_exception_still_gets_it():
+    start = "def describe(error):\n    return f'{type(error)}: {error.args}'"
+    body = "try:\n    int(name)\nexcept Exception as error:\n    return jsonify(describe(error))"
+    declines(application("flask", body, start))
+
+
 def test_an_exception_is_not_logged_twice():
     check("""
           import logging

@@ -11,7 +11,7 @@ gets a plain message with the same status.
 +    return "Upload failed", 500
 ```
 
-Declines where the text is taken outside the handler, or goes into the response through other code.
+Declines where the text is taken outside the handler, and where the exception is handed to a function.
 """
 
 import ast
@@ -39,6 +39,9 @@ _MESSAGE = "Internal error"
 _DESCRIBES = re.compile(r"traceback\.format_exc|sys\.exc_info")
 _SHOWS = frozenset({"str", "repr", "format_exception", "format_exception_only", "format_tb"})
 _TEXTS = frozenset({"args", "message", "msg", "strerror", "output", "stderr", "__traceback__"})
+_ONLY_SHOWS = re.compile(
+    r"_|\w*gettext\w*|format|escape|dict|jsonify|flash|abort|\w*Response\w*|HTTP\w+|render\w*"
+)
 _LOGS = frozenset({"exception", "error", "critical", "warning", "print_exc"})
 _Texts = dict[Place[ast.ExceptHandler], set[ast.expr]]
 """The expressions that describe the exception of each handler."""
@@ -82,17 +85,20 @@ def _exception_text(value: Value) -> ast.expr | None:
             return None
     elif not (isinstance(node, ast.Call) and _DESCRIBES.fullmatch(origin(source, node.func))):
         return None
+    is_text = last_name(getattr(node, "func", node)) == "format_exc"
     while True:
         outer, call = source.parent(node), passed_to(source, node)
         if isinstance(outer, ast.Subscript) or last_name(outer) in _TEXTS:
             assert isinstance(outer, ast.expr)
             node = outer
         elif call and last_name(call.func) in _SHOWS:
-            node = call
+            node, is_text = call, True
         elif last_name(outer) == "__class__" or (call and last_name(call.func) == "type"):
             return None
-        elif isinstance(outer, ast.Attribute) or (call and last_name(call.func)[:1] == "_"):
+        elif isinstance(outer, ast.Attribute):
             raise UnsureError
+        elif call and not (is_text or _ONLY_SHOWS.fullmatch(last_name(call.func))):
+            raise UnsureError  # that function may need an exception
         else:
             return node
 
