@@ -11,7 +11,7 @@ gets a plain message with the same status.
 +    return "Upload failed", 500
 ```
 
-Declines where the text is taken outside the handler, and where the exception is handed to a function.
+Declines for a text that is taken outside the handler, and an exception that a function takes.
 """
 
 import ast
