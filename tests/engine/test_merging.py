@@ -3,9 +3,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from marked import split
+from scripted import Script
+from wellform.app import engine
 from wellform.core.candidates import Candidate
 from wellform.core.protocols import Request
 from wellform.engine.merging import merged
+from wellform.settings import Settings
 
 REQUEST = Request("# sort the rows\nrows = ", "", None, 4, 96, 768, Event())
 
@@ -39,3 +43,12 @@ def test_likelihoods_do_not_depend_on_their_company(small_model):
     apart = [small_model.log_likelihoods(REQUEST, [text])[0] for text in texts]
     assert together == pytest.approx(apart, abs=0.5)
     assert together[0] > max(together[2:]) + 3
+
+
+def test_a_model_that_would_go_on_commenting_still_answers_before_the_tree_model():
+    model = Script(["# and so on" * 40, "size = len(rows)"])
+    tree = SimpleNamespace(translate=lambda intent, stop: [Candidate("max(rows)")])
+    model.log_likelihoods = lambda request, texts: [-1.0] * len(texts)
+    wired = engine(Settings(candidates=1), lambda: model, lambda: tree)
+    [best] = wired.complete(*split("rows = []\n# get the length of rows\n|\n"), Event())
+    assert best.edit.text == "size = len(rows)"

@@ -30,5 +30,9 @@ class CommentRequest(Protocol):
     def is_instruction(self) -> bool:
         """Whether it asks for code so plainly that it may be answered unasked."""
 
+    @property
+    def more_prose(self) -> str:
+        """A pattern for a text that goes on commenting where it should answer."""
+
     def fitted(self, candidate: Candidate) -> Candidate | None:
         """Adapt a translator's statements to the site; None if they contradict what is typed."""

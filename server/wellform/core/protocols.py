@@ -75,6 +75,8 @@ class Request:
     sources: Sources | None = None
     is_worth_showing: Callable[[Part], bool] | None = None
     """With this, a candidate that has such a part is not cut back, and may be left unfinished."""
+    is_described: bool = False
+    """A comment says what to write, so the project's habits must not overrule the model."""
 
 
 class Generator(Protocol):

@@ -54,6 +54,9 @@ class Writer:
         """Generate at the cursor. Without `insist`, speed counts for more than context."""
         request = self._at_cursor(self._context, count, insist=insist)
         comment = self.site.comment_request
+        if comment and insist:
+            answering = BannedPrefixes(request.constraint, comment.more_prose)
+            request = replace(request, constraint=answering)
         is_requested = comment and (insist or comment.is_instruction)
         translations = self._translations if is_requested else []
         if translations and self.settings.generator == "tree":
@@ -62,7 +65,7 @@ class Writer:
         if not insist and (unread := generator.unread(request)) > _AUTOMATIC_PREFILL_TOKENS:
             short = self._at_cursor(self.site.context(_SHORT_CONTEXT), count, insist=insist)
             request = short if generator.unread(short) < unread else request
-        request = replace(request, sources=self.site.sources)
+        request = replace(request, sources=self.site.sources, is_described=bool(is_requested))
         if translations:
             return merging.merged(generator, request, translations)
         if not is_requested:

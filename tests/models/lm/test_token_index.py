@@ -4,14 +4,16 @@ import random
 import re
 from threading import Event
 
+import numpy as np
 import pytest
 
-from scripted import byte_tokenizer
+from scripted import FakeRuntime, byte_tokenizer
 from wellform.app import engine
 from wellform.core.errors import StoppedError
 from wellform.core.text import Snapshot
 from wellform.models.lm import token_index
 from wellform.models.lm.drafting import Drafter
+from wellform.models.lm.generator import LanguageModel
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.token_index import LONGEST_MATCH, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
@@ -265,3 +267,27 @@ def test_no_other_file_is_used_while_the_exclusions_cannot_be_read(folder):
     snapshot = Snapshot("", folder / "main.py")
     found = engine(for_file(snapshot.path)[0]).language.cursor_site(snapshot, 0).sources
     assert copied(indexed(found), found, "excluded =") == ""
+
+
+@pytest.mark.parametrize(
+    ("comment", "chance", "written"),
+    [("", 0.6, "3"), ("", 0.9, "6"), ("# set the limit to six\n", 0.6, "6")],
+)
+def test_the_index_overrules_neither_a_sure_model_nor_a_comment(folder, comment, chance, written):
+    for name in "abc":
+        (folder / f"{name}.py").write_text("connection_pool.limit = 3\n" * 9)
+    [three, six] = BYTES.encode("36")
+
+    def predict(row):
+        chances = np.full(BYTES.size, 1e-9)
+        is_done = row[-1] in (three, six)
+        chances[[BYTES.separator] if is_done else [six, three]] = (
+            1 if is_done else [chance, 1 - chance]
+        )
+        return np.log(chances)
+
+    model = LanguageModel(FakeRuntime(predict), BYTES, TokenIndex(BYTES))
+    text = f"import connection_pool\n{comment}connection_pool.limit = "
+    wired, snapshot = engine(Settings(), lambda: model), Snapshot(text, folder / "main.py")
+    wired.update_index(snapshot, len(text), Event())
+    assert wired.complete(snapshot, len(text), Event())[0].edit.text == written

@@ -14,7 +14,7 @@ from wellform.models.lm.beam import Beam, Hypothesis
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.likelihood import line_likelihoods
-from wellform.models.lm.mixing import mixed
+from wellform.models.lm.mixing import SURE, mixed
 from wellform.models.lm.pace import LEAST_TOKEN_SHARE
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
@@ -53,7 +53,7 @@ class LanguageModel:
     def decode(self, request: Request, prompt: Prompt, budget: int) -> list[Hypothesis]:
         """Write at most `budget` tokens after `prompt`, and return the hypotheses, best first."""
         search = self.index.search(request.sources) if self.index and request.sources else None
-        beam = Beam(prompt, request, _mixer(prompt, search))
+        beam = Beam(prompt, request, _mixer(prompt, search, 0 if request.is_described else SURE))
         # The length of a beam's drafts changes its rounding, so it must not depend on timing.
         cost = self._cache.pace.token_share if request.count == 1 else LEAST_TOKEN_SHARE
         drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search, cost)
@@ -144,7 +144,9 @@ def _should_stop_early(beam: Beam) -> bool:
     return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS
 
 
-def _mixer(prompt: Prompt, search: IndexSearch | None) -> Callable[[Logits, Sequence[int]], Logits]:
+def _mixer(
+    prompt: Prompt, search: IndexSearch | None, sure: float
+) -> Callable[[Logits, Sequence[int]], Logits]:
     if not (search and prompt.before):
         return lambda logits, _: logits
-    return lambda logits, written: mixed(logits, search, prompt.context(written))
+    return lambda logits, written: mixed(logits, search, prompt.context(written), sure)

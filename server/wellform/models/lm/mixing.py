@@ -18,13 +18,21 @@ WEIGHTS = np.array(
     np.float32,
 )
 _MOST_SURPRISE = 12
+SURE = 0.8
+"""From here on, where the two disagree, the model is right as often as the index."""
+_MARGIN = 0.01
 
 
-def mixed(logits: Logits, search: IndexSearch, context: Sequence[int]) -> Logits:
+def mixed(
+    logits: Logits, search: IndexSearch, context: Sequence[int], sure: float = SURE
+) -> Logits:
+    """A token that the model gives a probability of `sure` stays first, if only just."""
     scores = log_softmax(logits)
     result = MODEL_WEIGHT * scores
     for (tokens, features), weights in zip(evidence(scores, search, context), WEIGHTS, strict=True):
         result[tokens] += features @ weights
+    if np.exp(scores[own := scores.argmax()]) >= sure and result.argmax() != own:
+        result[own] = result.max() + _MARGIN
     return result
 
 

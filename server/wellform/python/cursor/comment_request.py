@@ -42,6 +42,7 @@ class Comment:
     place: Place
     intent: Intent
     is_instruction: bool = True
+    more_prose = r"\s*#"
 
     @classmethod
     def at(cls, place: Place) -> Self | None:
