@@ -95,16 +95,16 @@ class Source:
             yield node
 
     def statement(self, node: ast.AST) -> ast.stmt:
-        return next(n for n in (node, *self.ancestors(node)) if isinstance(n, ast.stmt))
+        while not isinstance(node, ast.stmt):
+            node = self._parents[node]
+        return node
 
     def function(self, node: ast.AST) -> Function | None:
         return next((n for n in self.ancestors(node) if isinstance(n, Function)), None)
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
         """`statement` and its siblings."""
-        fields = (value for _, value in ast.iter_fields(self.parent(statement)))
-        blocks = (f for f in fields if isinstance(f, list) and f and isinstance(f[0], ast.stmt))
-        return next(block for block in blocks if position(statement) <= position(block[-1]))
+        return self.once(Source._blocks, self.parent(statement))[statement]
 
     def start(self, node: Any) -> int:
         return self._offset(node.lineno, node.col_offset)
@@ -134,6 +134,10 @@ class Source:
             return self.is_located(self.parent(node))
         code = f"({self._slice(node)})"
         return parses(code) and ast.unparse(parse(code)) == ast.unparse(node)
+
+    def _blocks(self, outer: ast.AST) -> dict[ast.stmt, list[ast.stmt]]:
+        fields = (value for _, value in ast.iter_fields(outer) if isinstance(value, list))
+        return {each: block for block in fields for each in block if isinstance(each, ast.stmt)}
 
     def _by_column(self, line: int) -> dict[int, list[ast.AST]]:
         nodes = defaultdict(list)
