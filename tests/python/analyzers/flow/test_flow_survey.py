@@ -61,6 +61,20 @@ PROJECTS = {
         "store.py": "def login(account): return account.password\n",
         "main.py": "import logging, store\ndef go(a): logging.info(store.login(a))\n",
     },
+    "a variable of a script": {
+        "main.py": "def go(): eval(text)\nif __name__ == '__main__':\n    text = input()\n",
+    },
+    "a global through a star and a continued import": {
+        "state.py": "line = input()\n",
+        "every.py": "from state import *\n",
+        "main.py": "from every import other, \\\n    line\ndef go(): eval(line)\n",
+    },
+    "a built-in that another function shadows": {
+        "main.py": "def go():\n    def inner(input): pass\n    eval(input())\n",
+    },
+    "a source in the field of a message": {
+        "main.py": GET + "def go(): return eval(f'the value is {request.args[0]} now')\n",
+    },
     "a wrong call under another name": {
         "mail.py": "import smtplib\nConnect = smtplib.SMTP_SSL\n",
         "main.py": "from mail import Connect\ndef go(): Connect('host')\n",

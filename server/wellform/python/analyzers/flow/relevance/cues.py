@@ -82,7 +82,9 @@ class Cues:
         if not self._registering.isdisjoint(words):
             found.add(ROUTES)
         for word in module.secret_names:
-            found.add(Cue((word,), secrets.is_sensitive(word.lstrip("."), words)))
+            is_source = secrets.is_sensitive(name := word.lstrip("."), module.imported)
+            if is_source or secrets.naming(name) is not secrets.Naming.VAGUE:
+                found.add(Cue((word,), is_source))
         return found
 
     def _add(self, word: str, cue: Cue, near: Set[str] = frozenset()) -> None:

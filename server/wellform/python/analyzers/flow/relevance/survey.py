@@ -57,21 +57,26 @@ class _Words:
             for word in module.every:
                 self._files[word].append(path)
         self.vocabulary = set(self._files).union(*(each.reads for each in modules.values()))
+        self._imported = set[str]().union(*(each.imported for each in modules.values()))
         self.holders = cache(self._holders)
 
     def users(self, carrier: Carrier, home: Path) -> Iterable[tuple[str, Path]]:
         """A member with a name such as `get` counts only near its class."""
         name, word = carrier.name, f".{carrier.name}"
+        is_shared = not carrier.is_private and self._may_be_imported(home)
         near = self.holders(carrier.owner) if carrier.owner and word in _BUILT_IN else None
-        for path in () if carrier.is_private else self._files.get(word, ()):
-            if near is None or path == home or not near.isdisjoint(self._of[path].every):
+        for path in self._files.get(word, ()):
+            is_near = is_shared and (near is None or not near.isdisjoint(self._of[path].every))
+            if is_near or (path == home and not carrier.is_private):
                 yield word, path
         for path in () if carrier.owner else self._files.get(name, ()):
-            is_imported = not (
-                carrier.is_private or self._of[path].imported.isdisjoint((name, "*"))
-            )
-            if path == home or is_imported:
+            if path == home or (is_shared and not self._of[path].imported.isdisjoint((name, "*"))):
                 yield name, path
+
+    def _may_be_imported(self, path: Path) -> bool:
+        """Scripts and tests are not. A package may be, by dots alone."""
+        name = path.stem
+        return name == "__init__" or name in self._imported or f".{name}" in self._files
 
     def _holders(self, name: str) -> set[str]:
         """The class's name, and those of the modules and classes that may be built on it."""

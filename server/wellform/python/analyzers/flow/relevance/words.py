@@ -14,6 +14,7 @@ from wellform.python.syntax.grammar import walk
 
 _PROSE = re.compile(r"""\n[ \t]*(?:\#.*|r?(?P<quote>"{3}|'{3})(?s:.*?)(?P=quote)(?=\s*\n))""")
 _ALIAS = re.compile(r"\n(\w+) = (?:\w+\.)*(\w+)(?=\n)")
+_FROM = re.compile(r"from\s+([\w.]+)[\s\\]+import\b")
 _IMPORTED = re.compile(r"import ?(\((?:[^)#]|#.*)*|(?:\\\n|.)*)")
 _IMPORTED_AS = re.compile(r"\b(\w+) as (\w+)")
 _CLASS = re.compile(r"class (?<!\wclass )(\w+)")
@@ -30,7 +31,7 @@ class ModuleWords(NamedTuple):
     every: frozenset[str]
     classes: frozenset[str]
     imported: frozenset[str]
-    """The words that follow `import`, with any `*`."""
+    """The words of its imports, with any `*`."""
     reads: frozenset[str]
     """What it reads from a request, as in `request.args`."""
     secret_names: frozenset[str]
@@ -41,7 +42,9 @@ class ModuleWords(NamedTuple):
         return cls(
             frozenset(map(intern, every)),
             frozenset(_CLASS.findall(code)),
-            frozenset(re.findall(r"\w+|\*", " ".join(_IMPORTED.findall(code)))),
+            frozenset(
+                re.findall(r"\w+|\*", " ".join(_FROM.findall(code) + _IMPORTED.findall(code)))
+            ),
             frozenset(f"request{each}" for each in _READ.findall(code)),
             frozenset(filter(_may_name_a_secret, every)),
         )
@@ -86,7 +89,8 @@ def renamings(text: str) -> Iterator[tuple[str, str]]:
     """Each name that is imported under another, or that a global stands for, with the new one."""
     yield from ((old, new) for new, old in _ALIAS.findall(text))
     for names in _IMPORTED.findall(text):
-        yield from _IMPORTED_AS.findall(names) if " as " in names else ()
+        pairs = _IMPORTED_AS.findall(names) if " as " in names else ()
+        yield from ((old, new) for old, new in pairs if old != new)
 
 
 def _kept(prose: re.Match[str]) -> str:
