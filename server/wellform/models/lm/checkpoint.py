@@ -71,7 +71,11 @@ class Checkpoint:
             return _DOWNLOAD_SIZES[self.name]
         try:
             files = snapshot_download(
-                self.name, revision=self._revisions[-1], allow_patterns=_FILES, dry_run=True
+                self.name,
+                revision=self._revisions[-1],
+                allow_patterns=_FILES,
+                dry_run=True,
+                tqdm_class=_reporting_bar("", lambda *_: None),
             )
         except HFValidationError:
             return 0
