@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from types import NoneType
 
-from wellform.python.semantics.calls import defaults, dotted, string, unpacks
+from wellform.python.semantics.calls import defaults, dotted, last_name, string, unpacks
 from wellform.python.semantics.own_functions import calls_of
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
@@ -19,8 +19,9 @@ Types = set[type]
 
 _FIELDS = re.compile(
     r"(?:\w+\.)?request\.(?:args|form|values|cookies|headers|GET|POST|COOKIES|query|match_info"
-    r"|query_params|post)"
+    r"|query_params|path_params|post)"
 )
+_GIVES_TEXT = re.compile(r"get_(?:query_|body_)?argument|unquote(?:_plus)?|secure_filename")
 _KEEP_TEXT = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "title", "replace"})
 _MOST_STEPS = 8
 
@@ -57,6 +58,8 @@ def types(source: ProjectFile, value: ast.expr, steps: int = _MOST_STEPS) -> Typ
             source, fields
         ):
             return {str} | (of(*default) or {NoneType})
+        case ast.Call(function, [_]) if _GIVES_TEXT.fullmatch(last_name(function)):
+            return {str}
         case ast.Call(ast.Attribute(text, method)) if method in _KEEP_TEXT:
             return {str} if of(text) <= {str, NoneType} else {object}
     return {object}
