@@ -66,8 +66,8 @@ async def test_ruffs_findings_and_fixes_are_opt_in(scripted):
 
 async def test_where_no_rewrite_is_right_only_suppression_is_offered(scripted):
     editor = await scripted()
-    actions = await editor.actions(editor.open("import pickle\npickle.loads(data)\n"), "loads")
-    assert [action.title for action in actions] == ["Suppress B301 with `# nosec`"]
+    actions = await editor.actions(editor.open("code = input()\nexec(code)\n"), "exec")
+    assert [action.title for action in actions] == ["Suppress B102 with `# nosec`"]
 
 
 @pytest.mark.parametrize("resolves", [True, False], ids=["resolved", "command"])
