@@ -117,6 +117,7 @@ page.headers.set("Content-Type", "text/csv")
 parser = xml.sax.make_parser()
 parser.parse(t)  #! WF110
 parser.setFeature(xml.sax.handler.feature_external_ges, False)
+parser.setContentHandler(c)
 parser.parse(t)
 ## one of several tests has passed
 if any(t == each.name for each in c):

@@ -39,6 +39,8 @@
 - code: "*.setFeature()"
   function: documents.set_feature
   example: xml.sax.make_parser()
+- propagator: xml.sax.make_parser().set{Content,Error}Handler()
+  arguments: []
 - code: lxml.{etree,objectify}.{parse,fromstring,XML}() lxml.etree.{iterparse,fromstringlist}()
     xml.etree.ElementTree.{parse,fromstring,XML,iterparse}() xml.sax.{parse,parseString}()
     xml.dom.{minidom,pulldom}.{parse,parseString}() xml.sax.make_parser().{parse,feed}()
