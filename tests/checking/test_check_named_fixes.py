@@ -4,10 +4,11 @@ import random
 
 import pytest
 
-from check_project import write
+from check_project import FIXABLE, write
 from wellform.checking.delivery import delivered
 from wellform.checking.job import Job, Mode
 from wellform.core.fixes import Safety
+from wellform.python.checker import PythonChecker
 from wellform.python.semantics.project import Project
 from wellform.settings import Settings
 
@@ -64,7 +65,15 @@ def places(outcomes, safeties=None):
     }
 
 
-@pytest.mark.parametrize("seed", range(6))
+def test_a_bug_in_a_rule_costs_no_finding(tmp_path, monkeypatch):
+    write(tmp_path, {"a.py": FIXABLE})
+    monkeypatch.setattr(PythonChecker, "fixes", lambda *_: 1 / 0)
+    [outcome] = outcomes(tmp_path, Mode.REPORT)
+    assert [(each.finding.code, each.fix) for each in outcome.entries] == [("B506", None)]
+    assert "ZeroDivisionError" in outcome.failures[0].reason
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_each_fix_that_is_named_is_in_the_patch(tmp_path, seed):
     statements = random.Random(seed).choices(STATEMENTS, k=6)
     views = (

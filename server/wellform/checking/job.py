@@ -144,7 +144,10 @@ class _Work:
         named: dict[Finding, NamedFix] = {}
         if outcome.entries and allowed and not self.job.through:  # such a file was not named
             report = self.report.showing(filter(self._may_be_fixed, self.report.findings))
-            fixes = self.fixer.preview(self.document.snapshot, report, allowed)
+            try:
+                fixes = self.fixer.preview(self.document.snapshot, report, allowed)
+            except Exception as error:  # a bug in a rule must not cost the findings
+                return outcome.unfixed(f"internal error: {error!r}")
             named = {finding: NamedFix(fix.title, fix.safety) for finding, fix in fixes.items()}
         return outcome.with_fixes([named.get(each.finding) for each in outcome.entries])
 

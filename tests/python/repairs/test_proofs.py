@@ -299,3 +299,9 @@ def test_a_weak_secret_is_still_a_secret(text):
 )
 def test_a_command_for_windows_gets_no_posix_quotes_and_is_no_notice(program):
     declines(source(f"import os\n{program}\n"))
+
+
+def test_a_project_on_an_old_python_gets_no_f_string(tmp_path):
+    text = QUERY.replace('f"', '"').replace("('{VALUE}')\"", "('%s!')\" % (a,)")
+    write(tmp_path, project('requires-python = ">=3.5"'))
+    assert '(str(a) + "!",)' in fixed(text, unsafe=False, path=tmp_path / "m.py")

@@ -107,6 +107,11 @@ CASES = {
           log.info("running %s", command)
           os.system(command)
     """,
+    "a format keeps its form": """
+          import os, shlex
+        - os.system("sort %s | uniq" % p)
+        + os.system("sort %s | uniq" % shlex.quote(str(p)))
+    """,
     "a value that no f-string can hold": """
           import os, shlex
         - os.system("ls " + p.strip("\\n") + " | wc")

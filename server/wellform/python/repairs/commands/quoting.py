@@ -1,5 +1,6 @@
 """Quote the values in a command that keeps its shell."""
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -40,8 +41,17 @@ def quote_values(values: Values, assembly: Assembly) -> list[Piece]:
     changed = [p for p in assembly.pieces if p in edits or not chosen.isdisjoint(p.template.holes)]
     for piece in changed:
         text, holes = piece.template.edited(sorted(edits[piece]), ()), piece.template.holes
-        rewrite_piece(values.rewrite, source, piece, text, list(map(spliced, holes)))
+        if edits[piece] or not _is_formatted(piece.node):
+            rewrite_piece(values.rewrite, source, piece, text, list(map(spliced, holes)))
+        else:
+            for hole in chosen.intersection(holes):
+                values.rewrite.replace(hole.node, spliced(hole).code)
     return changed
+
+
+def _is_formatted(node: ast.expr) -> bool:
+    """With `%` or `format`, the values can be wrapped where they stand."""
+    return isinstance(node, ast.Call) or isinstance(getattr(node, "op", None), ast.Mod)
 
 
 def _to_quote(values: Values, line: CommandLine) -> list[Hole]:

@@ -34,11 +34,11 @@ class Values:
         """For each value that was checked, the name that now holds it."""
 
     def splice(self, hole: Hole) -> Splice:
+        """A tuple after `%` is too rare here to be worth keeping that form for."""
         is_plain = hole.conversion != "int" and is_text(self.source, hole.node)
-        own = splice(self.source, Hole(hole.node, "none") if is_plain else hole)
-        if name := self.variables.get(hole.node):
-            return Splice(name, own.is_text and not hole.is_sole_operand)
-        return own
+        own = splice(self.source, Hole(hole.node, "none" if is_plain else hole.conversion))
+        name = self.variables.get(hole.node)
+        return Splice(name, own.is_text) if name else own
 
     def end_options(self, words: Sequence[Template], *, may_use_dashes: bool = True) -> int | None:
         """Return where `--` is to go. Where it cannot, check each value that needs that."""

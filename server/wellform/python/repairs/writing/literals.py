@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellform.embedded.text import HOLE
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import Source, UnsureError
 from wellform.python.semantics.string_templates import Hole, Template
 from wellform.python.semantics.value_types import kind
@@ -74,7 +75,8 @@ def literal(
         splices = [splice(source, hole) for hole in template.holes]
     if template.text == HOLE:
         return as_text(source, splices[0], at)
-    for quote in _quotes(template):
+    is_old = isinstance(source, ProjectFile) and source.manifest.supports_python_before(3, 6)
+    for quote in [] if splices and is_old else _quotes(template):
         # What Python 3.11 allows in an f-string, whichever version runs this.
         if not any(re.search(rf"{quote}|[\\#\n]|^\{{", value.code) for value in splices):
             code = _pieces(template, quote, splices)

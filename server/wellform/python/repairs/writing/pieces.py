@@ -25,6 +25,8 @@ def rewrite_piece(
     if form and name and is_private and not splices:
         rewrite.replace(form, literal(source, text, form)).replace(node, name.id)
         return
+    if form and is_private:
+        rewrite.delete(source.statement(form))
     is_appended = any(update.start for update in piece.holders if update.value is node)
     if is_appended and isinstance(node, ast.BinOp) and text.text != HOLE:
         rest = literal(source, text.edited([Edit(0, 1, "")], ()), node, splices[1:])
