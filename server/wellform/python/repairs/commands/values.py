@@ -34,7 +34,6 @@ class Values:
         """For each value that was checked, the name that now holds it."""
 
     def splice(self, hole: Hole) -> Splice:
-        """A tuple after `%` is too rare here to be worth keeping that form for."""
         is_plain = hole.conversion != "int" and is_text(self.source, hole.node)
         own = splice(self.source, Hole(hole.node, "none" if is_plain else hole.conversion))
         name = self.variables.get(hole.node)

@@ -86,7 +86,7 @@ def value_for(
         and not _is_small(source, place, first),
         _RENAMED: place.names_a_column and not runner.driver.pastes_values,
         _NULL: is_bare and not place.is_sought and NoneType in types(source, first.node),
-        _NO_TUPLE: text.text == HOLE and first.is_sole_operand and _may_get_a_tuple(source, first),
+        _NO_TUPLE: first.is_sole_operand and types(source, first.node) & {tuple, object},
     }
     return Value(code, tuple(condition for condition, applies in doubts.items() if applies))
 
@@ -174,12 +174,6 @@ def _has_quotes(source: ProjectFile, value: ast.expr) -> bool:
     parts = ingredients(source, value)
     is_written = any("'" in (string(each) or "") for each in parts)
     return is_written or any(_FOR_SQL.search(last_name(each)) for each in parts)
-
-
-def _may_get_a_tuple(source: ProjectFile, hole: Hole) -> bool:
-    """`%` would take the value out of it."""
-    found = types(source, hole.node)
-    return tuple in found or (object in found and hole.conversion != "int")
 
 
 def _is_small(source: ProjectFile, place: BoundValue, hole: Hole) -> bool:

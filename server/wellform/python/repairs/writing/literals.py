@@ -40,22 +40,11 @@ def splice(source: Source, hole: Hole) -> Splice:
     node, code = hole.node, source.code(hole.node)
     if isinstance(node, _NEEDS_PARENTHESES) or (isinstance(node, ast.Tuple) and code[0] != "("):
         code = f"({code})"
-    if hole.is_sole_operand and kind(source, node) is None:
-        return _through_percent(source, hole, code if isinstance(node, _TIGHT) else f"({code})")
     if hole.conversion == "repr" or (hole.conversion == "int" and kind(source, node) is not int):
         convert = builtin(source, hole.conversion, node)
         return Splice(f"{convert}({code})", is_text=hole.conversion == "repr")
     is_text = hole.conversion == "none" or kind(source, node) is str
     return Splice(code, is_text, isinstance(node, _TIGHT))
-
-
-def _through_percent(source: Source, hole: Hole, code: str) -> Splice:
-    """Keep the `%` for an operand of unknown type: `str` would not take it out of a tuple."""
-    field = {"int": "%d", "repr": "%r"}.get(hole.conversion, "%s")
-    text = f"{quoted(source, field)} % {code}"
-    if hole.conversion == "int":
-        return Splice(f"{builtin(source, 'int', hole.node)}({text})", is_text=False)
-    return Splice(text, is_text=True, is_tight=False)
 
 
 def as_text(source: Source, value: Splice, at: ast.AST) -> str:
