@@ -123,6 +123,11 @@ SAFE = {
         - cur.execute(f"SELECT a FROM t WHERE b LIKE '{b}%%' AND c = %s", [c])
         + cur.execute("SELECT a FROM t WHERE b LIKE %s AND c = %s", [f"{b}%", c])
     """,
+    "no parameters, said with None": """
+          import pymysql
+        - cur.execute("SELECT a FROM t WHERE b LIKE 'x%' AND c = '" + c + "'", None)
+        + cur.execute("SELECT a FROM t WHERE b LIKE 'x%%' AND c = %s", (c,))
+    """,
     "named parameters": """
           import psycopg
         - cur.execute(f"SELECT a FROM t WHERE a = %(b)s AND b = '{b}'", {"b": 1})
@@ -216,6 +221,18 @@ SAFE = {
     """,
 }
 UNSAFE = {
+    "more values than a database may take": """
+          import sqlite3
+          def add(db, names):
+              rows = []
+        +     params = []
+              for name in names:
+        -         rows.append("('" + name + "')")
+        -     db.execute("INSERT INTO t VALUES " + ", ".join(rows))
+        +         rows.append("(?)")
+        +         params.append(name)
+        +     db.execute("INSERT INTO t VALUES " + ", ".join(rows), params)
+    """,
     "a bare value of unknown type": """
           import sqlite3
         - cur.execute(f"SELECT a FROM t WHERE id = {key}")

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from types import NoneType
 
-from wellform.python.semantics.calls import defaults, dotted, last_name, string, unpacks
+from wellform.python.semantics.calls import defaults, dotted, last_name, unpacks
 from wellform.python.semantics.own_functions import calls_of
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
@@ -79,9 +79,11 @@ def _of_variable(source: ProjectFile, read: ast.Name, steps: int) -> Types:
 
 def _of_parameter(source: ProjectFile, function: Function, name: str, steps: int) -> Types:
     if function.decorator_list:
-        paths = (string(a) or "" for d in function.decorator_list for a in getattr(d, "args", ()))
-        parts = [part for path in paths for part in re.findall(rf"<(\w+:)?{name}>", path)]
-        return {str} if parts and set(parts) <= {"", "string:", "path:"} else {object}
+        routes = " ".join(map(ast.unparse, function.decorator_list))
+        converters = set(re.findall(rf"<(\w+:)?{name}>", routes))
+        is_optional = function.args.defaults or "defaults=" in routes
+        is_plain = converters and converters <= {"", "string:", "path:"}
+        return {str} if is_plain and not is_optional else {object}
     parameter = next((p for p in function.args.args if p.arg == name), None)
     if parameter is None or source.parent(function) is not source.module:
         return {object}

@@ -85,9 +85,9 @@ def _fix(assembly: Assembly, is_tainted: IsTainted | None) -> Fix:
         builder.returns(rewrite, binder.packed(items))
     elif items:
         binder.pass_on(items)
+    changes += binder.changes
     doubts = {
         "the printed query will not show them": others or query.runner.shows_query,
-        "without values, a `%` may stay doubled": binder.may_pass_none and query.escapes(),
         "what else is spliced in may hold no placeholder": query.has_other_holes,
         "the driver must be the one that the project imports": query.runner.is_guess,
         "callers outside the project get a pair": builder,

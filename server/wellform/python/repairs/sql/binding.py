@@ -27,7 +27,7 @@ class Binder:
         self._rewrite, self._query, self._runner = rewrite, query, query.runner
         self._source, self._driver = query.assembly.source, query.runner.driver
         self._by_name = self._driver is SQLALCHEMY or not set(query.old) <= {"?", "%s"}
-        self.may_pass_none = False
+        self.changes: list[str] = []
         self._marks: dict[Parameter, Splice] = {}
         """For each list, the variable that holds its placeholders."""
         self._items = {each: self._item(each) for each in query.parameters}
@@ -41,8 +41,11 @@ class Binder:
         by_piece = defaultdict[Piece, list[Item]](list)
         for parameter, item in self._items.items():
             by_piece[parameter.at.piece].append(item)
-        self.may_pass_none = True
         collector = Collector(self._rewrite, self._source, query.assembly, by_piece)
+        if query.escapes():
+            self.changes.append("without values, a `%` may stay doubled")
+        if collector.repeats() and not self._driver.pastes_values:
+            self.changes.append("the database limits their number")
         if not query.is_in_order or collector.is_interleaved():
             is_django = self._driver.may_be_sqlite and self._driver.doubles_percent
             if (query.old or is_django) and not self._by_name:
@@ -60,7 +63,7 @@ class Binder:
 
     def pass_on(self, items: list[Item]) -> None:
         query, runner = self._query, self._runner
-        if self._driver is not SQLALCHEMY and bool(query.old) != passing.has_values(runner):
+        if self._driver is not SQLALCHEMY and bool(query.old) != runner.has_values:
             raise UnsureError
         if self._by_name:
             lists = [each.name for each in self._items if each.value.is_list]

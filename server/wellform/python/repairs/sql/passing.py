@@ -10,7 +10,6 @@ from typing import NamedTuple
 from wellform.core.text import Edit
 from wellform.python.repairs.writing.literals import quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
-from wellform.python.semantics.calls import is_constant
 from wellform.python.semantics.libraries.runners import Runner
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
@@ -28,13 +27,6 @@ class Item(NamedTuple):
     @property
     def in_sequence(self) -> str:
         return f"*{self.code}" if self.is_spread else self.code
-
-
-def has_values(runner: Runner) -> bool:
-    match runner.given:
-        case ast.Tuple([]) | ast.List([]) | ast.Dict([]):
-            return False
-    return runner.given is not None and not is_constant(runner.given, None)
 
 
 def sequence(items: Sequence[Item], brackets: str = "()") -> str:
@@ -56,7 +48,7 @@ def pass_in_order(rewrite: Rewrite, runner: Runner, items: Sequence[Item], old: 
     if runner.is_spread:
         rewrite.insert(runner.call, runner.index or 1, *(each.in_sequence for each in items))
         return
-    if given is None or not has_values(runner):
+    if given is None or not runner.has_values:
         give(rewrite, runner, sequence(items, "[]" if runner.index is None else "()"))
         return
     groups = {at: list(group) for at, group in groupby(items, lambda each: each.old_before)}
@@ -87,7 +79,7 @@ def pass_by_name(
     if bound and (runner.wrapper or runner.is_formatted is None):
         raise UnsureError
     _as_statement(rewrite, runner, f".bindparams({', '.join(bound)})" if bound else "")
-    if given is None or not has_values(runner):
+    if given is None or not runner.has_values:
         give(rewrite, replace(runner, bare=None), mapping(source, items))
     elif isinstance(given, ast.Dict):
         start = source.start(given) + 1

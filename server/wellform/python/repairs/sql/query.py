@@ -108,8 +108,9 @@ class Query:
         return Statement(reading.text, binds_anywhere=self.runner.driver.pastes_values, start=start)
 
     def _has_doubled_percent(self) -> bool:
-        """A wrapper may pass empty parameters. A lone `%` shows that the driver lets it be."""
-        if self.runner.is_formatted is None:
+        """Drivers differ on empty parameters. A lone `%` shows that this one lets it be."""
+        is_empty = self.runner.given and not self.runner.has_values
+        if self.runner.is_formatted is None or is_empty:
             return any("%%" in reading.text for reading in self.assembly.readings)
         return self.runner.is_formatted
 

@@ -79,7 +79,8 @@ def value_for(
         _ONE_VALUE: place.quote == '"' or bool(loose and (place.may_be_list or not place.quote)),
         _UNESCAPED: seems_escaped
         or (place.quote and not all(is_unescaped(source, n) for n in loose)),
-        _TYPED: (is_typed and not (is_integer and place.is_inferred))
+        _TYPED: runner.driver is ASYNCPG
+        or (is_typed and not (is_integer and place.is_inferred))
         or (is_float and runner.driver.binds_on_postgresql),
         _IN_64_BITS: is_integer
         and runner.driver.may_be_sqlite

@@ -160,7 +160,7 @@ def _suggested(
     if own.lower() in ("session", "engine"):
         found &= {SQLALCHEMY}
     is_named = (_SESSION if found == {SQLALCHEMY} else _CONNECTION).fullmatch(own)
-    return found if is_named else set(), is_guess
+    return found if is_named else set(), is_guess or SQLALCHEMY in found
 
 
 def _drivers_imported(module: ast.Module) -> frozenset[str]:

@@ -50,6 +50,13 @@ class Runner:
     inner: tuple["Runner", ...] = ()
     """The calls in `wrapper` that must be given them."""
 
+    @property
+    def has_values(self) -> bool:
+        match self.given:
+            case None | ast.Constant(None) | ast.Tuple([]) | ast.List([]) | ast.Dict([]):
+                return False
+        return True
+
 
 def runner(source: ProjectFile, query: ast.expr, depth: int = 0) -> Runner:
     """That of the call which is given `query`. Raises `UnsureError` if it cannot bind values."""
