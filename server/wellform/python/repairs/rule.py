@@ -19,7 +19,6 @@ from wellform.python.semantics.source import UnsureError
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _OnNode = Callable[[ProjectFile, _Node], Iterator[Fix]]
-_OnValues = Callable[[ProjectFile, list[ast.expr]], Iterator[Fix]]
 IsTainted = Callable[[ast.expr], bool]
 _OnStep = Callable[[ProjectFile, ast.expr, IsTainted | None], Iterator[Fix]]
 _OnTrace = Callable[[Trace], Iterator[Fix]]
@@ -36,11 +35,6 @@ class RepairRule:
 def rule(*codes: str, on: type[_Node]) -> Callable[[_OnNode[_Node]], RepairRule]:
     """The rule gets the flagged node, and then each sink that is somewhere else, with its file."""
     return lambda propose: RepairRule(codes, propose, partial(_on_nodes, propose, on))
-
-
-def rule_on_culprits(*codes: str) -> Callable[[_OnValues], RepairRule]:
-    """The rule gets the expressions that bring untrusted data into strings, file by file."""
-    return lambda propose: RepairRule(codes, propose, partial(_on_culprits, propose))
 
 
 def rule_along_flow(*codes: str) -> Callable[[_OnStep], RepairRule]:
@@ -67,13 +61,6 @@ def _on_nodes(propose: _OnNode[_Node], kind: type[_Node], trace: Trace) -> Itera
     is_elsewhere = any(sink.source is not trace.source for sink in sinks)
     if is_elsewhere or (sinks != [flagged] and not has_fix):
         yield from together([propose(*sink) for sink in sinks])
-
-
-def _on_culprits(propose: _OnValues, trace: Trace) -> Iterator[Fix]:
-    by_file: dict[ProjectFile, list[ast.expr]] = {}
-    for source, node in trace.culprits():
-        by_file.setdefault(source, []).append(node)
-    return together([propose(source, nodes) for source, nodes in by_file.items()])
 
 
 def _along(propose: _OnStep, trace: Trace) -> Iterator[Fix]:
