@@ -22,9 +22,7 @@ def index():
     return pages.greeting(request.args["name"])
 """
 PAGES = 'def greeting(name):\n    return f"<h1>Hé {name}</h1>"\n'
-ESCAPED = (
-    'import html\n\n\ndef greeting(name):\n    return f"<h1>Hé {html.escape(str(name))}</h1>"\n'
-)
+ESCAPED = 'import html\n\n\ndef greeting(name):\n    return f"<h1>Hé {html.escape(name)}</h1>"\n'
 FILES = {"pyproject.toml": "", "view.py": VIEW, "pages.py": PAGES}
 FIX = "--fix", "--unsafe-fixes"
 

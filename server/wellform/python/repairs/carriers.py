@@ -8,6 +8,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 
 from wellform.python.repairs.trace import Place, Trace
 from wellform.python.semantics.calls import (
@@ -22,18 +23,12 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import always_before, assigned, reaching
 from wellform.python.semantics.scopes import Comprehension, Function, position
 from wellform.python.semantics.source import UnsureError
-from wellform.python.semantics.value_types import kind
 
 Value = Place[ast.expr]
 
 _GIVES_NO_TEXT = r"int|float|len|bool|hexdigest|uuid\d|UUID"
 _ADDS = frozenset({"append", "extend", "insert", "add", "update", "write"})
-_TEXT_FIELDS = re.compile(
-    r"args|form|values|cookies|headers|GET|POST|COOKIES|query|(?:query|path)_params|match_info"
-)
-_GIVES_TEXT = re.compile(r"get_(?:query_|body_)?argument|unquote(?:_plus)?|basename|sub")
 _UNPACKS = ast.Tuple | ast.List | ast.Starred
-_KEEPS_TEXT = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "title", "replace"})
 
 
 class Carriers:
@@ -49,16 +44,28 @@ class Carriers:
         self._sources = {node for _, node in steps[:1]} | set(_source_nodes(trace))
         first = trace.finding.trace[0].message if trace.finding.trace else ""
         self._spellings = set(re.findall(r"`(\w+\.[\w.]+)`", first))
+        self._verdicts: dict[Value, bool] = {}
+        self.givers, self.parts = cache(self._givers), cache(self._parts)
 
     def is_tainted(self, value: Value) -> bool:
-        return any(map(self.is_source, self.slice(value)))
+        if value not in self._verdicts:
+            seen = []
+            for each in _closure(value, self._undecided_parts):
+                if self._verdicts.get(each) or self._is_source(each):
+                    self._verdicts[value] = True
+                    return True
+                seen.append(each)
+            self._verdicts |= dict.fromkeys(seen, False)
+        return self._verdicts[value]
 
-    def is_source(self, value: Value) -> bool:
+    def _undecided_parts(self, value: Value) -> list[Value]:
+        return [] if value in self._verdicts else self.parts(value)
+
+    def _is_source(self, value: Value) -> bool:
         """Before Python 3.12, a source in an f-string may be known only by its spelling."""
         source, node = value
-        if isinstance(node, ast.Name) and not self._sources.isdisjoint(_bindings(source, node)):
-            return True
-        return node in self._sources or dotted(node) in self._spellings
+        bindings = source.once(_bindings, node) if isinstance(node, ast.Name) else []
+        return not self._sources.isdisjoint([node, *bindings]) or dotted(node) in self._spellings
 
     def tainted(self, source: ProjectFile, nodes: Iterable[ast.expr | None]) -> list[Value]:
         values = (Place(source, node) for node in nodes if node)
@@ -66,7 +73,7 @@ class Carriers:
 
     def slice(self, value: Value) -> list[Value]:
         """`value`, and all that it may be computed from."""
-        return _closure(value, self.parts)
+        return list(_closure(value, self.parts))
 
     def values(self, value: Value) -> list[Value]:
         """The expressions whose result `value` may be, or have appended to it."""
@@ -74,44 +81,16 @@ class Carriers:
 
     def aliases(self, value: Value) -> list[Value]:
         """Those, and the expressions that hand them on, nearest first."""
-        return _closure(value, self.givers)
+        return list(_closure(value, self.givers))
 
-    def is_text(self, value: Value) -> bool:
-        """Whether it is a `str`, or the `None` of a field that was not sent.
-
-        That is not concluded from a parameter's arguments, since not all callers are known.
-        """
-
-        def step(each: Value) -> list[Value]:
-            source, node = each
-            bindings = _bindings(source, node) if isinstance(node, ast.Name) else []
-            return [] if any(isinstance(b, ast.arg) for b in bindings) else self.givers(each)
-
-        return all(self._gives_text(each) for each in _closure(value, step) if not step(each))
-
-    def is_given_text(self, value: Value) -> bool:
-        """Whether it is a `str`, and never `None`."""
-        return self.is_text(value) and not self.may_be_missing(value)
-
-    def may_be_missing(self, value: Value) -> bool:
-        """Whether it may be the `None` of a field that was not sent, with no test for that."""
-        source, node = value
-        if isinstance(node, ast.Name):
-            reads = source.scopes.variable(node.id, node).reads
-            earlier = (source.parent(each) for each in reads if position(each) < position(node))
-            if any(isinstance(each, ast.If | ast.UnaryOp | ast.BoolOp) for each in earlier):
-                return False
-        return any(
-            _is_bare_get(each) and not isinstance(file.parent(each), ast.BoolOp)
-            for file, each in self.values(value)
-        )
-
-    def givers(self, value: Value) -> list[Value]:
+    def _givers(self, value: Value) -> list[Value]:
         """One step back, where a value is only handed on: by a name, a choice or a `return`."""
         source, node = value
         match node:
             case ast.Name():
-                return [each for b in _bindings(source, node) for each in self._given(source, b)]
+                return [
+                    each for b in source.once(_bindings, node) for each in self._given(source, b)
+                ]
             case ast.IfExp(_, first, second):
                 return [Place(source, first), Place(source, second)]
             case ast.BoolOp(_, options):
@@ -124,7 +103,7 @@ class Carriers:
                 return list(self._returned(Place(source, node)))
         return []
 
-    def parts(self, value: Value) -> list[Value]:
+    def _parts(self, value: Value) -> list[Value]:
         """One step back, through anything that computes with a value."""
         source, node = value
         inner: Iterable[ast.AST | None] = ast.iter_child_nodes(node)
@@ -139,7 +118,7 @@ class Carriers:
                 inner = [owner]
             case ast.Name():
                 holders = (
-                    n for each in _bindings(source, node) for n in self._holders(source, each)
+                    n for each in source.once(_bindings, node) for n in self._holders(source, each)
                 )
                 inner = [*holders, *added(source, node)]
             case _ if givers := self.givers(value):
@@ -194,31 +173,12 @@ class Carriers:
         known = [each for each in self._functions if each.node.name == last_name(call.func)]
         own = _own_function(source, call.func)
         for file, function in [Place(source, own)] if own else known[:1]:
-            if call in ast.walk(function):  # such as `super().get()` in `get`
-                continue
+            if file is source and function in source.ancestors(call):
+                continue  # such as `super().get()` in `get`
             if place not in self._calls:
                 self._calls.append(place)
-            for each in ast.walk(function):
-                if isinstance(each, ast.Return) and each.value and file.function(each) is function:
-                    yield Place(file, each.value)
-
-    def _gives_text(self, value: Value) -> bool:
-        source, node = value
-        match node:
-            case ast.Call(ast.Attribute(owner, "get")) | ast.Subscript(owner):
-                fields = (last_name(each) for _, each in self.values(Place(source, owner)))
-                if all(map(_TEXT_FIELDS.fullmatch, fields)):
-                    return True
-            case ast.Call(ast.Attribute(owner, method)) if method in _KEEPS_TEXT:
-                return self.is_text(Place(source, owner))
-            case ast.Call(function) if _GIVES_TEXT.fullmatch(last_name(function)):
-                return True
-            case ast.Attribute(attr="filename" | "path"):
-                return True
-            case ast.Name() if isinstance(binding := reaching(source, node), ast.arg):
-                hint = binding.annotation
-                return ast.unparse(hint) == "str" if hint else binding in self._sources
-        return kind(source, node) in (str, type(None))
+            returns = (each for each in file.every(ast.Return) if file.function(each) is function)
+            yield from (Place(file, each.value) for each in returns if each.value)
 
 
 def sink_nodes(trace: Trace) -> list[Place[ast.AST]]:
@@ -238,13 +198,13 @@ def added(source: ProjectFile, name: ast.Name) -> Iterator[ast.expr]:
             yield from filter(None, [assigned(source, outer)])
 
 
-def _closure(start: Value, steps: Callable[[Value], list[Value]]) -> list[Value]:
+def _closure(start: Value, steps: Callable[[Value], list[Value]]) -> Iterator[Value]:
     found, agenda = {start}, [start]
     for value in agenda:
+        yield value
         new = [each for each in steps(value) if each not in found]
         found.update(new)
         agenda += new
-    return agenda
 
 
 def _source_nodes(trace: Trace) -> Iterator[ast.AST]:
@@ -322,10 +282,3 @@ def _stores_by_name(source: ProjectFile) -> dict[str, list[ast.Attribute]]:
         if isinstance(target.ctx, ast.Store):
             stores.setdefault(dotted(target), []).append(target)
     return stores
-
-
-def _is_bare_get(node: ast.expr) -> bool:
-    match node:
-        case ast.Call(ast.Attribute(attr="get"), [_] | [_, ast.Constant(None)], []):
-            return True
-    return False

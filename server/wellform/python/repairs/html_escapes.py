@@ -2,19 +2,19 @@
 
 import ast
 
-from wellform.python.repairs.carriers import Carriers
 from wellform.python.repairs.insertions import Insertion
 from wellform.python.repairs.writing.guards import WERKZEUG, Framework, framework
 from wellform.python.repairs.writing.literals import Splice, as_text, builtin
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.source import UnsureError
+from wellform.python.semantics.texts import is_str
 
 MARKUP = r"</?[a-zA-Z!]"
 """A pattern that finds a tag."""
 
 
-def escaped(rewrite: Rewrite, carriers: Carriers, each: Insertion, *, as_str: bool) -> str:
+def escaped(rewrite: Rewrite, each: Insertion, *, as_str: bool) -> str:
     """`as_str` rules out MarkupSafe's `Markup`, which would escape whatever is added to it."""
     source, node = each.value
     code, used = source.code(node), framework(source)
@@ -29,5 +29,5 @@ def escaped(rewrite: Rewrite, carriers: Carriers, each: Insertion, *, as_str: bo
         markup = f"{rewrite.name('markupsafe', 'escape', prefer_from=True)}({code})"
         return f"{builtin(source, 'str', node)}({markup})" if as_str else markup
     is_operand = each.hole.conversion == "none" and isinstance(source.parent(node), ast.BinOp)
-    is_text = is_operand or carriers.is_given_text(each.value)
-    return f"{rewrite.name('html', 'escape')}({as_text(source, Splice(code, is_text), node)})"
+    is_ready = is_operand or is_str(*each.value)
+    return f"{rewrite.name('html', 'escape')}({as_text(source, Splice(code, is_ready), node)})"

@@ -10,13 +10,14 @@ from wellform.core.text import Edit
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.carriers import Carriers, Value, added
 from wellform.python.repairs.trace import Place
-from wellform.python.repairs.writing.literals import literal
+from wellform.python.repairs.writing.literals import Splice, as_text, literal
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.libraries.purposes import is_named_as_markup
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import uses
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole, template
+from wellform.python.semantics.texts import is_str
 
 _FILLS = frozenset({"format", "replace", "substitute", "safe_substitute"})
 _KEEPS = frozenset({"dedent", "bytes", "_", "gettext"})
@@ -37,6 +38,12 @@ class Insertion:
     @property
     def value(self) -> Value:
         return Place(self.source, self.hole.node)
+
+    def as_text(self, code: str = "") -> str:
+        """Its code, or `code` for the same value, put through `str` if the string did that."""
+        source, node = self.value
+        is_text = self.hole.conversion == "none" or is_str(source, node)
+        return as_text(source, Splice(code or source.code(node), is_text), node)
 
 
 class Insertions:

@@ -10,12 +10,14 @@ from wellform.core.text import Edit
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.carriers import Carriers, Value
 from wellform.python.repairs.trace import Place
+from wellform.python.repairs.writing.literals import literal
 from wellform.python.semantics.calls import last_name, string, unpacks
 from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole, Template, template
+from wellform.python.semantics.texts import is_text
 
 _JOINS = ("os.path.join", "posixpath.join")
 _PATHS = re.compile(r"pathlib\.(?:Pure)?(?:Posix|Windows)?Path")
@@ -35,6 +37,19 @@ class Join:
     is_nested: bool = False
     """Its result is joined to another folder, and so must stay relative."""
 
+    def code(self, part: Template) -> str:
+        """A part that is only a value stays that value, unless it needs the string's `str`."""
+        if part.text == HOLE:
+            node = part.holes[0].node
+            is_a_path = part.holes[0].conversion == "none" or is_text(self.source, node)
+            if is_a_path or (part in self.folder and _is_named_as_folder(node)):
+                return self.source.code(node)
+        return literal(self.source, part, self.node)
+
+
+def values_in(parts: list[Template]) -> list[ast.expr]:
+    return [hole.node for part in parts for hole in part.holes]
+
 
 def joins(carriers: Carriers, path: Value) -> list[Join]:
     """The joins that put the data under a folder on its way into `path`."""
@@ -49,7 +64,7 @@ def in_working_folder(carriers: Carriers, path: Value) -> Iterator[Join]:
             yield Join(source, node, [], [])
 
 
-def is_named_as_folder(node: ast.expr) -> bool:
+def _is_named_as_folder(node: ast.expr) -> bool:
     return bool(_NAMES_A_FOLDER.search(ast.unparse(node)))
 
 
@@ -110,7 +125,7 @@ class _Finder:
         start = text.holes[0].node
         written = string(definition(source, start))
         if written is None:
-            is_folder = is_named_as_folder(start)
+            is_folder = _is_named_as_folder(start)
             is_own = not self._carriers.is_tainted(Place(source, start))
             return text.part(0, 1, HOLE) if is_folder and is_own else None
         if written.endswith(("/", "\\")) or re.search(r"(?i)dir|folder|root", last_name(start)):

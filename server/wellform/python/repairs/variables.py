@@ -1,14 +1,12 @@
 """Taking values out of a string, to pass them by name to the call that reads it."""
 
 import ast
-import keyword
-import re
 from collections.abc import Iterable
 
 from wellform.python.repairs.carriers import Carriers
 from wellform.python.repairs.insertions import Insertion
 from wellform.python.repairs.trace import Place
-from wellform.python.semantics.calls import last_name, string, unpacks
+from wellform.python.semantics.calls import name_for, unpacks
 from wellform.python.semantics.effects import can_move
 from wellform.python.semantics.reaching import (
     always_before,
@@ -39,7 +37,7 @@ class Variables:
             if each.arg and self._call.source.code(each.value) == code:
                 return each.arg
         known = (name for name, old in self.codes.items() if old == code)
-        name = next(known, None) or first_free(_stem(node), self._is_taken)
+        name = next(known, None) or first_free(name_for(node) or "value", self._is_taken)
         self.codes[name] = code
         return name
 
@@ -79,16 +77,3 @@ class Variables:
             and reaching(source, each) in (name, None)
             for each in later
         )
-
-
-def _stem(node: ast.expr) -> str:
-    """A name from the value's own: that of its variable, attribute or key."""
-    match node:
-        case ast.Subscript(_, key) | ast.Call(ast.Attribute(attr="get"), [key, *_]):
-            name = string(key) or ""
-        case ast.Call(ast.Attribute(owner), []) | ast.Call(_, [owner, *_]):
-            name = _stem(owner)
-        case _:
-            name = last_name(node)
-    name = re.sub(r"\W", "_", name).strip("_").lower() if name.isascii() else ""
-    return name if name.isidentifier() and not keyword.iskeyword(name) else "value"

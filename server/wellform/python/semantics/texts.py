@@ -21,7 +21,9 @@ _FIELDS = re.compile(
     r"(?:\w+\.)?request\.(?:args|form|values|cookies|headers|GET|POST|COOKIES|query|match_info"
     r"|query_params|path_params|post)"
 )
-_GIVES_TEXT = re.compile(r"get_(?:query_|body_)?argument|unquote(?:_plus)?|secure_filename")
+_GIVES_TEXT = re.compile(
+    r"get_(?:query_|body_)?argument|unquote(?:_plus)?|secure_filename|basename"
+)
 _KEEP_TEXT = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "title", "replace"})
 _MOST_STEPS = 8
 
@@ -30,6 +32,15 @@ def is_text(source: ProjectFile, value: ast.expr) -> bool:
     """Whether it is a string, or the `None` of a field that was not sent."""
     found = types(source, value)
     return str in found and found <= {str, NoneType}
+
+
+def is_str(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether it is a string, and never `None`."""
+    return types(source, value) == {str}
+
+
+def may_be_missing(source: ProjectFile, value: ast.expr) -> bool:
+    return NoneType in types(source, value)
 
 
 def types(source: ProjectFile, value: ast.expr, steps: int = _MOST_STEPS) -> Types:
@@ -58,7 +69,11 @@ def types(source: ProjectFile, value: ast.expr, steps: int = _MOST_STEPS) -> Typ
             source, fields
         ):
             return {str} | (of(*default) or {NoneType})
-        case ast.Call(function, [_]) if _GIVES_TEXT.fullmatch(last_name(function)):
+        case ast.Call(function, [_, *default]) if _GIVES_TEXT.fullmatch(last_name(function)):
+            return {str} | of(*default, *(k.value for k in value.keywords if k.arg == "default"))
+        case ast.Attribute(owner, "path") if last_name(owner) == "request":
+            return {str}
+        case ast.Attribute(attr="filename"):
             return {str}
         case ast.Call(ast.Attribute(text, method)) if method in _KEEP_TEXT:
             return {str} if of(text) <= {str, NoneType} else {object}

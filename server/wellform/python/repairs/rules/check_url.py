@@ -44,6 +44,7 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition, is_rebound
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import template
+from wellform.python.semantics.texts import is_str, may_be_missing
 
 _SANITIZERS = "url_for|reverse|reverse_lazy|urlencode|quote_plus"
 _LOCAL_PATH = r"/(?![/\\\s])"
@@ -97,8 +98,9 @@ def _with_fixed_host(carriers: Carriers, urls: list[Value]) -> Fix:
             raise UnsureError
         source, whole, at = each.source, template(each.source, each.string), len(each.before)
         path, *rest = (splice(source, hole) for hole in whole.holes)
-        is_text = carriers.is_given_text(each.value)
-        text = as_text(source, Splice(path.code, is_text and path.is_tight), each.string)
+        text = as_text(
+            source, Splice(path.code, is_str(*each.value) and path.is_tight), each.string
+        )
         slash = "'/'" if whole.quote.startswith('"') else '"/"'
         splices = [Splice(f"{text}.lstrip({slash})", is_text=True), *rest]
         edited = whole.edited([Edit(at, at + 1, f"/{HOLE}")], whole.holes)
@@ -176,7 +178,7 @@ def _keep_local(guard: Guard, carriers: Carriers, url: Value, default: str) -> N
         tests = [f"{spell('re', 'match')}(r{quote}{_LOCAL_PATH}{quote}, {name})"]
         if used in WERKZEUG and not all(text.startswith("/") for text in _texts(carriers, url)):
             tests.append(f"{name}.startswith({spell(used, 'request', prefer_from=True)}.host_url)")
-        given = name if carriers.may_be_missing(url) or default == "None" else ""
+        given = name if may_be_missing(*url) or default == "None" else ""
         return guard.unless(*tests, then=f"{name} = {default}", given=given)
 
     guard.place(_STEMS, lines)
@@ -231,7 +233,7 @@ def _with_hosts_to_fill_in(urls: list[Value]) -> Fix:
 
 def _allow_hosts(guard: Guard, source: ProjectFile) -> None:
     split = guard.rewrite.name("urllib.parse", "urlsplit", prefer_from=True)
-    hosts = guard.variable(("allowed_hosts",))
+    hosts = guard.rewrite.fresh_name("allowed_hosts")
     refusal = guard.refusal(HTTPStatus.BAD_REQUEST, "The host is not allowed")
     guard.place(
         ("url", "target"),

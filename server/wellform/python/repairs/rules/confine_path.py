@@ -28,17 +28,16 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from http import HTTPStatus
 
 from wellform.core.fixes import Fix, Safety
 from wellform.core.text import Edit
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.carriers import Carriers, Value, sink_nodes
-from wellform.python.repairs.joins import Join, in_working_folder, is_named_as_folder, joins
+from wellform.python.repairs.joins import Join, in_working_folder, joins, values_in
+from wellform.python.repairs.path_checks import check_path
 from wellform.python.repairs.rule import rule_on_trace
 from wellform.python.repairs.trace import Place, Trace
-from wellform.python.repairs.writing.guards import WERKZEUG, Framework, Guard, abort, framework
-from wellform.python.repairs.writing.literals import literal, quoted
+from wellform.python.repairs.writing.guards import WERKZEUG, Framework, abort, framework
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, passed_to
 from wellform.python.semantics.origins import origin
@@ -46,15 +45,13 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import definition, is_rebound
 from wellform.python.semantics.scopes import position
 from wellform.python.semantics.source import UnsureError
-from wellform.python.semantics.string_templates import Template
 
 _SANITIZERS = "secure_filename|safe_join|get_valid_filename|slugify"
 _REFUSES = "(a name that leaves the folder is refused)"
 _TAKES_TWO_PATHS = re.compile(r"rename|renames|replace|(?:sym)?link|copy.*|move|unpack_archive")
 _PROBES = re.compile(r"exists|is_?file|is_?dir|getsize|getmtime|stat")
-_CHANGES_EACH_TIME = re.compile(r"mk.temp|uuid\d|rand.*|choice|token_.*|now|time|next|pop")
 _RESPELLS = frozenset({"str", "Path", "abspath", "realpath", "normpath", "resolve", "absolute"})
-_STEMS = (("path", "file_path", "full_path"), ("new_path", "other_path"))
+_BINDS_TIGHTER = ast.BinOp | ast.Attribute | ast.Subscript | ast.Compare | ast.UnaryOp | ast.BoolOp
 
 
 @rule_on_trace("WF101", "B202")
@@ -106,22 +103,16 @@ def _joins(carriers: Carriers, path: Value) -> list[Join]:
 
 
 def _has_tainted_folder(carriers: Carriers, join: Join) -> bool:
-    return bool(carriers.tainted(join.source, _nodes(join.folder)))
-
-
-def _nodes(parts: list[Template]) -> list[ast.expr]:
-    return [hole.node for part in parts for hole in part.holes]
+    return bool(carriers.tainted(join.source, values_in(join.folder)))
 
 
 def _confined(carriers: Carriers, found: list[Join]) -> Fix:
     rewrite, titles = Rewrite(found[0].source, found[0].node), []
-    for index, join in enumerate(found):
+    for join in found:
         if _suits_safe_join(carriers, join):
-            titles.append(_join_safely(carriers, rewrite.at(join.source, join.node), join))
+            titles.append(_join_safely(rewrite.at(join.source, join.node), join))
         else:
-            statement = join.source.statement(join.node)
-            is_second = any(each.source.statement(each.node) is statement for each in found[:index])
-            _check_join(rewrite, join, _respelled(join.source, join.node), _STEMS[is_second])
+            check_path(rewrite, join.source, _respelled(join.source, join.node), join)
             titles.append("Keep the path in its folder")
     return rewrite.fix(f"{titles[0]} {_REFUSES}", Safety.UNSAFE)
 
@@ -130,17 +121,13 @@ def _checked_at_its_use(paths: list[Value], found: list[Join]) -> Iterator[Fix]:
     """A suggestion may use a path that the user has joined, in a line that it cannot change."""
     match paths, found:
         case [Place(source, ast.Name() as use)], [join] if join.source is source:
-            needs = (each for node in _nodes(join.folder) for each in ast.walk(node))
+            needs = (each for node in values_in(join.folder) for each in ast.walk(node))
             names = {each.id for each in needs if isinstance(each, ast.Name)}
             is_same = definition(source, use) is _respelled(source, join.node)
             is_near = source.function(use) is source.function(join.node) and use.id not in names
-            if (
-                is_same
-                and is_near
-                and not any(is_rebound(source, n, join.node, use) for n in names)
-            ):
-                rewrite = Rewrite(source, use)
-                _check_join(rewrite, join, use, _STEMS[0])
+            is_changed = any(is_rebound(source, name, join.node, use) for name in names)
+            if is_same and is_near and not is_changed:
+                check_path(rewrite := Rewrite(source, use), source, use, join)
                 yield rewrite.fix(f"Check the path where it is used {_REFUSES}", Safety.UNSAFE)
 
 
@@ -153,7 +140,7 @@ def _suits_safe_join(carriers: Carriers, join: Join) -> bool:
         return bool(join.names and _sender(join))
     if origin(source, getattr(join.node, "func", join.node)).endswith("path.join"):
         return True
-    first = _nodes(join.names)[0]
+    first = values_in(join.names)[0]
     names = (last_name(node) for _, node in carriers.values(Place(source, first)))
     return {"path", "full_path", "path_info"}.isdisjoint(names) or join.names[0].text[0] != HOLE
 
@@ -166,19 +153,19 @@ def _sender(join: Join) -> ast.Call | None:
     return call if call and is_sent and is_simple and call.args == [join.node] else None
 
 
-def _join_safely(carriers: Carriers, rewrite: Rewrite, join: Join) -> str:
+def _join_safely(rewrite: Rewrite, join: Join) -> str:
     source, node, used = join.source, join.node, framework(join.source)
-    folders = [_written(join, each) for each in join.folder]
+    folders = list(map(join.code, join.folder))
     folder = folders[0]
     if folders[1:]:
         folder = f"{rewrite.name('os', 'path')}.join({', '.join(folders)})"
-    arguments = ", ".join([folder, *(_name(carriers, join, each) for each in join.names)])
+    arguments = ", ".join([folder, *map(join.code, join.names)])
     if used in WERKZEUG and (sender := _sender(join)):
         rewrite.redirect(sender.func, used, "send_from_directory").replace(node, arguments)
         return "Use `send_from_directory`"
     module = "werkzeug.security" if used in WERKZEUG else "django.utils._os"
     function = rewrite.name(module, "safe_join", prefer_from=True)
-    if isinstance(node, ast.Call) and _nodes(join.folder + join.names) == node.args:
+    if isinstance(node, ast.Call) and values_in(join.folder + join.names) == node.args:
         rewrite.replace(node.func, function)  # this keeps the layout of its arguments
         if folders[1:]:
             start, end = source.start(node.args[0]), source.end(node.args[len(folders) - 1])
@@ -186,53 +173,9 @@ def _join_safely(carriers: Carriers, rewrite: Rewrite, join: Join) -> str:
     else:
         rewrite.replace(node, f"{function}({arguments})")
     if used in WERKZEUG:  # Werkzeug's gives None for a name that it refuses
-        start, end = source.start(node), source.end(node)
-        refusal = f" or {abort(rewrite, source, node)}(404)"
-        if isinstance(source.parent(node), _BINDS_TIGHTER):
-            rewrite.edit(Edit(start, start, "("))
-            refusal += ")"
-        rewrite.edit(Edit(end, end, refusal))
+        opener, closer = ("(", ")") if isinstance(source.parent(node), _BINDS_TIGHTER) else ("", "")
+        rewrite.around(node, opener, f" or {abort(rewrite, source, node)}(404){closer}")
     return "Join with `safe_join`"
-
-
-_BINDS_TIGHTER = ast.BinOp | ast.Attribute | ast.Subscript | ast.Compare | ast.UnaryOp | ast.BoolOp
-
-
-def _written(join: Join, part: Template) -> str:
-    """A part that is only a value stays that value, unless it is put through `str`."""
-    if part.text != HOLE:
-        return literal(join.source, part, join.node)
-    node = part.holes[0].node
-    is_a_path = part.holes[0].conversion == "none" or is_named_as_folder(node)
-    return join.source.code(node) if is_a_path else literal(join.source, part, join.node)
-
-
-def _name(carriers: Carriers, join: Join, part: Template) -> str:
-    """What an f-string took may be a number, as from JSON."""
-    source, hole = join.source, part.holes[0]
-    if part.text == HOLE and (
-        hole.conversion == "none" or carriers.is_text(Place(source, hole.node))
-    ):
-        return source.code(hole.node)
-    return literal(source, part, join.node)
-
-
-def _check_join(rewrite: Rewrite, join: Join, path: ast.expr, stems: tuple[str, ...]) -> None:
-    source, repeated = join.source, _nodes(join.folder)
-    for inner in (each for node in repeated for each in ast.walk(node)):
-        called = last_name(inner.func) if isinstance(inner, ast.Call) else ""
-        if isinstance(inner, ast.Await) or _CHANGES_EACH_TIME.fullmatch(called):
-            raise UnsureError
-    guard, parts = Guard(rewrite, source, path), [_written(join, each) for each in join.folder]
-    has_object = len(repeated) == len(parts) == 1 and _is_path_object(source, repeated[0])
-    folder = parts[0] if has_object and join.folder[0].text == HOLE else parts
-    is_object = _is_path_object(source, path) or (join.is_pathlib and path is join.node)
-    _check(guard, Place(source, path), is_object, folder, stems, repeated)
-
-
-def _is_path_object(source: ProjectFile, node: ast.expr) -> bool:
-    is_tight = isinstance(node, ast.Name | ast.Attribute | ast.Call)
-    return is_tight and origin(source, node).startswith("pathlib.Path")
 
 
 def _respelled(source: ProjectFile, path: ast.expr) -> ast.expr:
@@ -244,42 +187,6 @@ def _respelled(source: ProjectFile, path: ast.expr) -> ast.expr:
     if not isinstance(call, ast.Call) or call.args != ([path] if call is outer else []):
         return path
     return _respelled(source, call) if last_name(call.func) in _RESPELLS else path
-
-
-def _check(
-    guard: Guard,
-    path: Value,
-    is_object: bool,
-    folder: str | list[str],
-    stems: tuple[str, ...],
-    needs: list[ast.expr],
-    comment: str = "",
-) -> None:
-    """`folder` is an object of `pathlib`, or the parts to make one from."""
-    source, rewrite = path.source, guard.rewrite
-    refusal = guard.refusal(HTTPStatus.NOT_FOUND, "The path leaves its folder")
-
-    def lines(name: str) -> list[str]:
-        base = guard.variable(("folder", "base_folder"))
-        if source.manifest.supports_python_before(3, 9):
-            module = rewrite.name("os", "path")
-            parts = [folder] if isinstance(folder, str) else folder or [quoted(source, ".")]
-            whole = f"{module}.join({', '.join(parts)})" if parts[1:] else parts[0]
-            test = f"{module}.commonpath([{base}, {module}.realpath({name})]) != {base}"
-            first = f"{base} = {module}.realpath({whole}){comment}"
-            return [first, f"if {test}:", source.indent_unit + refusal]
-        root = folder
-        if not (is_object and isinstance(root, str)):
-            make = rewrite.name("pathlib", "Path", prefer_from=True)
-            root = root if isinstance(root, str) else f"{make}({', '.join(root)})"
-            name = name if is_object else f"{make}({name})"
-        root = f"{root}.resolve()" if folder else f"{root[:-2]}.cwd()"
-        test = f"{name}.resolve().is_relative_to"
-        if not comment and guard.fits(f"if not {test}({root}):"):
-            return guard.unless(f"{test}({root})", then=refusal)
-        return [f"{base} = {root}{comment}", *guard.unless(f"{test}({base})", then=refusal)]
-
-    guard.place(stems, lines, needs=needs)
 
 
 def _upload_names(carriers: Carriers, paths: list[Value]) -> list[Value]:
@@ -301,19 +208,9 @@ def _without_folders(names: list[Value]) -> Fix:
 
 
 def _with_folder_to_fill_in(paths: list[Value]) -> Fix:
-    rewrite, comment = Rewrite(*paths[0]), "  # TODO: the folder that may be reached"
-    checked = list[Value]()
+    rewrite, checked = Rewrite(*paths[0]), set()
     for source, node in sorted(paths, key=lambda path: position(path.node)):
-        earlier = [
-            n for file, n in checked if file is source and file.function(n) is source.function(node)
-        ]
-        if ast.dump(node) in map(ast.dump, earlier):
-            continue
-        checked.append(Place(source, node))
-        is_second = any(source.statement(each) is source.statement(node) for each in earlier)
-        folder, stems = [quoted(source, "/path/to/folder")], _STEMS[is_second]
-        guard = Guard(rewrite, source, node)
-        _check(
-            guard, Place(source, node), _is_path_object(source, node), folder, stems, [], comment
-        )
+        if (same := (source, source.function(node), ast.dump(node))) not in checked:
+            checked.add(same)
+            check_path(rewrite, source, node, None)
     return rewrite.fix("Keep the path in a folder (fill in which one)", Safety.MANUAL)

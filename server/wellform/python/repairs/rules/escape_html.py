@@ -44,6 +44,7 @@ from wellform.python.semantics.origins import origin
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import template
+from wellform.python.semantics.texts import is_str, is_text
 
 _SANITIZERS = r"\w*escape\w*|clean|format_html\w*|render_template|url_for|\w*reverse|quote_plus"
 _SENDS = re.compile(r"\w*Response\w*|make_response|response_class|write|finish|mark_safe|Markup")
@@ -65,14 +66,14 @@ def repair(trace: Trace) -> Iterator[Fix]:
     found = [each for body in bodies.values() for each in finder.of(body)]
     is_json = all(_is_json(carriers, body) for body in bodies.values())
     culprits = {node for _, node in trace.culprits()}
-    sure = [each for each in found if each.hole.node in culprits or carriers.is_text(each.value)]
+    sure = [each for each in found if each.hole.node in culprits or is_text(*each.value)]
     if sure and sure != found and _can_escape(carriers, finder, sure, bodies):
         with suppress(UnsureError):  # the others may only be looked up by the data
-            yield _escaped(carriers, sure)
+            yield _escaped(sure)
     if not found or (not is_json and any(_is_markup(carriers, finder, e.value) for e in found)):
         yield from _at_culprits(trace, carriers, finder)
     elif all(_is_escapable_text(carriers, each, bodies) for each in found):
-        yield _escaped(carriers, found)
+        yield _escaped(found)
     else:
         rewrite = Rewrite(*sinks[0])
         for sink, body in bodies.items():
@@ -105,7 +106,7 @@ def _body(carriers: Carriers, sink: Value) -> list[Value]:
 
 def _is_markup(carriers: Carriers, finder: Insertions, value: Value) -> bool:
     """Whether escaping it would also escape what the program has made."""
-    if carriers.is_text(value) and not finder.has_syntax(value):
+    if is_text(*value) and not finder.has_syntax(value):
         return False
     for source, node in carriers.slice(value):
         name = last_name(node.func if isinstance(node, ast.Call) else node)
@@ -126,7 +127,7 @@ def _is_escapable_text(carriers: Carriers, each: Insertion, bodies: dict[Value, 
         return not _is_json(carriers, each.value)  # that is meant for a script
     values = carriers.values(each.value)
     is_made = any(last_name(getattr(n, "func", n)) in _GIVES_A_BODY for _, n in values)
-    return carriers.is_text(each.value) and not is_made
+    return is_text(*each.value) and not is_made
 
 
 def _at_culprits(trace: Trace, carriers: Carriers, finder: Insertions) -> Iterator[Fix]:
@@ -140,28 +141,28 @@ def _at_culprits(trace: Trace, carriers: Carriers, finder: Insertions) -> Iterat
             return
         found.append(each)
     if found and not any(_is_markup(carriers, finder, each.value) for each in found):
-        yield _escaped(carriers, found)
+        yield _escaped(found)
 
 
-def _escaped(carriers: Carriers, found: list[Insertion]) -> Fix:
+def _escaped(found: list[Insertion]) -> Fix:
     rewrite = Rewrite(*found[0].value)
     anew = {each.string for each in found if not is_escapable(each.before)}
     for each in found:
         if each.string not in anew:
             part = rewrite.at(*each.value)
-            code, marker = _escape(part, carriers, each), _marker(each.value)
+            code, marker = _escape(part, each), _marker(each.value)
             is_marked_by_the_escape = not code.startswith(("html.", "str("))
             part.replace(marker if marker and is_marked_by_the_escape else each.hole.node, code)
     for node in filter(None, anew):
         inside = [each for each in found if each.string is node]
         part = rewrite.at(inside[0].source, node)
-        part.replace(node, _requoted(part, carriers, inside))
+        part.replace(node, _requoted(part, inside))
     return rewrite.fix("Escape for HTML (markup in the value is shown as text)", Safety.UNSAFE)
 
 
-def _escape(rewrite: Rewrite, carriers: Carriers, each: Insertion) -> str:
+def _escape(rewrite: Rewrite, each: Insertion) -> str:
     as_str = each.hole.conversion == "none" and not _is_sent(each.value)
-    return escaped(rewrite, carriers, each, as_str=as_str)
+    return escaped(rewrite, each, as_str=as_str)
 
 
 def _marker(value: Value) -> ast.Call | None:
@@ -179,7 +180,7 @@ def _is_sent(value: Value) -> bool:
     return bool(is_from_a_view or (call and _SENDS.fullmatch(last_name(call.func))))
 
 
-def _requoted(rewrite: Rewrite, carriers: Carriers, inside: list[Insertion]) -> str:
+def _requoted(rewrite: Rewrite, inside: list[Insertion]) -> str:
     """Write a string anew in which some value needs other quotes around it."""
     source, node = inside[0].source, inside[0].string
     assert node
@@ -188,10 +189,10 @@ def _requoted(rewrite: Rewrite, carriers: Carriers, inside: list[Insertion]) -> 
     for each in inside:
         at, code = len(each.before), source.code(each.hole.node)
         if is_escapable(each.before):
-            code = _escape(rewrite, carriers, each)
+            code = _escape(rewrite, each)
         elif _BARE_ATTRIBUTE.fullmatch(each.before) and re.match(r"\s|/?>", each.after):
             edits.append(Edit(at, at + 1, f'"{HOLE}"'))
-            code = _escape(rewrite, carriers, each)
+            code = _escape(rewrite, each)
             if not is_escapable(each.before + '"'):
                 raise UnsureError
         elif framework(source) in WERKZEUG and (data := _dumped(each)):
@@ -202,7 +203,7 @@ def _requoted(rewrite: Rewrite, carriers: Carriers, inside: list[Insertion]) -> 
             code = f"{rewrite.name('django.utils.html', 'escapejs', prefer_from=True)}({code})"
         elif framework(source) in WERKZEUG:
             edits.append(Edit(at - 1, at + 2, HOLE))
-            text = as_text(source, Splice(code, carriers.is_given_text(each.value)), node)
+            text = as_text(source, Splice(code, is_str(*each.value)), node)
             code = f"{_dumps(rewrite)}({text})"
         else:
             raise UnsureError

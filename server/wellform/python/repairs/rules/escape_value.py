@@ -38,6 +38,7 @@ from wellform.python.semantics.calls import argument, keyword, string
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import Hole
+from wellform.python.semantics.texts import is_text, may_be_missing
 
 _Texts = Callable[[ast.AST], list[ast.expr | None]]
 
@@ -74,15 +75,11 @@ def _arguments(sink: ast.AST) -> list[ast.expr | None]:
     return [*sink.args, *(each.value for each in sink.keywords if each.arg)]
 
 
-def _wrap(rewrite: Rewrite, carriers: Carriers, each: Insertion, function: str) -> None:
+def _wrap(rewrite: Rewrite, each: Insertion, function: str) -> None:
     """Call a function that takes only a `str`."""
-    source, node = each.value
     if each.hole.conversion in ("repr", "int"):
         raise UnsureError
-    is_text = each.hole.conversion == "none" or carriers.is_given_text(each.value)
-    rewrite.replace(
-        node, f"{function}({as_text(source, Splice(source.code(node), is_text), node)})"
-    )
+    rewrite.replace(each.hole.node, f"{function}({each.as_text()})")
 
 
 def _headers(sink: ast.AST) -> list[ast.expr | None]:
@@ -110,18 +107,18 @@ def _without_line_breaks(rewrite: Rewrite, carriers: Carriers, each: Insertion) 
     code, quote = source.code(node), source.quote
     if any(isinstance(value, ast.Dict) for _, value in carriers.values(each.value)):
         raise UnsureError
-    text = as_text(source, Splice(code, carriers.is_text(each.value)), node)
+    text = as_text(source, Splice(code, is_text(*each.value)), node)
     clean = f"{rewrite.name('re', 'sub')}(r{quote}[\\r\\n]{quote}, {quote * 2}, {text})"
-    rewrite.replace(node, f"{code} and {clean}" if carriers.may_be_missing(each.value) else clean)
+    rewrite.replace(node, f"{code} and {clean}" if may_be_missing(*each.value) else clean)
 
 
-def _for_ldap(rewrite: Rewrite, carriers: Carriers, each: Insertion) -> None:
+def _for_ldap(rewrite: Rewrite, _: Carriers, each: Insertion) -> None:
     imported = each.source.once(imported_modules) | set(each.source.manifest.requirements)
     if "=" not in each.before or imported.isdisjoint({"ldap", "ldap3", "python-ldap"}):
         raise UnsureError
     is_ldap3 = "ldap3" in imported and "ldap" not in imported
     module, name = _LDAP[is_ldap3, "(" in each.before or not _NAME.search(each.before)]
-    _wrap(rewrite, carriers, each, rewrite.name(module, name, prefer_from=True))
+    _wrap(rewrite, each, rewrite.name(module, name, prefer_from=True))
 
 
 _NAME = re.compile(r"(?i)\b(?:cn|uid|ou|dc|o)=[^,=]*$")
@@ -145,8 +142,8 @@ def _as_operand(rewrite: Rewrite, carriers: Carriers, each: Insertion) -> None:
                 rewrite.at(source, value).replace(value, operand)
 
 
-def _for_a_pattern(rewrite: Rewrite, carriers: Carriers, each: Insertion) -> None:
-    _wrap(rewrite, carriers, each, rewrite.name("re", "escape"))
+def _for_a_pattern(rewrite: Rewrite, _: Carriers, each: Insertion) -> None:
+    _wrap(rewrite, each, rewrite.name("re", "escape"))
 
 
 def _represented(rewrite: Rewrite, _: Carriers, each: Insertion) -> None:

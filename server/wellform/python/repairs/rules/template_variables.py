@@ -63,10 +63,10 @@ def repair(trace: Trace) -> Iterator[Fix]:
         yield rewrite.fix(title, Safety.UNSAFE if is_enough else Safety.MANUAL)
         return
     if is_enough and any(re.search(MARKUP, each.before + each.after) for each in found):
-        yield _escaped_in_place(carriers, found)
+        yield _escaped_in_place(found)
 
 
-def _escaped_in_place(carriers: Carriers, found: list[Insertion]) -> Fix:
+def _escaped_in_place(found: list[Insertion]) -> Fix:
     """No tag of a template can start without a brace."""
     whole = Rewrite(*found[0].value)
     for each in found:
@@ -74,7 +74,7 @@ def _escaped_in_place(carriers: Carriers, found: list[Insertion]) -> Fix:
         rewrite, quote = whole.at(source, node), source.quote
         if each.string and isinstance(each.string, ast.JoinedStr):
             quote = "'" if source.code(each.string).endswith('"') else '"'
-        text = escaped(rewrite, carriers, each, as_str=True)
+        text = escaped(rewrite, each, as_str=True)
         rewrite.replace(node, f"{text}.replace({quote}{{{quote}, {quote}&lbrace;{quote})")
     return whole.fix("Escape the value (markup and braces in it are shown as text)", Safety.UNSAFE)
 

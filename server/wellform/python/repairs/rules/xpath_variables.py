@@ -29,7 +29,7 @@ from wellform.python.repairs.rule import rule_on_trace
 from wellform.python.repairs.trace import Place, Trace
 from wellform.python.repairs.variables import Variables
 from wellform.python.repairs.writing.guards import Guard
-from wellform.python.repairs.writing.literals import Splice, as_text, quoted
+from wellform.python.repairs.writing.literals import quoted
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.source import UnsureError
@@ -50,7 +50,7 @@ def repair(trace: Trace) -> Iterator[Fix]:
             _pass_as_variables(rewrite.at(*sink), carriers, sink, found)
             title = "Pass the value as a variable (it is only compared)"
         else:
-            _refuse_quotes(rewrite, carriers, found)
+            _refuse_quotes(rewrite, found)
             title = "Refuse a value that holds a quote mark"
     yield rewrite.fix(title, Safety.UNSAFE)
 
@@ -67,30 +67,24 @@ def _pass_as_variables(
             )
             if not (is_compared or quote_around(each.before, each.after)):
                 raise UnsureError
-            texts[each.hole.node] = "$" + variables.add(each, _as_text(carriers, each))
+            texts[each.hole.node] = "$" + variables.add(each, each.as_text())
         rewrite.replace(string.node, refilled(string, texts, without_quotes=True))
     rewrite.insert(sink.node, len(sink.node.args + sink.node.keywords), *variables.keywords())
 
 
-def _as_text(carriers: Carriers, each: Insertion, code: str = "") -> str:
-    source, node = each.value
-    is_text = carriers.is_given_text(each.value) or each.hole.conversion == "none"
-    return as_text(source, Splice(code or source.code(node), is_text), node)
-
-
-def _refuse_quotes(rewrite: Rewrite, carriers: Carriers, found: list[Insertion]) -> None:
+def _refuse_quotes(rewrite: Rewrite, found: list[Insertion]) -> None:
     for each in {each.source.code(each.hole.node): each for each in found}.values():
         if not (quote := quote_around(each.before, each.after)):
             raise UnsureError
-        _refuse(Guard(rewrite, *each.value), carriers, each, quote)
+        _refuse(Guard(rewrite, *each.value), each, quote)
 
 
-def _refuse(guard: Guard, carriers: Carriers, each: Insertion, quote: str) -> None:
+def _refuse(guard: Guard, each: Insertion, quote: str) -> None:
     source = each.source
     refusal = guard.refusal(HTTPStatus.BAD_REQUEST, "The value holds a quote mark")
 
     def lines(name: str) -> list[str]:
-        test = f"if {quoted(source, quote)} in {_as_text(carriers, each, name)}:"
+        test = f"if {quoted(source, quote)} in {each.as_text(name)}:"
         return [test, source.indent_unit + refusal]
 
     guard.place(("value", "wanted"), lines)

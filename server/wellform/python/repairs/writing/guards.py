@@ -10,11 +10,12 @@ from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.origins import imported, imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.reaching import holder
-from wellform.python.semantics.scopes import Comprehension, Function, first_free, position
+from wellform.python.semantics.scopes import Comprehension, Function, position
 from wellform.python.semantics.source import UnsureError
 from wellform.python.syntax.grammar import parses
 
 LINE_LENGTH = 88
+_RUNS_LATER = Comprehension | ast.Lambda | ast.ExceptHandler | ast.match_case
 
 
 class Framework(StrEnum):
@@ -108,15 +109,10 @@ class Guard:
         if isinstance(value, ast.Name) and _is_local(source, value):
             self.rewrite.above(statement, *lines(value.id))
             return
-        name, code = self.variable(stems), source.code(value)
+        stem = next((each for each in stems if not source.scopes.is_used(each, value)), stems[0])
+        name, code = self.rewrite.fresh_name(stem), source.code(value)
         code = code if parses(f"_ = {code}") else f"({code})"
         self.rewrite.above(statement, f"{name} = {code}", *lines(name)).replace(value, name)
-
-    def variable(self, stems: Sequence[str]) -> str:
-        """An unused name. The values of one statement each have a stem of their own."""
-        source, value = self._source, self._value
-        free = (each for each in stems if not source.scopes.is_used(each, value))
-        return next(free, None) or first_free(stems[0], lambda n: source.scopes.is_used(n, value))
 
 
 def _names(value: ast.AST) -> set[str]:
@@ -147,6 +143,3 @@ def _always_runs_first(source: ProjectFile, value: ast.expr) -> bool:
     bound = {name for n in targets if n and position(n) < position(value) for name in _names(n)}
     is_elif = source.text.startswith("elif", source.start(statement))
     return not is_elif and bound.isdisjoint(_names(value))
-
-
-_RUNS_LATER = Comprehension | ast.Lambda | ast.ExceptHandler | ast.match_case
