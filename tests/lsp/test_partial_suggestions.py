@@ -54,6 +54,10 @@ async def test_a_few_keys_or_signs_are_not_worth_a_tab(shown, marked, sure, rest
     assert await shown(f"{marked}\n", *(sure + rest for rest in rests)) == []
 
 
+async def test_a_short_name_is_worth_a_tab(shown):
+    assert await shown("import re as |\n", "rex") == ["import re as rex\n"]
+
+
 async def test_a_part_does_not_stop_at_the_first_word_of_another_line(shown):
     says = (f"print(alpha)\n    for {name} in []:\n        print()\n" for name in "ab")
     assert await shown("def f():\n    |\n", *says) == ["def f():\n    print(alpha)\n"]

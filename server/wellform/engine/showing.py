@@ -2,12 +2,13 @@
 
 import math
 import re
+from keyword import iskeyword
 
 from wellform.core.candidates import Part
 
 _SHORTEST = 4
-"""Fewer characters are typed sooner than they are read, unless they are most of a word."""
-_ENDS_A_WORD = re.compile(r"\w{3}")
+"""Fewer characters are typed sooner than they are read, but for a name such as `plt` or `os.`."""
+_SHORT_NAME = re.compile(r"\w\w[\w.]")
 _STRAYS_ONTO_A_LINE = re.compile(r"\S\s*\n\s*@?\w+\Z")
 
 # `make fit` prints these.
@@ -29,31 +30,26 @@ def features(part: Part, before: str, *, in_string: bool) -> dict[str, float]:
         "constant": 1,
         "log_odds": _log_odds(part.probability),
         "log_length": math.log(len(part.text)),
-        "goes_on_with_a_word": _goes_on_with_a_word(part, before),
+        "goes_on_with_a_word": bool(re.fullmatch(r"\w\w", before[-1:] + part.text[0])),
         "ends_with_a_word": bool(re.match(r"\w", part.text[-1])),
         "in_string": in_string,
     }
 
 
-def is_worth_a_tab(part: Part, before: str, *, in_string: bool) -> bool:
+def is_worth_a_tab(part: Part) -> bool:
     """It is more than a few keys or signs, and does not stop at the first word of another line."""
     text = part.text.strip()
     if len(text) < _SHORTEST:
-        is_begun = in_string or _goes_on_with_a_word(part, before)
-        return is_begun and bool(_ENDS_A_WORD.fullmatch(text))
+        return bool(_SHORT_NAME.fullmatch(text)) and not iskeyword(text)
     return bool(re.search(r"\w", text)) and not _STRAYS_ONTO_A_LINE.search(text)
 
 
 def is_worth_showing(part: Part, before: str, *, in_string: bool, confidence: float) -> bool:
-    if part.probability < confidence or not is_worth_a_tab(part, before, in_string=in_string):
+    if part.probability < confidence or not is_worth_a_tab(part):
         return False
     values = features(part, before, in_string=in_string)
     is_right = sum(WEIGHTS[name] * value for name, value in values.items())
     return not confidence or is_right >= _log_odds(confidence) + CAUTION
-
-
-def _goes_on_with_a_word(part: Part, before: str) -> bool:
-    return bool(re.fullmatch(r"\w\w", before[-1:] + part.text[:1]))
 
 
 def _log_odds(probability: float) -> float:

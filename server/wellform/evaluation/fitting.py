@@ -169,7 +169,7 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
 
 
 def _long(key: Key) -> list[Part]:
-    return [p for p in key.parts if showing.is_worth_a_tab(p, key.before, in_string=key.in_string)]
+    return list(filter(showing.is_worth_a_tab, key.parts))
 
 
 def _noting(seen: set[Part]) -> Callable[[Part], bool]:
