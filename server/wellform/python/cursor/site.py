@@ -11,7 +11,7 @@ from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Finding, Program
 from wellform.core.protocols import Constraint
 from wellform.core.text import Edit, Snapshot, Span, apply_edits, line_end
-from wellform.python.cursor import signatures
+from wellform.python.cursor import signatures, unfinished
 from wellform.python.cursor.cleaning import clean
 from wellform.python.cursor.comment_request import Comment, is_under_note
 from wellform.python.cursor.constraint import SnippetConstraint
@@ -32,11 +32,6 @@ from wellform.python.syntax.lexer import ending
 from wellform.python.syntax.lines import logical_lines
 
 _FEW_MEMBERS = 8
-_WORD = re.compile(r"\w+")
-_BEFORE_A_SPACE = re.compile(
-    r"(?:\b(?:and|as|assert|async|await|class|def|del|elif|for|from|if|import|in|is|not|or|raise"
-    r"|return|while|with)|\s[-+=!<>]?=)\Z"
-)
 
 
 class PythonSite(Place):
@@ -79,18 +74,10 @@ class PythonSite(Place):
             self.names.prepare()
 
     def closed(self, text: str) -> str | None:
-        for end in sorted({len(text), *(word.end() for word in _WORD.finditer(text))})[::-1]:
-            left = ending(self.around.typed + (head := text[:end].rstrip()))
-            closers = (left.closers[:count] for count in range(len(left.closers) + 1))
-            options = (f"{head}{left.quote}{each}{end}" for each in closers for end in ("", ":"))
-            if whole := next(filter(self.fit.complete, options), None):
-                return whole
-        return None
+        return unfinished.closed(self, text)
 
     def pause(self, text: str, length: int) -> int:
-        head = self.around.typed + text[:length]
-        needs_space = _BEFORE_A_SPACE.search(head) and not ending(head).in_prose
-        return length + 1 if needs_space and text.startswith(" ", length) else length
+        return unfinished.pause(self, text, length)
 
     def partial(self, candidate: Candidate, length: int) -> Candidate | None:
         """None if the part closes a bracket whose closer still stands after the cursor."""
