@@ -158,6 +158,7 @@ def test_a_module_that_builds_on_its_project_needs_a_sign_of_an_outsider(tmp_pat
         ("B703", "mark_safe(f'<b>{store.last().title}</b>')"),
         ("B501", "import requests\nrequests.get(store.URL, verify=False)"),
         ("B105", "SECRET_KEY = 'dev'"),
+        ("WF118", "def h(a):\n    return hashlib.sha256(a)\ndef f(password):\n    h(password)"),
         ("B311", "reset_token = random.getrandbits(64)"),
     ],
 )

@@ -43,7 +43,7 @@ _MATTERS: dict[str, _Test] = {
     **dict.fromkeys(("B308", "B703", "B704"), calls.marks_text_safe),
     "B104": settings.is_fixed_address,
     "B108": settings.is_predictable_path,
-    **dict.fromkeys(("B303", "B324", "WF118"), safeguards.hash_protects),
+    **dict.fromkeys(("B303", "B324"), safeguards.hash_protects),
     **dict.fromkeys(("B323", "B501"), settings.never_verifies),
     **dict.fromkeys(("B312", "B321"), settings.is_chosen_protocol),
     "B701": settings.may_render_html,
@@ -75,6 +75,8 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
         return False
     if code != "B201" and not _holds(_is_in_use, finding, read):
         return True
+    if finding.trace and code in ("B303", "B324", "WF118"):  # a password is known to get there
+        return not _holds(safeguards.is_own_choice, finding, read)
     return code in _MATTERS and not _holds(_MATTERS[code], finding, read)
 
 

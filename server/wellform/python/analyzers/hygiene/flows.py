@@ -44,9 +44,9 @@ def is_minor(finding: Finding, where: Place) -> bool:
 
 
 def is_roundabout(finding: Finding) -> bool:
-    """A secret that goes through many calls is in some object, of which another part is logged."""
+    """A secret that gets deep into another file is mostly in an object, and not itself logged."""
     calls = sum(_count(finding, each) for each in (PASSED, RETURNED, STORED))
-    return finding.code == _LOGGED_SECRET and calls > _MOST_CALLS
+    return finding.code == _LOGGED_SECRET and calls > _MOST_CALLS and bool(finding.trace[-1].path)
 
 
 def _count(finding: Finding, words: str) -> int:

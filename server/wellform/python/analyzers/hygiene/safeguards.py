@@ -65,6 +65,10 @@ def hash_protects(source: ProjectFile, node: ast.AST) -> bool:
     return guards_access(source, node) and not is_random
 
 
+def is_own_choice(source: ProjectFile, node: ast.AST) -> bool:
+    return not (isinstance(node, ast.Call) and _is_for_a_service(source, node))
+
+
 def holds_a_login(source: ProjectFile, node: ast.AST) -> bool:
     """Whether the cookie is one that is worth stealing."""
     if not isinstance(node, ast.Call):
