@@ -72,11 +72,12 @@ def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
         return may_be_foreign(source, data)
     if is_handed_in(source, data) or is_received(source, data):
         return True
-    if last_name(node.func) != "loads" or _is_from_a_file(source, data):
+    if is_inner(source) or _is_from_a_file(source, data):
         return False
     is_stored = any(_OWN_STORE.search(last_name(each)) for each in ingredients(source, data))
-    is_dumped = ast.unparse(node.func).replace("loads", "dumps(") in source.text
-    return not (is_stored or is_dumped or is_inner(source) or is_own(source, data))
+    loader = ast.unparse(node.func)
+    is_dumped = "load" in loader and f"{loader.replace('load', 'dump')}(" in source.text
+    return not (is_stored or is_dumped or is_own(source, data))
 
 
 def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:

@@ -62,7 +62,7 @@ def may_be_foreign(source: ProjectFile, value: ast.expr) -> bool:
     if not is_inner(source) or is_handed_in(source, value, to_methods=True):
         return True
     names = map(last_name, ingredients(source, value))
-    return any(_RECEIVED.fullmatch(each) or _LISTED.fullmatch(each) for each in names)
+    return is_received(source, value) or any(map(_LISTED.fullmatch, names))
 
 
 def is_own(source: Source, value: ast.expr) -> bool:
@@ -102,7 +102,9 @@ def is_handed_in(source: Source, value: ast.expr, *, to_methods: bool = False) -
 
 def is_received(source: Source, value: ast.expr) -> bool:
     """Whether some of it is named as coming from the network or a terminal."""
-    return any(_RECEIVED.fullmatch(last_name(each)) for each in ingredients(source, value))
+    parts = ingredients(source, value)
+    is_typed = any(isinstance(each, ast.Call) and last_name(each.func) == "input" for each in parts)
+    return is_typed or any(_RECEIVED.fullmatch(last_name(each)) for each in parts)
 
 
 def is_rendered(source: Source, value: ast.expr) -> bool:
