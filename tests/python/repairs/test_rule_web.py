@@ -84,6 +84,12 @@ def test_a_string_in_a_script_stays_one_string(framework):
         ("flask", "return name.encode()", "text/plain"),
         ("flask", "return json.dumps({'a': name}), 201", "application/json"),
         ("flask", "return make_response(json.dumps([name]), 201)", "application/json"),
+        (
+            "flask",
+            "try:\n    import ujson as json\nexcept ImportError:\n    import json\n"
+            "return Response(json.dumps([name]))",
+            "application/json",
+        ),
         ("django", "return HttpResponse(name.split(), status=400)", "text/plain"),
         ("tornado", "self.write(json.dumps([name]))", "application/json"),
     ],

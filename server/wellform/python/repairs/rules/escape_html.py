@@ -40,7 +40,7 @@ from wellform.python.repairs.writing.literals import Splice, as_text, literal, q
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import keyword, last_name, passed_to, unpacks
 from wellform.python.semantics.libraries.purposes import is_named_as_markup
-from wellform.python.semantics.origins import origin
+from wellform.python.semantics.origins import origin, origins
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 from wellform.python.semantics.string_templates import template
@@ -260,7 +260,8 @@ def _set_type(rewrite: Rewrite, carriers: Carriers, sink: Value, body: Value) ->
 
 
 def _is_json(carriers: Carriers, body: Value) -> bool:
-    return all(origin(*each) == "json.dumps()" for each in carriers.values(body))
+    makers = (name for each in carriers.values(body) for name in origins(*each))
+    return all(re.fullmatch(r"(?:u|or|simple)?json\.dumps\(\)", name) for name in makers)
 
 
 def _takes_a_type(source: ProjectFile, call: ast.Call) -> bool:
