@@ -47,7 +47,7 @@ test.describe("a model's repair", () => {
     await button(code, "Apply").dblclick();
     await code.page.locator(".tab", { hasText: "clicked.py" }).first().click();
     await code.expectSaved("project/clicked.py", `import ast\n\n${REPAIR}`);
-    await code.command("View: Close All Editors");
+    await code.closeAll();
 
     await askForRepair(code, "project/pressed.py", [REPAIR]);
     await expect(diff(code).locator(".monaco-editor.focused")).toBeVisible();
@@ -158,7 +158,7 @@ test("a notebook is fixed on save with the manual's setting", async ({ code }) =
   await code.type("  # read");
   await code.expectSaved("project/saved.ipynb", /yaml\.safe_load/);
   configure(code, {});
-  await code.command("View: Close All Editors");
+  await code.closeAll();
 });
 
 test("the ranked list puts a finding last, and keeps code as text", async ({ code }) => {

@@ -134,8 +134,15 @@ export class Workbench {
     }
   }
 
+  /** A file is on disk a moment before its tab knows, and until then closing it would ask. */
+  async closeAll(): Promise<void> {
+    await expect(this.page.locator(".tab.dirty")).toHaveCount(0);
+    await this.command("View: Close All Editors");
+  }
+
   async trust(): Promise<void> {
-    await this.command("Workspaces: Manage Workspace Trust");
+    // Not from the palette, which on a busy machine may open before it has that command.
+    await this.page.locator('[id="status.workspaceTrust"]').click();
     await this.page
       .getByRole("button", { name: /^Trust\b/ })
       .first()
