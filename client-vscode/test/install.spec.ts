@@ -13,6 +13,7 @@ import * as samples from "./samples";
 const ENVIRONMENT = "data/User/globalStorage/wellform.wellform/environment";
 const PYTHON = `${ROOT}/.venv/bin/python`;
 const MOST_MEGABYTES = 700;
+const INSTALL_MS = 480_000;
 
 // Or pip might find PyTorch without asking the index below.
 const env = {
@@ -37,6 +38,7 @@ test.beforeAll(() => once(index.listen(0, "127.0.0.1"), "listening"));
 test.afterAll(() => index.close().closeAllConnections());
 
 test("the install is offered, can be cancelled, and ends in ghost text", async ({ code }) => {
+  test.slow();
   const install = code.notification(/It downloads .* GB/).getByRole("button", { name: "Install" });
   await code.open("project/first.py", samples.ARITHMETIC);
 
@@ -48,7 +50,7 @@ test("the install is offered, can be cancelled, and ends in ghost text", async (
   await code.status.click();
   await code.rows.filter({ hasText: "Install Server" }).click();
   await install.click();
-  await code.expectStatus("ready");
+  await code.expectStatus("ready", INSTALL_MS);
   await expect.poll(() => code.host.log()).toContain(`${ENVIRONMENT}/bin/wellform`);
   const size = execFileSync("du", ["-sm", code.host.path(ENVIRONMENT)]).toString();
   expect(parseInt(size)).toBeLessThan(MOST_MEGABYTES);

@@ -92,8 +92,10 @@ export class Workbench {
     return this.page.locator(".notification-toast", { hasText: text });
   }
 
-  async expectStatus(word: string): Promise<void> {
-    await expect(this.status).toHaveAttribute("aria-label", new RegExp(`^Wellform: ${word}`));
+  async expectStatus(word: string, timeout?: number): Promise<void> {
+    await expect(this.status).toHaveAttribute("aria-label", new RegExp(`^Wellform: ${word}`), {
+      timeout,
+    });
   }
 
   /** Opening the menu would cancel a request, so this first waits for the item itself to tell. */
