@@ -52,7 +52,7 @@ def surveyed(text):
         return Analysis(Project(), library(bundled()), path, text).carriers(cues)
 
     modules = {NOWHERE: ModuleWords.of(text)}
-    return Project(cues={text: survey(modules, bundled(), carriers)[NOWHERE]})
+    return Project(cues={NOWHERE: (survey(modules, bundled(), carriers)[NOWHERE], text)})
 
 
 def check_module(text):

@@ -79,7 +79,7 @@ class Job:
         project.files.folders = self.folders
         try:
             document = self._read()
-            project = replace(project, cues={self.file: (document.snapshot.text, self.cues)})
+            project = replace(project, cues={self.file: (self.cues, document.snapshot.text)})
             work = _Work(self, project, document, dict(self.drafts or {}))
             if self.mode is not Mode.REPORT:
                 return work.fix()

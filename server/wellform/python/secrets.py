@@ -147,7 +147,7 @@ def naming(name: str) -> Naming:
 def is_sensitive(name: str, imports: Set[str]) -> bool:
     """Whether what goes by this name must not be shown, in a module with these imports."""
     if _words(name) in ("token", "jwt"):
-        return not _WEB.isdisjoint(imports)
+        return not imports.isdisjoint(_WEB)
     return naming(name) >= Naming.SECRET and not _has_word(name, f"{_SWITCH}|{_PROTECTED}")
 
 

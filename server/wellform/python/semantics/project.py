@@ -51,8 +51,8 @@ class Project:
 
     modules: Facts | None = None
     """Where the trees of whole files are shared. Bandit marks them, so it is not for threads."""
-    cues: Mapping[Path, tuple[str, Any]] = field(default_factory=dict, compare=False)
-    """For a file that a survey has covered, its text and the words that make a function matter."""
+    cues: Mapping[Path, tuple[Any, str]] = field(default_factory=dict, compare=False)
+    """For a file that a survey has covered, the words that make a function matter, and its text."""
 
     def excluding(self, excludes: Callable[[Path], bool]) -> "Project":
         """A view of the same files and facts, whose answers leave some files out."""

@@ -47,9 +47,7 @@ class Flow(Analyzer):
         path = program.path.absolute() if program.path else NOWHERE
         table = table_for(program.path, self.settings, self.project.files)
         analysis = Analysis(self.project, library(table), path, program.unelided or program.text)
-        surveyed, cues = self.project.cues.get(path, ("", None))
-        is_covered = program.text == surveyed or program.only_lines is not None
-        analysis.run(cues if is_covered else None, program.only_lines or frozenset())
+        analysis.run(*self.project.cues.get(path, ()))
         places = Places(analysis.codebase)
         found = [
             pair for pair in findings(analysis.hits, path, places) if config.runs(pair[0].code)

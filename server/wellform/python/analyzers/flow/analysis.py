@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -56,16 +56,17 @@ class Analysis:
         self._has_routes = True
         self._solver = Solver(self.codebase, project.facts, library.table.digest, self._compute)
 
-    def run(self, cues: Collection[Cue] | None = None, edited: Set[int] = frozenset()) -> None:
+    def run(self, cues: Collection[Cue] | None = None, surveyed: str = "") -> None:
         """With `cues`, only the functions that have one are entered, and those that have routes.
 
-        So are those on the `edited` lines, which the cues do not cover.
+        The cues are for the `surveyed` text, so what a fix has changed since is entered too.
         """
-        if not (cues is None or cues or edited or has_telling_string(self._text)):
+        is_edited = self._text != surveyed
+        if not (cues is None or cues or is_edited or has_telling_string(self._text)):
             return
         self._has_routes = cues is None or ROUTES in cues
         routes = self._routes.registered_in(self._path) if self._has_routes else []
-        entries = *self._entries(cues, routes, edited), *self._handlers_elsewhere(routes)
+        entries = *self._entries(cues, routes, surveyed), *self._handlers_elsewhere(routes)
         waiting = [(each, set[Path]()) for each in entries]
         for question, read_around in waiting:
             if summary := self._solved(question):
@@ -112,15 +113,14 @@ class Analysis:
             return None
 
     def _entries(
-        self, cues: Collection[Cue] | None, routes: Sequence[Route], edited: Set[int]
+        self, cues: Collection[Cue] | None, routes: Sequence[Route], surveyed: str
     ) -> Iterator[Question]:
         index = self.codebase.index(self._path)
         wanted = set(index.lines if cues is None else with_cues(self.codebase, index.lines, cues))
         if cues is not None and has_telling_string(self._text):
             wanted.update(with_telling_strings(index.lines))
-        for unit, first in index.lines.items() if edited else ():
-            if not edited.isdisjoint(range(first, first + unit.text.count("\n") + 1)):
-                wanted.add(unit)
+        if cues is not None and self._text != surveyed:
+            wanted.update(each for each in index.lines if each.text not in surveyed)
         wanted.update(route.handler.unit for route in routes if route.handler)
         for key, units in index.units.items():
             owner, _, name = key.rpartition(".")

@@ -1,6 +1,6 @@
 """The project as one analysis sees it, and the questions that a remembered result rests on."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +17,7 @@ from wellform.python.semantics.project import Project
 
 T = TypeVar("T")
 _Question = Literal["units", "imports", "module", "digest"]
-_Answer = tuple[Unit, ...] | frozenset[str] | Path | str | None
+_Answer = tuple[Unit, ...] | frozenset[str] | Path | str | bool | None
 
 NOWHERE = Path("/<no file>/untitled.py")
 """Stands for the path of a text that has none, and so has no neighbours to import."""
@@ -43,6 +43,24 @@ class Reads:
     path: Path
     own: set[Read] = field(default_factory=set)
     foreign: set[Read] = field(default_factory=set)
+
+
+class _Imports(Set[str]):
+    """Notes only what it is asked, so that a new import does not outdate every result."""
+
+    def __init__(self, names: frozenset[str], path: Path, note: Callable[[Read], None]) -> None:
+        self._names, self._path, self._note = names, path, note
+
+    def __contains__(self, name: object) -> bool:
+        self._note(Read("imports", self._path, str(name), name in self._names))
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        self._note(Read("imports", self._path, "", self._names))
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len([*iter(self)])
 
 
 class Codebase:
@@ -79,9 +97,9 @@ class Codebase:
         self._note(Read("units", path, key, units := self._index(path).units.get(key, ())))
         return units
 
-    def imports(self, path: Path) -> frozenset[str]:
-        self._note(Read("imports", path, "", imports := self._index(path).imports))
-        return imports
+    def imports(self, path: Path) -> Set[str]:
+        """The packages that are imported outside functions."""
+        return _Imports(self._index(path).imports, path, self._note)
 
     def module(self, importer: Path, name: str) -> Path | None:
         """The file that an import names."""
@@ -188,7 +206,7 @@ class Codebase:
             case "units":
                 return self._index(path).units.get(key, ())
             case "imports":
-                return self._index(path).imports
+                return key in self._index(path).imports if key else self._index(path).imports
             case "module":
                 return self._resolved(path, key)
             case "digest":

@@ -205,7 +205,7 @@ class Frame(ABC):
         language = weakness.language
         if language == "sql":
             language = sql.dialect(
-                self.codebase.imports(self.path) | {*_IMPORT.findall(self.unit.text)}
+                {*self.codebase.imports(self.path), *_IMPORT.findall(self.unit.text)}
             )
         attacks = ((each, attack) for each in taints if (attack := each.attack(language)))
         return [(t, a) for t, a in attacks if t.dangers & weakness.dangers or not a.needs_source]
