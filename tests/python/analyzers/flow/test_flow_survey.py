@@ -10,6 +10,7 @@ from wellform.checking.job import Job
 from wellform.checking.pool import new_project
 from wellform.checking.run import Run
 from wellform.python.analyzers.flow import analysis, effects
+from wellform.python.analyzers.flow.interpreter import questions
 from wellform.python.analyzers.flow.relevance.cues import FLAWS, SOURCES
 from wellform.python.library_models.loading import bundled
 from wellform.python.library_models.rows import CodeRow
@@ -124,3 +125,16 @@ def test_each_effect_that_needs_no_taint_has_a_cue():
     others = {"paths.extract", "secrets.assigned", "secrets.from_environment"}
     assert acting & named <= {*SOURCES, *FLAWS, *others}
     assert {*SOURCES, *FLAWS} <= named
+
+
+def test_a_long_block_is_run_once_for_all_the_names_that_it_binds(tmp_path, monkeypatch):
+    statements, run = [], questions._run
+    monkeypatch.setattr(questions, "_run", lambda *given: statements.append(run(*given)))
+    files = {
+        "generated.py": "if flag:\n" + "".join(f"    n{at} = input()\n" for at in range(100)),
+        "main.py": "from generated import n99\neval(n99)\n",
+    }
+    [(file, finding)] = (
+        each for each in found(Run(jobs(tmp_path, files)).outcomes(1)) if each[1].trace
+    )
+    assert (file, finding.code) == ("main.py", "B307") and len(statements) < 10

@@ -16,7 +16,7 @@ from wellform.python.analyzers.flow.domain.values import NOTHING, UNKNOWN, Value
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
 from wellform.python.semantics.index.symbols import FunctionSymbol
-from wellform.python.semantics.index.units import Location
+from wellform.python.semantics.index.units import Location, Unit
 from wellform.python.semantics.registrations import Route
 
 _STACK_TO_SPARE = 300
@@ -57,6 +57,17 @@ class Body:
 
 
 @dataclass(frozen=True, slots=True)
+class Block:
+    """The variables that one long statement of a module or a class leaves, such as an `if`."""
+
+    unit: Unit
+
+    @property
+    def path(self) -> Path:
+        return self.unit.path
+
+
+@dataclass(frozen=True, slots=True)
 class Global:
     path: Path
     name: str
@@ -81,7 +92,7 @@ class Written:
     name: str
 
 
-Question = Invocation | Body | Global | Member | Written
+Question = Invocation | Body | Block | Global | Member | Written
 
 
 class Hit(NamedTuple):

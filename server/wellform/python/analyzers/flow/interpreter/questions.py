@@ -17,6 +17,7 @@ from wellform.python.analyzers.flow.interpreter.expressions import EXPRESSIONS, 
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import (
+    Block,
     Body,
     Global,
     Invocation,
@@ -31,6 +32,8 @@ from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
 from wellform.python.semantics.index.units import BODY, Unit, qualified
 from wellform.python.syntax.grammar import statements
+
+_LONG_BLOCK_LINES = 30
 
 
 class Interpreter(Frame):
@@ -69,6 +72,9 @@ def answer(solver: Solver, library: Library, question: Question, *, is_coarse: b
             return Summary(
                 hits=hits, proofs=tuple(frame.proofs.items()), closures=invocations.closures(frame)
             )
+        case Block(unit):
+            _run(frame, unit, solver.codebase.tree(unit).node)
+            return Summary(variables=tuple(frame.state.variables.items()))
         case Global(_, name):
             return Summary(_global(frame, name))
         case Member():
@@ -93,7 +99,8 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     for unit in units:
         if not unit.name:
             for statement in _binding(frame.codebase.tree(unit).node, name):
-                _run(frame, unit, statement)
+                if not _resumed_after(frame, unit, statement):
+                    _run(frame, unit, statement)
                 values.append(frame.state.variables.get(name, NOTHING))
         elif symbol := defined_by(unit):
             values.append(Value(origins=(symbol,)))
@@ -102,6 +109,15 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     # Only by convention does a list or a dict keep what it was made with.
     is_fixed = name.isupper() and value.parts and value.parts.known
     return value if is_fixed else containers.escaped(value)
+
+
+def _resumed_after(frame: Frame, unit: Unit, statement: ast.stmt) -> bool:
+    """Share one run of a long block among the names that it binds, which may be thousands."""
+    is_long = hasattr(statement, "body") and unit.text.count("\n") > _LONG_BLOCK_LINES
+    if frame.state.variables or not is_long or not (block := frame.ask(Block(unit))).is_known:
+        return False
+    frame.state = State(dict(block.variables), {})
+    return True
 
 
 def _binding(statement: ast.stmt, name: str) -> Sequence[ast.stmt]:
