@@ -268,9 +268,9 @@ def test_sax_reads_no_other_file(tmp_path):
         "flask",
         """
         parser = xml.sax.make_parser()
+        parser.setFeature(xml.sax.handler.feature_external_ges, True)
         parser.setContentHandler(handler := xml.sax.ContentHandler())
         handler.characters = (found := []).append
-        parser.setFeature(xml.sax.handler.feature_external_ges, True)
         parser.parse(io.StringIO(name))
         return jsonify(found)
         """,

@@ -6,9 +6,10 @@ import re
 import html5lib
 import pytest
 
-from repairing import before_and_after, check, declines, fixed, offers
+from repairing import FIXER, before_and_after, check, declines, fixed, offers
 from web_apps import application, repaired
 from wellform.core.fixes import Safety
+from wellform.core.text import Snapshot, apply_edits
 
 ATTACK = "<i>"
 
@@ -53,6 +54,18 @@ def test_a_string_with_other_uses_is_escaped_only_in_the_page():
     body = 'line = "echo " + name\nreturn f"<b>{line}</b>", {"Length": len(line)}'
     _, after = repaired("flask", body)(ATTACK)
     assert (after.text, after.headers["length"]) == ("<b>echo &lt;i&gt;</b>", "8")
+
+
+@pytest.mark.parametrize(
+    ("framework", "body"),
+    [
+        ("flask", 'return "<p>%s</p>" % name.replace("|", "<br>")'),
+        ("flask", 'lines = name.replace("|", "<br>")\nreturn f"<p>{lines}</p>"'),
+        ("django", 'return HttpResponse("<p>" + name.replace("|", "<br>") + "</p>")'),
+    ],
+)
+def test_markup_that_the_program_puts_into_the_value_stays(framework, body):
+    assert repaired(framework, body)("a|<i>")[1].text == "<p>a<br>&lt;i&gt;</p>"
 
 
 def test_an_attribute_gets_quotes():
@@ -220,3 +233,12 @@ def test_json_in_a_script_cannot_end_it():
     answers = repaired("flask", body, "import json")
     assert [each.text for each in answers("a")] == ['<script>go(["a"])</script>'] * 2
     assert [len(html5lib.parseFragment(each.text)) for each in answers("</script><i>")] == [2, 1]
+
+
+def test_mark_safe_is_no_longer_imported_once_it_is_replaced():
+    text = """from django.utils.safestring import mark_safe
+def badge(request):
+    return mark_safe(f"<b>{request.GET['label']}</b>")
+"""
+    edits = FIXER.fix_all(Snapshot(text), unsafe=True, tidy=True).edits
+    assert "mark_safe" not in apply_edits(text, edits)

@@ -201,3 +201,16 @@ def test_a_name_joins_an_import_from_its_module(before, after):
     assert fixed(old) == new
     edit = Edit(0, old.index("\ndef"), new[: new.index("\ndef")])
     assert added_imports(old, [edit]) == ["from flask import send_from_directory"]
+
+
+def test_a_library_is_imported_above_the_projects_own_modules(tmp_path):
+    (tmp_path / "shop.py").write_text("DOCS = 'docs'")
+    text = """from flask import abort, request
+
+from shop import DOCS
+
+def view():
+    return open(DOCS + "/" + request.args["name"])
+"""
+    lines = fixed(text, path=tmp_path / "app.py").splitlines()
+    assert lines[1:4] == ["from werkzeug.security import safe_join", "", "from shop import DOCS"]

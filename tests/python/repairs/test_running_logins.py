@@ -65,6 +65,12 @@ def test_a_function_in_another_file_changes_with_its_callers(tmp_path):
     compare(before, after, "sha256")
 
 
+def test_a_flask_view_does_not_get_the_hash_of_django(tmp_path):
+    (tmp_path / "requirements.txt").write_text("django\nflask\n")
+    text = APP.replace("IMPORT", "").replace("HASH", "hashlib.md5(password.encode()).hexdigest()")
+    assert "generate_password_hash" in fixed(text, path=tmp_path / "app.py")
+
+
 def test_bcrypt_is_used_where_the_code_has_it():
     text = """import bcrypt, hashlib
 class User:

@@ -252,3 +252,16 @@ def test_however_a_query_is_put_together_a_safe_fix_runs_the_same_one(seed):
         for flag in (False, True):
             run(text).find(db, "ann", "bob", flag)
     assert asked[:2] == asked[2:]
+
+
+@pytest.mark.parametrize("end", ["", " LIMIT 2"])
+def test_a_sort_order_may_have_its_direction(end):
+    text = application(
+        f'return db.execute(f"SELECT name FROM users ORDER BY {{a}}{end}").fetchall()'
+    )
+    before, after = run(text), run(fixed(text))
+    for order in ("name", "name DESC", "city asc"):
+        assert answer(before, order) == answer(after, order)
+    for attack in ("(SELECT word FROM secrets)", "id * (SELECT -1 FROM secrets)"):
+        assert answer(before, attack).startswith('[["')
+        assert "Bad Request" in answer(after, attack)

@@ -15,6 +15,7 @@ from wellform.python.semantics.source import Source
 
 _EXPORTING = ("__init__.py", "conftest.py", "asgi.py", "wsgi.py", "settings.py")
 _ACTS_WHEN_LOADED = frozenset({"antigravity", "readline", "rlcompleter", "site", "this"})
+_ONLY_HELPERS = ("django.utils.", "werkzeug.")
 
 
 def reviewed(removal: Fix, module: ProjectFile, line: int) -> Fix:
@@ -78,7 +79,7 @@ def _may_act(module: ProjectFile, alias: ast.alias) -> bool:
         return package in _ACTS_WHEN_LOADED or (is_submodule and module.is_anywhere(use))
     is_member = isinstance(module.parent(alias), ast.ImportFrom) and not module.is_own(target)
     loaded = target.rpartition(".")[0] if is_member else target
-    return loaded not in module.once(_still_loaded)
+    return loaded not in module.once(_still_loaded) and not target.startswith(_ONLY_HELPERS)
 
 
 def _still_loaded(source: Source) -> set[str]:

@@ -135,8 +135,7 @@ class Insertions:
             case ast.Call(ast.Attribute(form, method), given, named) if method in _FILLS:
                 values = [*given, *(each.value for each in named)]
                 if method == "replace":
-                    new = (each.node for each in self._carriers.tainted(source, given[1:2]))
-                    return [Hole(each, "none") for each in [form, *new]]
+                    return [Hole(each, "none") for each in [form, *given[1:2]]]
                 return [Hole(form, "none"), *map(Hole, values)]
             case ast.Call(ast.Attribute(text, "encode" | "strip" | "lstrip" | "rstrip")):
                 return [Hole(text, "none")]

@@ -19,13 +19,15 @@ by a hash that has no salt.
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from wellform.core.fixes import Fix, Safety
 from wellform.embedded.text import HOLE
 from wellform.python.repairs.rule import rule
+from wellform.python.repairs.writing.guards import framework
 from wellform.python.repairs.writing.literals import quoted, splice
 from wellform.python.repairs.writing.rewrite import Rewrite
 from wellform.python.semantics.calls import last_name, passed_to
@@ -144,10 +146,12 @@ def _can_wait(source: ProjectFile, value: ast.expr, to: ast.expr) -> bool:
     return all(can_move(source, name, to) for name in names)
 
 
-def _hasher(sources: Iterable[ProjectFile]) -> _Hasher:
+def _hasher(sources: Collection[ProjectFile]) -> _Hasher:
+    """The framework of these files goes first: Django's hashers fail without its settings."""
+    used = {str(name) for each in sources if (name := framework(each))}
     has = {name for s in sources for name in (*s.once(imported_modules), *s.manifest.requirements)}
-    for hasher in (_DJANGO, _WERKZEUG, _BCRYPT):
-        if not has.isdisjoint(hasher.packages):
+    for names, hasher in product((used, has), (_DJANGO, _WERKZEUG, _BCRYPT)):
+        if not names.isdisjoint(hasher.packages):
             return hasher
     raise UnsureError
 

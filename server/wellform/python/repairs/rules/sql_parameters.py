@@ -24,7 +24,8 @@ placeholder for each item.
 ```
 
 A table or a column from a request goes through psycopg's `sql.Identifier`. Other drivers have no
-quoting that holds, so there the code refuses what is no identifier, or no `ASC` or `DESC`.
+quoting that holds, so there the code refuses what is no identifier, or no `ASC` or `DESC`. With
+any driver, a value that is a whole term of `ORDER BY` may be a column and its direction.
 
 Safe when each value is known to be a number that the driver can bind, or is in single quotes and
 known to be unescaped: it is raw input, or no code in the project escapes quotes. A quoted value is

@@ -19,7 +19,7 @@ def identifiers(rewrite: Rewrite, query: Query) -> str:
     package, names = query.runner.driver.composes_in, query.names.values()
     is_one_piece = len(query.assembly.pieces) == 1 and not query.has_other_holes
     has_lists = any(each.value.is_list for each in query.parameters)
-    are_words = all(name.is_whole and not name.is_direction for name in names)
+    are_words = all(name.is_one_word for name in names)
     is_direct = query.runner.is_formatted is not None and not query.runner.wrapper
     is_plain = is_one_piece and are_words and is_direct and not (has_lists or query.old)
     if package and names and is_plain and not query.assembly.other_uses(query.assembly.pieces):
@@ -42,9 +42,20 @@ def guard_names(rewrite: Rewrite, query: Query) -> list[str]:
 
 
 def _check(source: ProjectFile, guard: Guard, name: Name, variable: str) -> list[str]:
-    if not name.is_direction:
+    if name.place.kind == "name":
         refusal = guard.refusal(HTTPStatus.BAD_REQUEST, "Invalid name")
         return guard.unless(f"{variable}.isidentifier()", then=refusal)
     words = ", ".join(quoted(source, word) for word in ("", "asc", "desc"))
-    refusal = guard.refusal(HTTPStatus.BAD_REQUEST, "Invalid sort order")
-    return [f"if {variable}.lower() not in ({words}):", source.indent_unit + refusal]
+    refusal = source.indent_unit + guard.refusal(HTTPStatus.BAD_REQUEST, "Invalid sort order")
+    if name.place.kind == "direction":
+        return [f"if {variable}.lower() not in ({words}):", refusal]
+    column, way = map(guard.rewrite.fresh_name, ("column", "direction"))
+    checked = quoted(source, f"{{{column}}} {{{way}}}")
+    # `_` may be gettext.
+    skipped = guard.rewrite.fresh_name("space") if source.scopes.bindings("_") else "_"
+    return [
+        f"{column}, {skipped}, {way} = {variable}.partition({quoted(source, ' ')})",
+        f"if not {column}.isidentifier() or {way}.lower() not in ({words}):",
+        refusal,
+        f"{variable} = f{checked}.strip()",
+    ]

@@ -39,9 +39,12 @@ class Parameter:
 class Name:
     hole: Hole
     piece: Piece
-    is_direction: bool
-    is_whole: bool
-    """It is all of a word, without quotes."""
+    place: Fragment
+
+    @property
+    def is_one_word(self) -> bool:
+        """It is all of a table's or a column's name, without quotes."""
+        return self.place.kind == "name" and self.place.end - self.place.start == 1
 
 
 class Query:
@@ -166,8 +169,7 @@ class Query:
             if not self._is_tainted(hole.node):
                 self.has_other_holes = True
             elif isinstance(place, Fragment) and place.kind != "clause":
-                is_whole = place.end - place.start == 1
-                self.names[hole.node] = Name(hole, piece, place.kind == "direction", is_whole)
+                self.names[hole.node] = Name(hole, piece, place)
             else:
                 raise UnsureError
 

@@ -166,11 +166,12 @@ def _name_order(name: str) -> tuple[bool, bool, str]:
     return not name.isupper(), not name[0].isupper(), name.lower()
 
 
-def _at_the_top(source: Source, start: int, statement: str) -> Edit:
+def _at_the_top(source: ProjectFile, start: int, statement: str) -> Edit:
     [new] = parse(statement).body
     assert isinstance(new, _Import)
     leading = _leading_imports(source, start)
     group = [old for old in leading if _is_standard(old) == _is_standard(new)]
+    group = [old for old in group if not source.once(ProjectFile.is_own, _package(old))] or group
     if earlier := list(takewhile(lambda old: _order(old) <= _order(new), group)):
         return _below(source, earlier[-1], statement)
     if leading and not group and not _is_standard(new):

@@ -51,7 +51,8 @@ class Fragment:
 
     start: int
     end: int
-    kind: Literal["name", "direction", "clause"]
+    kind: Literal["name", "ordering", "direction", "clause"]
+    """An ordering is a column of ORDER BY that may bring its own direction."""
 
 
 class Statement:
@@ -99,10 +100,12 @@ class Statement:
             raise UnsureError
         is_listed = before in ("(", ",") and self._clause(at) in ("select", "group", "order", "")
         is_compared = after in COMPARES | {"in", "is"}
+        is_sorting = self._clause(at) == "order" and token[0] == HOLE
+        if is_sorting and before in ("by", ",") and after in ("", ",", ";", "limit", "offset"):
+            return Fragment(*token.span(), "ordering")
         if before in _BEFORE_A_NAME or is_listed or is_compared:
             return Fragment(*token.span(), "name")
-        is_direction = self._clause(at) == "order" and token[0] == HOLE
-        return Fragment(*token.span(), "direction" if is_direction else "clause")
+        return Fragment(*token.span(), "direction" if is_sorting else "clause")
 
     def _value(self, at: int) -> BoundValue | None:
         token, before = self._tokens[at], self._word(at - 1)
