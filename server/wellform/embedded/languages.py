@@ -20,6 +20,7 @@ LANGUAGES: dict[str, Callable[[Slot], Context]] = {
     "template": scripts.template,
     "html": html.context,
     "url": urls.address,
+    "encoded-url": urls.encoded_address,
     "werkzeug-url": urls.werkzeug_address,
     "lenient-url": urls.lenient_address,
     "host": urls.host,

@@ -24,9 +24,10 @@ _FIXED_HOST = re.compile(
 _IN_A_QUERY = re.compile(rf"{HOLE}+&[\w.-]+=")
 """A further parameter is added only to a URL that has a query."""
 _SECOND_SLASH = tuple(START + each for each in "/\\" + _SKIPPED)
+_ABSOLUTE = ((":", Trait.SCHEME), (START + "//",))
 _RELATIVE = (
-    (":", Trait.SCHEME),
-    *any_of(f"{START}/{each[1]}" for each in _SECOND_SLASH),
+    *_ABSOLUTE,
+    *any_of(f"{START}/{each[1]}" for each in _SECOND_SLASH[1:]),
     (START + "\\",),
     *((START + space, slash) for space in _LEADING for slash in "/\\"),
     *((START + space, ":") for space in "\xa0\u2028"),  # `requests` strips these, unlike `urlparse`
@@ -47,6 +48,11 @@ def address(slot: Slot) -> Context:
     return _address(slot, HOST_TRAITS)
 
 
+def encoded_address(slot: Slot) -> Context:
+    """Django and Starlette encode backslashes and white space, so only slashes start a host."""
+    return _address(slot, HOST_TRAITS, is_encoded=True)
+
+
 def werkzeug_address(slot: Slot) -> Context:
     """Werkzeug encodes a backslash in a user's name, but not in the host."""
     return _address(slot, HOST_TRAITS[1:])
@@ -57,9 +63,9 @@ def lenient_address(slot: Slot) -> Context:
     return _address(slot, HOST_TRAITS[2:])
 
 
-def _address(slot: Slot, with_backslash: Breaker) -> Context:
+def _address(slot: Slot, with_backslash: Breaker, *, is_encoded: bool = False) -> Context:
     """Ruling out one of the traits `with_backslash` holds even against that character."""
-    context = _host(slot)
+    context = _host(slot, is_encoded=is_encoded)
     needs = (HOST_TRAITS, ("\\", *with_backslash))
     return context._replace(breakers=tuple(a + b for b in needs for a in context.breakers))
 
@@ -92,15 +98,16 @@ _SCHEME = Context(
 )
 
 
-def _host(slot: Slot) -> Context:
+def _host(slot: Slot, *, is_encoded: bool) -> Context:
     # `shlex.quote` adds its quote only where a shell needs one.
     before, after = _read(slot.before).removesuffix("'"), _read(slot.after)
     if _FIXED_HOST.match(before) or _IN_A_QUERY.match(before):
         return HARMLESS
     if before == "/":
-        return Context(any_of(_SECOND_SLASH), ("/evil.test", "\t/evil.test"), _REMEDY)
+        slashes = _SECOND_SLASH[:1] if is_encoded else _SECOND_SLASH
+        return Context(any_of(slashes), ("/evil.test", "\t/evil.test"), _REMEDY)
     if not before or before.isalnum():
-        return Context(_RELATIVE, _EXAMPLES, _REMEDY)
+        return Context(_ABSOLUTE if is_encoded else _RELATIVE, _EXAMPLES, _REMEDY)
     if re.match(r"[^/?#]*(?:@|\.[^/?#.]+\.[a-z]+\b)", after):  # a user, or a label of a domain
         return Context(any_of("/\\?#"), ("evil.test/", "evil.test#"), _REMEDY)
     if re.search(r"//.+:$", before):  # a port

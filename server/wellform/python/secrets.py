@@ -117,6 +117,7 @@ _NO_SECRET = re.compile(
     | [<(\[].*[>)\]] | .*redacted.*         # what a secret is replaced with
     | \#[0-9a-f]{3,8} | (?-i:[EW]|ERR)-?\d+ # a colour, or an error's code
     | [/~]\w*/.*                            # a path
+    | [\w.-]+ (?:/[\w.-]+)+ \.[a-z]{2,4}    # or a relative one, of a file
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )

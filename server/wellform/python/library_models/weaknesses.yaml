@@ -119,6 +119,9 @@ redirect:
   target: the target of a redirect
   advice: Redirect to a named route, or check the URL's host against your own, as Django's
     `url_has_allowed_host_and_scheme` does.
+encoded-redirect:
+  like: redirect
+  language: encoded-url
 werkzeug-redirect:
   like: redirect
   language: werkzeug-url

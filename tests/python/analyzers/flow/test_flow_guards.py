@@ -300,3 +300,68 @@ def test_escaping_is_not_enough_everywhere_in_a_tag():
         Response(f'<a href="/find?q={html.escape(t)}">')
         Response(f'<a href="{html.escape(t)}">')  #! WF104
     """)
+
+
+def test_a_guard_may_let_an_empty_argument_through():
+    check_module("""
+        def climbs(name):
+            if not name:
+                return False
+            return name.startswith("/") or ".." in name
+        def is_blank(name):
+            return not name
+        def climbs_if_asked(name, asked):
+            name = name if asked else None
+            if not name:
+                return False
+            return name.startswith("/") or ".." in name
+        def view(asked):
+            t = request.args["t"]
+            if not climbs(t):
+                open(os.path.join("files", t))
+                run(t)  #!
+            if is_blank(t if asked else None):
+                run(t)  #!
+            if not climbs_if_asked(t, asked):
+                open(os.path.join("files", t))  #! WF101
+    """)
+
+
+def test_a_guard_on_one_of_two_inputs_holds_in_a_deep_call():
+    check_module("""
+        def is_hash(text):
+            return re.fullmatch("[0-9a-f]{32}", text)
+        def show(given, is_api):
+            name = given.form["name"] if is_api else given.args["name"]
+            if is_hash(name):
+                open(name)
+        def view():
+            show(request, True)
+        def show_other(given, is_api):
+            name = given.form["name"] if is_api else given.args["name"]
+            if is_hash(name):
+                open(given.args["name"])  #! WF101
+        def other_view():
+            show_other(request, True)
+    """)
+
+
+def test_only_slashes_start_a_host_in_a_redirect_that_is_encoded():
+    check_view(r"""
+        from django.http import HttpResponseRedirect
+        if t.startswith("/") and not t.startswith("//"):
+            HttpResponseRedirect(t)
+            redirect(t)  #! WF102
+        if u.startswith("/"):
+            HttpResponseRedirect(u)  #! WF102
+    """)
+
+
+def test_a_redirect_to_the_referer_only_leads_back():
+    check_view("""
+        redirect(request.headers.get("Referer") or "/")
+        redirect(request.headers.get("Referer") or t)  #! WF102
+        redirect(request.headers["Referer"].split("next=")[1])  #! WF102
+        redirect(request.headers["X-Next"])  #! WF102
+        redirect(request.args["referer"])  #! WF102
+    """)

@@ -11,7 +11,9 @@ from wellform.core.text import Point, Snapshot, Span
 from wellform.embedded.context import Attack
 from wellform.embedded.html import is_escapable
 from wellform.python.analyzers.flow.domain import strings
+from wellform.python.analyzers.flow.domain.evidence import Alternative
 from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import Codebase
@@ -78,10 +80,21 @@ def _is_sure(hit: Hit) -> bool:
 def _is_worth_reporting(hit: Hit) -> bool:
     """The less grave the weakness, the surer and the nearer its sink must be."""
     severity = WEAKNESSES[hit.weakness].severity
+    if _leads_back(hit):
+        return False
     if severity is Level.LOW:
         return _is_sure(hit) and all(each.unit.path == hit.site.unit.path for each in hit.calls[1:])
     is_near = len(hit.calls) <= _MOST_CALLS_OF_A_GUESS
     return _is_sure(hit) or (severity is Level.HIGH and is_near)
+
+
+def _leads_back(hit: Hit) -> bool:
+    """A redirect to the whole `Referer` header returns the browser to where it came from."""
+    if not (hit.taint and hit.taint.trace and WEAKNESSES[hit.weakness].dangers == kinds.REDIRECT):
+        return False
+    labels = [each for each in hit.taint.name if type(each) is not Alternative]
+    is_header = hit.taint.trace[0].message.endswith((".headers`", ".META`"))
+    return is_header and str(labels[-1]).lower() in ("referer", "http_referer")
 
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding, Hit]]:

@@ -67,7 +67,7 @@
 - response: django.shortcuts.render() django.template.response.TemplateResponse()
   arguments: [2, context]
 - sink: django.shortcuts.redirect() django.*.HttpResponse{,Permanent}Redirect()
-  kind: redirect
+  kind: encoded-redirect
   arguments: [0, to, redirect_to]
   returns: response()
 - guard: django.utils.http.{url_has_allowed_host_and_scheme,is_safe_url}()

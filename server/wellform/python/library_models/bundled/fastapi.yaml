@@ -57,7 +57,7 @@
 - response: "*.TemplateResponse()"
   example: starlette.templating.Jinja2Templates
 - sink: "{fastapi,starlette}.responses.RedirectResponse()"
-  kind: redirect
+  kind: encoded-redirect
   arguments: [0, url]
   returns: response()
 - sink: "{fastapi,starlette}.responses.FileResponse()"

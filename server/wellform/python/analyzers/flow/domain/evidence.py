@@ -17,6 +17,7 @@ from wellform.embedded.text import (
     HOLE,
     LETTERS,
     START,
+    URL_TRAITS,
     Text,
     Trait,
     both,
@@ -39,6 +40,8 @@ class Evidence(NamedTuple):
     """It is a number, or one of the program's own strings."""
     is_vetted: bool = False
     """It passed a test that is not understood, so that its flow is only a guess."""
+    is_empty: bool = False
+    """This rules out nothing by itself. It lets what another path has shown hold for both."""
 
     def __bool__(self) -> bool:
         return self != NO_EVIDENCE
@@ -49,16 +52,22 @@ class Evidence(NamedTuple):
             self.harmless_for | other.harmless_for,
             self.is_constant or other.is_constant,
             self.is_vetted or other.is_vetted,
+            self.is_empty or other.is_empty,
         )
 
     def __and__(self, other: "Evidence") -> "Evidence":
         """What holds either way. A constant has no say in what the text can be."""
+        if self.is_empty != other.is_empty:
+            full = other if self.is_empty else self
+            text = full.text.forgetting({START + END, *URL_TRAITS})
+            return full._replace(text=text._replace(starts=ANY.starts))
         texts = [each.text for each in (self, other) if not each.is_constant] or [ANY]
         return Evidence(
             either(texts[0], texts[-1]),
             self.harmless_for & other.harmless_for,
             self.is_constant and other.is_constant,
             self.is_vetted and other.is_vetted,
+            self.is_empty,
         )
 
 

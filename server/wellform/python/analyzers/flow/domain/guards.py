@@ -113,6 +113,11 @@ def emptied(value: Value) -> Checks:
     return _settled(value, may_be_chosen=False)
 
 
+def blank(value: Value) -> Checks:
+    """The value is empty, and is the data itself rather than something that may stand for it."""
+    return tuple((each.name, Evidence(is_empty=True)) for each in value.taints)
+
+
 def _settled(value: Value, *, may_be_chosen: bool) -> Checks:
     labelled = ((taint.name[:-1], taint.name[-1]) for taint in value.taints)
     settled = (

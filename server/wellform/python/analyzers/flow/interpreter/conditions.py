@@ -15,7 +15,9 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
+from wellform.python.analyzers.flow.interpreter.placeholders import is_from_caller
 from wellform.python.library_models import kinds
+from wellform.python.syntax.grammar import walk
 
 _NEGATIONS = (ast.NotEq, ast.NotIn, ast.IsNot)
 
@@ -73,7 +75,18 @@ def _decide(frame: Frame, test: ast.expr) -> tuple[Value, State, State]:
     true, false = split(frame, value := frame.evaluate(test))
     if value.taints and not value.parts:  # an empty string is harmless
         _narrow(false, test, value._replace(taints=()))
+        false.clear(guards.blank(value) if _is_argument(frame, test, value) else ())
     return value, true, false
+
+
+def _is_argument(frame: Frame, node: ast.expr, value: Value) -> bool:
+    """Whether it is a parameter that still holds the caller's data. A variable may be a default."""
+    if not (isinstance(node, ast.Name) and all(map(is_from_caller, value.taints))):
+        return False
+    return not any(
+        isinstance(each, ast.Name) and each.id == node.id and isinstance(each.ctx, ast.Store)
+        for each in walk(frame.tree.node)
+    )
 
 
 def _short_circuit(frame: Frame, test: ast.BoolOp) -> tuple[Value, State, State]:

@@ -97,7 +97,7 @@ def _with_arguments(
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
     placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
-    hidden = tuple((name, placeholders.hide(value)) for name, value in told.items())
+    hidden = tuple((name, placeholders.hide(v, variables[name])) for name, v in told.items())
     plain = replace(function, role=FunctionKind.FUNCTION)
     summary = frame.ask(Invocation(plain, hidden, depth, frame.is_shallow))
     if not summary.is_known:

@@ -1,11 +1,11 @@
 """A summary must not depend on where a caller's data came from, so that others can use it too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 
 from wellform.python.analyzers.flow.domain.evidence import Checks, Name, by_name, with_origins
-from wellform.python.analyzers.flow.domain.taints import Hop, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import Allocation, Value, each_part, retainted
 from wellform.python.semantics.index.units import Location, Unit
 
@@ -21,10 +21,16 @@ class Placeholders:
         self._entry, self._passage = entry, passage
         self._numbers: dict[Name, int] = {}
         self._taints: list[Taint] = []
+        self._merged: dict[Name, tuple[Taint, ...]] = {}
         self._hidden: dict[Allocation, int] = {}
         self._revealed: dict[Allocation, Allocation] = {}
 
-    def hide(self, value: Value) -> Value:
+    def hide(self, value: Value, original: Value) -> Value:
+        """`value` is `original`, or a coarser form in which one taint may stand for several."""
+        is_merged = len(value.taints) == 1 < len(original.taints) and not original.parts
+        if is_merged and all(each.slots == ALONE for each in original.taints):
+            if value.taints[0].name not in (each.name for each in original.taints):
+                self._merged[value.taints[0].name] = original.taints
         value = retainted(_without_checks(value), self._numbered)
         return _renamed(value, self._hide_object)
 
@@ -41,7 +47,7 @@ class Placeholders:
 
     def checks(self, checks: Checks) -> Checks:
         """The function could not see from what the caller had made its arguments."""
-        named = (with_origins(self._name(name), evidence) for name, evidence in checks)
+        named = (with_origins(each, shown) for name, shown in checks for each in self._names(name))
         return tuple(by_name(check for checks in named for check in checks).items())
 
     def value(self, value: Value, exit_step: Hop) -> Value:
@@ -75,6 +81,12 @@ class Placeholders:
             self._taints.append(taint)
         number = self._numbers[taint.name]
         return Taint((number,), *taint[1:-1], (Hop(_CALLER, str(number)),))
+
+    def _names(self, hidden: Name) -> Iterator[Name]:
+        """A guard on a merged taint is one on all that it stands for."""
+        yield (name := self._name(hidden))
+        for each in self._merged.get(name[:1], ()):
+            yield reduce(Taint.part, name[1:], each).name
 
     def _name(self, name: Name) -> Name:
         if not isinstance(first := name[0], int):
