@@ -46,6 +46,7 @@ def codes(chosen, text, path=None):
         ("B104", "<>", "host = os.getenv('HOST', '0.0.0.0')", "s.bind(('0.0.0.0', 80))"),
         ("B108", "use('/tmp<>')", "", "/report.csv"),
         ("B103", "os.chmod(path, <>)", "0o660", "0o666"),
+        ("B307", "eval(compile(<>, 'shim', 'exec'))", "'def f(): pass'", "response.read()"),
         ("B102", "exec(<>)", "open(path).read()", "response.read()"),
         ("B602", "def f(c, shell):\n    subprocess.run(c, shell=<>)", "shell", "True"),
         ("B603", "subprocess.run([<>])", "program", "request.args['a']"),
@@ -195,3 +196,8 @@ def f(x):
 
 def test_a_broken_file_is_judged_by_its_healthy_lines():
     assert codes(DEFAULT, "def f(:\ntoken = random.random()\nhashlib.md5(data)") == {"B311"}
+
+
+def test_the_relative_path_of_a_key_is_no_secret():
+    assert "B105" not in codes(LOW, "key = os.getenv('VM_SECRET', 'keys/vm_key.asc')")
+    assert "B105" in codes(DEFAULT, "key = os.getenv('VM_SECRET', 'k3ys/vm9Qx7')")

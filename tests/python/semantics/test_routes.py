@@ -173,3 +173,20 @@ def test_a_converter_may_follow_the_name():
     found = route_paths.parameters(r"/<a>/<b:int>/<c:path>/<d:re:[a-z]+>", "name-first")
     assert [each.pattern for each in found] == [ANYTHING, NUMBER, ANYTHING, "[a-z]+"]
     assert [each.name for each in found] == [*"abcd"]
+
+
+@pytest.mark.parametrize(
+    ("name", "user", "is_view"),
+    [
+        ("a.py", "from files import (\n    show,\n)\ndef f(request): show(request, 'a')", False),
+        ("a.py", "import files\ndef f(request): files.show(request, 'a')", False),
+        ("a.py", "import files\ndef f(request): files.show(request, 'a')\nadd(files.show)", True),
+        ("a.py", "from files import show", True),
+        ("a.py", "", True),
+        ("test_a.py", "import files\ndef test(request): files.show(request, 'a')", True),
+    ],
+)
+def test_a_function_that_is_only_called_is_no_view(tmp_path, name, user, is_view):
+    text = "import django\ndef show(request, name):\n    open(name)" + "  #! WF101" * is_view
+    write(tmp_path, {"files.py": text, name: user})
+    check(text, tmp_path / "files.py")

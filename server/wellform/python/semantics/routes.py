@@ -1,17 +1,21 @@
 """Where requests enter the project: the routes of a function, and those that a file registers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.rows import RouteRow, ViewRow
 from wellform.python.library_models.table import Table
+from wellform.python.semantics.index.codebase import NOWHERE
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
 from wellform.python.semantics.registrations import Registrations, Route, verbs
 
 _PACKAGES_ABOVE = 3
+_IMPORT = re.compile(r"^[ \t]*from [\w.]+ import (?:\([^)]*|.*)", re.MULTILINE)
 _ByHandler = Mapping[FunctionSymbol | None, Sequence[Route]]
 
 
@@ -34,7 +38,9 @@ class Routes:
             return tuple(routes)
         # It may also be behind a route whose handler was not found, such as an `include`.
         unclaimed = [each for each in around.get(None, ()) if each.parameters]
-        return (*routes, *unclaimed) if routes or around else (Route(function),)
+        if routes or around or self._is_helper(function):
+            return (*routes, *unclaimed)
+        return (Route(function),)
 
     def _registered_in(self, path: Path) -> list[Route]:
         routes = list[Route]()
@@ -70,3 +76,17 @@ class Routes:
         parameters = self._codebase.tree(function.unit).function(function.position).args.args
         names = [each.arg for each in parameters if each.arg not in ("self", "cls")]
         return len(names) > 1 and names[0] in ("request", "req")
+
+    def _is_helper(self, function: FunctionSymbol) -> bool:
+        """Whether the project only ever calls it, so that its callers decide what it is given."""
+        unit, project = function.unit, self._codebase.project
+        if function.position or unit.name in self._view_methods or unit.path == NOWHERE:
+            return False
+        if (others := project.naming(unit.path)) is None:
+            return False
+        word = re.compile(rf"\b{unit.name}\b")
+        call = re.compile(rf"(?<!super\(\)\.)\b{unit.name}\(\s*(?:self\.)?req(?:uest)?\b")
+        own = (self._codebase.text(unit.path) or "").replace(unit.text, "")
+        texts = [project.files.data(p).decode("latin-1") for p in others if not is_test_file(p)]
+        users = [_IMPORT.sub("", each) for each in (own, *texts) if word.search(each)]
+        return bool(users) and all(0 < len(call.findall(e)) == len(word.findall(e)) for e in users)

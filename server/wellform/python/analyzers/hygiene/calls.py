@@ -49,8 +49,9 @@ def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
 
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     """Running a local file, such as settings or a plugin, is no more than an import does."""
-    code = _input(node)
-    return not code or (not _is_from_a_file(source, code) and _is_open(source, code))
+    if not (code := _input(node)):
+        return True
+    return not (is_own(source, code) or _is_from_a_file(source, code)) and _is_open(source, code)
 
 
 def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
@@ -153,7 +154,7 @@ def _input(node: ast.AST) -> ast.expr | None:
 
 
 def _is_open(source: ProjectFile, code: ast.expr) -> bool:
-    """Code that is written out in the call counts too: it needs no interpreter."""
+    """A command that is written out in the call counts too: it needs no shell."""
     if is_own(source, code):
         names = (each.id for each in ast.walk(code) if isinstance(each, ast.Name))
         return not is_inner(source) and all(hasattr(builtins, each) for each in names)

@@ -27,10 +27,10 @@ class Placeholders:
 
     def hide(self, value: Value, original: Value) -> Value:
         """`value` is `original`, or a coarser form in which one taint may stand for several."""
-        is_merged = len(value.taints) == 1 < len(original.taints) and not original.parts
-        if is_merged and all(each.slots == ALONE for each in original.taints):
-            if value.taints[0].name not in (each.name for each in original.taints):
-                self._merged[value.taints[0].name] = original.taints
+        if len(value.taints) == 1 < len(original.taints) and not original.parts:
+            name = value.taints[0].name
+            if all(each.slots == ALONE and each.name != name for each in original.taints):
+                self._merged[name] = original.taints
         value = retainted(_without_checks(value), self._numbered)
         return _renamed(value, self._hide_object)
 
