@@ -1,7 +1,7 @@
 """A function whose caller is not known, as a framework sees it."""
 
 import ast
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Signature:
     """What each parameter holds."""
     routes: Sequence[Route]
     decorators: Collection[str]
-    imports: frozenset[str]
+    imports: Set[str]
     """The packages that its module imports."""
     is_plain: Callable[[Value], bool]
     """Whether a value has a type such as `int`, which is harmless if the framework enforces it."""
