@@ -365,3 +365,19 @@ def test_a_redirect_to_the_referer_only_leads_back():
         redirect(request.headers["X-Next"])  #! WF102
         redirect(request.args["referer"])  #! WF102
     """)
+
+
+def test_only_a_name_that_is_declared_global_may_be_rebound():
+    check_module("""
+        TOOL, WORD = None, re.compile("[a-z]+")
+        def set_up(pattern):
+            global TOOL, WORD
+            TOOL = os.environ["TOOL"] = "a"
+            WORD = pattern
+        def view():
+            t = request.args["t"]
+            if not os.path.isabs(t) and ".." not in t:
+                open(os.path.join("files", t))
+            if WORD.fullmatch(t):
+                open(os.path.join("files", t))  #! WF101
+    """)

@@ -1,6 +1,7 @@
 """Answering each kind of question about the code."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from wellform.python.analyzers.flow.call import Call
@@ -133,7 +134,8 @@ def _global(frame: Frame, name: str) -> Value:
     units = frame.codebase.units
     value = _bound(frame, units(frame.path, name), name)
     writers = units(frame.path, f"{name}=")
-    if value == NOTHING or any(value.parts or "global" in each.text for each in writers):
+    declared = rf"\bglobals\(|\bglobal\b(?:[\w \t,]|\\\n)*\b{name}\b"
+    if value == NOTHING or any(value.parts or re.search(declared, each.text) for each in writers):
         value = join(containers.escaped(value), UNKNOWN)
     return containers.as_setting(value)
 
