@@ -13,13 +13,13 @@ _MUTATORS = frozenset({"add", "append", "extend", "insert", "put", "setdefault",
 def bound_names(statement: ast.stmt) -> Iterator[str]:
     """Those that it assigns, imports or changes in place, outside the definitions in it."""
     for node in statements(statement, into_definitions=False):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from map(bound_name, node.names)
-        yield from written_names(node)
+        yield from own_bindings(node)
 
 
-def written_names(node: ast.AST) -> list[str]:
-    """The variables that one statement assigns or changes in place."""
+def own_bindings(node: ast.AST) -> list[str]:
+    """The same for one statement, without the blocks in it."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [bound_name(each) for each in node.names]
     return [path[0] for path in _written(node)]
 
 

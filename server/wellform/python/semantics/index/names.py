@@ -159,7 +159,8 @@ class Index:
     def _bindings(self, path: Path, name: str) -> Iterator[Symbol]:
         variable, (owner, _, own) = VariableSymbol(path, name), name.rpartition(".")
         yield from filter(None, map(defined_by, self.codebase.units(path, name)))
-        for node in self._statements(path, name):
+        trees = (self.codebase.tree(u) for u in self.codebase.units(path, name) if not u.name)
+        for node in (each for tree in trees for each in tree.binders.get(own, ())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in (each for each in node.names if bound_name(each) == own):
                     yield from self.imported(path, node, alias)

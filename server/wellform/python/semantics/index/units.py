@@ -6,14 +6,20 @@ elsewhere in the file.
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from wellform.core.errors import SourceError
 from wellform.python.facts import Facts
-from wellform.python.semantics.index.bindings import bound_names, changed_names, imported
+from wellform.python.semantics.index.bindings import (
+    bound_names,
+    changed_names,
+    imported,
+    own_bindings,
+)
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.error_recovery import recover
@@ -91,6 +97,15 @@ class Tree:
         """Where a function's `def`, `async` or `lambda` stands."""
         line, column = function.lineno - self.offset, function.col_offset
         return Location(unit, line, column, line, column + len(_KEYWORDS[type(function)]))
+
+    @cached_property
+    def binders(self) -> Mapping[str, Sequence[ast.AST]]:
+        """For each name, the statements in it that import, assign or change that."""
+        found = defaultdict(list)
+        for node in statements(self.node, into_definitions=False):
+            for name in dict.fromkeys(own_bindings(node)):
+                found[name].append(node)
+        return dict(found)
 
     def names_in(self, node: ast.AST) -> tuple[str, ...]:
         if node not in self._names:

@@ -28,11 +28,9 @@ from wellform.python.analyzers.flow.summaries import (
     Summary,
     Written,
 )
-from wellform.python.semantics.index.bindings import bound_name, written_names
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
-from wellform.python.semantics.index.units import BODY, Unit, qualified
-from wellform.python.syntax.grammar import statements
+from wellform.python.semantics.index.units import BODY, Tree, Unit, qualified
 
 _LONG_BLOCK_LINES = 30
 
@@ -99,7 +97,7 @@ def _bound(frame: Frame, units: Sequence[Unit], name: str) -> Value:
     frame.wanted, frame.state, values = name, State({}, {}), []
     for unit in units:
         if not unit.name:
-            for statement in _binding(frame.codebase.tree(unit).node, name):
+            for statement in _binding(frame.codebase.tree(unit), name):
                 if not _resumed_after(frame, unit, statement):
                     _run(frame, unit, statement)
                 values.append(frame.state.variables.get(name, NOTHING))
@@ -121,13 +119,11 @@ def _resumed_after(frame: Frame, unit: Unit, statement: ast.stmt) -> bool:
     return True
 
 
-def _binding(statement: ast.stmt, name: str) -> Sequence[ast.stmt]:
+def _binding(tree: Tree, name: str) -> Sequence[ast.stmt]:
     """The statement, or only the imports in it, if nothing else there gives the name a value."""
-    inner = list(statements(statement, into_definitions=False))
-    imports = [each for each in inner if isinstance(each, ast.Import | ast.ImportFrom)]
-    own = [each for each in imports if name in map(bound_name, each.names)]
-    is_written = own and any(name in written_names(each) for each in inner)
-    return own if own and not is_written else [statement]
+    binders = tree.binders.get(name, ())
+    imports = [each for each in binders if isinstance(each, ast.Import | ast.ImportFrom)]
+    return imports if imports and len(imports) == len(binders) else [tree.node]
 
 
 def _global(frame: Frame, name: str) -> Value:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.relevance.cues import Cue, Cues
+from wellform.python.analyzers.flow.relevance.cues import ROUTES, Cue, Cues
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.project import module_name
@@ -35,17 +35,16 @@ def survey(
     index = _Words(modules)
     cues = Cues(table, index.vocabulary, index.holders)
     found = {path: cues.of_file(own) for path, own in modules.items()}
-    seen, waiting = set[tuple[Carrier, Path]](), set(found)
-    while waiting:
-        batch, waiting = sorted(waiting), set()
-        given = [(path, frozenset(found[path])) for path in batch]
+    seen, waiting = set[tuple[Carrier, Path]](), {path: set(own) for path, own in found.items()}
+    while waiting:  # each round looks only at the units that have a new cue
+        given = [(p, frozenset(waiting[p] | (found[p] & {ROUTES}))) for p in sorted(waiting)]
         new = {(carrier, path) for path, own in given if own for carrier in find(path, own)} - seen
-        seen |= new
+        seen, waiting = seen | new, {}
         for carrier, home in new:
             for word, path in index.users(carrier, home):
                 if (cue := Cue((word,), is_source=True)) not in found[path]:
                     found[path].add(cue)
-                    waiting.add(path)
+                    waiting.setdefault(path, set()).add(cue)
     return {path: frozenset(own) for path, own in found.items()}
 
 
