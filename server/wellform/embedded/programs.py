@@ -114,6 +114,7 @@ _USAGES = {
         valued="-[AXeou]|--(?:url|data|user|output)[-a-z]*",
     ),
     "wget": _RISKY._replace(valued="-[OPU]|--header"),
+    "dig": _RISKY._replace(valued="-[bcpqtx]"),
     "find": _RISKY._replace(
         commands="-(?:exec|ok)(?:dir)?",
         valued="-i?(?:name|path|regex)|-(?:type|user|size|mtime|newer|m..depth)",

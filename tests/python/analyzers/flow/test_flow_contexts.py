@@ -131,6 +131,8 @@ call(["git", "fetch", f"--upload-pack={t}"])  #! B603
 call(["tar", "czf", "a.tgz", t])  #! B603
 call(["tar", "czf", "a.tgz", f"./{t}"])
 call(["ssh", t, "uptime"])  #! B603
+call(["dig", t])  #! B603
+call(["dig", "-q", t])
 if not t.startswith("-"):
     call(["git", "clone", t])
 words = ["git", "clone"]
