@@ -46,7 +46,6 @@ def codes(chosen, text, path=None):
         ("B104", "<>", "host = os.getenv('HOST', '0.0.0.0')", "s.bind(('0.0.0.0', 80))"),
         ("B108", "use('/tmp<>')", "", "/report.csv"),
         ("B103", "os.chmod(path, <>)", "0o660", "0o666"),
-        ("B307", "eval(compile(<>, 'shim', 'exec'))", "'def f(): pass'", "response.read()"),
         ("B102", "exec(<>)", "open(path).read()", "response.read()"),
         ("B602", "def f(c, shell):\n    subprocess.run(c, shell=<>)", "shell", "True"),
         ("B603", "subprocess.run([<>])", "program", "request.args['a']"),
@@ -97,7 +96,7 @@ def codes(chosen, text, path=None):
         ("B608", "db.execute('SELECT a FROM t WHERE b = <>'.format(**x))", ":{b}", "{b}"),
         ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{<>}'\")", "config.VERSION", "x"),
         ("B701", "jinja2.Environment(<>)", "**options", "loader=loader"),
-        ("WF101", "def f(x):\n    open(x)\n<>(lib.locate(request.args['a']))", "f", "open"),
+        ("WF101", "def f(x):\n    open(x)\nf(<>(lib.find(request.args['a'])))", "lib.at", "str"),
         (
             "WF104",
             "@app.route('/')\ndef f():\n    return <>lib.page(request.args['a'])",

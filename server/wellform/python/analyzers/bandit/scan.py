@@ -19,7 +19,7 @@ from wellform.python.analyzers.bandit.harmless import harmless
 from wellform.python.analyzers.bandit.issues import exposure, finding, span_of, without_password
 from wellform.python.analyzers.bandit.nosec import unsuppressed
 from wellform.python.analyzers.bandit.plugins import Tester, plugins
-from wellform.python.analyzers.bandit.traversal import Visitor
+from wellform.python.analyzers.bandit.traversal import Visitor, is_stand_in
 from wellform.python.files.conventions import is_test_file
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.scopes import Function
@@ -66,6 +66,9 @@ def _findings(
             found = without_password(found)
         if issue.test_id == "B703":
             found = replace(found, synonyms=("B308",))
+        if is_stand_in(issue.node):
+            yield found
+            continue
         if not program.is_for_paper and (reason := harmless(issue, source, in_test=in_test)):
             found = found.shown_harmless(reason)
         # Only ranking compares exposures, and they cost a second pass over the tree.

@@ -23,7 +23,7 @@ _FIELDS: dict[type, list[str]] = {
     for kind in vars(ast).values()
     if isinstance(kind, type) and issubclass(kind, ast.AST)
 } | {ast.Constant: [], ast.MatchSingleton: []}
-_PARENT = "_bandit_parent"
+_PARENT, _STANDS_IN = "_bandit_parent", "stands_in"
 
 _Trail = tuple[Any, "_Trail | None"]
 """A node, and the trail of its parent."""
@@ -95,6 +95,11 @@ class Visitor(BanditNodeVisitor):  # type: ignore[misc]
         self.tester.run_tests(self.context, kind.title())
 
 
+def is_stand_in(node: ast.AST | None) -> bool:
+    """Whether it is the text of a very long chain of strings, and so in no tree of the file."""
+    return hasattr(node, _STANDS_IN)
+
+
 def _spine(node: ast.expr) -> Iterator[ast.BinOp]:
     while isinstance(node, ast.BinOp):
         yield node
@@ -107,6 +112,7 @@ def _flattened(chain: ast.BinOp) -> ast.BinOp:
     operands = [links[0].left, *(link.right for link in links)]
     strings = [each for each in operands if string(each)]
     text = ast.Constant("".join(f" {string(each)}" for each in strings))
+    vars(text)[_STANDS_IN] = True
     left = ast.copy_location(text, (strings or operands)[0])
     right = ast.copy_location(ast.Tuple(operands), chain)
     return ast.copy_location(ast.BinOp(left, chain.op, right), chain)

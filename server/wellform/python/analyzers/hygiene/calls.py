@@ -51,7 +51,7 @@ def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     """Running a local file, such as settings or a plugin, is no more than an import does."""
     if not (code := _input(node)):
         return True
-    return not (is_own(source, code) or _is_from_a_file(source, code)) and _is_open(source, code)
+    return not _is_from_a_file(source, code) and (not is_inner(source) or _is_open(source, code))
 
 
 def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:

@@ -40,7 +40,7 @@ def is_minor(finding: Finding, where: Place) -> bool:
     guesses, calls = _count(finding, GUESSED), _count(finding, PASSED)
     if guesses and finding.code == _SCRIPTING and not _count(finding, INSERTED):
         return True  # what an unknown function gives a view is mostly a response, not its text
-    return guesses + calls > (1 if guesses else _MOST_CALLS)
+    return guesses > 1 or calls > _MOST_CALLS
 
 
 def is_roundabout(finding: Finding) -> bool:
