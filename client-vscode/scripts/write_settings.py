@@ -53,6 +53,7 @@ def _plain(field: Json, definitions: Json) -> Json:
         field = _plain(definitions[reference.rpartition("/")[2]], definitions) | field
     if options := [_plain(option, definitions) for option in field.pop("anyOf", ())]:
         limits = {key: value for option in options for key, value in option.items()}
+        limits.pop("const", None)  # It would bar the other types.
         field = limits | field | {"type": [option["type"] for option in options]}
     if "items" in field:
         field["items"] = _plain(field["items"], definitions)

@@ -40,7 +40,7 @@ USER_ONLY = MODEL_KEYS | {"preset", "instruct-model", "tree-model", "javac", "sp
 _PATH_KEYS = ("exclude", "per-file-ignores", "baseline", "library-models")
 _FINDINGS_KEYS = frozenset(
     {*_PATH_KEYS, "select", "ignore", "severity", "ruff-diagnostics", "line-length"}
-    | {"sources", "sinks", "sanitizers"}
+    | {"sources", "sinks", "sanitizers", "entry-points"}
 )
 """These decide what is reported and fixed."""
 
@@ -196,6 +196,8 @@ class Settings(_Table, use_attribute_docstrings=True):
     """An automatic suggestion may stop before the statement's end, where the model gets unsure."""
     confidence: float = Field(default=0.32, ge=0, le=1)
     """A suggestion is shown unasked only if the model gives it at least this probability."""
+    next_edit: bool = True
+    """After you change one place, propose the next that needs the same change or follows it."""
     exclude: list[_Pattern] = []
     """Files that get neither suggestions nor findings, as patterns in the style of .gitignore."""
     select: list[str] = []
@@ -216,6 +218,8 @@ class Settings(_Table, use_attribute_docstrings=True):
     """More functions whose result is harmless, each for one kind of sink or for `all`."""
     library_models: list[Annotated[str, Field(pattern=r"^[^\x00]+$")]] = []
     """YAML files of rows that describe more libraries: their sources, sinks, guards and so on."""
+    entry_points: list[DottedName] | Literal["public"] = []
+    """Functions whose parameters are untrusted, or `"public"` for a library's whole interface."""
     javac: str = ""
     """The Java compiler for `rank --language java`, if it is not `javac` on PATH."""
     spotbugs: str = ""
