@@ -3,6 +3,7 @@
 Those that the typist writes again were published after the default model was trained.
 """
 
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from zipfile import ZipFile
 from wellform.core.cache_folder import cache_folder
 from wellform.core.errors import WellformError
 
+_SOURCE = re.compile(r"\.(py|html?|jinja2?|j2)$|(^|/)templates/.*[^/]$")
+
 
 @dataclass(frozen=True)
 class Release:
@@ -22,23 +25,34 @@ class Release:
     """The start of the wheel's SHA-256."""
 
     def unpack(self, folder: Path) -> None:
-        """Write its Python files to `folder`, and mark that as a project's root."""
+        """Write its Python files and templates to `folder`, and mark that as a project's root."""
         with ZipFile(self._wheel()) as wheel:
-            wheel.extractall(folder, [name for name in wheel.namelist() if name.endswith(".py")])
+            wheel.extractall(folder, filter(_SOURCE.search, wheel.namelist()))
         (folder / "pyproject.toml").touch()
 
     def _wheel(self) -> Path:
-        wheel = cache_folder() / "releases" / f"{self.name}-{self.version}-py3-none-any.whl"
-        if not wheel.exists():
-            options = ["--no-deps", "--only-binary=:all:", f"--dest={wheel.parent}"]
-            pip = [sys.executable, "-m", "pip", "download", f"{self.name}=={self.version}"]
+        folder, pin = cache_folder() / "releases", f"{self.name}=={self.version}"
+        if not self._downloaded(folder):
+            # To download a source distribution, pip would run its `setup.py`.
+            options = ["--only-binary=:all:", "--platform=any", "--ignore-requires-python"]
+            pip = [sys.executable, "-m", "pip", "download", pin, "--no-deps", f"--dest={folder}"]
             done = subprocess.run(pip + options, capture_output=True, text=True)
             if done.returncode:
                 cause = done.stderr.strip().rpartition("\n")[2]
-                raise WellformError(f"pip could not download {wheel.name}: {cause}")
-        if not sha256(wheel.read_bytes()).hexdigest().startswith(self.digest):
-            raise WellformError(f"{wheel} is not the pinned release; delete it and try again")
-        return wheel
+                raise WellformError(f"pip could not download {pin}: {cause}")
+        for wheel in self._downloaded(folder):
+            if sha256(wheel.read_bytes()).hexdigest().startswith(self.digest):
+                return wheel
+        raise WellformError(f"{pin} in {folder} is not the pinned release; delete it and try again")
+
+    def _downloaded(self, folder: Path) -> list[Path]:
+        name, wheels = _normalized(self.name), folder.glob(f"*-{self.version}-*.whl")
+        return [each for each in wheels if _normalized(each.name.split("-")[0]) == name]
+
+
+def _normalized(name: str) -> str:
+    """The one spelling of a package's name, by PEP 503."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 TUNING = (
