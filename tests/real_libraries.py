@@ -15,10 +15,21 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from types import FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import NamedTuple
 
 from wellform.python.library_models.rows import AliasRow
+
+OPTIONAL = """agents aiofile airspeed anthropic apscheduler autogen autogen_agentchat autogen_core baize
+    bottle celery chameleon channels cherrypy chevron clickhouse_driver crewai crewai_tools django_q
+    django_rq duckdb dukpy eventlet execjs fabric falcon fastmcp flask_admin flask_appbuilder
+    flask_smorest flask_socketio genshi gevent git google gradio httplib2 js2py langchain
+    langchain_anthropic langchain_core langchain_ollama langchain_openai langgraph libtaxii litellm
+    llama_index mcp msgpack ninja numexpr ollama openai playwright py_mini_racer pycurl pydantic_ai
+    pyramid pythonmonkey quickjs rq ruamel sanic selenium semantic_kernel simple_websocket smolagents
+    socketio streamlit toml trender twisted webargs webob websockets xmltodict"""
+"""Together these are too large for the `dev` extra. Each is checked if it is on the path."""
 
 _STAND_INS = {
     # The interpreter gives several classes one name.
@@ -34,6 +45,13 @@ _STAND_INS = {
     "sqlalchemy.*": "sqlite3.Cursor() psycopg.ClientCursor()",
     "peewee.*": "sqlite3.Cursor() psycopg.ClientCursor()",
 }
+
+
+def is_absent(name):
+    """Whether it starts with an optional package that is not installed."""
+    package = re.match(r"\w*", name)[0]
+    inner = "google.genai" if package == "google" else package  # protobuf has the namespace too
+    return package in OPTIONAL.split() and not find_spec(inner)
 
 
 class Instance(NamedTuple):
@@ -89,7 +107,8 @@ class Libraries:
 
         paths = re.findall(r"(?<![\w.])\w+(?:\.\w+)+", example)
         packages = {path.partition(".")[0] for path in paths if _imported(path)}
-        tree = ast.fix_missing_locations(_Recorder().visit(ast.parse(example)))
+        code = ", ".join(each for each in example.split(", ") if not is_absent(each))
+        tree = ast.fix_missing_locations(_Recorder().visit(ast.parse(code)))
         variables = {"keep": keep, **{name: sys.modules[name] for name in packages}}
         exec(compile(tree, example, "exec"), variables)
 

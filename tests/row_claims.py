@@ -11,13 +11,14 @@ from operator import attrgetter, methodcaller
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from real_libraries import Libraries, signatures
+from real_libraries import Libraries, is_absent, signatures
 from wellform.embedded.text import ALPHABET
 from wellform.python.library_models.loading import bundled
 from wellform.python.library_models.rows import (
     SELF,
     AliasRow,
     Condition,
+    EntryPointRow,
     GuardRow,
     PropagatorRow,
     SanitizerRow,
@@ -28,13 +29,15 @@ NOT_CHECKED = {
     "removed, but applications still use it": """
         flask.Markup flask.escape flask.safe_join() jinja2.Markup jinja2.escape cgi.escape()
         werkzeug.secure_filename() django.conf.urls.url() django.utils.http.is_safe_url()
-        django.utils.translation.ugettext() flask_restplus.… flask_babelplus.… cPickle.…""",
+        django.utils.translation.ugettext() flask_restplus.… flask_babelplus.… cPickle.…
+        urllib2.… openai.ChatCompletion.create() openai.Completion.create()""",
     "removed by Python 3.13": "crypt.… nntplib.… pipes.… ssl.wrap_socket()",
     "its dependencies no longer install": "python_jwt.…",
-    "has no wheels": "ldap.… *.search_s… *.search_ext… MySQLdb.… cx_Oracle.… *.xpathEval()",
+    "has no wheels": "ldap.… *.search_s… *.search_ext… MySQLdb.… cx_Oracle.… *.xpathEval()"
+    " libxml2.…",
     "large, with what it depends on": "mysql.… yagmail.…",
     "only on Windows": "os.startfile()",
-    "is no library's": "= request response() *._iv=",
+    "is no library's": "= request response() task().… future().… *._iv= *.BaseTool",
 }
 if sys.version_info >= (3, 12):
     NOT_CHECKED["has the row's position only in 3.11"] = "smtplib.*.starttls() imaplib.IMAP4_SSL()"
@@ -45,6 +48,8 @@ UNCHECKED = [
 ]
 """An ellipsis stands for any ending."""
 
+_PLACES = ("arguments", "into", "path", "handler", "inputs", "headers", "content_type")
+_PLACES += ("function", "args", "kwargs")
 _LAST_POSITION = 4
 """A later parameter is passed by its keyword."""
 _SECRET = re.compile("pass|pswd|pwd|token|secret|api_key")
@@ -86,18 +91,23 @@ def _libraries():
 
 
 def mistakes(row):
+    if isinstance(row, EntryPointRow):
+        return []  # it names the project's functions
     if error := _libraries().errors.get(row.example):
         return [f"its example raises {error!r}"]
     names = [*row.names, *([row.same_as] if isinstance(row, AliasRow) else [])]
     names = [name for name in names if not any(each.match(name) for each in UNCHECKED)]
-    found = {name: _libraries().named(name, row.example) for name in names}
+    found = {name: _libraries().named(name, row.example) for name in names if not is_absent(name)}
+    lacks_an_example = any(map(is_absent, row.example.split(", ")))
+    is_whole = len(found) == len(names) and not lacks_an_example
+    found = {n: each for n, each in found.items() if each or not (lacks_an_example and n[0] == "*")}
     missing = [f"{name} does not exist" for name, objects in found.items() if not objects]
     if missing or not found:
         return missing
-    return sorted({*_of_arguments(row, found), *_of_text(row, found)})
+    return sorted({*_of_arguments(row, found, is_whole), *_of_text(row, found)})
 
 
-def _of_arguments(row, found):
+def _of_arguments(row, found, is_whole):
     known = {
         name: [_ways(each) for function in objects for each in signatures(function)]
         for name, objects in found.items()
@@ -111,10 +121,10 @@ def _of_arguments(row, found):
         places = getattr(row, key)
         if isinstance(places, Condition):
             places = places.argument
-        elif key not in ("arguments", "into", "path", "handler", "headers", "content_type"):
+        elif key not in _PLACES or isinstance(places, str):
             continue
         places = {each for each in places if not str(each).startswith("<")}
-        yield from (f"`{key}`: nothing takes {each!r}" for each in places - taken)
+        yield from (f"`{key}`: nothing takes {each!r}" for each in places - taken if is_whole)
         if getattr(row, "when", None) == Condition.model_construct(argument=[*map(str, places)]):
             continue  # only the keyword tells this call from others of its name
         for name, candidates in known.items():

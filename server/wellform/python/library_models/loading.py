@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from wellform.core.errors import LibraryModelError, SourceError
 from wellform.python.files.file_tree import FileTree
-from wellform.python.library_models.rows import ALL, ROLES, Condition, LibraryRow
+from wellform.python.library_models.rows import ALL, EVERY_FUNCTION, ROLES, Condition, LibraryRow
 from wellform.python.library_models.table import Table
 from wellform.settings import Settings
 
@@ -35,7 +35,9 @@ def table_for(path: Path | None, settings: Settings, tree: FileTree) -> Table:
     """The bundled rows with the user's, for the file at `path`. Raises `LibraryModelError`."""
     texts = tuple((each, _content(each, tree)) for each in settings.library_models_for(path))
     sinks, sanitizers = tuple(settings.sinks.items()), tuple(settings.sanitizers.items())
-    return _table(texts, tuple(settings.sources), sinks, sanitizers)
+    points = settings.entry_points
+    calls = (EVERY_FUNCTION,) if points == "public" else tuple(f"{name}()" for name in points)
+    return _table(texts, tuple(settings.sources), sinks, sanitizers, calls)
 
 
 @lru_cache(maxsize=8)
@@ -44,11 +46,13 @@ def _table(
     sources: tuple[str, ...],
     sinks: _Pairs,
     sanitizers: _Pairs,
+    entry_points: tuple[str, ...],
 ) -> Table:
     entries = [
         *({"source": f"{_calls(name)} {name}", "kind": "json"} for name in sources),
         *({"sink": _calls(name), "kind": kind} for name, kind in sinks),
         *({"sanitizer": _calls(name), "kind": kind, "arguments": ALL} for name, kind in sanitizers),
+        *({"entry-point": name} for name in entry_points),
     ]
     own = [_row(entry, _USERS_ROLES) for entry in entries]
     for path, text in texts:

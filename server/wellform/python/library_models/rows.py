@@ -35,11 +35,15 @@ FIRST = "<first>"
 """The first that is written, by position or by keyword."""
 ALL = "<all>"
 
-Binding = Literal["path", "all", "typed", "nothing"]
-"""Which of a handler's parameters hold the request's data: those named in the path, all of them,
-all of them but checked against their annotations, or none."""
-Returns = Literal["response", "html", "data"]
+Binding = Literal["path", "key", "all", "typed", "nothing"]
+"""Which of a handler's parameters hold its caller's data: those named in the path; the same, or all
+if a router makes the path; all; all but as FastAPI fills them; or none."""
+Returns = Literal["response", "html", "data", "redirect"]
 """What a handler's result is sent as, unless it is a response already."""
+REQUEST = "request"
+"""The caller of a handler that answers HTTP requests."""
+EVERY_FUNCTION = "*.def()"
+"""Stands for each function of a library's interface. No real one can have this name."""
 
 
 class Provenance(IntEnum):
@@ -183,6 +187,8 @@ class SinkRow(_ConditionalRow):
     kind: Annotated[str, PlainValidator(partial(_one_of, _SINKS))]
     arguments: _Arguments = [FIRST]
     returns: _Name = ""
+    or_stream: bool = False
+    """It takes an open file in the place of a path, and then only reads that."""
 
 
 class MisuseRow(_ConditionalRow):
@@ -213,9 +219,10 @@ class PropagatorRow(LibraryRow):
     """Its result is made of these arguments. With none, it is unrelated to them, as a lookup is."""
 
     arguments: _Arguments = [SELF, ALL]
-    as_: Literal["whole", "part", "decoded", "parsed"] = "whole"
+    as_: Literal["whole", "part", "decoded", "parsed", "reply"] = "whole"
     """A guard on a part says nothing of the rest. Decoding undoes escaping, and so does parsing,
-    which may also give a dict."""
+    which may also give a dict. A language model's reply is whatever its prompt asks for."""
+    when: Condition | None = None
     marks: str = ""
     """Decoding leaves alone a text that has none of these characters."""
     into: _Arguments = []
@@ -226,6 +233,20 @@ class PropagatorRow(LibraryRow):
         if self.marks and self.as_ not in ("decoded", "parsed"):
             raise ValueError("`marks` needs `as: decoded` or `as: parsed`")
         return self
+
+
+class CallbackRow(LibraryRow):
+    """It calls the `function` that it is given, which may also be a dotted name in a string."""
+
+    needs_call = True
+    function: _Arguments = [0]
+    rest: int | None = None
+    """The arguments from this position on are handed on, and so are the other keywords."""
+    args: _Arguments = []
+    kwargs: _Arguments = []
+    """Where it takes the function's arguments in a sequence, and in a dict."""
+    waits: bool = False
+    """It gives the function's result, so the function's checks hold for what follows."""
 
 
 class HarmlessRow(LibraryRow):
@@ -266,27 +287,50 @@ class RequestRow(_RowByImports):
     """A parameter with one of these names is taken for one."""
 
 
-class RouteRow(_RowByImports):
+class HandlerRow(_RowByImports):
+    """It makes a function of the project's one that is called with untrusted data."""
+
+    binds: Binding = "path"
+    except_: _Words = []
+    """The parameters that the framework fills itself, by name or by a word of their annotation."""
+    returns: Returns = "response"
+    sure: bool = True
+    """If not, the data was checked out of sight, and its findings are guesses."""
+    caller: str = REQUEST
+    """Whose data it gets, as in "the tool's `name`"."""
+
+
+class RouteRow(HandlerRow):
     """It registers a route: as a decorator, or else for the argument `handler`."""
 
     needs_call = True
     path: _Arguments = [0]
     handler: _Arguments = []
+    inputs: _Arguments = []
+    """A list with an object for each parameter, whose class counts as that one's annotation."""
     syntax: Syntax = "angles"
     methods: _Words = []
     """Those that the route takes unless the call's name or its `methods` says."""
-    binds: Binding = "path"
-    returns: Returns = "response"
     listed_in: str = ""
     """The name of the modules, beside the handlers or above them, that list such routes."""
 
 
-class ViewRow(LibraryRow):
+class ViewRow(HandlerRow):
     """It is a base class, and these methods of its subclasses are handlers."""
 
     methods: _Words = ["get", "post", "put", "patch", "delete", "head"]
-    binds: Binding = "path"
-    returns: Returns = "response"
+
+
+class EntryPointRow(HandlerRow):
+    """A function that the project defines under this name is a handler."""
+
+    needs_call = True
+    binds: Binding = "all"
+    caller: str = "caller"
+    parameters: _Words = []
+    """Its first parameters must have these names."""
+    keys: _Words = []
+    """It is given a dict, and only these of its entries are untrusted."""
 
 
 class AliasRow(LibraryRow):
@@ -308,12 +352,14 @@ ROLES: dict[str, type[LibraryRow]] = {
     "sanitizer": SanitizerRow,
     "guard": GuardRow,
     "propagator": PropagatorRow,
+    "callback": CallbackRow,
     "harmless": HarmlessRow,
     "exit": ExitRow,
     "response": ResponseRow,
     "request-object": RequestRow,
     "route": RouteRow,
     "view": ViewRow,
+    "entry-point": EntryPointRow,
     "alias": AliasRow,
     "code": CodeRow,
 }

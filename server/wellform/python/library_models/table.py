@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from wellform.python.library_models.patterns import matching
 from wellform.python.library_models.rows import (
     AliasRow,
+    EntryPointRow,
+    HandlerRow,
     LibraryRow,
     Provenance,
     RequestRow,
@@ -38,9 +40,7 @@ class Table:
         self._aliases = {name: row.same_as for row in self.every(AliasRow) for name in row.names}
         self._by_name: dict[str, list[LibraryRow]] = defaultdict(list)
         for row in self.rows:
-            for name in (
-                () if isinstance(row, AliasRow | RequestRow | RouteRow | ViewRow) else row.names
-            ):
+            for name in () if isinstance(row, AliasRow | RequestRow | HandlerRow) else row.names:
                 self._by_name[name].append(row)
         known = {*self._by_name, *self._aliases, *self._aliases.values()}
         known.update(name for row in self.every(RequestRow) for name in row.names)
@@ -81,6 +81,12 @@ class Table:
         return any(each <= words for each in self._words_of_sources)
 
     @cached_property
+    def words_of_entry_points(self) -> list[set[str]]:
+        """A module that defines an entry point has all the words of one of these sets."""
+        rows = self.every(EntryPointRow)
+        return [{n[:-2].rpartition(".")[2], *row.parameters} for row in rows for n in row.names]
+
+    @cached_property
     def _words_of_sources(self) -> list[set[str]]:
         """A request may come from anywhere. Any other source is named along with its package."""
         found = [{word} for row in self.every(RequestRow) for word in row.parameters[:1]]
@@ -89,4 +95,4 @@ class Table:
         for name in (name for row in rows for name in row.names):
             words = re.findall(r"\w+", name.removeprefix("builtins."))
             found.append({words[-1]} if name in self.own_names else {words[0], words[-1]})
-        return found
+        return found + self.words_of_entry_points

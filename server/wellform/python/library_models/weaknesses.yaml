@@ -44,6 +44,7 @@ program:
   like: command
   language: arguments
   code: B603
+  cwe: [78, 88]
   target: a command line
   advice: Look the program up in a dictionary of allowed ones.
   synonyms: [B606]
@@ -66,6 +67,11 @@ code:
   code: B102
   cwe: [94, 95]
   harmless_because: it only gets fixed words and numbers
+script:
+  like: code
+  language: javascript
+  target: a script that is run
+  advice: Keep the script constant, and pass the value to it as an argument.
 import:
   like: code
   language: module

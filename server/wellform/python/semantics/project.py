@@ -31,6 +31,7 @@ _TREE_BYTES = 6_000_000
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
 _WORD = re.compile(rb"[\w\x80-\xff]+")
+_METHOD = re.compile(rb" def (\w+)")
 _BASES = re.compile(rb"class[ \t]+[^\s(:]+ ?(\([^:]*)|\b([A-Z_]\w*) as |\n\w+ = ([\w.]+)\s")
 """The bases of a class, or a name that is given another, under which it may be a base."""
 
@@ -119,6 +120,13 @@ class Project:
         index = self.facts.recent(_by_base, files, files.neighbours(path), files.revision)
         return None if index is None else self._others(path, _literal(word), index.get(word, ()))
 
+    def defining(self, path: Path, name: str) -> set[Path] | None:
+        """The same for the files that may have a method called `name`."""
+        files, word = self.files, name.encode()
+        index = self.facts.recent(_by_method, files, files.neighbours(path), files.revision)
+        pattern = _literal(b"def " + word)
+        return None if index is None else self._others(path, pattern, index.get(word, ()))
+
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
         files, scope = self.files, self.files.neighbours(near)
@@ -163,6 +171,16 @@ def _by_base(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[
     index = defaultdict(set)
     for path, data in _contents(files, paths):
         for word in _WORD.findall(b" ".join(map(b"".join, _BASES.findall(data)))):
+            index[word].add(path)
+    return index
+
+
+def _by_method(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[Path]] | None:
+    if (paths := _searchable(files, scope)) is None:
+        return None
+    index = defaultdict(set)
+    for path, data in _contents(files, paths):
+        for word in _METHOD.findall(data.replace(b"\t", b" ")):
             index[word].add(path)
     return index
 

@@ -2,14 +2,24 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from wellform.embedded import route_paths
 from wellform.embedded.route_paths import PathParameter
 from wellform.python.library_models.patterns import matching
-from wellform.python.library_models.rows import Binding, Returns, RouteRow, ViewRow, Where
+from wellform.python.library_models.rows import (
+    REQUEST,
+    Binding,
+    HandlerRow,
+    Returns,
+    RouteRow,
+    ViewRow,
+    Where,
+)
 from wellform.python.library_models.table import Table
 from wellform.python.semantics.calls import argument, dotted, last_name, string
 from wellform.python.semantics.index.names import Index
@@ -25,6 +35,10 @@ from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.scopes import Function
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_ACTIONS = {"list": "get", "retrieve": "get", "create": "post", "destroy": "delete"}
+_ACTIONS |= {"update": "put", "partial_update": "patch"}
+_PAGES_BY_DEFAULT = r"default_response_class ?= ?[\w.]*HTML"
+_PREFIX = r"""url_prefix ?= ?\w?["']([^"'\n]*<[^"'\n]*)"""
 _COMPUTED = "\N{HORIZONTAL ELLIPSIS}"
 _PAIR = re.compile(r"""\(\s*r?["'][^"'\n]*/.*["'],\s*\w""")
 _MAX_DEPTH = 8
@@ -43,58 +57,153 @@ class Route(NamedTuple):
     location: Location | None = None
     binds: Binding = "path"
     returns: Returns = "response"
+    caller: str = REQUEST
+    """Anything else is no route of HTTP, such as an agent's tool."""
+    excepted: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    is_sure: bool = True
+    """See `HandlerRow` and `EntryPointRow` for these three."""
+
+
+def described(row: HandlerRow, route: Route) -> Route:
+    """The route, with what a row says of its handler."""
+    return route._replace(
+        binds=row.binds,
+        returns=row.returns,
+        caller=row.caller,
+        excepted=tuple(row.except_),
+        keys=tuple(getattr(row, "keys", ())),
+        is_sure=row.sure,
+    )
 
 
 class Registrations:
     def __init__(self, index: Index, table: Table) -> None:
         self._index, self._table, self._inference = index, table, Inference(index)
 
-    def may_be_in(self, unit: Unit) -> bool:
-        """A quick test of its text, so that few units need to be read."""
-        (calls, decorator), text = _signs_of_routes(self._table), unit.text
-        is_called = any(call in text and re.search(rf"\b{re.escape(call)}", text) for call in calls)
-        return not unit.is_class and bool(is_called or decorator.search(text) or _PAIR.search(text))
+    def candidates(self, path: Path) -> list[Unit]:
+        """The units that may register a route. A quick test of their text leaves out most."""
+        codebase, rows = self._index.codebase, self._table.every(RouteRow)
+        text = codebase.text(path) or ""
+        packages = frozenset(p for p in {p for row in rows for p in row.imports} if p in text)
+        signs = *_signs_of_routes(self._table, packages), _PAIR
+        units = (each for each in codebase.index(path).lines if not each.is_class)
+        return [unit for unit in units if any(each.search(unit.text) for each in signs)]
 
     def read(self, unit: Unit) -> tuple[Route, ...]:
         self._inference = Inference(self._index)
         source = self._inference.source(unit)
         calls = (route for call in source.every(ast.Call) for route in self._call(source, call))
         pairs = (route for pair in source.every(ast.Tuple) for route in self._pair(source, pair))
-        return (*calls, *pairs)
+        functions = (*source.every(ast.FunctionDef), *source.every(ast.AsyncFunctionDef))
+        bare = (
+            route
+            for function in functions
+            for node in function.decorator_list
+            if not isinstance(node, ast.Call)
+            for route in self._call(
+                source, ast.copy_location(ast.Call(node, [], []), node), function
+            )
+        )
+        return (*calls, *bare, *pairs)
 
     def view_row(self, view: ClassSymbol, method: str) -> ViewRow | None:
         """The row that makes a method of this class a handler."""
-        bases = (each for each in self._index.lineage(view) if isinstance(each, str))
+        lineage = self._index.lineage(view)[1:]
+        bases = (each if isinstance(each, str) else f"{OWN}.{each.name}" for each in lineage)
         patterns = {pattern for base in bases for pattern in self._patterns(base)}
         rows = (row for row in self._table.every(ViewRow) if method in row.methods)
         return next((row for row in rows if not patterns.isdisjoint(row.names)), None)
 
-    def _call(self, source: UnitSource, call: ast.Call) -> Iterator[Route]:
-        function = source.parent(call)
-        is_decorator = isinstance(function, Function) and call in function.decorator_list
+    def _call(
+        self, source: UnitSource, call: ast.Call, under: Function | None = None
+    ) -> Iterator[Route]:
+        """A decorator without parentheses comes as a call, with the function `under` it."""
+        target: Function | ast.expr | None = under
+        match under or source.parent(call):
+            case ast.FunctionDef() | ast.AsyncFunctionDef() as outer if (
+                call in outer.decorator_list
+            ):
+                target = outer
+            case ast.Call(decorator, [function]) if decorator is call:
+                target = function
         for row in self._rows(source, call):
-            if bool(row.handler) == is_decorator:
+            handler = _argument(call, row.handler) if row.handler else target
+            if bool(row.handler) == bool(target) or (row.handler and not handler):
                 continue
             given = _argument(call, row.path)
             path = self._text(source, given) if given else None
-            if row.imports and not (path is not None and re.match(f"/|$|{_COMPUTED}", path)):
+            is_path = path is not None and re.match(f"/|$|{_COMPUTED}", path)
+            if row.imports and row.path and not is_path:
                 continue  # it only shares a name with the framework's method
             methods = map(string, getattr(argument(call, "methods"), "elts", ()))
-            is_page = "HTML" in last_name(argument(call, "response_class") or call)
             route = Route(
                 None,
                 verbs([last_name(call.func), *filter(None, methods)]) or verbs(row.methods),
                 path,
                 route_paths.parameters(path or "", row.syntax),
                 location=_location(source, call),
-                binds=row.binds,
-                returns="html" if is_page else row.returns,
             )
-            if isinstance(function, Function) and is_decorator:
-                yield self._handled_by(route, _symbol(source, function))
-            elif handler := _argument(call, row.handler):
-                yield from list(self._handled(route, source, handler)) or [route]
+            route = described(row, route)
+            if row.returns == "data" and self._gives_pages(source, call):
+                route = route._replace(returns="html")
+            if isinstance(handler, Function):
+                route = self._handled_by(route, _symbol(source, handler))
+                yield self._under_prefix(route, handler) if row.syntax == "angles" else route
+            elif handler:
+                inputs = _argument(call, row.inputs)
+                handled = self._handled(route, source, handler)
+                found = [self._with_inputs(each, source, inputs) for each in handled]
+                yield from found or ([route] if row.caller == REQUEST else [])
             return
+
+    def _with_inputs(self, route: Route, source: UnitSource, inputs: ast.expr | None) -> Route:
+        """Except the parameters that get their value from a component such as `gradio.State`."""
+        if not (inputs and route.handler):
+            return route
+        function = self._index.codebase.tree(route.handler.unit).function(route.handler.position)
+        names = [each.arg for each in function.args.args if each.arg != "self"]
+        source, inputs = self._definition(source, inputs)
+        excepted = []
+        for name, each in zip(names, getattr(inputs, "elts", [inputs]), strict=False):
+            kinds = " ".join(
+                [(string(each) or "").title(), *map(str, self._inference.of(source, each))]
+            )
+            excepted += [name] if any(word in kinds for word in route.excepted) else []
+        return route._replace(excepted=(*route.excepted, *excepted))
+
+    def _gives_pages(self, source: UnitSource, call: ast.Call) -> bool:
+        """Whether FastAPI's class of response is HTML: the route's, its router's or its app's."""
+        owner = getattr(call.func, "value", call.func)
+        made = self._definition(source, owner)[1]
+        default = argument(made, "default_response_class") if isinstance(made, ast.Call) else None
+        if chosen := argument(call, "response_class") or default:
+            return "HTML" in last_name(chosen)
+        if last_name(getattr(made, "func", made)) != "APIRouter":
+            return False
+        own, codebase = source.unit.path, self._index.codebase
+        apps = (u for u in codebase.matching(own, _PAGES_BY_DEFAULT) if "APIRouter(" not in u.text)
+        return any(self._includes(each.path, own, last_name(owner)) for each in apps)
+
+    def _includes(self, app: Path, path: Path, router: str) -> bool:
+        """Whether the file `app` includes the router that the file at `path` has."""
+        units = self._index.codebase.matching(path, r"\.include_router\(")
+        texts = " ".join(each.text for each in units if each.path == app)
+        names = re.findall(r"include_router\(\s*([\w.]+)", texts)
+        return any(VariableSymbol(path, router) in self._index.lookup(app, n) for n in names)
+
+    def _under_prefix(self, route: Route, handler: Function) -> Route:
+        """A parameter that the path lacks may be in the prefix of a blueprint."""
+        missing = {each.arg for each in handler.args.args} - {"self", "request"}
+        missing -= {each.name for each in route.parameters}
+        if not (missing and route.location and route.path is not None and route.binds == "path"):
+            return route
+        units = self._index.codebase.matching(route.location.unit.path, _PREFIX)
+        prefixes = " ".join(each for unit in units for each in re.findall(_PREFIX, unit.text))
+        added = (
+            each for each in route_paths.parameters(prefixes, "angles") if each.name in missing
+        )
+        return route._replace(parameters=(*added, *route.parameters))
 
     def _pair(self, source: UnitSource, pair: ast.Tuple) -> Iterator[Route]:
         """A regular expression and a view, as Tornado lists them."""
@@ -109,7 +218,7 @@ class Registrations:
     def _rows(self, source: UnitSource, call: ast.Call) -> Iterator[RouteRow]:
         """The rows that may describe a call, the most specific first."""
         ending = f".{last_name(call.func)}()"
-        rows = [r for r in self._table.every(RouteRow) if any(n.endswith(ending) for n in r.names)]
+        rows = _by_ending(self._table).get(ending, ())
         callees = self._inference.of(source, call.func) if rows else ()
         for name in sorted(
             each if isinstance(each, str) else OWN + ending[:-2] for each in callees
@@ -138,6 +247,9 @@ class Registrations:
                 wrapped = route._replace(decorators=(*route.decorators, _title(wrapper)))
                 for each in arguments:
                     yield from self._handled(wrapped, source, each, depth + 1)
+            case ast.List(handlers) | ast.Tuple(handlers) if depth < _MAX_DEPTH:
+                for each in handlers if route.caller != REQUEST else ():
+                    yield from self._handled(route, source, each, depth + 1)
             case ast.Lambda():
                 yield self._handled_by(route, _symbol(source, handler))
             case ast.Name() | ast.Attribute():
@@ -151,7 +263,7 @@ class Registrations:
         for name in dict.fromkeys(n for row in self._table.every(ViewRow) for n in row.methods):
             members = (m for m in self._index.member(view, name) if isinstance(m, FunctionSymbol))
             if (member := next(members, None)) and (row := self.view_row(view, name)):
-                own = route._replace(methods=verbs([name]), binds=row.binds, returns=row.returns)
+                own = described(row, route._replace(methods=verbs([name])))
                 yield self._handled_by(own, FunctionSymbol(member.unit))
 
     def _handled_by(self, route: Route, handler: FunctionSymbol) -> Route:
@@ -192,18 +304,33 @@ class Registrations:
 
 def verbs(words: Iterable[str]) -> tuple[str, ...]:
     """The HTTP methods among names such as `get`, `add_get` and `GET`."""
-    endings = (word.lower().rpartition("_")[2] for word in words)
+    endings = (_ACTIONS.get(word, word).lower().rpartition("_")[2] for word in words)
     return tuple(each.upper() for each in endings if each in _VERBS)
 
 
 @lru_cache(maxsize=8)
-@lru_cache(maxsize=8)
-def _signs_of_routes(table: Table) -> tuple[set[str], re.Pattern[str]]:
-    """The starts of the calls that may register a route, and a pattern for such decorators."""
+def _by_ending(table: Table) -> dict[str, list[RouteRow]]:
+    found = defaultdict(list)
+    for row in sorted(table.every(RouteRow), key=lambda each: not each.imports):
+        for ending in dict.fromkeys(f".{name.rpartition('.')[2]}" for name in row.names):
+            found[ending].append(row)
+    return found
+
+
+@lru_cache(maxsize=64)
+def _signs_of_routes(table: Table, packages: frozenset[str]) -> tuple[re.Pattern[str], ...]:
+    """Patterns for the calls that may register a route, and for such decorators.
+
+    `packages` are those that the file mentions. A call that is no route of HTTP needs its own.
+    """
     names: dict[bool, set[str]] = {True: set(), False: set()}
     for row in table.every(RouteRow):
-        names[bool(row.handler)].update(name.rpartition(".")[2][:-1] for name in row.names)
-    return names[True], re.compile(rf"@[\w.]*(?:{'|'.join(map(re.escape, sorted(names[False])))})")
+        if row.handler and row.caller != REQUEST and not row.holds_with(packages):
+            continue
+        names[bool(row.handler)].update(name.rpartition(".")[2][:-2] for name in row.names)
+    calls, decorators = ("|".join(sorted(names[each])) for each in (True, False))
+    applied = rf"\.(?:{decorators})\([^()]*\)\("
+    return re.compile(rf"\b(?:{calls})\(|{applied}"), re.compile(rf"@[\w.]*\b(?:{decorators})\b")
 
 
 def _argument(call: ast.Call, where: Sequence[Where]) -> ast.expr | None:

@@ -9,10 +9,11 @@ from pathlib import Path
 from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.rows import RouteRow, ViewRow
 from wellform.python.library_models.table import Table
+from wellform.python.semantics.entry_points import entry_point
 from wellform.python.semantics.index.codebase import NOWHERE
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
-from wellform.python.semantics.registrations import Registrations, Route, verbs
+from wellform.python.semantics.registrations import Registrations, Route, described, verbs
 
 _PACKAGES_ABOVE = 3
 _IMPORT = re.compile(r"^[ \t]*from [\w.]+ import (?:\([^)]*|.*)", re.MULTILINE)
@@ -23,7 +24,7 @@ class Routes:
     """They are read from syntax trees, so a route in a comment or a string is none."""
 
     def __init__(self, index: Index, table: Table) -> None:
-        self._codebase, self._table = index.codebase, table
+        self._index, self._codebase, self._table = index, index.codebase, table
         self._registrations = Registrations(index, table)
         self._lists = {row.listed_in: row for row in table.every(RouteRow) if row.listed_in}
         self._view_methods = {name for row in table.every(ViewRow) for name in row.methods}
@@ -38,15 +39,26 @@ class Routes:
             return tuple(routes)
         # It may also be behind a route whose handler was not found, such as an `include`.
         unclaimed = [each for each in around.get(None, ()) if each.parameters]
-        if routes or around or self._is_helper(function):
+        if (
+            routes
+            or any(each.location for own in around.values() for each in own)
+            or self._is_helper(function)
+        ):
             return (*routes, *unclaimed)
         return (Route(function),)
 
     def _registered_in(self, path: Path) -> list[Route]:
         routes = list[Route]()
-        for unit in filter(self._registrations.may_be_in, self._codebase.index(path).lines):
+        for unit in self._registrations.candidates(path):
             key, read = (Route, self._table.digest, unit), partial(self._registrations.read, unit)
             routes += self._codebase.remembered(path, key, read)
+        claimed = {each.handler for each in routes}
+        text = self._codebase.text(path) or ""
+        if any(all(word in text for word in each) for each in self._table.words_of_entry_points):
+            functions = map(FunctionSymbol, self._codebase.index(path).lines)
+            for function in (each for each in functions if each not in claimed):
+                if row := entry_point(self._index, self._table, function.unit):
+                    routes.append(described(row, Route(function, verbs([function.unit.name]))))
         return routes
 
     def _by_handler(self, path: Path) -> _ByHandler:
@@ -65,8 +77,7 @@ class Routes:
         if function.position or not unit.owner or unit.name not in self._view_methods:
             return []
         row = self._registrations.view_row(ClassSymbol(unit.path, unit.owner), unit.name)
-        methods = verbs([unit.name])
-        return [Route(function, methods, binds=row.binds, returns=row.returns)] if row else []
+        return [described(row, Route(function, verbs([unit.name])))] if row else []
 
     def _may_be_listed(self, function: FunctionSymbol) -> bool:
         """Whether it takes a request first, in a framework that lists its routes elsewhere."""

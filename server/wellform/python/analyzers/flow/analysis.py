@@ -166,7 +166,8 @@ class Analysis:
     def _given_by(self, unit: Unit) -> Iterator[Carrier]:
         summary = self._solved(Invocation(FunctionSymbol(unit))) or Summary()
         owner = _class_of(unit)
-        if _carries(summary.result) or _carries(summary.raised):
+        is_decorator = any(getattr(each, "position", None) for each in summary.result.origins)
+        if is_decorator or _carries(summary.result) or _carries(summary.raised):
             yield Carrier(owner) if owner and unit.name[:2] == "__" else Carrier(unit.name, owner)
         for name, value in summary.variables:
             if _carries(value) and self.codebase.units(unit.path, name):

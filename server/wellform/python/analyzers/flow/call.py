@@ -10,6 +10,7 @@ from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
 from wellform.python.library_models.rows import ALL, FIRST, SELF, Where
+from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Location
 
 
@@ -17,6 +18,7 @@ class Host(Protocol):
     """The function that is being interpreted."""
 
     state: State
+    codebase: Codebase
 
     def site(self, node: ast.AST) -> Location: ...
 
@@ -40,6 +42,9 @@ class Host(Protocol):
 
     def invoke(self, callee: Value, call: "Call") -> Value: ...
 
+    def guess(self, call: "Call") -> Value:
+        """The result of a call that only shares its name with the one that a row describes."""
+
     def attribute(self, owner: Value, name: str, node: ast.AST) -> Value: ...
 
     def evaluate(self, node: ast.expr) -> Value: ...
@@ -48,7 +53,7 @@ class Host(Protocol):
         """What the body of an object's class assigns, if the class is the project's."""
 
     def inject(self, dependency: Value, node: ast.AST) -> Value:
-        """Run a function whose parameters a framework fills from the request, by their types."""
+        """Call something whose parameters a framework fills from the request, by their types."""
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """The library models as the interpreter uses them: the values of names and the effects of calls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import lru_cache
 
 from wellform.python.analyzers.flow.call import Call
@@ -32,6 +32,11 @@ class Library:
         self.exact_effects = lru_cache(1024)(lambda name: self._effects(table.exactly(name)))
         self.own_effects = lru_cache(1024)(lambda name: self._effects(table.about_own(name)))
         self.value = lru_cache(4096)(self._value)
+
+    def request(self, parameter: str, imports: Set[str]) -> Value | None:
+        """What a parameter of this name is taken for, in a module with these imports."""
+        rows = (row for row in self.table.every(RequestRow) if parameter in row.parameters)
+        return next((self.value(row.names[0]) for row in rows if row.holds_with(imports)), None)
 
     def _effects(self, rows: Sequence[LibraryRow]) -> Sequence[Effect]:
         return [self._effect_of(row) for row in rows]

@@ -49,7 +49,7 @@ class Signature:
         is_sure: bool = True,
         text: Text = ANY,
     ) -> None:
-        step = Hop(parameter.site, f"the request's `{parameter.name}`")
+        step = Hop(parameter.site, f"the {self.routes[0].caller}'s `{parameter.name}`")
         taints = (Taint((parameter.site,), dangers, provenance, is_sure, text, trace=(step,)),)
         old = self.values[parameter.name]
         self.values[parameter.name] = old._replace(taints=taints, is_traced=True)

@@ -1,4 +1,4 @@
-# Python's built-in functions, and the parts of the standard library that call other functions.
+# Python's built-in functions, and their like in the standard library.
 - source: builtins.input() sys.stdin.{read,readline}()
   kind: typed
   from: terminal
@@ -67,16 +67,14 @@
 - code: builtins.getattr()
   function: functions.get_attribute
 - code: copy.{copy,deepcopy}() contextlib.closing() asyncio.{run,create_task,ensure_future,wait_for}()
+    functools.update_wrapper() asgiref.sync.{sync_to_async,async_to_sync}()
+    flask.{stream_with_context,copy_current_request_context}()
   function: functions.first_argument
 - code: typing.cast()
   function: functions.cast
 - code: builtins.map()
-  function: functions.mapped
-- code: asyncio.to_thread() *.{submit,run_in_threadpool,run_sync,add_task,run_in_executor}()
-  function: functions.run_with_arguments
-  example: concurrent.futures.Executor, asyncio.AbstractEventLoop, starlette.concurrency,
-    anyio.to_thread, fastapi.BackgroundTasks
-- code: threading.Thread() multiprocessing.Process()
-  function: functions.run_target
+  function: callbacks.mapped
 - code: functools.partial()
   function: functions.partial
+- code: functools.wraps()
+  function: functions.unchanging_decorator

@@ -1,9 +1,10 @@
 # SQL: the DB-API, asyncpg, SQLAlchemy, peewee and pandas.
 - code: "*.{execute,executemany,executescript,exec_driver_sql,execute_sql,mogrify,fetchrow,fetchval,
-    fetch_all,fetch_one,fetch_val}()"
+    fetch_all,fetch_one,fetch_val,copy_expert,copy_from_query,execute_async,execute_iter,
+    execute_with_progress}()"
   function: queries.probable_sql
   example: sqlite3.Cursor, sqlalchemy.Connection, peewee.Database, psycopg.ClientCursor,
-    asyncpg.Connection, databases.Database
+    asyncpg.Connection, databases.Database, psycopg2.extensions.cursor, clickhouse_driver.Client
 - code: "*.{fetch,query,prepare,sql,run}()"
   function: queries.possible_sql
   example: asyncpg.Connection, sqlalchemy.orm.Session, peewee.Query, neo4j.Session
@@ -11,6 +12,7 @@
     {sqlalchemy,flask_sqlalchemy,sqlmodel,peewee}.*.{execute,executemany,executescript,mogrify}()
     {sqlalchemy,flask_sqlalchemy,sqlmodel}.*.exec_driver_sql() peewee.*.execute_sql()
     asyncpg.*.fetch() pandas.{read_sql,read_sql_query}() {psycopg,psycopg2}.sql.SQL()
+    sqlalchemy.*.DDL() psycopg.*.copy() duckdb.*.{sql,query}()
   function: queries.sql
 - propagator: sqlalchemy.* flask_sqlalchemy.* sqlmodel.* peewee.*
     {psycopg,psycopg2}.sql.SQL().{format,join}()
@@ -50,6 +52,9 @@
   function: queries.document_filter
   example: pymongo.collection.Collection, flask_pymongo.wrappers.Collection,
     motor.motor_asyncio.AsyncIOMotorCollection
+- code: "*.aggregate() {pymongo,motor,flask_pymongo}.*.aggregate()"
+  function: queries.pipeline
+  example: pymongo.collection.Collection
 - code: "*.find()"
   function: queries.find
 - sink: "*.objects()"

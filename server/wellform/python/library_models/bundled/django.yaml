@@ -24,6 +24,35 @@
     rest_framework.*.{,Generic,List,Create,Retrieve,Update,Destroy,ListCreate}APIView
   methods: [get, post, put, patch, delete, head, dispatch]
   example: django.views.generic, rest_framework.views, rest_framework.generics
+- view: rest_framework.*.{,Generic,Model,ReadOnlyModel}ViewSet
+  methods: [create, retrieve, update, partial_update, destroy]
+  binds: key
+  except: format
+  example: rest_framework.viewsets
+- route: rest_framework.decorators.action()
+  imports: rest_framework
+  path: []
+  methods: get
+  binds: key
+  except: format
+- route: ninja.*.{get,post,put,patch,delete}()
+  imports: ninja
+  path: [0, path]
+  syntax: braces
+  binds: typed
+  returns: data
+- entry-point: "*.get_success_url()"
+  binds: nothing
+  returns: redirect
+  caller: view
+- view: django.*.RedirectView
+  methods: get_redirect_url
+  returns: redirect
+  caller: view
+- sink: "*.success_url="
+  kind: encoded-redirect
+  arguments: 1
+  example: django.views.generic.FormView
 - source: django.http.HttpRequest().{body,read(),readline()}
 - source: "{django.http.HttpRequest(),request}.{GET,POST,COOKIES,query_params}"
   returns: builtins.dict()
@@ -61,9 +90,12 @@
   arguments: [0, content]
   html: true
   content-type: [1, content_type]
-- response: django.http.{JsonResponse,FileResponse,StreamingHttpResponse}()
-    rest_framework.response.Response()
-  arguments: [0, data, streaming_content]
+- response: django.http.StreamingHttpResponse()
+  arguments: [0, streaming_content]
+  html: true
+  content-type: [1, content_type]
+- response: django.http.{JsonResponse,FileResponse}() rest_framework.response.Response()
+  arguments: [0, data]
 - response: django.shortcuts.render() django.template.response.TemplateResponse()
   arguments: [2, context]
 - sink: django.shortcuts.redirect() django.*.HttpResponse{,Permanent}Redirect()
@@ -125,5 +157,13 @@
   matches: '(\w[\w-]*)?'
 - sanitizer: django.utils.text.get_valid_filename()
   matches: '(?!\.\.$)[\w.-]+'
+- alias: django.core.files.storage.default_storage
+  same-as: django.core.files.storage.FileSystemStorage()
+- sink: django.core.files.storage.FileSystemStorage()
+  kind: folder
+  arguments: [0, location]
+- sink: django.core.files.storage.FileSystemStorage().{open,save,delete,path,listdir}()
+  kind: path
+  arguments: [0, name, path]
 - code: django.utils._os.safe_join()
   function: paths.joined_safely

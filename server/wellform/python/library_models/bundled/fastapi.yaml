@@ -33,10 +33,14 @@
 - source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params
     starlette.requests.Request().form()
   returns: builtins.dict()
+- source: fastapi.security.OAuth2PasswordRequestForm{,Strict}().{username,password,scopes,client_id}
+    fastapi.security.HTTPBasicCredentials().{username,password}
+    fastapi.security.HTTPAuthorizationCredentials().credentials
+    fastapi.security.{OAuth2PasswordBearer,APIKey{Header,Query,Cookie}}().__call__()
 - code: starlette.requests.Request().base_url
   function: urls.own_root
-- source: starlette.requests.Request().{body,stream,receive_text,receive_bytes,iter_text}()
-- source: starlette.requests.Request().{json,receive_json}()
+- source: starlette.requests.Request().{body,stream,receive,{receive,iter}_{text,bytes}}()
+- source: starlette.requests.Request().{json,receive_json,iter_json}()
   kind: json
 - source: starlette.requests.Request().headers
   matches: '[^\r\n]*'

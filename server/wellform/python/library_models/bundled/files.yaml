@@ -1,12 +1,12 @@
 # Paths, files and archives.
 - alias: pathlib.{PurePath,PosixPath,PurePosixPath,WindowsPath}() pathlib.Path.{cwd,home}()
     pathlib.Path().{resolve,absolute,expanduser,with_name,with_suffix,relative_to}()
-    pathlib.Path().parent
+    pathlib.Path().parent anyio.Path()
   same-as: pathlib.Path()
 - alias: posixpath
   same-as: os.path
 - code: os.path.join() pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath}()
-    pathlib.Path().{joinpath,__truediv__}()
+    pathlib.Path().{joinpath,__truediv__}() anyio.Path()
   function: paths.joined
 - code: os.sep os.path.sep
   function: paths.separator
@@ -42,10 +42,18 @@
 
 - sink: sqlite3.connect() {builtins,io,codecs,os,gzip,bz2,lzma,aiofiles,dbm,shelve}.open()
     os.{remove,unlink,rmdir,removedirs,mkdir,makedirs,listdir,scandir,walk,chmod,chown,chdir,
-    truncate}() glob.{glob,iglob}() aiofiles.os.remove()
+    truncate}() glob.{glob,iglob}() aiofiles.os.{remove,unlink,rmdir,listdir,makedirs}()
+    anyio.open_file() aiofile.async_open() io.FileIO()
   kind: path
-  arguments: [0, file, path, filename, pathname, name, top, database]
+  arguments: [0, file, path, filename, pathname, name, top, database, file_specifier]
   example: sqlite3.connect(database=":memory:").close()
+- sink: zipfile.ZipFile() tarfile.{open,TarFile}() PIL.Image.open() numpy.{loadtxt,genfromtxt,save}()
+    pandas.read_{csv,table,fwf,excel,parquet,feather,hdf,xml,pickle}()
+    pandas.*.to_{csv,json,excel,parquet,pickle}()
+  kind: path
+  arguments: [0, file, name, fp, fname, filepath_or_buffer, io, path, path_or_buf, path_or_buffer,
+    excel_writer]
+  or-stream: true
 - sink: os.{rename,renames,replace,link,symlink}()
     shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
   kind: path
@@ -84,5 +92,8 @@
 - sink: "{tarfile.open,zipfile.ZipFile}().extractall()"
   kind: path
   arguments: [0, path]
+- sink: zipfile.ZipFile().write() tarfile.open().add()
+  kind: path
+  arguments: [0, filename, name]
 - propagator: tarfile.open().{extractfile,add}() zipfile.ZipFile().{open,read,extract,write}()
   arguments: []

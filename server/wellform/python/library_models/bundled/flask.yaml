@@ -34,6 +34,23 @@
   path: []
   binds: nothing
   returns: html
+- route: "{flask_admin,flask_appbuilder}.*.expose()"
+  imports: [flask_admin, flask_appbuilder]
+  path: [0, url]
+  methods: get
+  returns: html
+- route: webargs.*.use_{args,kwargs}() flask_smorest.*.arguments()
+  imports: [webargs, flask_smorest]
+  path: []
+  binds: all
+  sure: false
+  caller: client
+  example: webargs.flaskparser
+- source: webargs.*.parse()
+  sure: false
+- code: flask_{restful,restx}.*.parse_args()
+  function: forms.parsed_arguments
+  example: flask_restful.reqparse, flask_restx.reqparse
 - view: flask.views.{MethodView,View} flask_classful.FlaskView
   returns: html
 - view: flask_{restful,restx,restplus}.Resource

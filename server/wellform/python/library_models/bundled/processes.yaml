@@ -19,6 +19,20 @@
   function: processes.run
 - code: pexpect.{spawn,run}()
   function: processes.spawn
+- code: anyio.{run_process,open_process}()
+  function: processes.run_line_or_words
+- sink: invoke.*.{run,sudo}() fabric.*.{run,sudo,local}() paramiko.ProxyCommand()
+  kind: command
+  arguments: [0, command, command_line]
+- code: "{*.git,git.Git(),git.cmd.Git()}.{add,archive,blame,branch,checkout,clone,commit,diff,fetch,grep,log,
+    ls_remote,merge,pull,push,rebase,reset,rev_parse,show,tag}()"
+  function: processes.git
+- sink: git.Repo.clone_from()
+  kind: request
+  arguments: [0, url]
+- sink: git.Repo.clone_from()
+  kind: folder
+  arguments: [1, to_path]
 - sink: os.startfile()
   kind: program
 - code: shutil.which() sys.executable

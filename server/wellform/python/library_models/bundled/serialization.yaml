@@ -22,7 +22,14 @@
   kind: yaml
 - misuse: yaml.{unsafe_load,unsafe_load_all}()
   kind: unsafe-yaml
-- propagator: yaml.{load,load_all,safe_load,safe_load_all}()
+- code: ruamel.yaml.{load,load_all}()
+  function: documents.load_yaml
+- code: ruamel.yaml.YAML()
+  function: documents.yaml_object
+- code: ruamel.yaml.YAML().{load,load_all}()
+  function: documents.load_with_object
+- propagator: "{yaml,ruamel.yaml}.{load,load_all,safe_load,safe_load_all}() {toml,tomllib}.{load,loads}()
+    xmltodict.parse() msgpack.{loads,unpackb}() ruamel.yaml.YAML().{load,load_all}()"
   arguments: <first>
   as: parsed
 
@@ -39,6 +46,14 @@
 - code: "*.setFeature()"
   function: documents.set_feature
   example: xml.sax.make_parser()
+- sink: xmltodict.parse()
+  kind: xml
+  when: {argument: disable_entities, is: false}
+- sink: libxml2.parseDoc()
+  kind: xml
+- propagator: jmespath.search()
+  arguments: [1, data]
+  as: part
 - propagator: xml.sax.make_parser().set{Content,Error}Handler()
   arguments: []
 - code: lxml.{etree,objectify}.{parse,fromstring,XML}() lxml.etree.{iterparse,fromstringlist}()

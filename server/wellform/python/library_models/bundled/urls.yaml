@@ -51,6 +51,23 @@
 - sink: requests.Request() {requests,urllib3,requests.Session(),urllib3.PoolManager()}.request()
   kind: urllib3-request
   arguments: [1, url]
+- sink: httpx.{Client,AsyncClient}()
+  kind: request
+  arguments: base_url
+- sink: aiohttp.ClientSession()
+  kind: request
+  arguments: [0, base_url]
+- sink: urllib2.urlopen() six.moves.urllib.request.urlopen() httplib2.Http().request() *.page.goto()
+    libtaxii.common.parse() selenium.*.get()
+  kind: request
+  example: playwright.sync_api.Page, selenium.webdriver.Remote
+- sink: pycurl.Curl().setopt()
+  kind: request
+  arguments: 1
+  when: {argument: 0, named: .URL}
+- propagator: idna.{encode,decode}()
+  arguments: <first>
+  as: decoded
 - sink: http.client.{HTTPConnection,HTTPSConnection}()
   kind: connection
   arguments: [0, host]

@@ -9,8 +9,12 @@
     *.{response,resp}.headers[]= *.{response,resp}[]=
   function: responses.set_header
   example: flask.Response(), django.http.HttpResponse(), starlette.responses.Response()
-- code: response().{content_type,mimetype,media_type}=
+- code: response().{content_type,mimetype,media_type}= *.{response,resp}.content_type=
   function: responses.set_type
+- code: response().{content,data,text,body}= response().{write,writelines,set_data}()
+    *.{response,resp}.{text,body}=
+  function: responses.set_body
+  example: aiohttp.web.Response, flask.Response
 - sink: response().location=
   kind: redirect
   arguments: 1

@@ -1,23 +1,27 @@
 """The project as one analysis sees it, and the questions that a remembered result rests on."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from stat import S_ISREG
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
 from wellform.python.files.source_file import readable
+from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.import_resolver import ImportResolver
-from wellform.python.semantics.index.units import ModuleUnits, Tree, Unit
+from wellform.python.semantics.index.units import BODY, ModuleUnits, Tree, Unit
 from wellform.python.semantics.installed import is_standard
 from wellform.python.semantics.project import Project
 
 T = TypeVar("T")
-_Question = Literal["units", "imports", "module", "digest"]
-_Answer = tuple[Unit, ...] | frozenset[str] | Path | str | bool | None
+_Search = Literal["deriving", "defining", "matching"]
+_Question = Literal["units", "imports", "module", "digest", _Search]
+_Keys = tuple[tuple[Path, str], ...]
+_Answer = tuple[Unit, ...] | _Keys | frozenset[str] | Path | str | bool | None
 
 NOWHERE = Path("/<no file>/untitled.py")
 """Stands for the path of a text that has none, and so has no neighbours to import."""
@@ -83,6 +87,7 @@ class Codebase:
         self._indexes: dict[Path, ModuleUnits] = {}
         self._trees: dict[str, Tree] = {}
         self._confirmed: set[Read] = set()
+        self._searches: dict[tuple[_Search, Path, str], _Keys | None] = {}
         self.reads = Reads(path)
         """Where lookups are noted."""
 
@@ -106,6 +111,55 @@ class Codebase:
         found = self._resolved(folder := importer.parent, name)
         self.reads.foreign.add(Read("module", folder, name, found))
         return found
+
+    def deriving(self, near: Path, name: str) -> _Keys | None:
+        """The keys in the project that may stand for a class called `name`, or for a subclass.
+
+        Like the other searches, it gives None if the project is too large.
+        """
+        return self._search("deriving", near, name)
+
+    def defining(self, near: Path, name: str) -> _Keys | None:
+        """The classes in the project that have a method called `name`."""
+        return self._search("defining", near, name)
+
+    def matching(self, near: Path, pattern: str) -> list[Unit]:
+        """The units in the project that have a match. Each new pattern reads every file."""
+        keys = self._search("matching", near, pattern) or ()
+        units = dict.fromkeys(unit for key in keys for unit in self.units(*key))
+        return [unit for unit in units if re.search(pattern, unit.text)]
+
+    def every_unit(self, path: Path) -> Iterable[Unit]:
+        """What is made of them does not outlive any edit to the file."""
+        self.reads.foreign.add(self._whole_file(path))
+        return self.index(path).lines
+
+    def members(self, path: Path, owner: str) -> list[str]:
+        """The names of the functions that a module or a class defines."""
+        units = (each for each in self.every_unit(path) if each.owner == owner)
+        return [each.name for each in units if each.name and not each.is_class]
+
+    def _search(self, question: _Search, near: Path, word: str) -> _Keys | None:
+        found = self._answer(question, near, word)
+        self.reads.foreign.add(Read(question, near, word, found))
+        return cast("_Keys | None", found)
+
+    def _found(self, question: _Search, near: Path, word: str) -> _Keys | None:
+        paths: set[Path] | None = set()
+        if near != NOWHERE and question == "matching":
+            paths = self.project.search(near, re.compile(word.encode()))
+        elif near != NOWHERE:
+            search = self.project.deriving if question == "deriving" else self.project.defining
+            paths = search(near, word)
+        if paths is None:
+            return None
+        modules = {each for each in paths if each.suffix in MODULE_SUFFIXES} | {near, self.path}
+        found = list[tuple[Path, str]]()
+        for path in sorted(modules - ({NOWHERE} - {near})):
+            text = self.text(path) or ""
+            if re.search(word, text) if question == "matching" else word in text:
+                found += ((path, key) for key in _keys(self._index(path), question, word))
+        return tuple(found)
 
     def inherit(self, reads: Reads) -> None:
         """Note that the result in hand uses another one."""
@@ -211,6 +265,9 @@ class Codebase:
                 return self._resolved(path, key)
             case "digest":
                 return self._whole_file(path).answer
+        if (search := (question, path, key)) not in self._searches:
+            self._searches[search] = self._found(*search)
+        return self._searches[search]
 
     def _whole_file(self, path: Path) -> Read:
         if (read := self._digests.get(path)) is None:
@@ -225,3 +282,14 @@ class Codebase:
         if found and self._text(found) is None and self.project.files.may_be_file(found):
             return None
         return found
+
+
+def _keys(module: ModuleUnits, question: _Search, word: str) -> Iterator[str]:
+    for key, units in module.units.items():
+        owner, _, name = key.rpartition(".")
+        if question == "defining":
+            yield from [owner] if owner and name == word and units[0].name else []
+        elif question == "matching":
+            yield from [key] if any(re.search(word, each.text) for each in units) else []
+        elif name != BODY and any(word in u.text for u in units if u.is_class or not u.name):
+            yield key

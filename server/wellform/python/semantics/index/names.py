@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from wellform.python.semantics.calls import dotted, string
+from wellform.python.semantics.calls import dotted, last_name, string
 from wellform.python.semantics.import_resolver import submodule
 from wellform.python.semantics.index.bindings import assigned_names, bound_name
 from wellform.python.semantics.index.codebase import Codebase
@@ -109,18 +109,34 @@ class Index:
         return [node for node in nodes if isinstance(node, ast.ClassDef)]
 
     def subclasses(self, of: ClassSymbol) -> list[ClassSymbol] | None:
-        """All in the project, or None if it is too large to search. No reads are noted for this."""
+        """All in the project, or None if it is too large to search."""
+        key = Index.subclasses, of
+        return self.codebase.remembered(of.path, key, lambda: self._subclasses(of))
+
+    def implementations(self, of: ClassSymbol, method: str) -> list[ClassSymbol]:
+        """Its subclasses, and for a protocol also the classes that have all of its methods."""
+        found = self.subclasses(of) or []
+        bases = (b.value if isinstance(b, ast.Subscript) else b for b in self._bases(of))
+        if "Protocol" not in map(last_name, bases):
+            return found
+        wanted = [n for c in self.classes(of) for n in self.codebase.members(c.path, c.name)]
+        others = (ClassSymbol(*each) for each in self.codebase.defining(of.path, method) or ())
+        fitting = (c for c in others if c != of and all(self.member(c, name) for name in wanted))
+        return [*dict.fromkeys([*found, *fitting])]
+
+    def _bases(self, of: ClassSymbol) -> list[ast.expr]:
+        return [base for header in self.headers(of) for base in header.bases]
+
+    def _subclasses(self, of: ClassSymbol) -> list[ClassSymbol] | None:
         found, names = {of}, [of.name.rpartition(".")[2]]
         for name in names:  # it grows by the names of subclasses, and by aliases
-            if (paths := self.codebase.project.deriving(of.path, name)) is None:
+            if (keys := self.codebase.deriving(of.path, name)) is None:
                 return None
-            for path in {*paths, of.path, self.codebase.path}:
-                for key, units in self.codebase.index(path).units.items():
-                    is_near = any(name in u.text for u in units if u.is_class or not u.name)
-                    for each in self.bound(path, key) if is_near else ():
-                        if isinstance(each, ClassSymbol) and of in self.lineage(each):
-                            found.add(each)
-                            names += {key.rpartition(".")[2]}.difference(names)
+            for path, key in keys:
+                for each in self.bound(path, key):
+                    if isinstance(each, ClassSymbol) and of in self.lineage(each):
+                        found.add(each)
+                        names += {key.rpartition(".")[2]}.difference(names)
         return sorted(found - {of}, key=lambda each: (each.path, each.name))
 
     def stars(self, path: Path) -> list[ModuleSymbol | str]:
@@ -138,7 +154,7 @@ class Index:
         return self._follow(path, name, self._bindings(path, name))
 
     def _starred(self, path: Path, name: str) -> Symbols:
-        modules = (each for each in self.stars(path) if self._exports(each, name))
+        modules = (each for each in self.stars(path) if self.exports(each, name))
         return self._follow(path, f"*{name}", (s for m in modules for s in self.member(m, name)))
 
     def _follow(self, path: Path, key: str, symbols: Iterator[Symbol]) -> Symbols:
@@ -183,7 +199,7 @@ class Index:
         writers = self.codebase.units(path, f"{name}=")
         return any(re.search(rf"\bglobal\b[\w\s,\\]*\b{name}\b", each.text) for each in writers)
 
-    def _exports(self, module: ModuleSymbol | str, name: str) -> bool:
+    def exports(self, module: ModuleSymbol | str, name: str) -> bool:
         """Whether `import *` may take a name. `__all__` counts if it is one list of strings."""
         if isinstance(module, ModuleSymbol):
             match list(self._statements(module.path, "__all__")):
@@ -205,7 +221,7 @@ class Index:
 
     def _linearized(self, of: ClassSymbol) -> Iterator[Symbol]:
         order: list[Symbol] = []
-        for node in (base for header in self.headers(of) for base in header.bases):
+        for node in self._bases(of):
             name = dotted(node.value if isinstance(node, ast.Subscript) else node) or UNKNOWN
             if name.rpartition(".")[2] not in ("Generic", "Protocol"):
                 # In `class Form(Form)`, the base is what the name meant before.

@@ -38,6 +38,8 @@ class Instance:
     of: ClassSymbol
     is_super: bool = False
     """Attributes are looked up in the class's bases. The object's own origins follow this one."""
+    is_open: bool = False
+    """It was declared and not made here, so its class may be a subclass."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,18 @@ def defined_by(unit: Unit) -> ClassSymbol | FunctionSymbol | None:
         return ClassSymbol(unit.path, qualified(unit.owner, unit.name))
     role = role_of(unit) if unit.name else None
     return role and FunctionSymbol(unit, None, role)
+
+
+def dotted_path(symbol: FunctionSymbol | ClassSymbol) -> str:
+    """Its file's whole path and then its name, with dots. Any name for it is an ending of this."""
+    if isinstance(symbol, ClassSymbol):
+        path, inner = symbol.path, [symbol.name]
+    else:
+        path, inner = symbol.unit.path, [symbol.unit.owner, symbol.unit.name]
+        if symbol.position:
+            inner.append("<locals>")
+    parts = (*path.with_suffix("").parts[1:], *inner)
+    return ".".join(each for each in parts if each not in ("", "__init__"))
 
 
 def role_of(function: Unit) -> FunctionKind | None:

@@ -199,6 +199,8 @@ def trimmed(value: Value) -> Value:
 def _flat(value: Value) -> Value:
     if not value.parts or not value.doubt or FunctionSymbol in map(type, value.origins):
         return value
+    if any(FunctionSymbol in map(type, each.origins) for _, each in value.parts.known):
+        return value  # a table of handlers
     return Value(origins=value.origins or UNKNOWN.origins, identity=value.identity)
 
 

@@ -195,7 +195,11 @@ def join(a: Value, b: Value) -> Value:
         return b
     origins = _union(a.origins, b.origins)
     if len(origins) > _MAX_ORIGINS:
-        origins = _union(origins[:_MAX_ORIGINS], UNKNOWN.origins)
+        is_table = all(
+            type(each) in (FunctionSymbol, ClassSymbol) or each == LOST for each in origins
+        )
+        if len(origins) > (most := MAX_KNOWN if is_table else _MAX_ORIGINS):
+            origins = _union(origins[:most], UNKNOWN.origins)
     constants = None
     if a.constants is not None and b.constants is not None:
         constants = _union(a.constants, b.constants)

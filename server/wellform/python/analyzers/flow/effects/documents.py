@@ -1,15 +1,25 @@
 """Parsing XML and YAML, and pickling."""
 
+import re
+
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.taints import Taint
-from wellform.python.analyzers.flow.domain.values import NONE, UNKNOWN, Value, mixed, portion
+from wellform.python.analyzers.flow.domain.values import (
+    NONE,
+    UNKNOWN,
+    Value,
+    constant,
+    mixed,
+    portion,
+)
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 
 _ELEMENT = "xml.etree.ElementTree.fromstring()"
 _IS_CONFIGURED = "<entities>"
+_IS_UNSAFE = "<unsafe>"
 
 
 def pickled(call: Call) -> Value:
@@ -20,9 +30,21 @@ def pickled(call: Call) -> Value:
 def load_yaml(call: Call) -> None:
     loader = call.get(1, "Loader")
     names = (name for name in (loader.names if loader else ["Loader"]) if name.endswith("Loader"))
-    if any("Safe" not in name and "Base" not in name for name in names):
+    if any(not re.search("Safe|Base|RoundTrip", name) for name in names):
         call.reach("yaml", *call.every(0, "stream"))
         call.flag("unsafe-yaml")
+
+
+def yaml_object(call: Call) -> Value:
+    """That of ruamel.yaml runs code only if its type says so."""
+    made = call.fresh(f"{call.origin}()")
+    is_unsafe = "unsafe" in call.argument("typ").strings
+    return containers.with_attribute(made, _IS_UNSAFE, constant(True)) if is_unsafe else made
+
+
+def load_with_object(call: Call) -> None:
+    if containers.attribute(call.owner, _IS_UNSAFE):
+        call.reach("yaml", *call.every(0, "stream"))
 
 
 def lxml_parser(call: Call) -> Value:

@@ -17,11 +17,10 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance
 
 _INJECTED = re.compile(r"\b(?:Depends|Security)\(")
-_NUMBERS = re.compile(
-    r"(?:Annotated\[|Optional\[)*(?:list|set|List|Set)\[(?:int|float|bool|UUID)\]"
-)
+NUMBERS = re.compile(r"(?:Annotated\[|Optional\[)*(?:list|set|List|Set)\[(?:int|float|bool|UUID)\]")
 
 
 def marker(call: Call) -> Value:
@@ -38,22 +37,39 @@ def fill_parameters(function: Signature) -> None:
 def _fill(function: Signature, parameter: Parameter) -> None:
     value, markers = function.values[parameter.name], _markers(function, parameter)
     nodes = [each for each in (parameter.annotation, parameter.default) if each]
-    written = " ".join([*map(ast.unparse, nodes), *(n for each in markers for n in each.names)])
+    spelled = " ".join(map(ast.unparse, nodes))
+    written = " ".join([spelled, *(n for each in markers for n in each.names)])
     is_given = any(name.startswith(("starlette", "fastapi", "response")) for name in value.names)
     if "UploadFile" in written or "fastapi.UploadFile()" in value.names:
         function.taint(parameter, provenance=Provenance.UPLOAD)
     elif _INJECTED.search(written):
-        provided = function.host.inject(_option(markers, "dependency"), nodes[-1])
-        function.values[parameter.name] = provided if provided.taints else value
-    elif function.is_plain(value) or _NUMBERS.match(written):
+        classes = Value(origins=tuple(o.of for o in value.origins if isinstance(o, Instance)))
+        dependency = classes if "Depends()" in spelled else _option(markers, "dependency")
+        _provide(function, parameter, dependency, nodes[-1])
+    elif function.is_plain(value) or NUMBERS.match(written):
         function.make_harmless(parameter)
-    elif not is_given:
+    elif not (is_given or value.has(kinds.REQUEST)):
         dangers = kinds.INJECTIONS if "dict" in written.lower() else kinds.TEXT
         pattern = _option(markers, "pattern", "regex")
         text = Text(frozenset("\r\n")) if "Header" in written or "Cookie" in written else ANY
         if is_known := len(pattern.strings) == 1:
             text = both(text, matching(pattern.text, from_start=False, to_end=False))
         function.taint(parameter, dangers, is_sure=is_known or pattern == NOTHING, text=text)
+
+
+def _provide(function: Signature, parameter: Parameter, dependency: Value, node: ast.AST) -> None:
+    """A class with no `__init__` of its own, such as a dataclass, takes its fields."""
+    value, host = function.values[parameter.name], function.host
+    classes = [each for each in dependency.origins if isinstance(each, ClassSymbol)]
+    if classes and not _has_function(host.attribute(dependency, "__init__", node)):
+        function.values[parameter.name] = value._replace(origins=tuple(map(Instance, classes)))
+        function.taint(parameter)
+    elif (provided := host.inject(dependency, node)).taints:
+        function.values[parameter.name] = provided
+
+
+def _has_function(value: Value) -> bool:
+    return FunctionSymbol in map(type, value.origins)
 
 
 def _markers(function: Signature, parameter: Parameter) -> list[Value]:

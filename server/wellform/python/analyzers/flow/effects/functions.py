@@ -1,9 +1,12 @@
-"""Python's built-in functions, and the parts of the standard library that call other functions."""
+"""Python's built-in functions, and `functools`."""
 
 import ast
 import re
 from dataclasses import replace
+from pathlib import Path
 
+from wellform.embedded.text import HOLE
+from wellform.python.analyzers.flow import partials
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Checks
@@ -17,8 +20,15 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     portion,
 )
+from wellform.python.analyzers.flow.effects import callbacks
 from wellform.python.library_models import kinds
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionSymbol,
+    Instance,
+    ModuleSymbol,
+)
 
 _WORDS = re.compile(r"[\w +*-]*")
 _NUMBERS = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
@@ -81,8 +91,24 @@ def is_instance(call: Call) -> Value:
 
 
 def get_attribute(call: Call) -> Value:
-    found = [call.host.attribute(call.first, name, call.node) for name in call.argument(1).strings]
+    names = call.argument(1).strings or _methods_like(call, call.argument(1).text)
+    found = [call.host.attribute(call.first, name, call.node) for name in names]
     return join_all([*(found or [portion(call.first, call.site)]), call.get(2), UNKNOWN])
+
+
+def _methods_like(call: Call, name: str) -> list[str]:
+    """The object's methods whose names fit a computed one, such as `"do_" + action`."""
+    start, hole, end = name.partition(HOLE)
+    if not (hole and len(start + end) > 2):
+        return []
+    codebase, places = call.host.codebase, list[tuple[Path, str]]()
+    for origin in call.first.origins:
+        if isinstance(origin, Instance):
+            places += ((each.path, each.name) for each in Index(codebase).classes(origin.of))
+        elif isinstance(origin, ModuleSymbol):
+            places.append((origin.path, ""))
+    names = dict.fromkeys(each for place in places for each in codebase.members(*place))
+    return [each for each in names if each.startswith(start) and each.endswith(end)]
 
 
 def set_attribute(call: Call) -> None:
@@ -103,32 +129,18 @@ def run_code(call: Call) -> Value:
     return edits.decoded(mixed([*given, UNKNOWN]), call.site, restored=kinds.INJECTIONS)
 
 
-def mapped(call: Call) -> Value:
-    elements = list(map(containers.element, call.args[1:]))
-    result = call.host.invoke(call.first, Call(call.host, call.node, None, elements))
-    return containers.sequence([], result, call.fresh())
-
-
-def run_with_arguments(call: Call) -> Value:
-    """An argument is called with those after it."""
-    position = 1 if call.name == "run_in_executor" else 0
-    inner = replace(call, receiver=None, args=call.args[position + 1 :])
-    return call.host.invoke(call.argument(position), inner)
-
-
-def run_target(call: Call) -> None:
-    """A thread or a process calls its `target`."""
-    args, keywords = call.get("args") or containers.sequence([]), call.get("kwargs")
-    known = containers.exact(args)
-    rest = [containers.element(args)] if known is None else []
-    if keywords:
-        rest.append(containers.any_part(keywords))
-    inner = Call(call.host, call.node, None, known or (), {}, join_all(rest) if rest else None)
-    call.host.invoke(call.argument("target"), replace(inner, is_used=False))
-
-
 def partial(call: Call) -> Value:
-    """The function is run now, for the sinks of these arguments. Later ones are a guess."""
-    if any(isinstance(each, FunctionSymbol | ClassSymbol) for each in call.first.origins):
-        run_with_arguments(replace(call, spread=call.spread or UNKNOWN))
-    return call.first if len(call.args) == 1 else mixed(call.args[1:])
+    """Others may call it, so a function of the project's is also run now with tainted arguments."""
+    inner = replace(call, receiver=None, args=call.args[1:])
+    is_own = any(isinstance(each, FunctionSymbol | ClassSymbol) for each in call.first.origins)
+    if is_own and any(each.taints for each in inner.given):
+        callbacks.apart(call.first, replace(inner, spread=call.spread or UNKNOWN, is_used=False))
+    return partials.made(call.first, inner)
+
+
+def unchanging_decorator(_: Call) -> Value:
+    return Value(origins=("functools.update_wrapper",))
+
+
+def receiver(call: Call) -> Value:
+    return call.owner

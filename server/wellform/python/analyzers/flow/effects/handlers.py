@@ -1,5 +1,6 @@
-"""What a web framework passes to the functions that it calls, and does with their results."""
+"""What a framework passes to the functions that it calls, and does with their results."""
 
+import ast
 import re
 from collections.abc import Sequence
 from functools import partial, reduce
@@ -7,6 +8,9 @@ from functools import partial, reduce
 from wellform.embedded.patterns import matching
 from wellform.embedded.route_paths import ANYTHING, NUMBER, PathParameter
 from wellform.embedded.text import ANY, Text, either
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, constant, portion
 from wellform.python.analyzers.flow.effects import fastapi, responses
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
@@ -27,11 +31,52 @@ def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
     if any(route.binds == "typed" for route in function.routes):
         fastapi.fill_parameters(function)
     else:
+        for route in [*filter(_binds_all, function.routes)][:1]:
+            _fill_all(function, route)
         _fill_from_path(function)
     returns = {route.returns for route in function.routes}
-    if returns & {"html", "data"}:
+    if "redirect" in returns:
+        function.respond = _redirect
+    elif returns & {"html", "data"}:
         is_html = "html" in returns and not any(map(_GIVES_JSON.fullmatch, function.decorators))
         function.respond = partial(responses.respond, is_html=is_html)
+
+
+def _redirect(call: Call) -> None:
+    call.reach("encoded-redirect", *call.args)
+
+
+def _binds_all(route: Route) -> bool:
+    return route.binds == "all" or (route.binds == "key" and route.path is None)
+
+
+def _fill_all(function: Signature, route: Route) -> None:
+    """A number is not followed. Nothing may enforce its type, so neither is it called harmless."""
+    for parameter in function.parameters:
+        value = function.values[parameter.name]
+        written = " ".join(ast.unparse(e) for e in (parameter.annotation, parameter.default) if e)
+        is_excepted = any(
+            each == parameter.name or (each[0].isupper() and each in written)
+            for each in route.excepted
+        )
+        is_only_handed_on = (
+            route.binds == "key"
+            and parameter.is_variadic
+            and not re.search(
+                rf"\b{parameter.name}(?:\[|\.get\(|\.pop\()", parameter.site.unit.text
+            )
+        )
+        is_plain = function.is_plain(value) or fastapi.NUMBERS.match(written)
+        if is_excepted or is_only_handed_on or is_plain or value.has(kinds.REQUEST):
+            continue
+        dangers = kinds.INJECTIONS if "dict" in written.lower() else kinds.TEXT
+        function.taint(parameter, dangers, is_sure=route.is_sure)
+        if route.keys:
+            data = function.values[parameter.name]
+            entries = [(constant(key), portion(data, key)) for key in route.keys]
+            function.values[parameter.name] = containers.mapping(
+                [(UNKNOWN, UNKNOWN), *entries], value
+            )
 
 
 def _fill_from_path(function: Signature) -> None:
@@ -53,8 +98,8 @@ def _text(pattern: str) -> Text:
 
 def _passed(route: Route, parameter: Parameter, position: int) -> list[PathParameter]:
     """The parts of a route's path that a parameter may get."""
-    if route.binds == "all":
-        return [PathParameter(parameter.name, ANYTHING)]
+    if _binds_all(route):
+        return []
     unnamed = [each for each in route.parameters if not each.name and route.handler]
     if parameter.is_variadic:
         return unnamed

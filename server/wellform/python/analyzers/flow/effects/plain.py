@@ -1,6 +1,7 @@
 """The effect of each role of row that is only data."""
 
 import ast
+import re
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
@@ -10,19 +11,20 @@ from wellform.embedded.text import ANY, Text, lacking
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Evidence
-from wellform.python.analyzers.flow.domain.taints import Hop, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
     UNKNOWN,
-    Shape,
     Value,
     mixed,
     portion,
+    retainted,
 )
-from wellform.python.analyzers.flow.effects import responses
+from wellform.python.analyzers.flow.effects import callbacks, responses
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import (
+    CallbackRow,
     Condition,
     ExitRow,
     GuardRow,
@@ -38,6 +40,7 @@ from wellform.python.library_models.rows import (
 )
 from wellform.python.library_models.weaknesses import WEAKNESSES
 
+_STREAM = re.compile(r"\.(?:stream|rfile|body_file|content)$")
 _PROVABLE = reduce(or_, (each.dangers for each in WEAKNESSES.values() if each.harmless_because))
 """A source that is not followed for all of these cannot stand for its value in a proof."""
 
@@ -66,8 +69,22 @@ def _source(row: SourceRow, call: Call) -> Value:
 
 def _sink(row: SinkRow, call: Call) -> Value | None:
     if _applies(row, call):
-        call.reach(row.kind, *call.every(*row.arguments))
+        given = call.every(*row.arguments)
+        call.reach(row.kind, *(map(_as_a_path, given) if row.or_stream else given))
     return call.fresh(row.returns) if row.returns else None
+
+
+def _as_a_path(value: Value) -> Value:
+    """Leave out the data that is a stream: in memory, an upload, or the body of a request."""
+
+    def is_stream(taint: Taint) -> bool:
+        if taint.provenance is Provenance.UPLOAD:
+            return not any(str(label).endswith("name") for label in taint.name)
+        return taint.slots == ALONE and bool(_STREAM.search(str(taint.name[0])))
+
+    if any(name.startswith(("io.", "tarfile.")) for name in value.names):
+        return UNKNOWN
+    return retainted(value, lambda each: each.limited(0) if is_stream(each) else each)
 
 
 def _misuse(row: MisuseRow, call: Call) -> None:
@@ -120,7 +137,7 @@ def _guard(row: GuardRow, call: Call) -> Value | None:
 
 
 def _propagator(row: PropagatorRow, call: Call) -> Value:
-    if not row.arguments:
+    if not row.arguments or (row.when and not _holds(row.when, call)):
         return UNKNOWN
     given = call.every(*row.arguments)
     for container in filter(None, map(call.get, row.into)):
@@ -131,8 +148,24 @@ def _propagator(row: PropagatorRow, call: Call) -> Value:
         return data
     if row.as_ == "part":
         return portion(edits.cut(data, call.site), 0)
+    if row.as_ == "reply":
+        return _reply(call, data)
     restored = kinds.INJECTIONS if row.as_ == "parsed" else kinds.TEXT
     return edits.decoded(data, call.site, row.marks, restored)
+
+
+def _reply(call: Call, prompt: Value) -> Value:
+    """Only free text can instruct a model. No escape or check of the prompt binds the reply."""
+    step = Hop(call.site, "is in the prompt of a language model, and so decides its reply")
+
+    def steered(taint: Taint) -> Taint:
+        is_free = taint.dangers & kinds.INJECTIONS and taint.text.flattened().may_hold(" ")
+        dangers = kinds.TYPED if taint.provenance is Provenance.TERMINAL else kinds.TEXT
+        name = (call.site, *taint.name[:1])
+        made = Taint(name, dangers if is_free else 0, taint.provenance, taint.is_sure)
+        return made._replace(trace=taint.trace).then(step)
+
+    return retainted(mixed([prompt, UNKNOWN]), steered)
 
 
 def _exit(_: ExitRow, call: Call) -> None:
@@ -141,10 +174,7 @@ def _exit(_: ExitRow, call: Call) -> None:
 
 def _response(row: ResponseRow, call: Call) -> Value:
     headers, content_type = call.get(*row.headers), call.get(*row.content_type)
-    for each in call.every(*row.arguments):
-        chunk = containers.element(each) if each.shape is Shape.SEQUENCE else each
-        responses.send(call, chunk, headers, content_type, is_html=row.html)
-    return call.fresh(responses.RESPONSE)
+    return responses.made(call, call.every(*row.arguments), headers, content_type, row.html)
 
 
 EFFECTS: dict[type[LibraryRow], Callable[[Any, Call], Value | None]] = {
@@ -154,6 +184,7 @@ EFFECTS: dict[type[LibraryRow], Callable[[Any, Call], Value | None]] = {
     SanitizerRow: _sanitizer,
     GuardRow: _guard,
     PropagatorRow: _propagator,
+    CallbackRow: callbacks.run,
     HarmlessRow: lambda _row, _call: HARMLESS,
     ExitRow: _exit,
     ResponseRow: _response,

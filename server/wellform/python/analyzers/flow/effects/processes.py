@@ -69,6 +69,23 @@ def run_words(call: Call) -> Value | None:
     return _started(call, [_without_shell(call, words, call.get("executable"))])
 
 
+def run_line_or_words(call: Call) -> None:
+    """anyio gives a string to the shell."""
+    command = call.argument(0, "command")
+    if command.parts:
+        _without_shell(call, command, None)
+    else:
+        call.reach("command", command)
+
+
+def git(call: Call) -> None:
+    """GitPython runs the method's name as a command of git, with the arguments as its words."""
+    words = containers.sequence([constant("git"), constant(call.name.replace("_", "-"))])
+    for each in call.args:
+        words = containers.extended(words, each if each.parts else containers.sequence([each]))
+    _without_shell(call, containers.extended(words, containers.sequence([], call.spread)), None)
+
+
 def replace_process(call: Call) -> None:
     """`os.execv`, `os.spawnl` and their kin take the program, and then all the arguments."""
     executable, *rest = [*call.args[1 if call.name.startswith("spawn") else 0 :], UNKNOWN]

@@ -2,10 +2,10 @@
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Shape, Value
+from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Shape, Value, constant
 from wellform.python.library_models import kinds
 
-_QUERY = (0, "sql", "query", "operation", "statement", "text")
+_QUERY = (0, "sql", "query", "operation", "statement", "text", "raw_query")
 
 
 def sql(call: Call) -> None:
@@ -29,7 +29,21 @@ def possible_sql(call: Call) -> None:
 
 
 def document_filter(call: Call) -> None:
-    query = call.argument(0, "filter", "__raw__")
+    _filter(call, call.argument(0, "filter", "__raw__"))
+
+
+def pipeline(call: Call) -> Value:
+    """MongoDB's `aggregate`. That of Django or of pandas takes no list of dicts."""
+    stages = call.argument(0, "pipeline")
+    for stage in containers.exact(stages) or [containers.element(stages)]:
+        if stage.shape is Shape.MAPPING:
+            _filter(call, containers.item(stage, constant("$match"), "$match"))
+        elif stages.parts or "mongo" in call.origin or call.origin.startswith("motor"):
+            call.reach("nosql", stage)
+    return UNKNOWN
+
+
+def _filter(call: Call, query: Value) -> None:
     call.reach("nosql", *_operands(query))
     for key, value in containers.entries(query) if query.shape is Shape.MAPPING else ():
         if "$where" in key.strings:

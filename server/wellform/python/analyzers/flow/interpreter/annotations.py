@@ -6,6 +6,7 @@ from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.taints import merged
 from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
+    LOST,
     NOTHING,
     UNKNOWN,
     Value,
@@ -24,15 +25,24 @@ def typed(
     """Give `value` the annotation's origins if it has none. A field's default is only one value."""
     is_fixed = "ClassVar" in last_name(getattr(annotation, "value", annotation) or ast.Pass())
     is_open = value.origins == UNKNOWN.origins or (is_default and not is_fixed)
-    if annotation is None or not is_open:
+    if annotation is None or not (is_open or is_lost(value)):
         return value
     declared = join_all(_instance(frame, each) for each in alternatives(annotation))
     if declared == NOTHING:
         declared = UNKNOWN
+    if not is_open and Instance not in map(type, declared.origins):
+        return value  # the library that it came from says as much
     taints = merged(value.taints + declared.taints)
     if is_default:
         return Value(taints, origins=declared.origins)
     return value._replace(taints=taints, origins=declared.origins)
+
+
+def is_lost(value: Value) -> bool:
+    """Whether no more is known of its origin than, perhaps, a library."""
+    return bool(value.origins) and all(
+        type(each) is str and each.endswith(LOST) for each in value.origins
+    )
 
 
 def _instance(frame: Frame, annotation: ast.expr) -> Value:
@@ -50,5 +60,9 @@ def _of(frame: Frame, classes: Value) -> Value:
     if ANNOTATED in classes.origins:
         classes = containers.item(classes, constant(0), 0)
     found = [frame.library.value(f"{name}()") for name in classes.names]
-    found += (Value(origins=(Instance(o),)) for o in classes.origins if isinstance(o, ClassSymbol))
+    found += (
+        Value(origins=(Instance(o, is_open=True),))
+        for o in classes.origins
+        if isinstance(o, ClassSymbol)
+    )
     return join_all(found) if found else UNKNOWN

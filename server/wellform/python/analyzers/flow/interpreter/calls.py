@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wellform.python.analyzers.flow import partials
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.taints import GUESSED, Hop
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
+    NOTHING,
     UNKNOWN,
     Origin,
     Shape,
@@ -20,13 +22,27 @@ from wellform.python.analyzers.flow.domain.values import (
     portion,
     retainted,
 )
-from wellform.python.analyzers.flow.interpreter import attributes, functions, names, stores
+from wellform.python.analyzers.flow.interpreter import (
+    attributes,
+    decorators,
+    dispatch,
+    functions,
+    names,
+    stores,
+)
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.library import Effect
 from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import last_name
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, Instance
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionSymbol,
+    Instance,
+    dotted_path,
+)
 
+_TASK = "task()"
+"""The name under which rows know a function of the project's, whose decorator gives it methods."""
 _UNBOUND = re.compile(r"builtins\.(?:str|list|set|dict)\.(?!from|make)\w+|collections\.deque\.\w+")
 _KINDS_OF = {"builtins.str": "builtins.str", "builtins.dict": "builtins.dict"}
 """Any other container goes by the name of a list."""
@@ -48,7 +64,9 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
     call.is_used = is_used
     if call.args and call.is_set(True, "shell"):  # Bandit suspects any call with this keyword
         frame.examine("command", call.args[0], node)
-    result = invoke(frame, callee, call)
+    is_method = call.receiver and isinstance(node.func, ast.Attribute)
+    targets = dispatch.targets(frame, callee, call, last_name(node.func)) if is_method else None
+    result = _dispatched(frame, targets, call) if targets else invoke(frame, callee, call)
     if call.changed and call.receiver and isinstance(node.func, ast.Attribute):
         if _is_super(frame, owner := node.func.value):
             changed = call.changed._replace(origins=call.receiver.origins[1:])
@@ -73,16 +91,37 @@ def prepare(frame: Frame, node: ast.Call) -> tuple[Value, Call]:
     call = _with_arguments(frame, node, frame.evaluate(target.value))
     if call.owner.identity and (after := frame.state.variables.get(name)) is not before:
         call.receiver = after  # an argument has changed it
+    task = f"{_TASK}.{target.attr}"
+    if FunctionSymbol in map(type, call.owner.origins) and frame.library.exact_effects(f"{task}()"):
+        return Value(origins=(task,)), call
     return attributes.method(frame, call.owner, target), call
 
 
 def invoke(frame: Frame, callee: Value, call: Call) -> Value:
+    if callee.parts and (completed := partials.completed(callee, call)) is not call:
+        sites = partials.made_at(callee)  # the hits that it had there now stand here
+        frame.hits = {k: h for k, h in frame.hits.items() if not (h.calls and h.calls[0] in sites)}
+        call = replace(completed, receiver=None)
     origins = callee.origins or UNKNOWN.origins
     if len(origins) == 1:
         return _invoke_one(frame, origins[0], callee, call)
+    return _invoke_any(frame, [dispatch.Target(o, callee, call.receiver) for o in origins], call)
+
+
+def _dispatched(frame: Frame, targets: list[dispatch.Target], call: Call) -> Value:
+    """There may be more subclasses outside the project, so the result proves nothing."""
+    result = _invoke_any(frame, targets, call)
+    call.changed = call.changed and call.changed._replace(origins=call.owner.origins)
+    if result == NOTHING:
+        return result
+    origins = result.origins or UNKNOWN.origins
+    return result._replace(doubt=kinds.EVERY, origins=origins, is_setting=True, is_traced=False)
+
+
+def _invoke_any(frame: Frame, targets: list[dispatch.Target], call: Call) -> Value:
     before, results, states, changes = frame.state, [], [], []
-    for origin in origins:
-        frame.state, own = before.copy(), replace(call)
+    for origin, callee, receiver in targets:
+        frame.state, own = before.copy(), replace(call, receiver=receiver)
         results.append(_invoke_one(frame, origin, callee, own))
         states.append(frame.state)
         changes.append(own.changed)
@@ -92,6 +131,8 @@ def invoke(frame: Frame, callee: Value, call: Call) -> Value:
 
 
 def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Value:
+    if origin == decorators.WRAPPED:
+        return decorators.reached(frame, callee, call)
     if isinstance(origin, str):
         call.origin = origin
         if bound := containers.attribute(callee, attributes.RECEIVER):
@@ -104,7 +145,7 @@ def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Valu
         return _library_call(frame, call, callee)
     result = None
     if isinstance(origin, FunctionSymbol | ClassSymbol) and (effects := _configured(frame, origin)):
-        call.origin = _dotted(origin)
+        call.origin = dotted_path(origin)
         result = _results(call, effects)
     if result is None and isinstance(origin, FunctionSymbol):
         result = functions.call_function(frame, call, origin, callee)
@@ -112,7 +153,7 @@ def _invoke_one(frame: Frame, origin: Origin, callee: Value, call: Call) -> Valu
         result = functions.construct(frame, call, origin)
     elif isinstance(origin, Instance) and (method := names.member(frame, origin, "__call__")):
         result = invoke(frame, method, replace(call, receiver=callee))
-    return result or _guess(frame, call, callee)
+    return result or guess(frame, call, callee)
 
 
 def _method_call(frame: Frame, call: Call) -> Value:
@@ -125,7 +166,7 @@ def _method_call(frame: Frame, call: Call) -> Value:
 
 def _library_call(frame: Frame, call: Call, callee: Value) -> Value:
     effects = frame.library.effects(f"{call.origin}()")
-    result = (_results(call, effects) or UNKNOWN) if effects else _guess(frame, call, callee)
+    result = (_results(call, effects) or UNKNOWN) if effects else guess(frame, call, callee)
     if result.origins != UNKNOWN.origins or result.parts:
         return result
     made = frame.library.value(f"{call.origin}()")
@@ -141,7 +182,7 @@ def _results(call: Call, effects: Sequence[Effect]) -> Value | None:
     return results[-1] if results else None
 
 
-def _guess(frame: Frame, call: Call, callee: Value) -> Value:
+def guess(frame: Frame, call: Call, callee: Value) -> Value:
     """Nothing is known of it: it may return its input, change it, or be a test of it."""
     given, receiver = call.given, attributes.opaque(call.receiver or callee)
     frame.set_all(frame.state.escape([*given, call.owner]))
@@ -191,15 +232,4 @@ def _with_arguments(frame: Frame, node: ast.Call, receiver: Value | None) -> Cal
 
 def _configured(frame: Frame, origin: FunctionSymbol | ClassSymbol) -> Sequence[Effect]:
     """What the user's rows say of one of the project's own functions."""
-    return frame.library.own_effects(_dotted(origin)) if frame.library.table.own_names else ()
-
-
-def _dotted(origin: FunctionSymbol | ClassSymbol) -> str:
-    if isinstance(origin, ClassSymbol):
-        path, inner = origin.path, [origin.name]
-    else:
-        path, inner = origin.unit.path, [origin.unit.owner, origin.unit.name]
-        if origin.position:
-            inner.append("<locals>")
-    parts = (*path.with_suffix("").parts[1:], *inner)
-    return ".".join(each for each in parts if each not in ("", "__init__"))
+    return frame.library.own_effects(dotted_path(origin)) if frame.library.table.own_names else ()

@@ -108,6 +108,9 @@ class Frame(ABC):
     def invoke(self, callee: Value, call: Call) -> Value: ...
 
     @abstractmethod
+    def guess(self, call: Call) -> Value: ...
+
+    @abstractmethod
     def attribute(self, owner: Value, name: str, node: ast.AST) -> Value: ...
 
     @abstractmethod

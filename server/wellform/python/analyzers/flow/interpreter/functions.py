@@ -22,7 +22,7 @@ from wellform.python.analyzers.flow.domain.values import (
     constant,
     join,
 )
-from wellform.python.analyzers.flow.interpreter import names
+from wellform.python.analyzers.flow.interpreter import decorators, names
 from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
@@ -57,6 +57,10 @@ def call_function(
     if function.position or any(is_followed(v) or _is_function(v) for v in given):
         if frame.depth == _DEEPEST and not any(map(_is_worth_going_on, given)):
             return None
+        if any(v.has(kinds.INJECTIONS) for v in given) and (own := decorators.own(frame, function)):
+            whole = replace(call, args=[*filter(None, [first]), *call.args])
+            if (passed := decorators.passed(frame, function.unit, own, whole)) is not whole:
+                return _with_arguments(frame, passed, function, callee, None)
         return _with_arguments(frame, call, function, callee, first)
     frame.set_all(frame.state.escape(given))
     has_result = call.is_used and _GIVES_A_RESULT.search(function.unit.text)
@@ -90,7 +94,7 @@ def _with_arguments(
 ) -> Value | None:
     tree = frame.codebase.tree(function.unit)
     definition = tree.function(function.position)
-    arguments = dict(_bound(definition.args, call, first))
+    arguments = dict(bound(definition.args, call, first))
     captured = _captured(callee) if function.position else {}
     variables = {**captured, **arguments}
     entry = Hop(frame.site(call.node), f"{PASSED} {_title(definition)}")
@@ -178,9 +182,7 @@ def _first_argument(function: FunctionSymbol, receiver: Value | None) -> Value |
     return receiver
 
 
-def _bound(
-    signature: ast.arguments, call: Call, first: Value | None
-) -> Iterator[tuple[str, Value]]:
+def bound(signature: ast.arguments, call: Call, first: Value | None) -> Iterator[tuple[str, Value]]:
     positional, keywords = [*filter(None, [first]), *call.args], dict(call.keywords)
     parameters = [*signature.posonlyargs, *signature.args]
     yield from zip((each.arg for each in parameters), positional, strict=False)
@@ -212,7 +214,7 @@ def _is_worth_going_on(value: Value) -> bool:
 
 
 def _is_function(value: Value) -> bool:
-    return FunctionSymbol in map(type, value.origins)
+    return FunctionSymbol in map(type, value.origins) or decorators.WRAPPED in value.origins
 
 
 def _title(definition: ast.AST) -> str:

@@ -1,9 +1,10 @@
 """Running a function's body, for its summary."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
@@ -21,13 +22,18 @@ from wellform.python.analyzers.flow.interpreter import (
     annotations,
     attributes,
     control,
+    decorators,
+    dispatch,
     expressions,
     functions,
+    names,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.analyzers.flow.summaries import IN_PROGRESS, Invocation, Summary, Variables
-from wellform.python.semantics.calls import decorators, defaults, last_name
+from wellform.python.library_models import kinds
+from wellform.python.semantics import calls
+from wellform.python.semantics.calls import defaults, last_name
 from wellform.python.semantics.index.symbols import (
     ClassSymbol,
     FunctionKind,
@@ -41,11 +47,18 @@ from wellform.python.semantics.scopes import Function
 
 def summarize(frame: Frame, invocation: Invocation) -> Summary:
     definition = frame.tree.function(invocation.function.position)
-    if frame.unit.owner and not isinstance(definition, ast.Lambda) and _is_abstract(definition):
+    if (
+        frame.unit.owner
+        and not isinstance(definition, ast.Lambda)
+        and dispatch.is_abstract(definition)
+    ):
         return IN_PROGRESS
     frame.allow_for(definition)
     frame.in_function, frame.depth = True, invocation.depth
     start, respond = _first_state(frame, definition, invocation)
+    wrappers = decorators.own(frame, invocation.function, _route_line(frame, invocation.routes))
+    if wrappers and invocation.is_generic and not isinstance(definition, ast.Lambda):
+        start |= _through_wrappers(frame, definition, wrappers, start)
     frame.state = State(start.copy(), {})
     if isinstance(definition, ast.Lambda):
         last = frame.evaluate(definition.body)
@@ -55,6 +68,9 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
     exits = frame.returns
     if not frame.state.is_dead:
         exits.append((definition, last, frame.state))
+    for at, (node, value, state) in enumerate(exits if wrappers else ()):
+        frame.state = state
+        exits[at] = node, decorators.returned(frame, wrappers, value), state
     if respond:
         for node, value, state in exits:
             frame.state = state
@@ -62,6 +78,11 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
     result = join_all(_with_checks(value, state) for _, value, state in exits)
     if frame.yielded:
         result = _generated(frame, definition)
+        if respond:
+            frame.state = State({}, {})
+            respond(Call(frame, _first_yield(definition), None, [result]))
+    elif annotations.is_lost(result) and not result.parts:
+        result = _declared_result(frame, definition, result)
     frame.state = end = join_states(state for _, _, state in exits)
     return Summary(
         containers.trimmed(result),
@@ -83,17 +104,51 @@ def closures(frame: Frame) -> tuple[Invocation, ...]:
 
 
 def inject(frame: Frame, callee: Value, node: ast.AST) -> Value:
-    site, results = frame.site(node), []
+    results = list[Value | None]()
     for origin in () if frame.is_shallow else callee.origins:
-        if isinstance(origin, FunctionSymbol):
-            function = replace(origin, role=FunctionKind.FUNCTION)
-            captured = _captured(callee) if function.position else ()
-            routes = (Route(function, binds="typed"),)
-            summary = frame.ask(Invocation(function, captured, routes=routes))
-            for hit in functions.new_hits(frame, function, summary):
-                frame.hit(hit._replace(calls=(site, *hit.calls)))
-            results.append(summary.result)
+        if isinstance(origin, str):
+            effects = frame.library.effects(name := f"{origin}.__call__()")
+            results += [effect(Call(frame, node, origin=name)) for effect in effects]
+        elif isinstance(origin, FunctionSymbol):
+            captured = _captured(callee) if origin.position else ()
+            results.append(_injected(frame, origin, captured, node).result)
+        elif isinstance(origin, ClassSymbol | Instance):
+            is_class = isinstance(origin, ClassSymbol)
+            method = names.member(frame, origin, "__init__" if is_class else "__call__") or UNKNOWN
+            for each in (o for o in method.origins if isinstance(o, FunctionSymbol)):
+                summary = _injected(frame, each, (), node)
+                results += (v for _, v in summary.variables[:1]) if is_class else [summary.result]
     return containers.as_setting(join_all(results))
+
+
+def _injected(
+    frame: Frame, function: FunctionSymbol, captured: Variables, node: ast.AST
+) -> Summary:
+    function = replace(function, role=FunctionKind.FUNCTION)
+    summary = frame.ask(Invocation(function, captured, routes=(Route(function, binds="typed"),)))
+    for hit in functions.new_hits(frame, function, summary):
+        frame.hit(hit._replace(calls=(frame.site(node), *hit.calls)))
+    return summary
+
+
+def _route_line(frame: Frame, routes: Sequence[Route]) -> int:
+    """The line of its route's decorator. Those above it do not wrap what the route calls."""
+    places = (each.location for each in routes if each.location)
+    return max((each.line for each in places if each.unit == frame.unit), default=-1)
+
+
+def _through_wrappers(
+    frame: Frame, definition: Function, wrappers: Sequence[ast.expr], variables: dict[str, Value]
+) -> dict[str, Value]:
+    """The parameters whose taint the decorators change, when a framework calls the function."""
+    every = [each.arg for each in (*definition.args.args, *definition.args.kwonlyargs)]
+    first = takewhile(lambda n: n == frame.self_name or variables[n].has(kinds.REQUEST), every)
+    tainted = {name: variables[name] for name in every if variables[name].has(kinds.INJECTIONS)}
+    call = Call(frame, wrappers[0], None, [variables[name] for name in first], tainted)
+    if (passed := decorators.passed(frame, frame.unit, wrappers, call)) is call:
+        return {}
+    bound = functions.bound(definition.args, passed, None)
+    return {name: value for name, value in bound if name in tainted or value.has(kinds.INJECTIONS)}
 
 
 def _captured(closure: Value) -> Variables:
@@ -125,7 +180,7 @@ def _first_state(
     if role is not FunctionKind.FUNCTION and parameters:
         first = parameters[0]
         if variables[first.name].origins == UNKNOWN.origins:
-            origin = own if role is FunctionKind.CLASS_METHOD else Instance(own)
+            origin = own if role is FunctionKind.CLASS_METHOD else Instance(own, is_open=True)
             variables[first.name] = variables[first.name]._replace(origins=(origin,))
         frame.self_name = first.name
     for parameter in parameters:
@@ -139,7 +194,7 @@ def _first_state(
         parameters if role is FunctionKind.FUNCTION else parameters[1:],
         variables,
         invocation.routes,
-        () if isinstance(definition, ast.Lambda) else decorators(definition),
+        () if isinstance(definition, ast.Lambda) else calls.decorators(definition),
         frame.codebase.imports(frame.path),
         partial(attributes.is_plain, frame),
         frame.library.value,
@@ -156,20 +211,6 @@ def _parameters(frame: Frame, signature: ast.arguments) -> Iterator[Parameter]:
         yield Parameter(each.arg, site, each.annotation, fallbacks.get(each), each in variadic)
 
 
-def _is_abstract(definition: Function) -> bool:
-    """A subclass says what it does."""
-    match definition.body[-1]:
-        case ast.Raise(ast.Call(error) | error) if (
-            last_name(error or definition) == "NotImplementedError"
-        ):
-            return len(definition.body) <= 2
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return all(
-                isinstance(getattr(n, "value", None), ast.Constant) for n in definition.body[:-1]
-            )
-    return False
-
-
 def _with_checks(value: Value, state: State) -> Value:
     if not state.cleared:
         return value
@@ -180,10 +221,24 @@ def _with_checks(value: Value, state: State) -> Value:
     return value._replace(if_true=true.checks, if_false=false.checks)
 
 
+def _declared_result(frame: Frame, definition: Function | ast.Lambda, result: Value) -> Value:
+    """An unknown result is taken to be of the project's class that the annotation names."""
+    annotation = getattr(definition, "returns", None)
+    if annotation is None or last_name(annotation).islower():
+        return result
+    frame.state = State({}, {})
+    declared = annotations.typed(frame, UNKNOWN, annotation).origins
+    return result._replace(origins=declared) if Instance in map(type, declared) else result
+
+
+def _first_yield(definition: ast.AST) -> ast.AST:
+    return next(n for n in ast.walk(definition) if isinstance(n, ast.Yield | ast.YieldFrom))
+
+
 def _generated(frame: Frame, definition: Function | ast.Lambda) -> Value:
     yielded = join_all(frame.yielded)
-    decorators = map(last_name, getattr(definition, "decorator_list", ()))
-    if any(name.endswith("contextmanager") for name in decorators):
+    marks = map(last_name, getattr(definition, "decorator_list", ()))
+    if any(name.endswith("contextmanager") for name in marks):
         return yielded
     return containers.sequence([], yielded if yielded.constants != () else HARMLESS)
 

@@ -28,9 +28,11 @@ from wellform.python.analyzers.flow.summaries import (
     Summary,
     Written,
 )
+from wellform.python.semantics.entry_points import entry_point
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
 from wellform.python.semantics.index.units import BODY, Tree, Unit, qualified
+from wellform.python.semantics.registrations import Route, described
 
 _LONG_BLOCK_LINES = 30
 
@@ -43,6 +45,9 @@ class Interpreter(Frame):
 
     def invoke(self, callee: Value, call: Call) -> Value:
         return calls.invoke(self, callee, call)
+
+    def guess(self, call: Call) -> Value:
+        return calls.guess(self, call, call.owner)
 
     def attribute(self, owner: Value, name: str, node: ast.AST) -> Value:
         return attributes.read(self, owner, name, node)
@@ -133,7 +138,18 @@ def _global(frame: Frame, name: str) -> Value:
     declared = rf"\bglobals\(|\bglobal\b(?:[\w \t,]|\\\n)*\b{name}\b"
     if value == NOTHING or any(value.parts or re.search(declared, each.text) for each in writers):
         value = join(containers.escaped(value), UNKNOWN)
-    return containers.as_setting(value)
+    return containers.as_setting(_with_registered(frame, value, name, writers))
+
+
+def _with_registered(frame: Frame, table: Value, name: str, writers: Sequence[Unit]) -> Value:
+    """A table of handlers also holds what is decorated with a function that stores into it."""
+    for writer in writers if table.parts else ():
+        stored = re.findall(rf"\b{name}(?:\[.*\] = |\.append\()(\w+)", writer.text)
+        if any(re.search(rf"\breturn {each}\b", writer.text) for each in stored):
+            units = frame.codebase.matching(frame.path, rf"@(?:\w+\.)*{writer.name}\b")
+            handlers = (Value(origins=(each,)) for each in map(defined_by, units) if each)
+            table = containers.holding(table, [join_all([UNKNOWN, *handlers])])
+    return table
 
 
 def _member(frame: Frame, question: Member) -> Value:
@@ -157,7 +173,10 @@ def _written(frame: Frame, question: Written) -> Iterator[Value]:
     owner, name = ClassSymbol(question.path, question.owner), question.name
     for of in Index(frame.codebase).classes(owner) if question.owner else [owner]:
         for writer in frame.codebase.units(of.path, qualified(of.name, f"{name}:=")):
-            variables = frame.ask(Invocation(FunctionSymbol(writer), is_shallow=True)).variables
+            function = FunctionSymbol(writer)
+            row = entry_point(Index(frame.codebase), frame.library.table, writer)
+            routes = (described(row, Route(function)),) if row else ()
+            variables = frame.ask(Invocation(function, is_shallow=True, routes=routes)).variables
             if question.owner:
                 value = containers.attribute(variables[0][1], name) if variables else None
             else:

@@ -25,7 +25,7 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 
 SOURCES = frozenset(
     {"django.validated", "documents.lxml_parser", "documents.set_feature", "urls.received"}
-    | {"secrets.typed_password"}
+    | {"forms.parsed_arguments", "secrets.typed_password"}
 )
 """The functions of `code` rows that give a taint."""
 FLAWS = {
@@ -79,7 +79,8 @@ class Cues:
             for cue, near in listed
             if words >= {*cue.words} and not (near and near.isdisjoint(words))
         }
-        if not self._registering.isdisjoint(words):
+        has_entry_point = any(each <= words for each in self._table.words_of_entry_points)
+        if has_entry_point or not self._registering.isdisjoint(words):
             found.add(ROUTES)
         for word in module.secret_names:
             is_source = secrets.is_sensitive(name := word.lstrip("."), module.imported)

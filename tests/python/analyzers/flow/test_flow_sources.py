@@ -1,0 +1,337 @@
+"""Where data enters besides the main frameworks' requests, and the sinks of further libraries."""
+
+import pytest
+
+from flows import cases, check, flow, write
+
+CASES = cases("""
+## MCP's tools and resources
+import os
+from mcp.server import Server
+from mcp.server.fastmcp import Context, FastMCP
+mcp, server = FastMCP("a"), Server("a")
+@mcp.tool()
+def first(name: str, count: int, numbers: list[int], session: Context):
+    open("/srv/" + name)  #! WF101
+    os.system(f"head -{count} {numbers[0]} {session.client_id}")
+@mcp.resource("notes://{name}")
+def second(name): open("/srv/" + name)  #! WF101
+@server.call_tool()
+async def third(name, arguments: dict): os.system(arguments["line"])  #! B605
+def fourth(name): open(name)  #! WF101
+def fifth(name): open(name)  #! WF101
+def unused(name): open(name)
+mcp.add_tool(fourth)
+mcp.tool(name="fifth")(fifth)
+
+## the tools of agents' frameworks
+import agents, crewai.tools, pydantic_ai, smolagents
+from autogen_agentchat.agents import AssistantAgent
+from langchain_core.tools import BaseTool, StructuredTool, tool
+from llama_index.core.tools import FunctionTool
+agent = pydantic_ai.Agent("model", tools=[lambda text: eval(text)])  #! B307
+@tool
+def first(text): eval(text)  #! B307
+@agents.function_tool
+def second(wrapper: agents.RunContextWrapper[dict], text: str):
+    eval(wrapper.context)
+    eval(text)  #! B307
+@agent.tool_plain
+def third(text): eval(text)  #! B307
+@crewai.tools.tool("Name")
+def fourth(text): eval(text)  #! B307
+class Fifth(BaseTool):
+    def _run(self, text, run_manager=None): eval(text)  #! B307
+    def other(self, text): eval(text)
+class Sixth(smolagents.Tool):
+    def forward(self, text): eval(text)  #! B307
+def seventh(text): eval(text)  #! B307
+def eighth(text): eval(text)  #! B307
+def ninth(text): eval(text)  #! B307
+StructuredTool.from_function(func=seventh), FunctionTool.from_defaults(eighth)
+AssistantAgent("a", None, tools=[ninth])
+
+## a model's reply is as untrusted as its prompt, whatever was escaped there
+import html, shlex, os, anthropic
+from flask import request
+from langchain_core.messages import HumanMessage
+from langchain_openai import ChatOpenAI
+def ask(client, text):
+    reply = client.chat.completions.create(model="a", messages=[{"content": text}])
+    return reply.choices[0].message.content
+def view(client, thread):
+    text = request.args["a"]
+    os.system("ls " + ask(client, shlex.quote(text)))  #! B605
+    os.system(ask(client, "Name a command"))
+    os.system(ask(client, f"Name {int(text)} commands"))
+    exec(anthropic.Anthropic().messages.create(model="a", system=text).content[0].text)  #! B102
+    open(ChatOpenAI().invoke([HumanMessage(content=text)]).content)  #! WF101
+    exec(thread.messages.create(prompt=text).sender)
+
+## FastAPI's classes as dependencies, and its forms
+from dataclasses import dataclass
+from typing import Annotated
+from fastapi import Depends, FastAPI
+from fastapi.security import OAuth2PasswordBearer, OAuth2PasswordRequestForm
+app, scheme = FastAPI(), OAuth2PasswordBearer("token")
+class Search:
+    def __init__(self, word: str, page: int):
+        self.word, self.page, self.fixed = word, page, "a"
+    def __call__(self, other: str): return other
+@dataclass
+class Fields:
+    word: str
+    page: int
+@app.get("/")
+def first(a: Search = Depends(), b: Annotated[Fields, Depends()] = None, c=Depends(Search("", 1))):
+    open(a.word)  #! WF101
+    open(b.word)  #! WF101
+    open(c)  #! WF101
+    open(f"{a.page}{a.fixed}{b.page}")
+@app.post("/")
+def second(form: OAuth2PasswordRequestForm = Depends(), bearer: str = Depends(scheme)):
+    open(form.username)  #! WF101
+    open(bearer)  #! WF101
+
+## FastAPI's default class of response
+from fastapi import APIRouter, FastAPI
+from fastapi.responses import HTMLResponse, JSONResponse, StreamingResponse
+app = FastAPI(default_response_class=HTMLResponse)
+router = APIRouter()
+apart = APIRouter()
+app.include_router(router)
+@app.get("/")
+def first(name: str): return name  #! WF104
+@router.get("/")
+def second(name: str): return name  #! WF104
+@apart.get("/")
+def third(name: str): return name
+@app.get("/", response_class=JSONResponse)
+def fourth(name: str): return name
+@apart.get("/")
+def fifth(name: str):
+    return StreamingResponse(iter([name]), media_type="TEXT/HTML")  #! WF104
+
+## Django's responses, filled in later or streamed
+from django.http import HttpResponse, StreamingHttpResponse
+def view(request):
+    name = request.GET["a"]
+    page = HttpResponse()
+    page.write(name)  #! WF104
+    page.content = name  #! WF104
+    table = HttpResponse(content_type="text/csv")
+    table.write(name)
+    early, late = HttpResponse(), HttpResponse()
+    early["Content-Type"] = "text/plain"
+    early.write(name)
+    late.write(name)
+    late["Content-Disposition"] = "attachment"
+    HttpResponse(name, content_type="image/svg+xml")  #! WF104
+    StreamingHttpResponse(each for each in [name])  #! WF104
+    StreamingHttpResponse([name], content_type="text/event-stream")
+
+## Flask's responses, prefixes and parsers
+from flask import Blueprint, Response, request, stream_with_context
+from flask_restful import reqparse
+pages = Blueprint("a", "a", url_prefix="/<language>/<int:year>")
+parser = reqparse.RequestParser()
+parser.add_argument("name")
+parser.add_argument("page", type=int)
+@pages.route("/")
+def first(language, year, user):
+    open(language)  #! WF101
+    open(f"{year}{user}")
+    given = parser.parse_args()
+    open(given["name"])  #! WF101
+    open(f"{given['page']}{given.page}")
+@pages.route("/")
+def second():
+    def chunks(): yield request.args["a"]
+    Response().set_data(request.args["a"])  #! WF104
+    plain = Response(request.args["a"], mimetype="text/plain")
+    plain.mimetype = "text/html"  #! WF104
+    return stream_with_context(chunks())  #! WF104
+@pages.route("/")
+def third(): return [request.args["a"]]
+
+## Django's views and storages
+from django.core.files.storage import default_storage
+from django.urls import path, re_path
+from rest_framework import decorators, viewsets
+class Reports(viewsets.ModelViewSet):
+    def destroy(self, request, pk=None, format=None):
+        default_storage.delete(pk)  #! WF101
+        open(format)
+    def update(self, request, *args, **kwargs): open(kwargs["pk"])  #! WF101
+    @decorators.action(detail=True)
+    def export(self, request, pk=None): Report.objects.raw(raw_query="select " + pk)  #! B608
+class Numbered(viewsets.ViewSet):
+    def retrieve(self, request, pk): open(f"/srv/{pk}")
+class Back:
+    def get_success_url(self): return self.request.GET["next"]  #! WF102
+def page(request, year, name):
+    open(year)
+    open(name)  #! WF101
+urlpatterns = [path("<int:pk>", Numbered.as_view({})), re_path(r"^(\\d+)/(.*)$", page)]
+
+## messages
+import channels.generic.websocket, flask_socketio, websockets
+from aiohttp import web
+io = flask_socketio.SocketIO()
+@io.on("run")
+def first(data): eval(data["code"])  #! B307
+async def second(connection):
+    async for message in connection: eval(message)  #! B307
+websockets.serve(second, "", 1)
+class Third(channels.generic.websocket.JsonWebsocketConsumer):
+    def receive_json(self, content): eval(content["code"])  #! B307
+async def fourth(request):
+    async for message in web.WebSocketResponse(): eval(message.data)  #! B307
+
+## Bottle and CherryPy
+import bottle, cherrypy
+@bottle.route("/<name>/<page:int>")
+def first(name, page):
+    open(f"/srv/{page}")
+    bottle.template(bottle.request.query.get("a"))  #! WF105
+    return name  #! WF104
+class Root:
+    @cherrypy.expose
+    def index(self, name): return name  #! WF104
+    def hidden(self, name): return open(name)
+
+## Falcon
+class Files:
+    def on_get(self, req, resp):
+        resp.text = req.get_param("a")
+        open(req.get_param("a"))  #! WF101
+        resp.content_type = "text/html"  #! WF104
+
+## Pyramid
+from pyramid.httpexceptions import HTTPFound
+from pyramid.response import Response
+def view(request):
+    HTTPFound(location=request.params["next"])  #! WF102
+    return Response(request.matchdict["name"])  #! WF104
+
+## Sanic
+import sanic
+app = sanic.Sanic("a")
+@app.get("/<name:path>/<page:int>")
+async def view(request, name, page):
+    open(f"/srv/{page}")
+    await sanic.file(name)  #! WF101
+    return sanic.html(request.json["a"])  #! WF104
+
+## Twisted
+from twisted.web import resource
+class Page(resource.Resource):
+    def render_GET(self, request): return request.args[b"a"][0]  #! WF104
+
+## Gradio and Streamlit
+import gradio, streamlit
+def load(name, upload, state):
+    open(name)  #! WF101
+    open(upload), open(state)
+with gradio.Blocks():
+    name = gradio.Textbox()
+    upload = gradio.File()
+    gradio.Button().click(load, [name, upload, gradio.State()])
+eval(streamlit.sidebar.text_input("a"))  #! B307
+streamlit.markdown(streamlit.query_params["a"], unsafe_allow_html=True)  #! WF104
+streamlit.markdown(streamlit.query_params["a"])
+
+## Lambda and WSGI
+def lambda_handler(event, context):
+    eval(event["body"])  #! B307
+    eval(context.name)
+def handler(event): eval(event)
+def application(environ, start_response):
+    open(environ["PATH_INFO"])  #! WF101
+    open(environ["myapp.settings"])
+""")
+
+SINKS = {
+    "pandas.read_csv('a').query(text)": "B102",
+    "pandas.eval(text)": "B102",
+    "pandas.read_csv(text)": "WF101",
+    "pandas.read_csv(io.StringIO(text))": "",
+    "pandas.read_csv(request.files['a'])": "",
+    "pandas.read_csv(request.stream)": "",
+    "pandas.read_csv('/srv/' + request.files['a'].filename)": "WF101",
+    "zipfile.ZipFile(text)": "WF101",
+    "zipfile.ZipFile('a').write(text)": "WF101",
+    "sqlalchemy.DDL('drop table ' + text)": "B608",
+    "own.copy_expert(f'copy {text} to stdout', None)": "B608",
+    "httpx.Client(base_url=text)": "WF103",
+    "httpx.Client(base_url='https://a.test/' + text)": "",
+    "pycurl.Curl().setopt(pycurl.URL, text)": "WF103",
+    "pycurl.Curl().setopt(pycurl.USERAGENT, text)": "",
+    "own.aggregate([{'$match': {'a': request.json['a']}}])": "WF111",
+    "own.aggregate([{'$match': {'a': text}}, {'$limit': request.json['a']}])": "",
+    "pymongo.MongoClient().a.b.aggregate(request.json['stages'])": "WF111",
+    "ruamel.yaml.YAML(typ='unsafe').load(text)": "B506",
+    "ruamel.yaml.YAML().load(text)": "",
+    "js2py.eval_js('f(' + text + ')')": "B102",
+    "git.Repo('a').git.diff(text)": "B603",
+    "git.Repo('a').git.diff('--', text)": "",
+    "own.git.checkout('origin/' + text)": "",
+    "git.Repo.clone_from(text, 'a')": "WF103",
+    "fabric.Connection('a').run('ls ' + text)": "B605",
+    "anyio.run_process(['ls', text])": "",
+    "anyio.run_process('ls ' + text)": "B605",
+    "chameleon.PageTemplate(text)": "WF105",
+    "open(xmltodict.parse(text)['a'])": "WF101",
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_sources(name):
+    check(CASES[name])
+
+
+@pytest.mark.parametrize("call", SINKS)
+def test_sinks(call):
+    text = f"from flask import request\ndef view(own):\n    text = request.args['a']\n    {call}\n"
+    assert [each.code for each in flow(text).findings] == SINKS[call].split()
+
+
+def test_a_trace_says_whose_data_it_is():
+    text = "from agents import function_tool\n@function_tool\ndef go(text): eval(text)\n"
+    assert flow(text).findings[0].message.startswith("Code injection: the tool's `text` reaches")
+
+
+LIBRARY = {
+    "pyproject.toml": "",
+    "kit/__init__.py": "from kit._inner import shown\n",
+    "kit/_inner.py": "def shown(text): eval(text)\ndef hidden(text): eval(text)\n",
+    "kit/listed.py": "__all__ = ['a']\ndef a(text): eval(text)\ndef b(text): eval(text)\n",
+    "kit/tools.py": """\
+        def run(text, count: int = 0): eval(text), eval(f"{count}")
+        def _own(text): eval(text)
+        def calls(): _own(same("1"))
+        def same(text): return text
+        class Reader:
+            def __init__(self, name): self.name = name
+            def read(self): open(self.name)
+        """,
+    "tests/test_kit.py": "def helper(text): eval(text)\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("points", "expected"),
+    [
+        ([], []),
+        ("public", ["_inner.py:1", "listed.py:2", "tools.py:1", "tools.py:7"]),
+        (["kit.shown", "kit.tools._own", "other.tools.run"], ["_inner.py:1", "tools.py:2"]),
+        (["kit.tools.Reader"], ["tools.py:7"]),
+    ],
+)
+def test_entry_points(tmp_path, points, expected):
+    write(tmp_path, LIBRARY)
+    assert expected == [
+        f"{path.name}:{finding.span.start.line}"
+        for path in sorted(tmp_path.rglob("*.py"))
+        for finding in flow(path.read_text(), path, **{"entry-points": points}).findings
+    ]
