@@ -21,14 +21,16 @@ from typing import NamedTuple
 
 from wellform.python.library_models.rows import AliasRow
 
-OPTIONAL = """agents aiofile airspeed anthropic apscheduler autogen autogen_agentchat autogen_core baize
-    bottle celery chameleon channels cherrypy chevron clickhouse_driver crewai crewai_tools django_q
-    django_rq duckdb dukpy eventlet execjs fabric falcon fastmcp flask_admin flask_appbuilder
-    flask_smorest flask_socketio genshi gevent git google gradio httplib2 js2py langchain
-    langchain_anthropic langchain_core langchain_ollama langchain_openai langgraph libtaxii litellm
-    llama_index mcp msgpack ninja numexpr ollama openai playwright py_mini_racer pycurl pydantic_ai
-    pyramid pythonmonkey quickjs rq ruamel sanic selenium semantic_kernel simple_websocket smolagents
-    socketio streamlit toml trender twisted webargs webob websockets xmltodict"""
+OPTIONAL = """
+    agents aiofile airspeed anthropic apscheduler autogen autogen_agentchat autogen_core baize
+    bottle celery chameleon channels cherrypy chevron clickhouse_driver crewai crewai_tools
+    django_q django_rq duckdb dukpy eventlet execjs fabric falcon fastmcp flask_admin
+    flask_appbuilder flask_smorest flask_socketio genshi gevent git google gradio httplib2 js2py
+    langchain langchain_anthropic langchain_core langchain_ollama langchain_openai langgraph
+    libtaxii litellm llama_index mcp msgpack ninja numexpr ollama openai playwright
+    py_mini_racer pycurl pydantic_ai pyramid pythonmonkey quickjs rq ruamel sanic selenium
+    semantic_kernel simple_websocket smolagents socketio streamlit toml trender twisted webargs
+    webob websockets xmltodict"""
 """Together these are too large for the `dev` extra. Each is checked if it is on the path."""
 
 _STAND_INS = {
@@ -36,7 +38,8 @@ _STAND_INS = {
     "builtins.list()": "builtins.set() collections.deque() queue.Queue()",
     "jinja2.Environment()": "jinja2.Template()",
     "request": "flask.request django.http.HttpRequest() starlette.requests.Request()"
-    " aiohttp.web.Request()",
+    " aiohttp.web.Request() falcon.Request() pyramid.request.Request()",
+    "flask.websocket": "quart.Websocket()",
     "response()": "django.http.HttpResponse()",
     # These hand out the objects of another library.
     "flask.session": "flask.sessions.SecureCookieSession()",
@@ -171,7 +174,8 @@ def _attribute(owner, name):
         static = inspect.getattr_static(target, name)
     except AttributeError:
         is_assigned = type(owner) is Instance and any(_assigns(c, name) for c in target.__mro__)
-        return [None] if is_assigned else []
+        is_field = _is_class(target) and name in getattr(target, "__annotations__", ())
+        return [None] if is_assigned or is_field else []
     if _is_class(target) and type(static) in (FunctionType, MethodDescriptorType):
         return [MethodType(static, target)]
     try:

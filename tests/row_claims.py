@@ -36,6 +36,7 @@ NOT_CHECKED = {
     "has no wheels": "ldap.… *.search_s… *.search_ext… MySQLdb.… cx_Oracle.… *.xpathEval()"
     " libxml2.…",
     "large, with what it depends on": "mysql.… yagmail.…",
+    "is made up when it is called": "*.git.… git.Git().… git.cmd.Git().…",
     "only on Windows": "os.startfile()",
     "is no library's": "= request response() task().… future().… *._iv= *.BaseTool",
 }
@@ -98,6 +99,8 @@ def mistakes(row):
     names = [*row.names, *([row.same_as] if isinstance(row, AliasRow) else [])]
     names = [name for name in names if not any(each.match(name) for each in UNCHECKED)]
     found = {name: _libraries().named(name, row.example) for name in names if not is_absent(name)}
+    if len(found) < len(names):  # any request may then be one of the absent framework's
+        found = {name: each for name, each in found.items() if not name.startswith("request.")}
     lacks_an_example = any(map(is_absent, row.example.split(", ")))
     is_whole = len(found) == len(names) and not lacks_an_example
     found = {n: each for n, each in found.items() if each or not (lacks_an_example and n[0] == "*")}

@@ -95,7 +95,8 @@ class Registrations:
         source = self._inference.source(unit)
         calls = (route for call in source.every(ast.Call) for route in self._call(source, call))
         pairs = (route for pair in source.every(ast.Tuple) for route in self._pair(source, pair))
-        functions = (*source.every(ast.FunctionDef), *source.every(ast.AsyncFunctionDef))
+        functions = list[Function](source.every(ast.FunctionDef))
+        functions += source.every(ast.AsyncFunctionDef)
         bare = (
             route
             for function in functions

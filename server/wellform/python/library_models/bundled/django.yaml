@@ -162,6 +162,7 @@
 - sink: django.core.files.storage.FileSystemStorage()
   kind: folder
   arguments: [0, location]
+  example: django.core.files.storage.FileSystemStorage(location=".")
 - sink: django.core.files.storage.FileSystemStorage().{open,save,delete,path,listdir}()
   kind: path
   arguments: [0, name, path]

@@ -4,7 +4,8 @@
   arguments: [0, expr]
   example: pandas.DataFrame
 - sink: numexpr.evaluate() sympy.{sympify,parse_expr}() sympy.parsing.sympy_parser.parse_expr()
-    code.Interactive{Interpreter,Console}().{runsource,push}() timeit.timeit()
+    code.Interactive{Interpreter,Console}().runsource() code.InteractiveConsole().push()
+    timeit.timeit()
   kind: code
 - sink: js2py.*.{eval_js,execute,eval}() execjs.*.{eval,exec_,compile}()
     dukpy.*.evaljs() py_mini_racer.*.{eval,execute}() quickjs.*.eval() pythonmonkey.eval()
