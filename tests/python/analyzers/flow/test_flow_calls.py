@@ -16,7 +16,9 @@ class Base:
     def read(self, name): return name
 class Never(Base):
     def read(self, name): run(name)
-def view(store: Store):
+def view():
+    from flask import current_app
+    store: Store = current_app.config["STORE"]
     store.read(request.args["a"])
     Base().read(request.args["a"])
 

@@ -75,12 +75,13 @@ def _sink(row: SinkRow, call: Call) -> Value | None:
 
 
 def _as_a_path(value: Value) -> Value:
-    """Leave out the data that is a stream: in memory, an upload, or the body of a request."""
+    """Leave out the data that is a stream: in memory, an upload, a member, or a request's body."""
 
     def is_stream(taint: Taint) -> bool:
         if taint.provenance is Provenance.UPLOAD:
             return not any(str(label).endswith("name") for label in taint.name)
-        return taint.slots == ALONE and bool(_STREAM.search(str(taint.name[0])))
+        is_member = taint.provenance is Provenance.FILE
+        return taint.slots == ALONE and (is_member or bool(_STREAM.search(str(taint.name[0]))))
 
     if any(name.startswith(("io.", "tarfile.")) for name in value.names):
         return UNKNOWN

@@ -6,7 +6,6 @@ from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.taints import merged
 from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
-    LOST,
     NOTHING,
     UNKNOWN,
     Value,
@@ -25,7 +24,7 @@ def typed(
     """Give `value` the annotation's origins if it has none. A field's default is only one value."""
     is_fixed = "ClassVar" in last_name(getattr(annotation, "value", annotation) or ast.Pass())
     is_open = value.origins == UNKNOWN.origins or (is_default and not is_fixed)
-    if annotation is None or not (is_open or is_lost(value)):
+    if annotation is None or not (is_open or is_lost(frame, value)):
         return value
     declared = join_all(_instance(frame, each) for each in alternatives(annotation))
     if declared == NOTHING:
@@ -38,11 +37,10 @@ def typed(
     return value._replace(taints=taints, origins=declared.origins)
 
 
-def is_lost(value: Value) -> bool:
-    """Whether no more is known of its origin than, perhaps, a library."""
-    return bool(value.origins) and all(
-        type(each) is str and each.endswith(LOST) for each in value.origins
-    )
+def is_lost(frame: Frame, value: Value) -> bool:
+    """Whether it is neither the project's nor an object that some row names."""
+    is_foreign = len(value.names) == len(value.origins) > 0
+    return is_foreign and frame.library.table.starts.isdisjoint(value.names)
 
 
 def _instance(frame: Frame, annotation: ast.expr) -> Value:

@@ -163,5 +163,7 @@ def _value(taints: Sequence[Taint], given: Sequence[Value]) -> Value:
     by_name = {each.name: each for each in merged(taints)}
     for value in given:
         if {each.name for each in value.taints} == by_name.keys():
-            return retainted(value, lambda old: by_name[old.name]._replace(trace=old.trace))
+            return retainted(
+                value, lambda old: by_name.get(old.name, old)._replace(trace=old.trace)
+            )
     return UNKNOWN._replace(taints=tuple(by_name.values()))

@@ -81,7 +81,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         if respond:
             frame.state = State({}, {})
             respond(Call(frame, _first_yield(definition), None, [result]))
-    elif annotations.is_lost(result) and not result.parts:
+    elif annotations.is_lost(frame, result) and not result.parts:
         result = _declared_result(frame, definition, result)
     frame.state = end = join_states(state for _, _, state in exits)
     return Summary(
