@@ -123,3 +123,4 @@ def test_the_published_list_keeps_its_rule():
     assert max(Counter(each.vulnerable.name for each in listed).values()) <= 2
     assert {each.kind for each in listed} == {"application", "library", "agent"}
     assert all(each.places and len(each.fixed.digest) == 32 for each in listed)
+    assert min(sum(each.half == half for each in listed) for half in advisories.HALVES) >= 30
