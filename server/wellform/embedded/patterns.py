@@ -22,7 +22,7 @@ from wellform.embedded.text import (
 )
 
 _EVERY = frozenset(ALPHABET)
-_PREFERRED = "a1A" + ALPHABET[::-1]
+PREFERRED = "a1A" + ALPHABET[::-1]
 _DOUBLED = frozenset("-./")
 """Two of these in a row mean something: a comment, the folder above, a host."""
 _DEEPEST = 8
@@ -32,40 +32,40 @@ _MOST_SUBSTRINGS = 200
 _LONGEST_EXAMPLE = 40
 
 
-class _Character(NamedTuple):
+class Character(NamedTuple):
     allowed: frozenset[str]
     literal: str = ""
 
 
-class _Choice(NamedTuple):
-    options: tuple["_Nodes", ...]
+class Choice(NamedTuple):
+    options: tuple["Nodes", ...]
 
 
-class _Repeat(NamedTuple):
-    body: "_Nodes"
+class Repeat(NamedTuple):
+    body: "Nodes"
     least: int
     most: int
 
 
-class _Barred(NamedTuple):
+class Barred(NamedTuple):
     """A negative lookahead."""
 
-    body: "_Nodes"
+    body: "Nodes"
 
 
-class _Anchor(NamedTuple):
+class Anchor(NamedTuple):
     mark: str
 
 
-_Node = _Character | _Choice | _Repeat | _Barred | _Anchor
-_Nodes = tuple[_Node, ...]
+Node = Character | Choice | Repeat | Barred | Anchor
+Nodes = tuple[Node, ...]
 
-_START, _END = _Anchor(START), _Anchor(END)
-_LAST_LINE = _Anchor("\n" + END)
+AT_START, AT_END = Anchor(START), Anchor(END)
+AT_LAST_LINE = Anchor("\n" + END)
 """`$`, which also matches before a last line break."""
-_CONDITION = _Anchor(GAP)
+CONDITION = Anchor(GAP)
 """Any other test, such as `\\b`. It may hold or not."""
-_ANYTHING = _Repeat((_Character(_EVERY),), 0, _parser.MAXREPEAT)
+_ANYTHING = Repeat((Character(_EVERY),), 0, _parser.MAXREPEAT)
 
 
 class _Outline(NamedTuple):
@@ -107,25 +107,21 @@ class Pattern:
                 tree = _parser.parse(source, flags)
         except (re.error, RecursionError, OverflowError) as error:
             raise ValueError(f"not a regular expression: {error}") from None
-        self._nodes = _read(tree, tree.state.flags, 0)
-        self.characters = _outline(self._nodes).inside
+        self.nodes = _read(tree, tree.state.flags, 0)
+        self.characters = _outline(self.nodes).inside
         """All that a match, or one of its groups, can hold."""
 
     def matched(self, *, from_start: bool, to_end: bool) -> Text:
         """A text in which it is found. The pattern's own anchors may tie it to either end."""
-        nodes = ((_START,) if from_start else ()) + self._nodes + ((_END,) if to_end else ())
+        nodes = ((AT_START,) if from_start else ()) + self.nodes + ((AT_END,) if to_end else ())
         return _matched_by_any(nodes)
 
     def not_found(self, *, at_start: bool = False) -> Text:
         """A text in which it is not found."""
-        nodes = self._nodes
-        if (
-            len(nodes) == 1
-            and isinstance(only := nodes[0], _Repeat)
-            and only.least == 0 < only.most
-        ):
+        nodes = self.nodes
+        if len(nodes) == 1 and isinstance(only := nodes[0], Repeat) and only.least == 0 < only.most:
             nodes = only.body  # `re.sub` takes these too, though it also matches nothing
-        parts = _sufficient((_START, *nodes) if at_start else nodes)
+        parts = _sufficient((AT_START, *nodes) if at_start else nodes)
         shortest = (_shortest(_without_ends(each)) for each in _alternatives(nodes))
         is_all = not any(GAP in each or re.search(r"\w\w", each) for each in shortest)
         return Text(parts, sample=HOLE if is_all else GAP)
@@ -147,13 +143,13 @@ def matching(source: str, *, from_start: bool = True, to_end: bool = True) -> Te
     return pattern.matched(from_start=from_start, to_end=to_end)._replace(sample=GAP)
 
 
-def _read(tree: Sequence[tuple[Any, Any]], flags: int, depth: int) -> _Nodes:
+def _read(tree: Sequence[tuple[Any, Any]], flags: int, depth: int) -> Nodes:
     if depth > _DEEPEST:
         raise ValueError("the pattern is nested too deeply")
     return tuple(node for op, value in tree for node in _read_one(str(op), value, flags, depth + 1))
 
 
-def _read_one(op: str, value: Any, flags: int, depth: int) -> _Nodes:
+def _read_one(op: str, value: Any, flags: int, depth: int) -> Nodes:
     """What does not backtrack may refuse a text that it spells, so it comes with a condition."""
     match op:
         case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
@@ -161,51 +157,53 @@ def _read_one(op: str, value: Any, flags: int, depth: int) -> _Nodes:
         case "SUBPATTERN":
             return _read(value[3], _compiler._combine_flags(flags, *value[1:3]), depth)
         case "BRANCH":
-            return (_Choice(tuple(_read(each, flags, depth) for each in value[1])),)
+            return (Choice(tuple(_read(each, flags, depth) for each in value[1])),)
         case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-            repeat = _Repeat(_read(value[2], flags, depth), *value[:2])
-            return (repeat, _CONDITION) if op == "POSSESSIVE_REPEAT" else (repeat,)
+            repeat = Repeat(_read(value[2], flags, depth), *value[:2])
+            return (repeat, CONDITION) if op == "POSSESSIVE_REPEAT" else (repeat,)
         case "ATOMIC_GROUP":
-            return (*_read(value, flags, depth), _CONDITION)
+            return (*_read(value, flags, depth), CONDITION)
         case "AT":
-            lines = {} if flags & re.MULTILINE else {"AT_BEGINNING": _START, "AT_END": _LAST_LINE}
-            anchors = {"AT_BEGINNING_STRING": _START, "AT_END_STRING": _END, **lines}
-            return (anchors.get(str(value), _CONDITION),)
+            lines = (
+                {} if flags & re.MULTILINE else {"AT_BEGINNING": AT_START, "AT_END": AT_LAST_LINE}
+            )
+            anchors = {"AT_BEGINNING_STRING": AT_START, "AT_END_STRING": AT_END, **lines}
+            return (anchors.get(str(value), CONDITION),)
         case "ASSERT_NOT" if value[0] > 0:
-            return (_Barred(_read(value[1], flags, depth)),)
+            return (Barred(_read(value[1], flags, depth)),)
     captures_nothing = op.startswith("ASSERT") and "SUBPATTERN" not in str(value)
-    return (_CONDITION,) if captures_nothing else (_ANYTHING, _CONDITION)
+    return (CONDITION,) if captures_nothing else (_ANYTHING, CONDITION)
 
 
 @lru_cache(maxsize=1024)
-def _character(op: str, value: Hashable, flags: int) -> _Character:
+def _character(op: str, value: Hashable, flags: int) -> Character:
     tree = _parser.SubPattern(_parser.State(), [(getattr(_parser, op), value)])
     allowed = frozenset(_compiler.compile(tree, flags).findall(ALPHABET))
     literal = chr(value) if op == "LITERAL" and isinstance(value, int) else ""
-    return _Character(allowed, literal)
+    return Character(allowed, literal)
 
 
-def _outline(nodes: _Nodes) -> _Outline:
+def _outline(nodes: Nodes) -> _Outline:
     result = _Outline()
     for node in nodes:
         match node:
-            case _Character(allowed):
+            case Character(allowed):
                 result = result.then(_Outline(allowed, allowed, allowed, may_be_empty=False))
-            case _Choice(options):
+            case Choice(options):
                 result = result.then(reduce(_Outline.otherwise, map(_outline, options)))
-            case _Repeat(body, least, most):
+            case Repeat(body, least, most):
                 once = _outline(body)
                 many = once.then(once) if most > 1 else once
                 result = result.then(many if least else many.otherwise(_Outline()))
     return result
 
 
-def _alternatives(nodes: _Nodes) -> list[_Nodes]:
+def _alternatives(nodes: Nodes) -> list[Nodes]:
     """Spell out choices and optional parts, as far as that gives few sequences."""
-    found: list[_Nodes] = [()]
+    found: list[Nodes] = [()]
     for node in nodes:
-        choices = node.options if isinstance(node, _Choice) else ()
-        if isinstance(node, _Repeat) and (node.least, node.most) == (0, 1):
+        choices = node.options if isinstance(node, Choice) else ()
+        if isinstance(node, Repeat) and (node.least, node.most) == (0, 1):
             choices = ((), node.body)
         options = [each for choice in choices for each in _alternatives(choice)]
         if not options or len(found) * len(options) > _MOST_ALTERNATIVES:
@@ -215,20 +213,20 @@ def _alternatives(nodes: _Nodes) -> list[_Nodes]:
 
 
 @lru_cache(maxsize=512)
-def _matched_by_any(nodes: _Nodes) -> Text:
+def _matched_by_any(nodes: Nodes) -> Text:
     return reduce(either, map(_matched, _alternatives(nodes)))
 
 
-def _matched(nodes: _Nodes) -> Text:
+def _matched(nodes: Nodes) -> Text:
     leading, trailing = ([*takewhile(_is_a_test, each)] for each in (nodes, nodes[::-1]))
     plain = _without_ends(nodes)
-    if _START not in leading:
+    if AT_START not in leading:
         return Text(sample=HOLE + _shortest(plain))
-    rest: _Nodes
-    if _END in trailing:
+    rest: Nodes
+    if AT_END in trailing:
         rest = ()
-    elif _LAST_LINE in trailing:
-        rest = (_Repeat((_Character(frozenset("\n")),), 0, 1),)
+    elif AT_LAST_LINE in trailing:
+        rest = (Repeat((Character(frozenset("\n")),), 0, 1),)
     else:
         rest = (_ANYTHING,)
     whole = _outline(nodes + rest)
@@ -241,26 +239,26 @@ def _matched(nodes: _Nodes) -> Text:
     prefix, count = _prefix(nodes)
     lacks.update(START + prefix + each for each in _EVERY - _outline(nodes[count:] + rest).first)
     for at, node in enumerate(nodes[:count]):
-        if isinstance(node, _Barred):
+        if isinstance(node, Barred):
             lacks |= _barred(node.body, _prefix(nodes[:at])[0], reached)
     sample = _shortest(plain) + HOLE if rest == (_ANYTHING,) else _with_hole(plain)
     return Text(frozenset(lacks), starts=frozenset({prefix} - {""}), sample=sample)
 
 
-def _without_ends(nodes: _Nodes) -> _Nodes:
-    rest = [*dropwhile(lambda node: node == _START, nodes)]
-    return tuple(dropwhile(lambda node: node in (_END, _LAST_LINE), reversed(rest)))[::-1]
+def _without_ends(nodes: Nodes) -> Nodes:
+    rest = [*dropwhile(lambda node: node == AT_START, nodes)]
+    return tuple(dropwhile(lambda node: node in (AT_END, AT_LAST_LINE), reversed(rest)))[::-1]
 
 
-def _is_a_test(node: _Node) -> bool:
-    return isinstance(node, _Anchor | _Barred)
+def _is_a_test(node: Node) -> bool:
+    return isinstance(node, Anchor | Barred)
 
 
-def _prefix(nodes: _Nodes) -> tuple[str, int]:
+def _prefix(nodes: Nodes) -> tuple[str, int]:
     """The text that every match starts with, and how many nodes it takes."""
     prefix = ""
     for at, node in enumerate(nodes):
-        if isinstance(node, _Character) and node.literal:
+        if isinstance(node, Character) and node.literal:
             prefix += node.literal
         elif prefix.endswith("//") and _is_subdomain(node, nodes[at + 1 :]):
             prefix += "a"
@@ -269,29 +267,29 @@ def _prefix(nodes: _Nodes) -> tuple[str, int]:
     return prefix, len(nodes)
 
 
-def _is_subdomain(node: _Node, later: _Nodes) -> bool:
+def _is_subdomain(node: Node, later: Nodes) -> bool:
     """Whether it is labels before a fixed domain. One label then stands for all."""
     is_label = not _is_a_test(node) and _outline((node,)).inside <= {*WORD, ".", "-"}
     return is_label and bool(re.match(r"\.[\w-]+\.\w", _prefix(later)[0]))
 
 
-def _barred(body: _Nodes, prefix: str, reached: frozenset[str]) -> set[str]:
+def _barred(body: Nodes, prefix: str, reached: frozenset[str]) -> set[str]:
     """What a lookahead after `prefix` rules out: at that point, or after `.*` anywhere."""
     found = {START + prefix + each for each in _sufficient(body)}
     match body:
-        case [_Repeat([_Character(skipped)], 0, _parser.MAXREPEAT), *rest] if skipped >= reached:
+        case [Repeat([Character(skipped)], 0, _parser.MAXREPEAT), *rest] if skipped >= reached:
             found.update(each for each in _sufficient(tuple(rest)) if each[0] not in prefix)
     return found
 
 
 @lru_cache(maxsize=512)
-def _sufficient(nodes: _Nodes) -> frozenset[str]:
+def _sufficient(nodes: Nodes) -> frozenset[str]:
     """Substrings of which each is a match by itself."""
     matches = (each.replace(START * 2, START) for each in _spelled(nodes))
     return frozenset(each for each in matches if each.strip(START + END))
 
 
-def _spelled(nodes: _Nodes) -> set[str]:
+def _spelled(nodes: Nodes) -> set[str]:
     found = {""}
     for node in nodes:
         options = set(_spellings(node))
@@ -301,39 +299,39 @@ def _spelled(nodes: _Nodes) -> set[str]:
     return found
 
 
-def _spellings(node: _Node) -> Iterator[str]:
+def _spellings(node: Node) -> Iterator[str]:
     match node:
-        case _Character(allowed, literal):
+        case Character(allowed, literal):
             yield from literal or allowed
-        case _Choice(options):
+        case Choice(options):
             yield from (each for option in options for each in _spelled(option))
-        case _Repeat(body, least) if least <= 2:
+        case Repeat(body, least) if least <= 2:
             yield from _spelled(body * least)
-        case _Anchor(mark) if node != _CONDITION:
+        case Anchor(mark) if node != CONDITION:
             yield mark[-1]
 
 
-def _with_hole(nodes: _Nodes) -> str:
+def _with_hole(nodes: Nodes) -> str:
     """A short match, with a hole for any of the pattern's characters, if it has such a place."""
     inside = _outline(nodes).inside
     for at, node in enumerate(nodes):
         match node:
-            case _Repeat([_Character(allowed)], 0 | 1, most) if allowed == inside:
+            case Repeat([Character(allowed)], 0 | 1, most) if allowed == inside:
                 hole = HOLE if most >= _LONGEST_EXAMPLE else GAP
                 return _shortest(nodes[:at]) + hole + _shortest(nodes[at + 1 :])
     return GAP
 
 
-def _shortest(nodes: _Nodes) -> str:
+def _shortest(nodes: Nodes) -> str:
     """A match. It has a gap where it is not sure to be one."""
     text = ""
     for node in nodes:
         match node:
-            case _Character(allowed, literal):
-                text += literal or next((each for each in _PREFERRED if each in allowed), GAP)
-            case _Choice(options):
+            case Character(allowed, literal):
+                text += literal or next((each for each in PREFERRED if each in allowed), GAP)
+            case Choice(options):
                 text += _shortest(options[0])
-            case _Repeat(body, least):
+            case Repeat(body, least):
                 text += _shortest(body) * least if least <= _LONGEST_EXAMPLE else GAP
             case _:
                 text += GAP

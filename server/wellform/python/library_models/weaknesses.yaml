@@ -262,6 +262,15 @@ regex:
   danger: regex
   target: a pattern
   advice: A crafted pattern can run for hours. Put the value through `re.escape`.
+slow-pattern:
+  code: WF306
+  title: A regular expression can blow up
+  cwe: [1333, 400]
+  severity: medium
+  danger: regex
+  target: a pattern that backtracks without bound
+  advice: Rewrite the pattern so that a text can match it in only one way, with no repeat inside or
+    beside another that takes the same characters. A possessive repeat such as `\w++` never backtracks.
 log:
   language: log
   code: WF113

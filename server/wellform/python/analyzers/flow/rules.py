@@ -12,10 +12,10 @@ from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 def documented() -> list[Rule]:
     first = {each.code: each for each in reversed(WEAKNESSES.values())}
     pages = tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
-    return [_rule(first[code], **page) for code, page in pages.items()]
+    return [described(first[code], **page) for code, page in pages.items()]
 
 
-def _rule(weakness: Weakness, why: str, flagged: str, safe: str) -> Rule:
+def described(weakness: Weakness, why: str, flagged: str, safe: str) -> Rule:
     details = (
         f"## Example\n\n```python\n{flagged}```\n\n"
         f"## What to do\n\n{weakness.advice}\n\n```python\n{safe}```"

@@ -72,6 +72,8 @@
   function: regexes.match
 - code: "{re,re.compile()}.sub()"
   function: regexes.substitute
+- code: "{re,re.compile()}.{findall,finditer,split}()"
+  function: regexes.scan
 - propagator: re.{findall,finditer,split}()
   arguments: [1, string]
   as: part

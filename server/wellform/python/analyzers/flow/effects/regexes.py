@@ -1,6 +1,6 @@
-"""What a regular expression shows about the text that it matches or cleans."""
+"""What a regular expression shows about the text that it matches or cleans, and what it costs."""
 
-from wellform.embedded import patterns
+from wellform.embedded import backtracking, patterns
 from wellform.embedded import text as texts
 from wellform.embedded.text import ANY, Text, both, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
@@ -26,6 +26,7 @@ def match(call: Call) -> Value:
     found = portion(edits.cut(subject, call.site), 0)._replace(doubt=kinds.EVERY)
     if not subject.taints:
         return found
+    _run_on(call, subject, source, flags)
     if (pattern := patterns.parsed(source, flags) if source else None) is None:
         return found._replace(if_true=guards.vetted(subject))
     ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
@@ -39,6 +40,7 @@ def match(call: Call) -> Value:
 def substitute(call: Call) -> Value:
     (source, flags), new = _source(call, 4), _argument(call, 1, "repl")
     subject, count = _argument(call, 2, "string"), call.get(2 if _is_method(call) else 3, "count")
+    _run_on(call, subject, source, flags)
     pattern = patterns.parsed(source, flags) if source else None
     if pattern is None or len(new.constants or ()) != 1 or "\\" in new.text or not new.strings:
         changed = edits.edited(subject, Changed(call.site), lambda _: ANY, str)
@@ -55,6 +57,17 @@ def substitute(call: Call) -> Value:
     return edits.edited(subject, label, change, lambda text: text.translate(table))._replace(
         text=""
     )
+
+
+def scan(call: Call) -> None:
+    """A row says what it returns."""
+    _run_on(call, _argument(call, 1, "string"), *_source(call, 3 if call.name == "split" else 2))
+
+
+def _run_on(call: Call, subject: Value, source: str, flags: int) -> None:
+    pattern = patterns.parsed(source, flags) if source and subject.has(kinds.REGEX) else None
+    if pattern and backtracking.slow_text(pattern, to_end=call.name == "fullmatch"):
+        call.reach("slow-pattern", subject)
 
 
 def _is_method(call: Call) -> bool:
