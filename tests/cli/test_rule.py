@@ -12,13 +12,15 @@ from wellform.cli.rule import page
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.flow import Flow
+from wellform.python.analyzers.web import Web
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.settings import Settings
 
 PAGES = Path(__file__).parents[2] / "docs/rules"
+OWN = [*Flow.rules(), *Web.rules()]
 
 
-@pytest.mark.parametrize("rule", Flow.rules(), ids=lambda rule: rule.code)
+@pytest.mark.parametrize("rule", OWN, ids=lambda rule: rule.code)
 def test_the_example_is_flagged_and_its_remedy_is_not(rule):
     everything = engine(Settings(severity="notice"))
     examples = re.findall(r"(?s)```python\n(.*?)```", rule.details)
@@ -28,14 +30,14 @@ def test_the_example_is_flagged_and_its_remedy_is_not(rule):
 
 
 def test_every_code_is_described():
-    rules = [*Flow.rules(), *Bandit.rules()]
+    rules = [*OWN, *Bandit.rules()]
     assert {each.code for each in WEAKNESSES.values()} <= {each.code for each in rules}
     assert all(each.title and each.description[-1] != ":" for each in rules)
     assert all(each.details.isascii() for each in Bandit.rules())
 
 
 def test_the_pages_are_current():
-    pages = {f"{each.code}.md": page(each) for each in Flow.rules()}
+    pages = {f"{each.code}.md": page(each) for each in OWN}
     for name, text in pages.items() if os.environ.get("UPDATE_DOCS") else ():
         (PAGES / name).write_text(text, "utf-8")
     saved = {path.name: path.read_text("utf-8") for path in PAGES.iterdir()}

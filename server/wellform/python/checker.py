@@ -20,6 +20,7 @@ from wellform.python.analyzers.identities import identified
 from wellform.python.analyzers.invented_names import InventedNames
 from wellform.python.analyzers.reconcile import reconciled
 from wellform.python.analyzers.ruff import Ruff, newer_syntax
+from wellform.python.analyzers.web import Web
 from wellform.python.files.source_file import SourceFile
 from wellform.python.semantics.drafts import with_drafts
 from wellform.python.semantics.project import Project
@@ -29,7 +30,7 @@ from wellform.python.syntax.directives import directives
 from wellform.python.syntax.grammar import syntax_error
 from wellform.settings import Settings
 
-ANALYZERS: list[type[Analyzer]] = [Bandit, Flow, Ruff, InventedNames]
+ANALYZERS: list[type[Analyzer]] = [Bandit, Flow, Web, Ruff, InventedNames]
 
 
 class PythonChecker:

@@ -12,6 +12,7 @@ from wellform.core.findings import Factor, Finding, Level
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene import calls, flows, inputs, safeguards, settings
 from wellform.python.analyzers.hygiene.places import Place, place
+from wellform.python.analyzers.web import Web
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
@@ -35,6 +36,7 @@ _MATTERS: dict[str, _Test] = {
     "B113": calls.is_given_its_input,
     **dict.fromkeys(("B301", "B302", "B614"), calls.loads_foreign_data),
     **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.is_given_its_input),
+    "B201": settings.is_deployed,
     "B202": calls.extracts_unchecked,
     "B506": calls.loads_unsafe_yaml,
     **dict.fromkeys(("B601", "B602", "B604", "B605"), calls.runs_a_command),
@@ -56,7 +58,7 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
     if finding.factor != Factor.SECURITY:
         return False
     code = finding.code
-    if flows.is_injection(finding):
+    if finding.analyzer != Web.name and flows.is_injection(finding):
         return flows.is_minor(finding, place(path))
     is_low = finding.severity is Level.LOW and code not in _LOW_BUT_TELLING
     if is_low or code in _NEEDS_A_TRACE | _NO_ATTACK or flows.is_roundabout(finding):
@@ -73,7 +75,7 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
         return finding.severity < Level.HIGH
     if is_secret:
         return False
-    if code != "B201" and not _holds(_is_in_use, finding, read):
+    if code not in ("B201", "WF301") and not _holds(_is_in_use, finding, read):
         return True
     if finding.trace and code in ("B303", "B324", "WF118"):  # a password is known to get there
         return not _holds(safeguards.is_own_choice, finding, read)

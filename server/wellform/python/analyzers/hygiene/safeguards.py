@@ -5,6 +5,7 @@ import re
 
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene.inputs import is_inner
+from wellform.python.analyzers.hygiene.settings import is_deployed
 from wellform.python.semantics.calls import argument, last_name, passed_to, string
 from wellform.python.semantics.labels import labels
 from wellform.python.semantics.libraries.digests import hashes_a_password
@@ -71,9 +72,15 @@ def is_own_choice(source: ProjectFile, node: ast.AST) -> bool:
 
 def holds_a_login(source: ProjectFile, node: ast.AST) -> bool:
     """Whether the cookie is one that is worth stealing."""
-    if not isinstance(node, ast.Call):
-        is_default = is_inner(source)  # whoever serves it over HTTPS sets another
-        return not is_default and secrets.mentions_a_login(ast.unparse(source.statement(node)))
+    if not is_deployed(source, node):
+        return False
+    if not isinstance(node, ast.Call) or "_COOKIE_" in ast.unparse(node).partition(",")[0]:
+        code = ast.unparse(source.statement(node))
+        classes = (each.name for each in source.ancestors(node) if isinstance(each, ast.ClassDef))
+        names = " ".join([source.path.stem if source.path else "", *classes])
+        is_final = "prod" in names.lower() or "HTTPONLY" in code
+        is_default = is_inner(source) and not is_final  # whoever serves it over HTTPS sets another
+        return not is_default and secrets.mentions_a_login(code)
     name = ast.unparse(argument(node, "key", 0) or node)
     return secrets.mentions_a_login(name) and not re.search("(?i)[cx]srf", name)
 

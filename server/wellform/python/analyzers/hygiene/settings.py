@@ -4,6 +4,7 @@ import ast
 import re
 
 from wellform.python.analyzers.hygiene.inputs import is_inner
+from wellform.python.analyzers.web import configuration
 from wellform.python.semantics.calls import last_name, passed_to, unpacks_keywords
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.string_templates import template, whole_string
@@ -16,6 +17,12 @@ _SWITCH = re.compile(
     re.IGNORECASE,
 )
 _THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
+
+
+def is_deployed(source: ProjectFile, node: ast.AST) -> bool:
+    """Not in a file, a class or a branch that is for development."""
+    is_for_development = configuration.is_for_development(source.path)
+    return not is_for_development and configuration.is_deployed(source, node)
 
 
 def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:

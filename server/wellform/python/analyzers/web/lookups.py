@@ -1,0 +1,140 @@
+"""The records that a view fetches, and whether it ties each to the caller."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wellform.python.analyzers.web import identity
+from wellform.python.analyzers.web.guards import Conduct
+from wellform.python.analyzers.web.reader import location
+from wellform.python.analyzers.web.signs import Sign
+from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.index.units import Location
+from wellform.python.semantics.inference import UnitSource
+from wellform.python.semantics.reaching import definition
+from wellform.python.syntax.grammar import walk
+
+_TAKES_MODEL = frozenset(
+    {"query", "select", "get", "get_or_404", "get_object_or_404", "get_list_or_404", "delete"}
+    | {"update"}
+)
+_BY_KEY = frozenset({"get", "get_or_404", "get_by_id"})
+_GETTER = re.compile(r"_?(?:get|find|load|fetch|read)_([a-z_]+?)(?:_by_id|_or_404)?")
+_TABLE = re.compile(r"(?is)\s*(?:(?:select|delete)\b.*?\bfrom|update)\s+[`\"]?(\w+)")
+_WHERE_ID = re.compile(r"(?i)\b(?:where|and)\s+(?:\w+\.)?id\s*=")
+_KEY = re.compile(r"_?id|pk|number")
+_KEY_VARIABLE = re.compile(r"(?:\w+_)?(?:id|pk|number)")
+
+
+class Lookup(NamedTuple):
+    model: str
+    location: Location
+    is_by_id: bool
+    """The request chooses the record by its key."""
+    is_tied: bool
+    """The caller is in the query, or is compared with its result."""
+
+
+def lookups(source: UnitSource, conduct: Conduct) -> Iterator[Lookup]:
+    seen = set[tuple[ast.stmt, str]]()
+    for node in conduct.nodes:
+        if not (isinstance(node, ast.expr) and (model := _model(node))):
+            continue
+        statement, whole = source.statement(node), _whole_query(source, node)
+        if (statement, model) not in seen:
+            seen.add((statement, model))
+            parts = walk(whole)
+            is_by_id = any(_is_from_request(source, key) for part in parts for key in _keys(part))
+            is_tied = _asks(conduct, parts) or _is_compared(statement, conduct)
+            yield Lookup(model, location(source, whole), is_by_id, is_tied)
+
+
+def model_in(node: ast.expr) -> str:
+    """The model of a query, or a model's own name."""
+    return next(filter(None, map(_model, walk(node))), last_name(node))
+
+
+def _model(node: ast.AST) -> str:
+    match node:
+        case ast.Attribute(owner, "query" | "objects") if _is_class(owner):
+            return last_name(owner)
+        case ast.Call(function, [first, *_]) if last_name(function) in _TAKES_MODEL:
+            return last_name(first) if _is_class(first) else ""
+        case ast.Call(ast.Attribute(owner, "get" | "get_by_id" | "find_one" | "filter" | "select")):
+            return last_name(owner) if _is_class(owner) else ""
+        case ast.Call(function, [first, *_]) if table := _TABLE.match(_text(first)):
+            return table[1]
+        case ast.Call(function, given, named) if getter := _GETTER.fullmatch(last_name(function)):
+            return getter[1] if given or named else ""
+    return ""
+
+
+def _is_class(node: ast.expr) -> bool:
+    return (name := last_name(node))[:1].isupper() and not name.isupper()
+
+
+def _text(node: ast.expr) -> str:
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    return "".join(string(each) or "?" for each in parts)[:500]
+
+
+def _whole_query(source: UnitSource, node: ast.expr) -> ast.expr:
+    """The chain of calls that starts with it."""
+    while True:
+        match outer := source.parent(node):
+            case ast.Attribute(inner) | ast.Call(inner) if inner is node:
+                node = outer
+            case ast.Call(function, [inner, *_]) if inner is node and "404" in last_name(function):
+                node = outer
+            case _:
+                return node
+
+
+def _keys(node: ast.AST) -> list[ast.AST]:
+    """What this part of a query gives as the record's key."""
+    match node:
+        case ast.keyword(str(name), value) if _KEY.fullmatch(name):
+            return [value]
+        case ast.Compare(ast.Attribute(attr=name), [ast.Eq()], [value]) if _KEY.fullmatch(name):
+            return [value]
+        case ast.Call(function, [*_, value]) if last_name(function) in _BY_KEY | {"get_one"}:
+            return [value]
+        case ast.Call(_, [first, *_]) if _WHERE_ID.search(_text(first)):
+            return walk(node)
+        case ast.Call(function, given, named) if _GETTER.fullmatch(last_name(function)):
+            values = (*given, *(each.value for each in named))
+            return [each for each in values if _KEY_VARIABLE.fullmatch(last_name(each))]
+    return []
+
+
+def _is_from_request(source: UnitSource, node: ast.AST) -> bool:
+    for each in walk(definition(source, node)) if isinstance(node, ast.expr) else ():
+        if isinstance(each, ast.Name) and each.id not in ("self", "db", "session"):
+            bindings = source.scopes.variable(each.id, each).bindings
+            if any(isinstance(binding, ast.arg) for binding in bindings):
+                return True
+            if any(map(identity.is_request, walk(definition(source, each)))):
+                return True
+    return False
+
+
+def _asks(conduct: Conduct, nodes: list[ast.AST]) -> bool:
+    return Sign.ASKS in conduct.mentioned(nodes)
+
+
+def _is_compared(statement: ast.stmt, conduct: Conduct) -> bool:
+    if not (
+        isinstance(statement, ast.Assign) and isinstance(held := statement.targets[0], ast.Name)
+    ):
+        return False
+    for node in conduct.nodes:
+        is_check = isinstance(node, ast.Call) and re.search(
+            "own|access|perm|check|can_|allow|auth|filter", last_name(node.func)
+        )
+        if is_check or isinstance(node, ast.Compare):
+            parts = walk(node)
+            others = [each for each in parts if last_name(each) != held.id]
+            if len(others) < len(parts) and _asks(conduct, others):
+                return True
+    return False

@@ -1,0 +1,160 @@
+"""What a request may write into a record, and what a response shows of one."""
+
+import pytest
+
+from applications import check
+from flows import cases
+
+FLASK = """\
+from flask import Flask, jsonify, request
+from flask_login import current_user
+from models import Mailbox, Member, Tag, User, db
+from security import admin_required, digest
+app = Flask(__name__)
+"""
+MODELS = """\
+# file: models.py
+from flask_sqlalchemy import SQLAlchemy
+from werkzeug.security import generate_password_hash
+db = SQLAlchemy()
+class User(db.Model):
+    name = db.Column(db.String)
+    password = db.Column(db.String)
+    is_admin = db.Column(db.Boolean)
+    def to_dict(self): return {"name": self.name, "password": self.password}
+    def serialize(self): return {"name": self.name}
+class Member(db.Model):
+    password = db.Column(db.String)
+    def __init__(self, password): self.password = generate_password_hash(password)
+class Tag(db.Model):
+    label = db.Column(db.String)
+class Mailbox(db.Model):
+    password = db.Column(db.String)
+"""
+REST = """\
+from django.contrib.auth.models import User
+from rest_framework import permissions, serializers, viewsets
+"""
+
+CASES = cases(f"""
+## the request names the fields
+{FLASK}@app.post("/a")
+def create(): db.session.add(User(**request.json)) #! WF204
+@app.post("/b")
+def edit():
+    for key, value in request.get_json().items():
+        if hasattr(current_user, key):
+            setattr(current_user, key, value) #! WF204
+    db.session.commit()
+@app.post("/c")
+def update(n):
+    data = request.form.to_dict()
+    User.query.filter_by(id=n).update(data) #! WF204
+{MODELS}
+## the fields are limited, harmless, or an administrator's to set
+{FLASK}@app.post("/a")
+def create(): db.session.add(Tag(**request.json))
+@app.post("/b")
+def edit():
+    for key, value in request.json.items():
+        if key in ("name", "bio"):
+            setattr(current_user, key, value)
+    db.session.commit()
+@app.post("/c")
+@admin_required
+def add(): db.session.add(User(**request.json))
+@app.post("/d")
+def other():
+    options = dict(a=1)
+    options.update(request.json)
+{MODELS}
+## a schema with a privileged field, or with a password
+from fastapi import FastAPI
+from pydantic import BaseModel
+from models import User, db
+app = FastAPI()
+class Profile(BaseModel):
+    name: str
+class NewUser(Profile):
+    password: str
+    is_admin: bool = False
+@app.post("/a", response_model=Profile)
+def create(body: NewUser):
+    db.add(user := User(**body.model_dump())) #! WF204
+    return user
+@app.post("/b")
+def rename(body: Profile): db.add(User(**body.model_dump()))
+@app.get("/c", response_model=list[NewUser])
+def every(): return db.query(User).all() #! WF206
+@app.get("/d")
+def one(n: int):
+    return db.query(User).filter(User.id == n).first() #! WF206
+@app.get("/e")
+def count(): return db.query(User).count()
+{MODELS}
+## serializers
+{REST}class Everything(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = "__all__" #! WF204 WF206
+class Signup(serializers.ModelSerializer):
+    password = serializers.CharField(write_only=True)
+    class Meta:
+        model = User
+        fields = ["username", "password", "is_staff"]
+        read_only_fields = ["is_staff"]
+class Managed(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        exclude = ["password"]
+class Own(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["username", "is_staff"] #! WF204
+# file: views.py
+{REST}from app import Managed, Own
+class Users(viewsets.ModelViewSet):
+    serializer_class = Managed
+    permission_classes = [permissions.IsAdminUser]
+class Me(viewsets.ModelViewSet):
+    serializer_class = Own
+    permission_classes = [permissions.IsAuthenticated]
+## secrets in a response
+{FLASK}@app.get("/a")
+def every(): return jsonify([user.to_dict() for user in User.query.all()]) #! WF206
+@app.get("/b")
+def names(): return jsonify([user.serialize() for user in User.query.all()])
+@app.get("/c")
+def me(): return dict(name=current_user.name, secret=current_user.password_hash) #! WF206
+@app.get("/d")
+def has(): return dict(has_password=bool(current_user.password), token=digest())
+@app.get("/e")
+def about(): return jsonify(key=app.config["SECRET_KEY"]) #! WF206
+{MODELS}
+## passwords in clear
+{FLASK}@app.post("/a")
+def register():
+    password = request.form["password"]
+    db.session.add(User(name="a", password=password)) #! WF305
+@app.post("/b")
+def change(n):
+    user = User.query.get(n)
+    user.password = request.json.get("new_password") #! WF305
+    db.session.commit()
+@app.post("/c")
+def by_hand():
+    db.execute("INSERT INTO users (password) VALUES (?)", (request.form["password"],)) #! WF305
+@app.post("/d")
+def hashed():
+    password = request.form["password"]
+    password = digest(password)
+    db.session.add(User(password=password))
+    db.session.add(Member(password=request.form["password"]))
+    db.session.add(Mailbox(password=request.form["password"]))
+{MODELS}
+""")
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_case(tmp_path, title):
+    check(tmp_path, CASES[title])

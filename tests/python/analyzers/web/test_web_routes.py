@@ -1,0 +1,355 @@
+"""Routes are judged by the habit of those beside them."""
+
+import pytest
+
+from applications import check
+from flows import cases
+
+FLASK = """\
+from flask import Blueprint, Flask, abort, g, redirect, render_template, request, session
+from flask_login import current_user, login_required
+import shop
+app = Flask(__name__)
+"""
+FASTAPI = """\
+from typing import Annotated
+from fastapi import APIRouter, Depends, FastAPI, HTTPException
+from fastapi.security import OAuth2PasswordBearer
+import shop
+scheme = OAuth2PasswordBearer("token")
+def caller(key: str = Depends(scheme)):
+    return shop.find(key)
+def boss(user=Depends(caller)):
+    if not user.is_admin:
+        raise HTTPException(403)
+"""
+DJANGO = """\
+from django.contrib.auth.decorators import login_required, permission_required
+from django.contrib.auth.mixins import LoginRequiredMixin
+from django.shortcuts import get_object_or_404, render
+from django.views import generic
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import permissions, viewsets
+from rest_framework.decorators import api_view, permission_classes
+from shop import Note, orders
+"""
+
+
+def three(form):
+    return "".join(form.replace("VERB", verb) for verb in ("ship", "cancel", "hold"))
+
+
+GUARDED = three(
+    '@app.post("/orders/<n>/VERB")\n@login_required\ndef VERB(n): return shop.VERB(n)\n'
+)
+REFUND = '@app.post("/orders/<n>/refund")\ndef refund(n):'
+VIEWS = three("@login_required\ndef VERB(request, n): orders.get(n).save()\n")
+SETS = three(
+    "class VERB(viewsets.ModelViewSet):\n    queryset = Note.objects.all()\n"
+    "    permission_classes = [permissions.IsAuthenticated]\n"
+)
+INJECTED = three(
+    '@router.post("/{n}/VERB")\ndef VERB(n: int, user=Depends(caller)): shop.VERB(n)\n'
+)
+
+CASES = cases(f"""
+## a decorator is missing
+{FLASK}{GUARDED}{REFUND} return shop.refund(n) #! WF201
+## a reader among readers, but not among writers
+{FLASK}{GUARDED}
+@app.get("/orders/<n>")
+def show(n): return shop.show(n)
+{
+    three(
+        '@app.get("/reports/VERB")'
+        + chr(10)
+        + "@login_required"
+        + chr(10)
+        + "def of_VERB(): return shop.report()"
+        + chr(10)
+    )
+}
+@app.get("/reports/all")
+def of_all(): return shop.report() #! WF201
+## routes that are meant to be open
+{FLASK}{GUARDED}
+@app.post("/login")
+def enter(): return shop.enter(request.form)
+@app.get("/healthz")
+def probe(): return shop.probe()
+@app.post("/orders/<n>/paid")
+def paid(n):
+    if not shop.hmac.compare_digest(request.headers["X-Signature"], shop.sign(request.data)):
+        abort(400)
+    return shop.paid(n)
+@app.post("/orders/<n>/track/<token>")
+def track(n, token): return shop.track(n, token)
+@app.post("/orders/<n>/like")
+def like(n):
+    "Anyone may do this."
+    return shop.like(n)
+@app.errorhandler(500)
+def failed(error): return shop.sorry(error)
+## a public API has no habit
+{FLASK}{GUARDED.replace("@login_required", "")}{REFUND} return shop.refund(n)
+## half and half is no habit
+{FLASK}{GUARDED}{REFUND} return shop.refund(n)
+@app.post("/orders/<n>/rate")
+def rate(n): return shop.rate(n)
+@app.post("/orders/<n>/copy")
+def copy(n): return shop.copy(n)
+## the administrators' guard says nothing of the shop
+{FLASK}{GUARDED.replace("/orders", "/admin/orders")}
+@app.post("/basket/<n>")
+def put(n): return shop.put(n)
+## a check in the body, or in a function that it calls
+{FLASK}{GUARDED}{REFUND}
+    if "user_id" not in session:
+        abort(401)
+    return shop.refund(n)
+def stop_strangers():
+    if not current_user.is_authenticated:
+        abort(401)
+@app.post("/orders/<n>/split")
+def split(n):
+    stop_strangers()
+    return shop.split(n)
+## the habit is a check in the body
+{FLASK}{
+    three('''@app.post("/orders/<n>/VERB")
+def VERB(n):
+    if not session.get("user"):
+        return redirect("/login")
+    return shop.VERB(n)
+''')
+}{REFUND} return shop.refund(n) #! WF201
+## the project's decorator counts by what it does
+{FLASK}from gates import members, timed
+{GUARDED.replace("login_required", "members")}
+@app.post("/orders/<n>/refund")
+@timed
+def refund(n): return shop.refund(n) #! WF201
+# file: gates.py
+from flask import abort, g
+def members(view):
+    def wrapper(**given):
+        if g.user is None:
+            abort(401)
+        return view(**given)
+    return wrapper
+def timed(view):
+    return lambda **given: view(**given)
+## a hook of its blueprint, but not of another
+{FLASK}from pages import mine, other
+{(GUARDED + REFUND).replace("@app", "@mine")} return shop.refund(n)
+{
+    (GUARDED + REFUND).replace("@app", "@other").replace("def ", "def re")
+} return shop.refund(n) #! WF201
+# file: pages.py
+{FLASK}mine = Blueprint("a", __name__)
+other = Blueprint("b", __name__)
+@mine.before_request
+@login_required
+def gate(): pass
+@app.before_request
+def load(): g.user = session.get("user")
+## routes in a factory
+{FLASK}def create(app):
+{
+    "".join("    " + line + chr(10) for line in (GUARDED + REFUND).splitlines())[:-1]
+} return shop.refund(n) #! WF201
+## the siblings are in another file
+{FLASK}{GUARDED}
+# file: refunds.py
+from app import app, shop
+{REFUND} return shop.refund(n) #! WF201
+## a login where the others demand a role
+{FLASK}from security import admin_required
+{GUARDED.replace("@login_required", "@login_required" + chr(10) + "@admin_required")}
+@app.post("/orders/<n>/refund")
+@login_required
+def refund(n): return shop.refund(n) #! WF201
+## one method of a resource
+from flask_jwt_extended import jwt_required
+from flask_restful import Resource
+import shop
+class Order(Resource):
+    @jwt_required()
+    def get(self, n): return shop.get(n)
+    @jwt_required()
+    def put(self, n): return shop.put(n)
+    def delete(self, n): return shop.drop(n) #! WF201
+## a dependency is missing
+{FASTAPI}router = APIRouter()
+User = Annotated[object, Depends(caller)]
+{INJECTED}
+@router.post("/{{n}}/split")
+def split(n: int, user: User): shop.split(n)
+@router.post("/{{n}}/merge", dependencies=[Depends(boss)])
+def merge(n: int): shop.merge(n)
+@router.post("/{{n}}/refund")
+def refund(n: int, db=Depends(shop.database)): shop.refund(n) #! WF201
+## the router has the dependency
+{FASTAPI}router = APIRouter(dependencies=[Depends(caller)])
+{INJECTED}
+@router.post("/{{n}}/refund")
+def refund(n: int): shop.refund(n)
+## the router is mounted on one that has it
+{FASTAPI}router = APIRouter()
+{INJECTED}
+@router.post("/{{n}}/refund")
+def refund(n: int): shop.refund(n)
+# file: main.py
+from fastapi import APIRouter, Depends, FastAPI
+import app
+inner = APIRouter()
+inner.include_router(app.router)
+FastAPI().include_router(inner, dependencies=[Depends(app.caller)])
+## a Django view, but not a helper or a function that is not listed
+{DJANGO}{VIEWS}
+def refund(request, n): orders.get(n).save() #! WF201
+def wrapped(request, n): orders.get(n).save()
+def unused(request, n): orders.get(n).save()
+# file: urls.py
+from django.contrib.auth.decorators import login_required
+from django.urls import path
+import app
+urlpatterns = [{three('path("<n>/VERB", app.VERB), ')}
+    path("<n>/refund", app.refund), path("<n>/wrap", login_required(app.wrapped))]
+## Django's middleware
+{DJANGO}{VIEWS}
+def refund(request, n): orders.get(n).save()
+# file: settings.py
+MIDDLEWARE = ["django.contrib.auth.middleware.LoginRequiredMiddleware"]
+## a mixin is missing
+{DJANGO}class Own(LoginRequiredMixin): pass
+{three("class VERB(Own, generic.UpdateView): model = Note" + chr(10))}
+class Drop(generic.DeleteView): model = Note #! WF201
+## permission classes are missing
+{DJANGO}{SETS}
+class Refunds(viewsets.ModelViewSet): queryset = Note.objects.all() #! WF201
+class Votes(viewsets.ModelViewSet):
+    queryset = Note.objects.all()
+    permission_classes = [permissions.AllowAny]
+## the default permission classes
+{DJANGO}{SETS}
+class Refunds(viewsets.ModelViewSet): queryset = Note.objects.all()
+# file: settings.py
+REST_FRAMEWORK = {{"DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"]}}
+## guards in the wrong place
+{FLASK}{DJANGO}{GUARDED}
+@login_required
+{REFUND} return shop.refund(n) #! WF202
+@app.get("/a")
+@login_required
+@app.get("/b")
+def both(): return shop.both() #! WF202
+@permission_classes([permissions.IsAuthenticated])
+@api_view(["GET"])
+def early(request): return orders.all() #! WF202
+@login_required
+@api_view(["GET"])
+def outside(request): return orders.all()
+class Late(generic.ListView, LoginRequiredMixin): model = Note #! WF202
+## a decorator that only marks the function works anywhere
+{FLASK}def admin_required(view):
+    view.is_restricted = True
+    return view
+@admin_required
+@app.get("/a")
+def marked(): return shop.a()
+## a record without its owner
+{FLASK}from models import Note, Tag
+@app.get("/notes/<n>")
+@login_required
+def show(n): return Note.query.filter_by(id=n, owner=current_user).one().text
+@app.put("/notes/<n>")
+@login_required
+def edit(n):
+    note = Note.query.get_or_404(n)
+    if note.owner_id != current_user.id:
+        abort(403)
+@app.delete("/notes/<n>")
+@login_required
+def drop(n):
+    app.logger.info("by %s", current_user.id)
+    Note.query.get_or_404(n).delete() #! WF203
+@app.delete("/tags/<n>")
+@login_required
+def drop_tag(n): Tag.query.get_or_404(n).delete()
+## anyone may read what only its owner changes
+{FLASK}from models import Post
+{
+    three('''@app.post("/posts/<n>/VERB")
+@login_required
+def VERB(n): Post.query.filter_by(id=n, author=current_user).one().VERB()
+''')
+}
+@app.get("/posts/<n>")
+@login_required
+def show(n): return Post.query.get_or_404(n).text
+## the owner in SQL, with a session's login
+{FLASK}{
+    three('''@app.post("/notes/<n>/VERB")
+def VERB(n):
+    if "user_id" not in session:
+        abort(401)
+    g.db.execute("UPDATE notes SET VERB = 1 WHERE id = ? AND owner = ?", (n, session["user_id"]))
+''')
+}
+@app.post("/notes/<n>/drop")
+def drop(n):
+    if "user_id" not in session:
+        abort(401)
+    g.db.execute("DELETE FROM notes WHERE id = ?", (n,)) #! WF203
+## the owner in FastAPI
+{FASTAPI}from models import Note
+app = FastAPI()
+{
+    three('''@app.get("/notes/{n}/VERB")
+def VERB(n: int, db=Depends(shop.db), user=Depends(caller)):
+    return db.query(Note).filter(Note.id == n, Note.owner_id == user.id).first()
+''')
+}
+@app.get("/notes/{{n}}")
+def show(n: int, db=Depends(shop.db), user=Depends(caller)):
+    return db.get(Note, n) #! WF203
+@app.get("/admin/notes/{{n}}")
+def inspect(n: int, db=Depends(shop.db), user=Depends(boss)):
+    return db.get(Note, n)
+## the owner in generic views
+{DJANGO}{
+    three('''class VERB(LoginRequiredMixin, generic.UpdateView):
+    def get_queryset(self): return Note.objects.filter(owner=self.request.user)
+''')
+}
+class Drop(LoginRequiredMixin, generic.DeleteView):
+    model = Note #! WF203
+## exemptions from the check of CSRF
+{DJANGO}
+@csrf_exempt
+@login_required
+def pay(request): orders.pay(request.user, request.POST["to"]) #! WF205
+@csrf_exempt
+@login_required
+def look(request): return render(request, "look.html")
+@csrf_exempt
+def hook(request): orders.create(request.body)
+@csrf_exempt
+def by_key(request):
+    if not orders.knows(request.headers["Authorization"]):
+        raise PermissionError
+    orders.create(request.user)
+## an exemption in Flask
+{FLASK}from flask_wtf import CSRFProtect
+guard = CSRFProtect(app)
+@app.post("/pay")
+@guard.exempt
+@login_required
+def pay(): return shop.pay(request.form) #! WF205
+""")
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_case(tmp_path, title):
+    check(tmp_path, CASES[title])

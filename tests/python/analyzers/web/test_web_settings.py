@@ -1,0 +1,124 @@
+"""Settings count as they are deployed."""
+
+import pytest
+
+from applications import check
+from flows import cases
+
+CASES = cases("""
+## the spellings of debug mode
+import os
+from fastapi import FastAPI
+from flask import Flask
+from werkzeug.debug import DebuggedApplication
+site = Flask(__name__)
+def a(): site.debug = True #! WF301
+def b(): site.config.update(DEBUG=True) #! WF301
+def c(): site.config.from_mapping({"DEBUG": 1}) #! WF301
+def d(): os.environ["FLASK_DEBUG"] = "1" #! WF301
+def e(): site.run(debug=os.getenv("DEBUG", "true").lower() in ("1", "true")) #! WF301
+def f(): return FastAPI(debug=True) #! WF301
+def g(): return DebuggedApplication(site, evalex=True) #! WF301
+def h(): site.config["DEBUG"] = bool(os.getenv("DEBUG", "False")) #! WF301
+def i(): site.run(debug=True) #! B201
+## debug mode that is off, asked for, or someone else's
+import os
+from flask import Flask
+app = Flask(__name__)
+DEBUG = True
+def a(): app.config["DEBUG"] = os.getenv("DEBUG", "0") == "1"
+def b(options):
+    if options.verbose:
+        app.debug = True
+        app.run(debug=True)
+def c(): os.environ["FLASK_DEBUG"] = "0"
+def d(parser): parser.debug = True
+def create_test_app(): app.debug = True
+def e():
+    app.debug = True
+    app.debug = False
+## classes of settings
+class Config:
+    DEBUG = True
+    SECRET_KEY = None
+class DevelopmentConfig(Config):
+    DEBUG = True
+    WTF_CSRF_ENABLED = False
+    SESSION_COOKIE_SECURE = False
+class StagingConfig(Config):
+    DEBUG = False
+class ProductionConfig(Config):
+    DEBUG = True #! WF301
+    WTF_CSRF_ENABLED = False #! WF304
+    SESSION_COOKIE_SECURE = False #! WF121
+## Django's settings
+import environ
+env = environ.Env()
+DEBUG = env.bool("DEBUG", default=True) #! WF301
+ALLOWED_HOSTS = ["*"] #! WF303
+CORS_ALLOW_ALL_ORIGINS = True #! WF302
+CORS_ALLOW_CREDENTIALS = True
+SESSION_COOKIE_HTTPONLY = False #! WF121
+MIDDLEWARE = [ #! WF304
+    # "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+]
+## modules of settings that build on each other
+# file: settings/__init__.py
+# file: settings/base.py
+INSTALLED_APPS = []
+DEBUG = True
+ALLOWED_HOSTS = ["*"] #! WF303
+if DEBUG:
+    CORS_ALLOW_ALL_ORIGINS = CORS_ALLOW_CREDENTIALS = True
+# file: settings/dev.py
+from .base import *
+DEBUG = True
+ALLOWED_HOSTS = ["localhost"]
+SESSION_COOKIE_SECURE = False
+# file: settings/production.py
+from .base import *
+DEBUG = False
+SESSION_COOKIE_SECURE = False #! WF121
+## origins
+from fastapi.middleware.cors import CORSMiddleware
+from flask import request
+from flask_cors import CORS
+ORIGINS = ["https://a.example", "*"]
+def a(app):
+    app.add_middleware(CORSMiddleware, allow_origins=ORIGINS, allow_credentials=True) #! WF302
+def b(app): app.add_middleware(CORSMiddleware, allow_origins=["*"])
+def c(app):
+    app.add_middleware(CORSMiddleware, allow_origin_regex=".*", allow_credentials=True) #! WF302
+def d(app): CORS(app, supports_credentials=True) #! WF302
+def e(app): CORS(app, resources={"/*": {"origins": "https://a.example"}}, supports_credentials=True)
+def f(app): CORS(app)
+def g(response):
+    response.headers["Access-Control-Allow-Origin"] = request.headers.get("Origin") #! WF302
+    response.headers["Access-Control-Allow-Credentials"] = "true"
+def h(response):
+    if (origin := request.headers.get("Origin")) in ORIGINS:
+        response.headers["Access-Control-Allow-Origin"] = origin
+        response.headers["Access-Control-Allow-Credentials"] = "true"
+## sessions
+from rest_framework.authentication import SessionAuthentication
+from starlette.middleware.sessions import SessionMiddleware
+def a(app, key): app.add_middleware(SessionMiddleware, secret_key=key) #! WF121
+def b(app, key): app.add_middleware(SessionMiddleware, secret_key=key, https_only=True)
+class Lax(SessionAuthentication):
+    def enforce_csrf(self, request): #! WF304
+        return
+## patterns that blow up
+import re
+from flask import request
+NAME = re.compile(r"^([a-z]+ ?)*$")
+def a(): return NAME.match(request.args["name"]) #! WF306
+def b(): return re.findall(r"(\\d+)+x", request.args["name"]) #! WF306
+def c(): return re.sub(r"<(.|\\s)*>", "", request.args["name"]) #! WF306
+def d(text): return NAME.match(text), re.match(r"[a-z]+( [a-z]+)*$", request.args["name"])
+""")
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_case(tmp_path, title):
+    check(tmp_path, CASES[title])
