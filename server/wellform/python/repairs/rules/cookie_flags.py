@@ -8,6 +8,8 @@ cookie for a CSRF token stays open to scripts, which have to read it.
 +response.set_cookie("session", token, secure=True, httponly=True)
 -SESSION_COOKIE_SECURE = False
 +SESSION_COOKIE_SECURE = True
+-app.add_middleware(SessionMiddleware, secret_key=key)
++app.add_middleware(SessionMiddleware, secret_key=key, https_only=True)
 ```
 
 A flag that is computed stays as it is. Declines when `*` or `**` may set one.
@@ -34,6 +36,10 @@ def repair(source: ProjectFile, node: ast.expr) -> Iterator[Fix]:
         title = "Protect the cookie (it needs HTTPS, or is hidden from scripts)"
         yield rewrite.replace(node, "True").fix(title, Safety.UNSAFE)
     if not isinstance(node, ast.Call) or unpacks(node) or node.args[_PLACES_BEFORE_THE_FLAGS:]:
+        return
+    if keyword(node, "secret_key"):  # Starlette's `SessionMiddleware`
+        rewrite.set_keyword(node, "https_only", "True")
+        yield rewrite.fix("Protect the cookie (it needs HTTPS)", Safety.UNSAFE)
         return
     name = ast.unparse(argument(node, "key", 0) or argument(node, "name") or node.func)
     flags = ["secure"]
