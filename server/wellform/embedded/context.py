@@ -66,7 +66,8 @@ def any_of(parts: Iterable[str], *besides: str) -> tuple[Breaker, ...]:
 
 def all_but(allowed: str) -> tuple[Breaker, ...]:
     """Any other character. A line break that can only be the last does no harm."""
-    others = (each for each in ALPHABET if each not in allowed + "\n")
+    others = [each for each in ALPHABET if each not in allowed + "\n"]
+    others.sort(key=lambda each: each not in string.punctuation)  # a message names the first
     return any_of(others) + (() if "\n" in allowed else (("\n", Trait.INNER_LINE_BREAK),))
 
 
