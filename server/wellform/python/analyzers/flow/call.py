@@ -81,6 +81,11 @@ class Call:
         return self.origin.rpartition(".")[2]
 
     @property
+    def is_of_a_module(self) -> bool:
+        """Whether it is called by a plain dotted name, and so is hardly a method."""
+        return all(each.isidentifier() for each in self.origin.split("."))
+
+    @property
     def owner(self) -> Value:
         return self.receiver or UNKNOWN
 

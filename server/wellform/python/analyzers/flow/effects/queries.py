@@ -1,5 +1,7 @@
 """Queries in SQL, and MongoDB's filters."""
 
+import re
+
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Shape, Value, constant
@@ -35,10 +37,12 @@ def document_filter(call: Call) -> None:
 def pipeline(call: Call) -> Value:
     """MongoDB's `aggregate`. That of Django or of pandas takes no list of dicts."""
     stages = call.argument(0, "pipeline")
+    if stages.shape is not Shape.SEQUENCE and not re.match(r"\w*(?:mongo|motor)", call.origin):
+        return UNKNOWN
     for stage in containers.exact(stages) or [containers.element(stages)]:
         if stage.shape is Shape.MAPPING:
             _filter(call, containers.item(stage, constant("$match"), "$match"))
-        elif stages.parts or "mongo" in call.origin or call.origin.startswith("motor"):
+        else:
             call.reach("nosql", stage)
     return UNKNOWN
 
@@ -51,9 +55,11 @@ def _filter(call: Call, query: Value) -> None:
 
 
 def find(call: Call) -> Value:
-    """Strings and XML elements have a `find` too."""
+    """Strings and XML elements have a `find` too. That of a module is an unknown function."""
     if call.argument(0).shape is Shape.MAPPING:
         document_filter(call)
+    elif call.is_of_a_module:
+        return call.host.guess(call)
     return HARMLESS if call.owner.text else UNKNOWN
 
 
