@@ -5,7 +5,7 @@
   language: python
   # pre-commit installs the repository's root, so this swaps its dependencies for the light ones.
   additional_dependencies: [--no-deps, --requirement=light/requirements.txt]
-  types_or: [python, jupyter]
+  types_or: [python, jupyter, html, jinja]
   # The command uses every core by itself.
   require_serial: true
   minimum_pre_commit_version: "2.9.2"

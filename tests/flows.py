@@ -3,8 +3,9 @@
 import re
 import textwrap
 from collections import Counter
+from dataclasses import replace
 
-from wellform.core.findings import Program
+from wellform.core.findings import Level, Program
 from wellform.python.analyzers.flow import Flow
 from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.effects import library
@@ -77,3 +78,35 @@ def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(textwrap.dedent(text))
+
+
+def check_project(folder, text):
+    """Files start at a line `--- name`. A mark stands where a trace ends, as `{#! #}` for WF104.
+
+    The project is analysed both file by file, as in the editor, and after a survey.
+    """
+    parts = re.split(r"(?m)^--- (.*)\n", textwrap.dedent(text))
+    write(folder, files := dict(zip(parts[1::2], parts[2::2], strict=True)))
+    wanted = {
+        f"{name}:{number}: {code}: {line.strip()}"
+        for name, content in files.items()
+        for number, line in enumerate(content.split("\n"), 1)
+        for code in (["WF104"] if "{#!" in line else re.findall(r"\w+", line.partition("#!")[2]))
+    }
+    modules = {folder / name: content for name, content in files.items() if name.endswith(".py")}
+    project = Project()
+
+    def carriers(path, cues):
+        return Analysis(project, library(bundled()), path, modules[path]).carriers(cues)
+
+    cues = survey({p: ModuleWords.of(each) for p, each in modules.items()}, bundled(), carriers)
+    for each in (Project(), replace(project, cues={p: (cues[p], modules[p]) for p in modules})):
+        found = [(p, f) for p in modules for f in flow(modules[p], p, each).findings]
+        ends = [(p, f.code, f.trace[-1]) for p, f in found if f.trace and f.severity > Level.LOW]
+        got = {
+            f"{(end.path or path).relative_to(folder).as_posix()}:{end.span.start.line}: "
+            f"{code}: {end.line.strip()}"
+            for path, code, end in ends
+        }
+        assert got == wanted, f"missed: {sorted(wanted - got)}; false: {sorted(got - wanted)}"
+    return [finding for _, finding in found]

@@ -51,6 +51,12 @@ def report():
     open(relay.chosen())
     vendor.launch(relay.chosen())
 """
+PAGES = """import flask
+def page():
+    open(flask.session['kept'])
+    return flask.render_template('page.html', a=flask.request.args['a'])
+"""
+LOGIN = "import flask\ndef keep():\n    flask.session['kept'] = flask.request.args['a']\n"
 # The first version of each file is the one to start with. None stands for no file.
 VERSIONS = {
     "view.py": [VIEW, f"\n\n{VIEW}", VIEW.replace("guards.is_plain(name)", "name"), None],
@@ -75,6 +81,11 @@ VERSIONS = {
     "relay.py": ["import inputs\ndef chosen():\n    return inputs.wanted()\n", None],
     "report.py": [REPORT],
     "vendor.py": [None, "def launch(code):\n    exec(code)\n"],
+    "pages.py": [PAGES],
+    "templates/page.html": ["{% include 'part.html' %}", "\n{{ a|safe }}", "{% if", None],
+    "templates/part.html": ["{{ a }}", "{{ a|safe }}", "{{ session.kept|safe }}", None],
+    "other/page.html": [None, "{{ a|safe }}"],
+    "login.py": [LOGIN, LOGIN.replace("flask.request.args['a']", "'fixed'"), None],
     "query.py": [QUERY],
     "db.py": [f"import {each}\nlink = {each}.connect('')\n" for each in ("sqlite3", "psycopg2")],
     "config.py": [FIXABLE, FIXABLE.replace("text)", "text)  # nosec"), "assert 1\n", None],
@@ -206,6 +217,12 @@ def test_an_edit_to_what_no_other_file_looked_up_is_checked_alone(project, run):
     assert run(".") == first and run.checked == {"shop/guards.py"}
     put(guards, f"{strong}\nis_plain = bool\n")
     assert run(".") == run(".", "--no-cache") != first
+
+
+def test_an_edit_to_a_template_checks_only_its_views_again(project, run):
+    assert "WF104" not in run(".").stdout
+    put(project / "templates/part.html", "{{ a|safe }}")
+    assert "WF104" in run(".").stdout and run.checked == {"pages.py"}
 
 
 def test_a_trace_follows_the_lines_of_another_file(project, run):

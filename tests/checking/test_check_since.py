@@ -66,6 +66,18 @@ def error(folder, *arguments, **options):
     return run.stderr
 
 
+def test_an_edit_to_a_template_reports_its_new_outputs(repository):
+    view = (
+        "import flask\ndef a():\n    flask.render_template('a.html', q=flask.request.args['q'])\n"
+    )
+    commit(repository, {"pages.py": view, "templates/a.html": "{{ q|safe }}"})
+    write(repository, {"templates/a.html": "<h1>\n{{ q|safe }}{{ q }}"})
+    assert introduced(repository) == []
+    write(repository, {"templates/a.html": "<a href='{{ q }}'>{{ q|safe }}"})
+    assert introduced(repository) == [("pages.py", 3)]
+    assert introduced(repository, "templates/a.html") == [("pages.py", 3)]
+
+
 def test_without_a_change_nothing_is_new(repository):
     run = check(repository, ".", "--since", "main")
     assert run.status == 0 and "0 findings" in run.text and "3 left out as old" in run.text

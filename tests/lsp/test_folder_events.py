@@ -47,3 +47,13 @@ async def test_a_file_of_library_models_changes(tmp_path, scripted):
     write(tmp_path, {"rows.yaml": "- sink: tools.disk.read()\n  kind: path\n"})
     tell(editor, (tmp_path / "rows.yaml", CHANGED))
     await shows(editor, buffer, ["WF101"])
+
+
+async def test_a_template_changes(tmp_path, scripted):
+    view = "import flask\nflask.render_template('a.html', q=flask.request.args['q'])\n"
+    write(tmp_path, {"pyproject.toml": "", "view.py": view, "templates/a.html": "{{ q }}"})
+    editor = await scripted()
+    await shows(editor, buffer := editor.open(view, (tmp_path / "view.py").as_uri()), [])
+    write(tmp_path, {"templates/a.html": "{{ q|safe }}"})
+    tell(editor, (tmp_path / "templates/a.html", CHANGED))
+    await shows(editor, buffer, ["WF104"])

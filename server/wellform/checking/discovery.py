@@ -4,8 +4,10 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from wellform.checking.dependents import readers, views
 from wellform.checking.file_settings import FileSettings, shortest
 from wellform.checking.outcome import Outcome
+from wellform.python.files.conventions import is_template
 from wellform.python.files.walk import walk
 from wellform.python.library_models.loading import table_for
 from wellform.python.semantics.callers import callers
@@ -35,7 +37,12 @@ def upstream(named: Collection[Path], file_settings: FileSettings) -> Iterator[P
         table = table_for(path, file_settings.settings(path), project.files)
         return table.may_have_source(project.files.data(path))
 
-    starts_inside = any(map(has_source, named))
-    for path in callers(project, named):
-        if (starts_inside or has_source(path)) and not file_settings.excludes(path):
+    sources = list(filter(has_source, named))
+    rendering = views(project, filter(is_template, named))
+    found = {each for each in callers(project, {*named, *rendering}) if sources or has_source(each)}
+    for path in sources:
+        table = table_for(path, file_settings.settings(path), project.files)
+        found |= readers(project.excluding(file_settings.settings(path).excludes), table, path)
+    for path in (found | rendering).difference(named):
+        if not file_settings.excludes(path):
             yield shortest(path)

@@ -27,7 +27,7 @@ from wellform.engine.selection import minor
 from wellform.python import secrets
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.checker import PythonChecker
-from wellform.python.files.conventions import is_test_file
+from wellform.python.files.conventions import is_template, is_test_file
 from wellform.python.files.source_file import SourceFile
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.masking import starred
@@ -77,6 +77,8 @@ class Job:
 
     def _attempt(self, project: Project, on_diagnosed: Callable[[], None]) -> Outcome:
         project.files.folders = self.folders
+        if self.piped is None and is_template(self.path) and self.path.is_file():
+            return Outcome(self.path, skipped=True)  # it is checked through its views
         try:
             document = self._read()
             project = replace(project, cues={self.file: (self.cues, document.snapshot.text)})

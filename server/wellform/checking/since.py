@@ -14,12 +14,13 @@ from wellform.checking.outcome import Outcome
 from wellform.checking.run import Run
 from wellform.core.errors import WellformError
 from wellform.engine.baseline import Accepted, Baseline
+from wellform.python.files.conventions import TEMPLATE_SUFFIXES
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.settings import Layer, Settings
 
 _CHECKED = (*MODULE_SUFFIXES, ".ipynb")
-_READ = (*_CHECKED, "", ".pyi", ".toml", ".cfg", ".ini", ".txt", ".yaml", ".yml")
-"""Code, and what settings, requirements and library models are kept in."""
+_READ = (*_CHECKED, "", ".pyi", ".toml", ".cfg", ".ini", ".yaml", ".yml", *TEMPLATE_SUFFIXES)
+"""Code, templates, and what settings, requirements and library models are kept in."""
 
 
 class MergeBase:

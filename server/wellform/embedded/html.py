@@ -36,6 +36,9 @@ _ATTRIBUTE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_NO_SCRIPT = re.compile(
+    r"""(?i)<script[^>]*\stype=["']?(?:(?P<json>application/(?:ld\+)?json)|text/[\w-]*(?:template|html))"""
+)
 _LINKS = frozenset({"href", "src", "action", "formaction", "data", "xlink:href"})
 _LOADS_CODE = frozenset({"script", "base", "embed", "object"})
 _ENTITY = r"&#?\w+;"
@@ -67,7 +70,8 @@ def context(slot: Slot) -> Context:
     if last and last["comment"] is not None:
         return _COMMENT
     if last and last["in_raw"] is not None:
-        return _raw_text(last["raw"].lower(), Slot(last["content"], slot.after))
+        is_data = _NO_SCRIPT.match(slot.before, last.start(), last.start("content"))
+        return _raw_text(last["raw"].lower(), Slot(last["content"], slot.after), is_data)
     if not last or last["in_tag"] is None:
         return _TEXT
     if not last["attributes"]:
@@ -81,6 +85,21 @@ def context(slot: Slot) -> Context:
     return _attribute(attribute["quote"], _by_name(last["tag"], attribute["name"], value))
 
 
+def left_open(page: str) -> str:
+    """The end of a page that decides the context of what follows. Between tags it is empty."""
+    *_, last = None, *_TOKEN.finditer(page)
+    if not last or all(last[each] is None for each in ("comment", "in_raw", "in_tag")):
+        return ""
+    if last["comment"] is not None:
+        return "<!--" + page[last.start() + 4 :][-2:]
+    if last["in_tag"] is not None:
+        return page[last.start() :]
+    # In a script, only these two can stay open from one line to the next.
+    lines, _, rest = last["content"].rpartition("\n")
+    is_closed = not lines.count("`") % 2 and lines.rfind("/*") <= lines.rfind("*/")
+    return page[last.start() : last.start("content")] + (rest if is_closed else last["content"])
+
+
 def escaped(text: Text = ANY) -> Text:
     for old, new in REPLACEMENTS.items():
         text = replaced(text, old, new)
@@ -92,9 +111,11 @@ def is_escapable(before: str) -> bool:
     return context(Slot(before)).attack(escaped()) is None
 
 
-def _raw_text(element: str, slot: Slot) -> Context:
+def _raw_text(element: str, slot: Slot, is_data: re.Match[str] | None) -> Context:
     """No entity is read in a script or a style, and only the element's end tag ends it."""
     closing = Context(any_of(["</", "<!--"]), (f"</{element}>{_EXAMPLE}", "<!--<script>"), _ESCAPE)
+    if is_data:  # a script may put a template into the page
+        return closing if is_data["json"] else closing._replace(inner=context(slot))
     if element == "script":
         remedy = "Use Jinja's `tojson` or Django's `json_script`, or a `data-` attribute."
         return closing._replace(

@@ -11,10 +11,11 @@ from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.documents import path_of
 from wellform.lsp.session import Session
 from wellform.lsp.workspace import SETTINGS_FILES
+from wellform.python.files.conventions import TEMPLATE_SUFFIXES
 from wellform.python.files.walk import FOREIGN_FOLDERS, MODULE_SUFFIXES
 
-_READ_SUFFIXES = (*MODULE_SUFFIXES, ".yaml", ".yml")
-"""Modules, library models, and Bandit's `configfile`."""
+_READ_SUFFIXES = (*MODULE_SUFFIXES, *TEMPLATE_SUFFIXES, ".yaml", ".yml")
+"""Modules, templates, library models, and Bandit's `configfile`."""
 
 
 class Lifecycle:

@@ -6,6 +6,7 @@ from pygls.lsp.server import LanguageServer
 from wellform.lsp.capabilities import client_can
 from wellform.lsp.documents import path_of
 from wellform.lsp.files import Cells, File
+from wellform.python.files.conventions import TEMPLATE_SUFFIXES
 from wellform.python.semantics.project import Project
 
 SETTINGS_FILES = ("pyproject.toml", ".bandit", "ruff.toml", ".ruff.toml")
@@ -15,6 +16,9 @@ _WATCHERS = [
         for name in (*SETTINGS_FILES, ".gitignore", ".git/HEAD")
     ),
     types.FileSystemWatcher("**/*.{py,pyw,json,yaml,yml}", types.WatchKind.Change),
+    types.FileSystemWatcher(
+        f"**/*.{{{','.join(each[1:] for each in TEMPLATE_SUFFIXES)}}}", types.WatchKind.Change
+    ),
     # A folder that is moved or deleted is one event, whatever files it holds.
     types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
 ]

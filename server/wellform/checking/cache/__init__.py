@@ -20,6 +20,7 @@ from wellform.checking.cache.store import digest, dump, load
 from wellform.core.cache_folder import cache_folder
 from wellform.core.roots import MARKS
 from wellform.python.analyzers.bandit.config import BanditConfig
+from wellform.python.files.conventions import is_template
 from wellform.python.files.file_tree import FileTree, Observed
 from wellform.python.library_models.table import Table
 from wellform.python.semantics import manifest
@@ -39,6 +40,8 @@ class _Entry(TypedDict):
     """The version of each module of which it read only some units."""
     searches: list[tuple[str, int]]
     """The patterns that it looked for in all of the project's code, each with its flags."""
+    templates: list[tuple[str, str, list[str]]]
+    """For a file and a name, the templates that were found."""
     result: str
 
 
@@ -58,7 +61,7 @@ class Cache:
         self, name: object, project: Project, sources: Callable[[], Iterable[Path]]
     ) -> None:
         self._file = cache_folder() / "check" / f"{digest(repr(name))}.json"
-        self._disk, self._sources = Disk(), sources
+        self._disk, self._sources, self._project = Disk(), sources, project
         stored = load(self._file)
         if not self._is_current(stored):
             stored = {}
@@ -74,7 +77,7 @@ class Cache:
         """What was put for the file and these inputs, if all that it read is the same."""
         name, key = str(path), digest(repr(inputs))
         entry = self._stored.get(name, {}).get(key)
-        if entry and self._disk.has(entry["read"]) and self._has_outlines(entry):
+        if entry and self._disk.has(entry["read"]) and self._has_lookups(entry):
             with suppress(ValueError):
                 result: T = _codec(kind).validate_json(entry["result"])
                 self._used.setdefault(name, {})[key] = entry
@@ -83,13 +86,16 @@ class Cache:
 
     def put(self, path: Path, inputs: object, kind: type[T], result: T, observed: Observed) -> None:
         self.note(observed)
-        read = self._disk.states(str(each) for each in (path, *observed.read))
+        whole = (path, *observed.read, *filter(is_template, observed.looked_up))
+        read = self._disk.states(map(str, whole))
+        listed = observed.templates.items()
         outlined = (name for name in map(str, observed.looked_up) if name not in read)
         with suppress(ValueError):  # a name or a text that is not Unicode
             self._used.setdefault(str(path), {})[digest(repr(inputs))] = _Entry(
                 read=read,
                 outlines={name: self._outlines.version(name) for name in outlined},
                 searches=[(p.pattern.decode("latin-1"), p.flags) for p in observed.searched],
+                templates=[(str(at), name, [*map(str, found)]) for (at, name), found in listed],
                 result=_codec(kind).dump_json(result).decode(),
             )
             self._has_news = True
@@ -126,7 +132,10 @@ class Cache:
         is_laid_out = all(kind_at(name) == kind for name, kind in stored.get("layout", {}).items())
         return is_laid_out and self._disk.has(stored.get("configuration", {}))
 
-    def _has_outlines(self, entry: _Entry) -> bool:
+    def _has_lookups(self, entry: _Entry) -> bool:
+        for near, name, found in entry["templates"]:
+            if found != [*map(str, self._project.templates(Path(near), name))]:
+                return False
         return all(self._outlines.version(name) == old for name, old in entry["outlines"].items())
 
     def _drop_outdated_searches(self, searched: States) -> None:

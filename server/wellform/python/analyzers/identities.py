@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from wellform.core.findings import Finding, Report, Step
-from wellform.core.text import Snapshot
+from wellform.core.text import Point, Snapshot
 from wellform.python import secrets
+from wellform.python.files.conventions import is_template
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.masking import without_secrets
 from wellform.python.semantics.project import Project
@@ -27,6 +28,9 @@ def identified(project: Project, snapshot: Snapshot, report: Report) -> Report:
         return without_secrets(code) != code
 
     def source(step: Step) -> str:
+        if step.path and is_template(step.path):
+            tag = step.line[step.span.start.column - 1 :].partition("}")[0]
+            return Fingerprints(repr("".join(tag.split()))).at(Point(1, 1)).fingerprint
         return fingerprints(step.path).of_lookup(step.span.start)
 
     def with_identity(finding: Finding) -> Finding:
@@ -37,10 +41,11 @@ def identified(project: Project, snapshot: Snapshot, report: Report) -> Report:
         is_secret = exact in with_secrets or may_hold_a_secret(own.code(point))
         # Which of them comes first can change with the code, or between releases.
         repeats = (own.at(span.start).fingerprint for span in finding.repeats)
+        outputs = (each for each in finding.sinks if each.path and is_template(each.path))
         identity = exact._replace(
             fingerprint=masked if is_secret else exact.fingerprint,
             spellings=(exact.fingerprint, masked, *repeats),
-            sources=tuple(sorted(map(source, finding.sources))),
+            sources=tuple(sorted(map(source, (*finding.sources, *outputs)))),
         )
         return replace(finding, identity=identity)
 

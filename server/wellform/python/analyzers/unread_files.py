@@ -7,6 +7,7 @@ from pathlib import Path
 from wellform.core.errors import SourceError
 from wellform.core.findings import Factor, Gap
 from wellform.core.text import Snapshot, Span
+from wellform.python.files.conventions import is_template
 from wellform.python.semantics.index.codebase import Codebase
 
 
@@ -21,7 +22,7 @@ def unread_files(codebase: Codebase) -> Iterator[Gap]:
 def _cause(codebase: Codebase, path: Path) -> str | None:
     files = codebase.project.files
     if codebase.is_readable(path):
-        is_broken = codebase.is_broken(path)
+        is_broken = not is_template(path) and codebase.is_broken(path)
         return "has a syntax error, or syntax that is newer than this Python" if is_broken else None
     if not files.may_be_file(path):  # such as the `__init__.py` of a namespace package
         return None

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from wellform.core.roots import within_project
 
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".djhtml", ".jinja", ".jinja2", ".j2")
+TEMPLATE_SUFFIXES = (*PAGE_SUFFIXES, ".xml", ".svg", ".tpl", ".tmpl", ".txt")
+
 _TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
 
 
@@ -13,3 +16,12 @@ def is_test_file(path: Path | None) -> bool:
         return False
     folders = within_project(path).parent.parts
     return bool(_TEST_FILE.fullmatch(path.stem)) or not {"test", "tests"}.isdisjoint(folders)
+
+
+def is_template(path: Path) -> bool:
+    return path.name.lower().endswith(TEMPLATE_SUFFIXES)
+
+
+def is_template_name(text: str) -> bool:
+    """Whether a string can hardly be anything else, as that of a `.txt` file can."""
+    return text.endswith(PAGE_SUFFIXES) and not any(map(text.__contains__, (" ", "//")))

@@ -10,6 +10,7 @@ from pathlib import Path
 from wellform.core.errors import SourceError
 from wellform.core.roots import project_root
 from wellform.core.text import refuse_oversized
+from wellform.python.files.conventions import TEMPLATE_SUFFIXES
 from wellform.python.files.walk import walk
 
 
@@ -24,6 +25,8 @@ class Observed:
     """The modules of which it needed only some units, each with the keys of those."""
     searched: set[re.Pattern[bytes]] = field(default_factory=set)
     """What it looked for in all the files of a project. Those that had it are among `read`."""
+    templates: dict[tuple[Path, str], tuple[Path, ...]] = field(default_factory=dict)
+    """For a file and a name, the templates of that name that it found in the file's project."""
 
 
 class FileTree:
@@ -111,6 +114,20 @@ class FileTree:
         """Modules, scripts and notebooks. Below a folder that is no root, only in packages."""
         found = walk(folder, enters=lambda below: is_root or _is_package(below), with_scripts=True)
         return (path for path in found if isinstance(path, Path))
+
+    def saved_templates(
+        self, folder: Path, is_root: bool, _revision: int = 0
+    ) -> dict[str, tuple[Path, ...]]:
+        """By their names. Below a folder that is no root, only in packages and in `templates`."""
+
+        def enters(below: Path) -> bool:
+            return is_root or "templates" in below.relative_to(folder).parts or _is_package(below)
+
+        found = dict[str, tuple[Path, ...]]()
+        for path in walk(folder, enters=enters, suffixes=TEMPLATE_SUFFIXES):
+            if isinstance(path, Path):
+                found[path.name] = (*found.get(path.name, ()), path)
+        return found
 
     def data(self, path: Path) -> bytes:
         """`content` as bytes to search in; none if it cannot be read."""

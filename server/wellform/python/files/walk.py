@@ -24,6 +24,7 @@ def walk(
     inherited: Ignores | None = None,
     enters: Callable[[Path], bool] = bool,
     with_scripts: bool = False,
+    suffixes: tuple[str, ...] = _SUFFIXES,
 ) -> Iterator[Path | OSError]:
     """In a stable order, with an error in place of each folder that cannot be read."""
     try:
@@ -39,9 +40,9 @@ def walk(
         if entry.is_dir(follow_symlinks=False):
             is_own = name not in FOREIGN_FOLDERS and not ignores.match(name, is_folder=True)
             if is_own and enters(folder / name):
-                yield from walk(folder / name, ignores.inside(name), enters, with_scripts)
+                yield from walk(folder / name, ignores.inside(name), enters, with_scripts, suffixes)
         else:
-            is_wanted = _is_source(entry) or (with_scripts and _is_script(entry))
+            is_wanted = _is_source(entry, suffixes) or (with_scripts and _is_script(entry))
             if is_wanted and not ignores.match(name, is_folder=False):
                 yield folder / name
 
@@ -55,9 +56,9 @@ def _is_script(entry: os.DirEntry[str]) -> bool:
     return False
 
 
-def _is_source(entry: os.DirEntry[str]) -> bool:
+def _is_source(entry: os.DirEntry[str], suffixes: tuple[str, ...]) -> bool:
     """A broken link counts, so that it is reported. A pipe does not, since reading it may hang."""
     name = entry.name.lower()
-    if not name.endswith(_SUFFIXES) or name.startswith(_SIDE_FILES):
+    if not name.endswith(suffixes) or name.startswith(_SIDE_FILES):
         return False
     return not os.path.exists(entry) or entry.is_file()  # noqa: PTH110

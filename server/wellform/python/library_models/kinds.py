@@ -45,6 +45,8 @@ QUERY_TEXT = next(_bits)
 """It holds a string that reads like SQL."""
 PASTED = next(_bits)
 """SQL with an unknown value between its quotes."""
+MARKED_SAFE = next(_bits)
+"""A template's filter has marked it, so that it is shown without being escaped."""
 
 EVERY = next(_bits) - 1
 

@@ -136,6 +136,15 @@ class Project:
         found = self._others(near, pattern, saved)
         return {each for each in found if pattern.search(files.data(each))}
 
+    def templates(self, near: Path, name: str) -> tuple[Path, ...]:
+        """The saved files around `near` that have this name, and may be templates."""
+        files = self.files
+        scope = self.facts.recent(_scope, files, near.parent, files.revision, versions=1024)
+        listed = self.facts.recent(FileTree.saved_templates, files, *scope, files.revision)
+        if files.observed:
+            files.observed.templates[near, name] = listed.get(name, ())
+        return listed.get(name, ())
+
     def _others(self, path: Path, pattern: re.Pattern[bytes], saved: Collection[Path]) -> set[Path]:
         self.files.note_search(pattern, saved)
         folder, _ = self.files.neighbours(path)
@@ -158,6 +167,10 @@ def _imported(module: ast.Module) -> frozenset[str]:
         elif isinstance(node, ast.Import):
             names.update(n for each in node.names for n in (each.name, each.name.partition(".")[0]))
     return frozenset(names)
+
+
+def _scope(files: FileTree, folder: Path, _revision: int) -> _Scope:
+    return files.neighbours(folder / "-")
 
 
 def _literal(word: bytes) -> re.Pattern[bytes]:

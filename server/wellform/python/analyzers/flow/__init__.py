@@ -1,6 +1,7 @@
 """Taint analysis: data from requests, and secrets, followed through the project to their sinks."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Gap, Program, Proof, Report, Rule, in_order
@@ -15,13 +16,15 @@ from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.domain.strings import INSERTED
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
-from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.analyzers.flow.summaries import UNREAD, Hit
 from wellform.python.analyzers.unread_files import unread_files
-from wellform.python.files.conventions import is_test_file
+from wellform.python.files.conventions import is_template, is_test_file
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.index.codebase import NOWHERE
+
+_IN_A_TEMPLATE = re.compile(r"\{#-?\s*nosec\b(.*?)#\}")
 
 
 class Flow(Analyzer):
@@ -63,7 +66,7 @@ class Flow(Analyzer):
             for f, _ in found
         )
         gaps = tuple(_gaps(analysis, path, places, program.own_lines))
-        unread = tuple(unread_files(analysis.codebase))
+        unread = *unread_files(analysis.codebase), *_unread_templates(analysis, places)
         proofs = () if gaps or unread else tuple(_proofs(analysis, path, places))
         if as_user:  # a suggestion should not lose rank for a line half typed in another file
             gaps += unread
@@ -80,10 +83,19 @@ def _is_silenced(finding: Finding, hit: Hit, hidden: dict[int, set[str]]) -> boo
     building = (s for s in finding.trace if s.path is None and s.message.endswith(INSERTED))
     spans = [finding.span, *(step.span for step in building)]
     listed = [hidden[line] for span in spans for line in span.lines if line in hidden]
+    last = finding.trace[-1] if finding.trace else None
+    if last and last.path and is_template(last.path):
+        listed += ({*re.findall(r"\w+", each)} for each in _IN_A_TEMPLATE.findall(last.line))
     silencing = {finding.code, *WEAKNESSES[hit.weakness].synonyms}
     if not hit.taint or hit.taint.provenance in (Provenance.PROGRAM, Provenance.TERMINAL):
         silencing.add(BARE)
     return any(codes & silencing for codes in listed)
+
+
+def _unread_templates(analysis: Analysis, places: Places) -> Iterable[Gap]:
+    unread = (hit for hit in analysis.hits if hit.weakness.startswith(UNREAD))
+    sites = ((hit.weakness, (*hit.calls, hit.site)[0]) for hit in unread)
+    return {why: Gap(why, Flow.factors, places.span(site)) for why, site in sites}.values()
 
 
 def _proofs(analysis: Analysis, path: Path, places: Places) -> Iterator[Proof]:

@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from wellform.python.analyzers.flow.domain.taints import Store
 from wellform.python.analyzers.flow.domain.values import Value
 from wellform.python.analyzers.flow.interpreter.questions import answer
 from wellform.python.analyzers.flow.library import Library
-from wellform.python.analyzers.flow.relevance.cues import ROUTES, Cue
+from wellform.python.analyzers.flow.relevance.cues import ROUTES, STORED, Cue
 from wellform.python.analyzers.flow.relevance.selection import (
     has_telling_string,
     with_cues,
@@ -18,8 +19,11 @@ from wellform.python.analyzers.flow.relevance.selection import (
 )
 from wellform.python.analyzers.flow.relevance.survey import Carrier
 from wellform.python.analyzers.flow.relevance.words import renamings
+from wellform.python.analyzers.flow.sink_words import leads_to_sink
+from wellform.python.analyzers.flow.stored.writers import Writers
 from wellform.python.analyzers.flow.summaries import (
     Body,
+    CodeQuestion,
     Global,
     Hit,
     Invocation,
@@ -27,6 +31,13 @@ from wellform.python.analyzers.flow.summaries import (
     Question,
     Solver,
     Summary,
+)
+from wellform.python.analyzers.flow.templates.rendering import Rendering
+from wellform.python.analyzers.flow.templates.views import (
+    ClassView,
+    DecoratedView,
+    class_views,
+    decorated_view,
 )
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.bindings import bound_names
@@ -67,15 +78,22 @@ class Analysis:
         self._has_routes = cues is None or ROUTES in cues
         routes = self._routes.registered_in(self._path) if self._has_routes else []
         entries = *self._entries(cues, routes, surveyed), *self._handlers_elsewhere(routes)
-        waiting = [(each, set[Path]()) for each in entries]
-        for question, read_around in waiting:
-            if summary := self._solved(question):
-                read = read_around | self._solver.files_read(question) | {question.path}
-                waiting += ((self._with_routes(each), read) for each in summary.closures)
-                for hit in summary.hits:
-                    self.hits[hit] |= read - {self._path}
-                for key, is_harmless in summary.proofs:
-                    self.proofs[key] = is_harmless and self.proofs.get(key, True)
+        writers, reads = Writers(self.codebase, self._hits_of), defaultdict[Hit, set[Path]](set)
+        for summary, read in self._entered([*entries, *class_views(self.codebase)], self._solved):
+            for hit in summary.hits:
+                found = reads if hit.taint and hit.taint.is_stored else self.hits
+                found[hit] |= read - {self._path}
+            for key, is_harmless in summary.proofs:
+                self.proofs[key] = is_harmless and self.proofs.get(key, True)
+        for hit, read in reads.items():
+            if flow := writers.paired(hit):
+                self.hits[flow[0]] |= (read | flow[1]) - {self._path}
+
+    def written(self) -> set[Store]:
+        """The stores that the file's requests write."""
+        entries = self._entries(None, self._routes.registered_in(self._path), "")
+        hits = (hit for summary, _ in self._entered(entries, self._solved) for hit in summary.hits)
+        return {hit.store for hit in hits if hit.store}
 
     def carriers(self, cues: Collection[Cue]) -> Iterator[Carrier]:
         """The names under which the units that have one of these cues give out tainted data."""
@@ -99,7 +117,33 @@ class Analysis:
                     yield from self._given_by(unit)
 
     def _compute(self, question: Question, is_coarse: bool) -> Summary:
+        if isinstance(question, Rendering | ClassView | DecoratedView):
+            return question.answer(self._solver, self._library, is_coarse=is_coarse)
+        assert isinstance(question, CodeQuestion)
         return answer(self._solver, self._library, question, is_coarse=is_coarse)
+
+    def _entered(
+        self, entries: Iterable[Question], solve: Callable[[Question], Summary | None]
+    ) -> Iterator[tuple[Summary, set[Path]]]:
+        """The entries and the functions in them, each with the files that were read for it."""
+        waiting = [(each, set[Path]()) for each in entries]
+        for question, read_around in waiting:
+            waiting += ((each, read_around) for each in decorated_view(question))
+            if summary := solve(question):
+                read = read_around | self._solver.files_read(question) | {question.path}
+                waiting += ((self._with_routes(each), read) for each in summary.closures)
+                yield summary, read
+
+    def _hits_of(self, function: Unit) -> Iterator[tuple[Hit, set[Path]]]:
+        """Those of a function anywhere in the project, when a framework calls it."""
+
+        def solve(question: Question) -> Summary | None:
+            with suppress(RecursionError):  # its own file's analysis says so
+                return self._solver.solve(question)
+            return None
+
+        entry = self._with_routes(Invocation(FunctionSymbol(function)))
+        return ((hit, read) for each, read in self._entered([entry], solve) for hit in each.hits)
 
     def _solved(self, question: Question) -> Summary | None:
         is_own = question.path == self._path
@@ -122,6 +166,9 @@ class Analysis:
         if cues is not None and self._text != surveyed:
             wanted.update(each for each in index.lines if each.text not in surveyed)
         wanted.update(route.handler.unit for route in routes if route.handler)
+        if cues and STORED in cues:
+            others = [each for each in index.lines if each.name and each not in wanted]
+            wanted.update(u for u in others if leads_to_sink(self.codebase, self._library.table, u))
         for key, units in index.units.items():
             owner, _, name = key.rpartition(".")
             if name == BODY and not wanted.isdisjoint(units):
@@ -131,7 +178,8 @@ class Analysis:
                 yield self._with_routes(Invocation(FunctionSymbol(unit)))
 
     def _with_routes(self, entry: Invocation) -> Invocation:
-        return replace(entry, routes=self._routes.of(entry.function)) if self._has_routes else entry
+        may_have_routes = self._has_routes or entry.path != self._path
+        return replace(entry, routes=self._routes.of(entry.function)) if may_have_routes else entry
 
     def _handlers_elsewhere(self, routes: Sequence[Route]) -> Iterator[Invocation]:
         """Those that are registered here, where the analysis of their own file does not look."""
@@ -181,7 +229,7 @@ class Analysis:
 
 
 def _carries(value: Value | None) -> bool:
-    return value is not None and value.has(_CARRIED)
+    return value is not None and any(t.dangers & _CARRIED and not t.is_stored for t in value.taints)
 
 
 def _class_of(unit: Unit) -> str:

@@ -13,14 +13,16 @@ from wellform.embedded.html import is_escapable
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.evidence import Alternative
 from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.files.conventions import is_template
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
-from wellform.python.library_models.weaknesses import WEAKNESSES
+from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Location
 
 _UNRESTRICTED_UPLOAD = 434
 _MOST_CALLS_OF_A_GUESS = 2
+_LONGEST_TAG = 80
 
 
 class Places:
@@ -35,11 +37,12 @@ class Places:
             self._snapshots[path] = Snapshot(self._codebase.text(path) or "")
         return self._snapshots[path]
 
+    def is_template(self, path: Path) -> bool:
+        return path != self._codebase.path and is_template(path)
+
     def span(self, site: Location) -> Span:
-        snapshot, first = (
-            self.snapshot(site.unit.path),
-            self._codebase.index(site.unit.path).lines[site.unit],
-        )
+        snapshot = self.snapshot(path := site.unit.path)
+        first = 1 if self.is_template(path) else self._codebase.index(path).lines[site.unit]
 
         def point(line: int, column: int) -> Point:
             # Before Python 3.12, a place inside an f-string of several lines may be off.
@@ -53,15 +56,18 @@ class Places:
 def findings(
     hits: Mapping[Hit, Set[Path]], path: Path, places: Places
 ) -> Iterator[tuple[Finding, Hit]]:
-    """One for each sink in the file, and for each call that hands data to a sink elsewhere.
+    """One for each sink in the file or in a template, and for each call that leads to other sinks.
 
     Each hit comes with the other files that were read to find it.
     """
-    groups: dict[tuple[str, Location], list[Hit]] = defaultdict(list)
+    groups: dict[tuple[str, Location, Location | None], list[Hit]] = defaultdict(list)
     for hit in _without_lesser([each for each in hits if _is_worth_reporting(each)]):
         site = next(each for each in reversed((*hit.calls, hit.site)) if each.unit.path == path)
-        groups[WEAKNESSES[hit.weakness].code, site].append(hit)
-    for (_, site), group in groups.items():
+        output = next(
+            (at for at in (*hit.calls, hit.site) if places.is_template(at.unit.path)), None
+        )
+        groups[WEAKNESSES[hit.weakness].code, site, output].append(hit)
+    for (_, site, _), group in groups.items():
         worst = max(group, key=lambda hit: (WEAKNESSES[hit.weakness].severity, _is_sure(hit)))
         finding = _finding(worst, site, path, places)
         flows = {(hit.calls[:1], hit.taint and hit.taint.name) for hit in group}
@@ -79,9 +85,9 @@ def _is_sure(hit: Hit) -> bool:
 
 def _is_worth_reporting(hit: Hit) -> bool:
     """The less grave the weakness, the surer and the nearer its sink must be."""
-    severity = WEAKNESSES[hit.weakness].severity
-    if _leads_back(hit):
+    if hit.weakness not in WEAKNESSES or _leads_back(hit):
         return False
+    severity = WEAKNESSES[hit.weakness].severity
     if severity is Level.LOW:
         return _is_sure(hit) and all(each.unit.path == hit.site.unit.path for each in hit.calls[1:])
     is_near = len(hit.calls) <= _MOST_CALLS_OF_A_GUESS
@@ -89,12 +95,17 @@ def _is_worth_reporting(hit: Hit) -> bool:
 
 
 def _leads_back(hit: Hit) -> bool:
-    """A redirect to the whole `Referer` header returns the browser to where it came from."""
-    if not (hit.taint and hit.taint.trace and WEAKNESSES[hit.weakness].dangers == kinds.REDIRECT):
+    """A redirect or a link to the whole `Referer` header returns the browser to where it was."""
+    if not (hit.taint and hit.taint.trace):
         return False
-    labels = [each for each in hit.taint.name if type(each) is not Alternative]
+    if hit.attack and hit.attack.example.startswith("javascript:"):
+        labels = [each.lstrip(".") for each in hit.taint.name if type(each) is str]
+    elif WEAKNESSES[hit.weakness].dangers == kinds.REDIRECT:
+        labels = [str(each) for each in hit.taint.name if type(each) is not Alternative]
+    else:
+        return False
     is_header = hit.taint.trace[0].message.endswith((".headers`", ".META`"))
-    return is_header and str(labels[-1]).lower() in ("referer", "http_referer")
+    return is_header and "".join(labels[-1:]).lower() in ("referer", "http_referer")
 
 
 def without_repeats(found: Iterable[tuple[Finding, Hit]]) -> list[tuple[Finding, Hit]]:
@@ -120,8 +131,11 @@ def _causes(finding: Finding, hit: Hit) -> Iterator[Location]:
     if source and (is_minor or is_shared_target or is_member):
         yield source
     calls_elsewhere = sum(each.unit.path != own.path for each in hit.calls)
-    if is_minor or (calls_elsewhere and _is_sure(hit) and finding.code.startswith("WF")):
+    is_shared = calls_elsewhere and _is_sure(hit) and finding.code.startswith("WF")
+    if is_minor or is_shared or is_template(hit.site.unit.path):
         yield hit.site
+    if hit.store and source and WEAKNESSES[hit.weakness].dangers & (kinds.PATH | kinds.URL):
+        yield source  # a path or a URL is best checked before it is stored
 
 
 def _standing_for(first: Finding, other: Finding) -> Finding:
@@ -170,15 +184,29 @@ def _steps(sites: Iterable[Location], path: Path, places: Places) -> tuple[Step,
     return tuple(sorted(steps, key=lambda step: (step.path or path, step.span)))
 
 
+def _in_template(weakness: Weakness, hit: Hit, places: Places) -> Weakness:
+    """One view may lead to several outputs, so the message quotes this one."""
+    snapshot, span = places.snapshot(hit.site.unit.path), places.span(hit.site)
+    tag = " ".join(snapshot.text[snapshot.offset(span.start) : snapshot.offset(span.end)].split())
+    target = f"`{tag}`" if len(tag) <= _LONGEST_TAG and "`" not in tag else "an output"
+    if weakness.language != "html":
+        return weakness
+    advice = "Let the template escape it. Pass markup that users write through `nh3.clean` first."
+    return replace(weakness, target=target, advice=advice)
+
+
 def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     weakness, taint = WEAKNESSES[hit.weakness], hit.taint
     message, trace = weakness.title, list[Step]()
     step = partial(_step, path=path, places=places)
+    if places.is_template(hit.site.unit.path):
+        weakness = _in_template(weakness, hit, places)
     if taint and taint.trace:
         source, *between = taint.trace
         message += (
             f": {source.message} {'reaches' if _is_sure(hit) else 'may reach'} {weakness.target}"
         )
+        message += f", by way of {hit.store.title}" if hit.store else ""
         message += f", as {hit.attack.role}" if hit.attack and hit.attack.role else ""
         trace = [step(source.site, f"This is {source.message}")]
         passed = {(each.site.unit, each.site.line, each.message): each for each in between}

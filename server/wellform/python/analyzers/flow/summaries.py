@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from wellform.embedded.context import Attack
 from wellform.python.analyzers.flow.domain.evidence import Checks
-from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.taints import Store, Taint
 from wellform.python.analyzers.flow.domain.values import NOTHING, UNKNOWN, Value, mixed
 from wellform.python.facts import Facts
 from wellform.python.semantics.index.codebase import Codebase, Reads
@@ -92,7 +92,18 @@ class Written:
     name: str
 
 
-Question = Invocation | Body | Block | Global | Member | Written
+@dataclass(frozen=True, slots=True)
+class TemplateQuestion:
+    """One that `templates/` answers, for a view in the file at `path`."""
+
+    path: Path
+
+
+CodeQuestion = Invocation | Body | Block | Global | Member | Written
+Question = CodeQuestion | TemplateQuestion
+
+UNREAD = "it renders "
+"""Starts the `weakness` of a hit where data gets to a template that cannot be followed."""
 
 
 class Hit(NamedTuple):
@@ -103,6 +114,8 @@ class Hit(NamedTuple):
     calls: tuple[Location, ...] = ()
     """Those that lead to the sink, outermost first."""
     attack: Attack | None = None
+    store: Store | None = None
+    """Where the data is stored. A hit that is only that write names no weakness."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@
   sure: false
 - source: django.http.HttpRequest().{path,path_info}
   except: [request, redirect, log]
+  rules-out: script-scheme
 - source: django.*.kwargs rest_framework.*.kwargs
   sure: false
 - sink: django.http.HttpRequest().session[]= request.session[]=
@@ -129,9 +130,9 @@
     "&": '\u0026', "\n": '\u000A', "\r": '\u000D'}
 - code: django.utils.html.{format_html,format_html_join}()
   function: django.format_html
-- code: django.*.{render_to_string,render,flatatt}()
+- code: django.*.{render,flatatt}()
   function: django.rendered
-  example: django.template.loader, django.forms.utils, django.template.Engine, django.template.Template
+  example: django.forms.utils, django.template.Engine, django.template.Template
 - sink: django.template.Template() django.*.from_string()
   kind: template
 

@@ -46,6 +46,7 @@
   matches: '[^\r\n]*'
 - source: starlette.requests.Request().url
   except: [request, redirect]
+  rules-out: script-scheme
   sure: false
 - sink: starlette.requests.Request().session[]=
   kind: session

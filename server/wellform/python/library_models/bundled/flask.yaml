@@ -73,12 +73,15 @@
 - source: flask.request.referrer
   matches: '[^\r\n]*'
   except: redirect
+  rules-out: script-scheme
 - source: flask.request.{url,base_url}
   matches: '[^\r\n]*'
+  rules-out: script-scheme
   except: [request, redirect, session]
 - code: flask.request.{host_url,url_root,root_url}
   function: urls.own_root
 - source: flask.request.full_path
+  rules-out: script-scheme
   except: [request, redirect, session]
 - sink: flask.session[]= flask.session.{setdefault,update}()
   kind: session
@@ -94,8 +97,6 @@
   function: flask.make_response
 - response: flask.{jsonify,flash,abort}() {werkzeug.exceptions,flask_restful}.abort()
     flask.{render,stream}_template{,_string}()
-- code: flask.render_template()
-  function: flask.render_template
 - sink: flask.{render,stream}_template_string()
   kind: template
   arguments: [0, source]

@@ -35,10 +35,45 @@
   kind: template
   arguments: [0, source, text, template_string]
   example: jinja2.Environment
-- code: jinja2.{Template,Environment}() jinja2.Environment().{from_string,get_template}()
-  function: markup.environment
-- code: jinja2.Environment().render()
-  function: markup.render
 - code: mako.*.render() markdown.markdown()
   function: markup.render_unescaped
   example: mako.template
+
+# What renders a template of Jinja's or Django's. Their filters are in `flow/templates/filters.yaml`.
+- code: jinja2.{Template,Environment}() jinja2.Environment().{from_string,get_template,select_template}()
+  function: rendering.environment
+- code: jinja2.select_autoescape()
+  function: rendering.select_autoescape
+- code: jinja2.Environment().autoescape=
+  function: rendering.set_autoescape
+  example: jinja2.Environment()
+- code: "*.get_template()"
+  function: rendering.any_template
+  example: jinja2.Environment
+- code: jinja2.Environment().{render,render_async,stream,generate}()
+  function: rendering.jinja
+- code: flask.{render,stream}_template{,_string}() *.render_template() flask_admin.*.render()
+  function: rendering.flask
+  example: flask.templating
+- code: "{fastapi,starlette}.templating.Jinja2Templates()"
+  function: rendering.starlette_templates
+- code: "*.TemplateResponse()"
+  function: rendering.starlette
+  example: starlette.templating.Jinja2Templates
+- code: aiohttp_jinja2.render_{template,string}{,_async}()
+  function: rendering.aiohttp
+- code: django.shortcuts.render() django.template.response.{,Simple}TemplateResponse()
+    django.*.render_to_string() *.render_to_response()
+  function: rendering.django
+  example: django.template.loader, django.views.generic.TemplateView
+- code: "*.get_context_data()"
+  function: rendering.context_data
+  example: django.views.generic.TemplateView
+- code: django.template.Template() django.*.{from_string,get_template,select_template}()
+  function: rendering.django_template
+  example: django.template.loader, django.template.Engine
+- code: django.template.{,Request}Context()
+  function: rendering.django_context
+- code: django.*.render()
+  function: rendering.django_render
+  example: django.template.Template

@@ -19,9 +19,9 @@ from wellform.python.semantics.project import Project
 
 T = TypeVar("T")
 _Search = Literal["deriving", "defining", "matching"]
-_Question = Literal["units", "imports", "module", "digest", _Search]
+_Question = Literal["units", "imports", "module", "digest", "templates", _Search]
 _Keys = tuple[tuple[Path, str], ...]
-_Answer = tuple[Unit, ...] | _Keys | frozenset[str] | Path | str | bool | None
+_Answer = tuple[Unit, ...] | tuple[Path, ...] | _Keys | frozenset[str] | Path | str | bool | None
 
 NOWHERE = Path("/<no file>/untitled.py")
 """Stands for the path of a text that has none, and so has no neighbours to import."""
@@ -111,6 +111,17 @@ class Codebase:
         found = self._resolved(folder := importer.parent, name)
         self.reads.foreign.add(Read("module", folder, name, found))
         return found
+
+    def templates(self, near: Path, name: str) -> tuple[Path, ...]:
+        """The files of that name in the project that may be templates."""
+        found = self._templates(near, name)
+        self.reads.foreign.add(Read("templates", near, name, found))
+        return found
+
+    def whole_text(self, path: Path) -> str | None:
+        """Unlike `text`, it is for a result that is to be remembered."""
+        self.reads.foreign.add(self._whole_file(path))
+        return self.text(path)
 
     def deriving(self, near: Path, name: str) -> _Keys | None:
         """The keys in the project that may stand for a class called `name`, or for a subclass.
@@ -265,9 +276,14 @@ class Codebase:
                 return self._resolved(path, key)
             case "digest":
                 return self._whole_file(path).answer
+            case "templates":
+                return self._templates(path, key)
         if (search := (question, path, key)) not in self._searches:
             self._searches[search] = self._found(*search)
         return self._searches[search]
+
+    def _templates(self, near: Path, name: str) -> tuple[Path, ...]:
+        return () if near == NOWHERE else self.project.templates(near, name)
 
     def _whole_file(self, path: Path) -> Read:
         if (read := self._digests.get(path)) is None:

@@ -22,6 +22,7 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     retainted,
 )
+from wellform.python.files.conventions import is_template_name
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 from wellform.python.semantics.index.symbols import FunctionSymbol
@@ -39,9 +40,9 @@ def is_grave(value: Value) -> bool:
 
 
 def is_followed(value: Value) -> bool:
-    """Whether `bare` would leave it any taint."""
+    """Whether `bare` would leave it any taint, or the name of a template."""
     if not value.taints or value.has(kinds.INJECTIONS):
-        return bool(value.taints)
+        return bool(value.taints) or _names_a_template(value)
     if value.parts and value.shape is Shape.OBJECT:
         has_request = any(_is_request(part) for _, part in value.parts.known)
         return has_request or (value.parts.rest or UNKNOWN).has(~kinds.UNTRACED)
@@ -100,9 +101,15 @@ def bare(value: Value, label: Hashable) -> Value:
 
 
 def _extension(value: Value) -> Value | None:
-    """Of a file's name, the part that says what it is."""
+    """Of a file's name, the part that says what it is. Of a template's, all."""
+    if _names_a_template(value):
+        return value
     found = _EXTENSION.search(value.text[-8:])
     return found and Value(doubt=value.doubt, text=HOLE + found[0])
+
+
+def _names_a_template(value: Value) -> bool:
+    return bool(value.constants) and is_template_name(value.text)
 
 
 def _is_request(value: Value) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from wellform.python.analyzers.flow.domain.values import (
+    EACH,
     HARMLESS,
     LOST,
     MAX_KNOWN,
@@ -10,6 +11,7 @@ from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
     Parts,
+    Records,
     Shape,
     Value,
     at_most,
@@ -23,9 +25,6 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
-
-EACH = "[*]"
-"""The label of the element that a loop is at."""
 
 _NESTED_KNOWN = (12, 6)
 """How many parts are told apart inside a part, and inside those."""
@@ -85,6 +84,8 @@ def entries(value: Value) -> list[tuple[Value, Value]]:
 def item(value: Value, key: Value, label: Hashable) -> Value:
     """`value[key]`. `label` names the key where it is no constant."""
     parts, keys = value.parts, _keys(key)
+    if Records in map(type, value.origins):  # one of them, or a slice
+        return portion(value, EACH) if key.constants else value
     if not parts:
         return portion(value, keys[0] if len(keys) == 1 else label)
     known, rest = dict(parts.known), parts.rest
@@ -105,6 +106,12 @@ def attribute(value: Value, name: str) -> Value | None:
         if value.parts
         else None
     )
+
+
+def notes(value: Value) -> tuple[tuple[Hashable, Value], ...]:
+    """What rows have noted on an object, under names in angle brackets. No code can change it."""
+    known = value.parts.known if value.parts and value.shape is Shape.OBJECT else ()
+    return tuple(p for p in known if str(p[0]).startswith(".<") and p[1].constants)
 
 
 def with_attribute(value: Value, name: str, new: Value) -> Value:
@@ -175,6 +182,7 @@ def escaped(value: Value) -> Value:
     shape, known, rest, keys = each_part(value.parts, _unsure)
     if shape is Shape.OBJECT:
         known = tuple((key, each) for key, each in known if each.taints or len(each.origins) > 1)
+        known = tuple((dict(known) | dict(notes(value))).items())
     keys = keys or UNKNOWN if shape is Shape.MAPPING else None
     parts = Parts(shape, known, rest or UNKNOWN, keys)
     return value if parts == value.parts else composite(parts, value)
@@ -201,7 +209,8 @@ def _flat(value: Value) -> Value:
         return value
     if any(FunctionSymbol in map(type, each.origins) for _, each in value.parts.known):
         return value  # a table of handlers
-    return Value(origins=value.origins or UNKNOWN.origins, identity=value.identity)
+    parts = Parts(Shape.OBJECT, noted, UNKNOWN) if (noted := notes(value)) else None
+    return Value(origins=value.origins or UNKNOWN.origins, parts=parts, identity=value.identity)
 
 
 def as_setting(value: Value) -> Value:

@@ -15,7 +15,6 @@ from wellform.embedded.text import (
     lacking,
     made_of,
 )
-from wellform.python.analyzers.flow.domain.containers import EACH
 from wellform.python.analyzers.flow.domain.evidence import (
     INSIDE,
     Checks,
@@ -26,7 +25,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     with_origins,
 )
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
-from wellform.python.analyzers.flow.domain.values import HARMLESS, Value
+from wellform.python.analyzers.flow.domain.values import EACH, HARMLESS, Value
 from wellform.python.library_models import kinds
 
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))

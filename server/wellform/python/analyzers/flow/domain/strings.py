@@ -47,7 +47,7 @@ class Piece(NamedTuple):
 
 def built(pieces: Sequence[Piece], site: Location) -> Value:
     """The string of all the pieces in a row. A few constants that one may be are kept apart."""
-    values = [_printed(each.value) for each in pieces]
+    values = [printed(each.value) for each in pieces]
     starts, taints, is_known = [""], list[Taint](), True
     for at, value in enumerate(values):
         if starts[0].endswith("-") and _may_be_number(value):  # two minuses start a comment
@@ -59,7 +59,8 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             )
             step = Hop(site, INSERTED, pieces[at].site)
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
-        is_unknown = value.doubt & kinds.SQL and not (value.is_traced or value.has(kinds.SQL))
+        is_reported = any(each.dangers & kinds.SQL and not each.is_stored for each in value.taints)
+        is_unknown = value.doubt & kinds.SQL and not (value.is_traced or is_reported)
         if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
             trace = Hop(site, _title(pieces[at].site)), Hop(site, INSERTED)
             taints.append(Taint((site,), kinds.PASTED, trace=trace))
@@ -116,7 +117,7 @@ def converted(piece: Piece, conversion: str) -> Piece:
         return whole._replace(value=retainted(whole.value, _cut_short))
     conversion = conversion[-1:]
     if conversion in ("r", "a"):
-        shown = _printed(piece.value) if piece.value.parts else _quoted(piece.value)
+        shown = printed(piece.value) if piece.value.parts else _quoted(piece.value)
         return Piece(shown, piece.site)
     return Piece(HARMLESS) if conversion and conversion in "bdeEfFgGinouxX%" else piece
 
@@ -188,7 +189,7 @@ def _text(value: Value) -> str:
     return value.text or HOLE
 
 
-def _printed(value: Value) -> Value:
+def printed(value: Value) -> Value:
     """A container shows its elements with `repr`, and an object is not taken to show its own."""
     if not value.parts:
         return value

@@ -9,6 +9,7 @@ from wellform.embedded.text import ANY, GAP, HOLE, Text, both, cut, either
 from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Label, Name, Split
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.index.symbols import ClassSymbol
 from wellform.python.semantics.index.units import Location
 
 ALONE = (Slot(),)
@@ -18,6 +19,8 @@ PASSED = "is passed to"
 RETURNED = "is returned by"
 STORED = "is stored by"
 GUESSED = "may pass through"
+KEPT_IN = "is stored in"
+CHECKED = "is checked in part, and stored in"
 FIELD = "may be in the attribute"
 """How the steps of a trace start, where data goes in and out of a function or an object."""
 
@@ -29,6 +32,21 @@ _FEW_SLOTS = 4
 _MAX_SLOTS = 12
 
 
+class Store(NamedTuple):
+    """Where one request leaves data for other code: a model's field, or a key of the session."""
+
+    holder: ClassSymbol | str
+    name: str
+
+    @property
+    def title(self) -> str:
+        if isinstance(self.holder, ClassSymbol):
+            return f"`{self.holder.name}.{self.name}`"
+        if self.holder == "session":
+            return f"`session[{self.name!r}]`"
+        return f"`{self.holder}.{self.name}`" if self.name else f"the {self.holder}"
+
+
 class Hop(NamedTuple):
     """A step of a trace."""
 
@@ -36,6 +54,8 @@ class Hop(NamedTuple):
     message: str
     operand: Location | None = None
     """In a step that builds a string, the expression that brings the data in."""
+    store: Store | None = None
+    """In the first step of a stored taint, what is read."""
 
 
 class Taint(NamedTuple):
@@ -46,13 +66,17 @@ class Taint(NamedTuple):
     """Every step of its way was understood. Without this, the flow is a guess."""
     text: Text = ANY
     slots: tuple[Slot, ...] = ALONE
+    is_stored: bool = False
+    """It was read from a store, and is untrusted only if some request writes that."""
     trace: tuple[Hop, ...] = ()
 
     @property
     def gravity(self) -> int:
         """Of several taints that become one, the gravest gives its trace."""
         count = self.dangers.bit_count() - min(len(self.text.lacks), 2)
-        return count + 1 if self.is_sure else count
+        count = count + 1 if self.is_sure else count
+        is_outranked = self.is_stored and self.dangers & kinds.INJECTIONS
+        return count // 4 if is_outranked else count
 
     @property
     def root(self) -> Name:
@@ -64,6 +88,13 @@ class Taint(NamedTuple):
         if not language:
             return Attack()
         return languages.gravest(languages.attack(language, at, self.text) for at in self.slots)
+
+    def within(self, slots: Iterable[Slot]) -> "Taint":
+        """The same, where its string is put into one of these places."""
+        pairs = ((outer, inner) for outer in slots for inner in self.slots)
+        return self._replace(
+            slots=tuple(Slot(a.before + b.before, b.after + a.after) for a, b in pairs)
+        )
 
     def renamed(self, name: Name) -> "Taint":
         return Taint(name, *self[1:])
@@ -104,6 +135,7 @@ class Taint(NamedTuple):
         if self[1:-1] == other[1:-1]:
             return self
         slots = tuple(dict.fromkeys(self.slots + other.slots))
+        graver = other if other.gravity > self.gravity else self
         joined = Taint(
             self.name,
             self.dangers | other.dangers,
@@ -111,7 +143,8 @@ class Taint(NamedTuple):
             self.is_sure or other.is_sure,
             self.text if self.text == other.text else either(self.text, other.text),
             distinct(slots) if len(slots) > _FEW_SLOTS else slots,
-            (other if other.gravity > self.gravity else self).trace,
+            graver.is_stored,
+            graver.trace,
         )
         return self if joined[:-1] == self[:-1] else joined
 
@@ -147,4 +180,5 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
 
 def family(taint: Taint) -> str:
     """Taints of two families stay apart, or a secret would be traced to a request."""
-    return str(taint.dangers & (kinds.SECRET | kinds.EXCEPTION | kinds.UNTRACED))
+    apart = taint.dangers & (kinds.SECRET | kinds.EXCEPTION | kinds.UNTRACED)
+    return f"{apart} stored" if taint.is_stored else str(apart)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import reduce
 from operator import is_
@@ -21,13 +22,23 @@ from wellform.python.semantics.index.units import Location
 
 T = TypeVar("T")
 
+EACH = "[*]"
+"""The label of the element that a loop is at."""
 MAX_KNOWN = 40
 _OR = Alternative()
 _MAX_CONSTANTS = 12
 _MAX_ORIGINS = 5
 _MAX_ALIASES = 8
 
-Origin = str | FunctionSymbol | ClassSymbol | Instance | ModuleSymbol
+
+@dataclass(frozen=True, slots=True)
+class Records:
+    """A query for the records of a database model, or its result."""
+
+    of: ClassSymbol
+
+
+Origin = str | FunctionSymbol | ClassSymbol | Instance | ModuleSymbol | Records
 """A string is from a library, and reads like code: `sqlite3.connect().cursor()`."""
 LOST = "?"
 ANNOTATED = "typing.Annotated"
@@ -80,6 +91,14 @@ class Value(NamedTuple):
     @property
     def is_sure(self) -> bool:
         return any(taint.is_sure for taint in self.taints)
+
+    @property
+    def suspicion(self) -> int:
+        """Of two values that are compared, the less suspect one is what the other is held to."""
+        stored = [each.is_stored for each in self.taints if each.dangers & kinds.INJECTIONS]
+        if not stored:
+            return 0
+        return 1 if all(stored) else 2
 
     @property
     def strings(self) -> list[str]:
@@ -176,6 +195,8 @@ def mixed(values: Iterable[Value], keep: int = kinds.EVERY) -> Value:
 
 def portion(value: Value, label: Hashable) -> Value:
     """An element or attribute of a value whose parts are not known. A check on it is its own."""
+    if label == EACH and (records := [o for o in value.origins if type(o) is Records]):
+        return Value(origins=tuple(Instance(each.of) for each in records))
     if not value.taints:
         return UNKNOWN if value.doubt else HARMLESS
     whole = mixed([value], ~(kinds.REQUEST | kinds.ENTITIES | kinds.SECRET | kinds.PASSWORD))

@@ -3,13 +3,10 @@
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import Value
 from wellform.python.analyzers.flow.effects import responses
 from wellform.python.analyzers.flow.effects.responses import RESPONSE
-from wellform.python.library_models.rows import FIRST
-
-_ESCAPED_TEMPLATES = (".html", ".htm", ".xml", ".xhtml", ".svg")
 
 
 def make_response(call: Call) -> Value:
@@ -18,12 +15,6 @@ def make_response(call: Call) -> Value:
         replace(call, args=[containers.sequence(call.args) if call.args[1:] else first])
     )
     return first if RESPONSE in first.origins else call.fresh(RESPONSE)
-
-
-def render_template(call: Call) -> Value:
-    page = call.fresh(RESPONSE)
-    is_escaped = call.argument(FIRST).text.endswith(_ESCAPED_TEMPLATES)
-    return edits.as_markup(page, call.site)._replace(origins=page.origins) if is_escaped else page
 
 
 def send_file(call: Call) -> Value:

@@ -1,4 +1,4 @@
-"""Escaping for HTML, MarkupSafe, and template engines."""
+"""Escaping for HTML, and MarkupSafe."""
 
 import ast
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wellform.embedded import html
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers, edits, strings
+from wellform.python.analyzers.flow.domain import edits, strings
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import (
     UNKNOWN,
@@ -18,14 +18,10 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
 )
 from wellform.python.analyzers.flow.effects import text
-from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import FIRST
 from wellform.python.semantics.index.units import Location
 
-_RENDERED = kinds.TEXT | kinds.SECRET | kinds.PASSWORD | kinds.EXCEPTION
-"""What a template that escapes is taken to remove."""
 _MARKUP = "markupsafe.Markup()"
-_ESCAPES = "<escapes>"
 
 
 def escape(call: Call) -> Value:
@@ -87,20 +83,6 @@ def as_text(call: Call) -> Value:
     """`Markup(text).striptags()` only borrows the method, and gives a plain string."""
     call.host.retract("markup", call.owner)
     return edits.decoded(mixed([call.owner, UNKNOWN]), call.site)
-
-
-def environment(call: Call) -> Value:
-    """A template remembers whether it escapes. Jinja's own default is not to."""
-    escapes = call.get("autoescape") or containers.attribute(call.owner, _ESCAPES)
-    is_new = call.origin.count(".") == 1 and not call.spread
-    default = constant(False) if is_new else UNKNOWN
-    made = call.fresh("jinja2.Environment()")
-    return containers.with_attribute(made, _ESCAPES, escapes or default)
-
-
-def render(call: Call) -> Value:
-    page, escapes = render_unescaped(call), containers.attribute(call.owner, _ESCAPES) or UNKNOWN
-    return page if escapes.constants == (False,) else mixed([page], ~_RENDERED)
 
 
 def render_unescaped(call: Call) -> Value:

@@ -9,6 +9,7 @@ from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
 from wellform.python.analyzers.flow.domain.values import (
+    EACH,
     HARMLESS,
     LOST,
     Value,
@@ -139,7 +140,7 @@ def change_mode(call: Call) -> None:
 
 
 def members(call: Call) -> Value:
-    return containers.sequence([], portion(call.owner, containers.EACH))
+    return containers.sequence([], portion(call.owner, EACH))
 
 
 def extract(call: Call) -> None:

@@ -11,12 +11,14 @@ from wellform.python.analyzers.flow.domain.values import (
     LOST,
     UNKNOWN,
     Origin,
+    Records,
     Shape,
     Value,
+    constant,
     join_all,
     portion,
 )
-from wellform.python.analyzers.flow.interpreter import names
+from wellform.python.analyzers.flow.interpreter import names, records
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.bindings import bound_names
@@ -41,13 +43,26 @@ def read(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
     if stored := containers.attribute(owner, name):
         return frame.named(stored, name, node)
     found: list[Value] = []
+    owner = records.hinted(frame, owner, getattr(node, "value", None))
     for origin in _origins(owner):
         value = None if isinstance(origin, str) else _own(frame, origin, name, node)
-        if value is None:
+        if not opaque(owner).is_sure and (field := records.attribute(frame, origin, name, node)):
+            found += [field] if value is None or field.taints else [field, value]
+        elif value is None:
             found += (_from_library(frame, owner, o, name, node) for o in _names(frame, origin))
         else:
             found.append(_bound(frame, _with_data_of(frame, value, owner, name), owner, node))
     return frame.named(join_all(found), name, node)
+
+
+def by_key(frame: Frame, owner: Value, key: Value, node: ast.AST) -> Value | None:
+    """`owner[key]`, if a row says what that gives, or the owner is a record."""
+    for origin in owner.origins if key.text else ():
+        if not isinstance(origin, str):
+            return records.attribute(frame, origin, key.text, node)
+        for effect in frame.library.exact_effects(f"{origin}.__getitem__()"):
+            return effect(Call(frame, node, owner, [key], origin=f"{origin}.__getitem__"))
+    return None
 
 
 def method(frame: Frame, owner: Value, node: ast.Attribute) -> Value:
@@ -153,13 +168,18 @@ def _names(frame: Frame, origin: Origin) -> list[str]:
         of, called = (origin.of, "()") if isinstance(origin, Instance) else (origin, "")
         bases = (frame.library.value(base + called) for base in names.library_bases(frame, of))
         return [name for base in bases for name in base.names if name != LOST] or [LOST]
-    return [origin if isinstance(origin, str) else LOST]
+    return [] if type(origin) is Records else [origin if isinstance(origin, str) else LOST]
 
 
 def _from_library(frame: Frame, owner: Value, origin: str, name: str, node: ast.AST) -> Value:
     spelled = f"{origin}.{name}"
     for effect in frame.library.effects(spelled):
         if result := effect(Call(frame, node, owner, origin=spelled)):
+            return result
+    for effect in frame.library.exact_effects(f"{origin}.__getattr__()"):
+        if result := effect(
+            Call(frame, node, owner, [constant(name)], origin=f"{origin}.__getattr__")
+        ):
             return result
     value = frame.library.value(spelled)
     if owner.shape in _CONTAINERS:

@@ -28,6 +28,7 @@ from wellform.python.analyzers.flow.interpreter import (
     dispatch,
     functions,
     names,
+    records,
     stores,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
@@ -73,7 +74,7 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
             frame.set(frame.self_name, changed)
         else:
             stores.replace_object(frame, owner, call.receiver, call.changed)
-    return result
+    return records.after_call(frame, callee, call, node, result)
 
 
 def _is_super(frame: Frame, node: ast.expr) -> bool:

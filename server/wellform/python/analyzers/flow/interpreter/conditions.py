@@ -53,9 +53,9 @@ def compare(frame: Frame, node: ast.Compare) -> Value:
 def equality(left: Value, right: Value) -> Value:
     if folded := fold(OPERATORS[ast.Eq], left, right):
         return folded
-    if left.has(kinds.INJECTIONS) == right.has(kinds.INJECTIONS):
+    if left.suspicion == right.suspicion:
         return guards.outcome(guards.alike(left, right))
-    tested, chosen = (left, right) if left.has(kinds.INJECTIONS) else (right, left)
+    tested, chosen = (left, right) if left.suspicion > right.suspicion else (right, left)
     return guards.outcome(guards.pinned(tested, chosen), guards.differing(tested, chosen))
 
 
@@ -139,7 +139,7 @@ def _membership(item: Value, collection: Value) -> Value:
     if not item.has(kinds.INJECTIONS):
         absent = () if collection.parts else guards.without(collection, item)
         return guards.outcome(guards.among_ancestors(collection), absent)
-    if allowed.has(kinds.INJECTIONS):
+    if allowed.suspicion >= item.suspicion:
         return HARMLESS
     if collection.strings:
         return guards.outcome(guards.limited(item, made_of("".join(collection.strings).count)))

@@ -23,7 +23,14 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     portion,
 )
-from wellform.python.analyzers.flow.interpreter import calls, conditions, names, operators, stores
+from wellform.python.analyzers.flow.interpreter import (
+    attributes,
+    calls,
+    conditions,
+    names,
+    operators,
+    stores,
+)
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location
@@ -70,7 +77,9 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     value = fold(operator.getitem, owner, key) or containers.item(owner, key, _label(frame, node))
     if key.taints and frame.attempts and "except KeyError" in frame.unit.text:
         frame.state.clear(guards.among_keys(key, owner))  # otherwise it may be a `defaultdict`
-    if not owner.parts and not owner.taints and owner.names:
+    if described := attributes.by_key(frame, owner, key, node):
+        value = described
+    elif not owner.parts and not owner.taints and owner.names and value == UNKNOWN:
         value = join_all(frame.library.value(f"{name}.[]") for name in owner.names)
     return frame.named(value, key.strings[0], node) if len(key.strings) == 1 else value
 

@@ -10,7 +10,7 @@ from typing import Any
 from wellform.embedded import sql
 from wellform.embedded.context import Attack
 from wellform.python import secrets
-from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.call import Call, Host
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.coarsening import coarse
 from wellform.python.analyzers.flow.domain.state import State
@@ -231,6 +231,12 @@ class Frame(ABC):
         for key, hit in [*self.hits.items()]:
             if hit.weakness == weakness and not hit.calls and hit.site in made.identity:
                 del self.hits[key]
+
+
+def frame_of(host: Host) -> Frame:
+    """For the few effects that ask the solver themselves."""
+    assert isinstance(host, Frame)
+    return host
 
 
 def _is_harmless(value: Value, dangers: int, attacks: Sequence[object]) -> bool:

@@ -22,7 +22,7 @@ from wellform.python.analyzers.flow.domain.values import (
     constant,
     join,
 )
-from wellform.python.analyzers.flow.interpreter import decorators, names
+from wellform.python.analyzers.flow.interpreter import decorators, names, records
 from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.analyzers.flow.interpreter.placeholders import Placeholders, is_from_caller
@@ -54,7 +54,10 @@ def call_function(
     receiver = containers.attribute(callee, RECEIVER) or call.receiver
     first = _first_argument(function, receiver)
     given = [*filter(None, [first]), *call.given]
-    if function.position or any(is_followed(v) or _is_function(v) for v in given):
+    is_worth_it = any(
+        is_followed(v) or _is_function(v) for v in records.passed(frame, function, given)
+    )
+    if function.position or is_worth_it or records.are_read_by(frame, function, call.given):
         if frame.depth == _DEEPEST and not any(map(_is_worth_going_on, given)):
             return None
         if any(v.has(kinds.INJECTIONS) for v in given) and (own := decorators.own(frame, function)):
@@ -97,6 +100,9 @@ def _with_arguments(
     arguments = dict(bound(definition.args, call, first))
     captured = _captured(callee) if function.position else {}
     variables = {**captured, **arguments}
+    variables = dict(
+        zip(variables, records.passed(frame, function, [*variables.values()]), strict=True)
+    )
     entry = Hop(frame.site(call.node), f"{PASSED} {_title(definition)}")
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
     placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])

@@ -20,10 +20,10 @@ from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import (
     Block,
     Body,
+    CodeQuestion,
     Global,
     Invocation,
     Member,
-    Question,
     Solver,
     Summary,
     Written,
@@ -59,7 +59,7 @@ class Interpreter(Frame):
         return invocations.inject(self, dependency, node)
 
 
-def answer(solver: Solver, library: Library, question: Question, *, is_coarse: bool) -> Summary:
+def answer(solver: Solver, library: Library, question: CodeQuestion, *, is_coarse: bool) -> Summary:
     if isinstance(question, Invocation):
         unit, is_shallow = question.function.unit, question.is_shallow
         frame = Interpreter(solver, library, unit, is_shallow=is_shallow, is_coarse=is_coarse)

@@ -12,7 +12,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     portion,
 )
-from wellform.python.analyzers.flow.interpreter import attributes
+from wellform.python.analyzers.flow.interpreter import attributes, records
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 
 
@@ -28,13 +28,16 @@ def assign(frame: Frame, target: ast.expr, value: Value, statement: ast.AST | No
         if isinstance(target, ast.Attribute):
             key, ending = constant(target.attr), f".{target.attr}="
             new = containers.with_attribute(owner, target.attr, value)
+            if statement and value.taints:
+                _keep(frame, records.hinted(frame, owner, target.value), key, value, statement)
         else:
             key, ending = frame.evaluate(target.slice), "[]="
             new = _with_item(owner, key, value, target)
         for name in attributes.library_names(frame, owner, target.value) if statement else ():
             for effect in frame.library.effects(name + ending):
                 whole = _whole(frame, target.value)
-                effect(Call(frame, statement or target, whole, [key, value], origin=name))
+                effect(call := Call(frame, statement or target, whole, [key, value], origin=name))
+                new = call.changed or new
         replace_object(frame, target.value, owner, new)
 
 
@@ -43,6 +46,14 @@ def replace_object(frame: Frame, node: ast.expr, old: Value, new: Value) -> None
     frame.change(old, new)
     if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
         assign(frame, node, new)
+
+
+def _keep(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST) -> None:
+    """An attribute of a record, or of an object such as Flask's `g`, outlives the function."""
+    records.set_fields(frame, owner, [(name.text, value)], node)
+    for origin in (f"{each}.__setattr__" for each in owner.names):
+        for effect in frame.library.exact_effects(f"{origin}()"):
+            effect(Call(frame, node, owner, [name, value], origin=origin))
 
 
 def _whole(frame: Frame, node: ast.expr) -> Value:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wellform.python import secrets
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
+from wellform.python.files.conventions import PAGE_SUFFIXES
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import (
     AliasRow,
@@ -39,6 +40,7 @@ FLAWS = {
 }
 """Those that flag or prove something without a taint, with the keywords of which they need one."""
 
+_FLASK_STORES = ("session", ".session", "g", ".g", "get_flashed_messages")
 _CATCHING = ("as", "traceback", ".exc_info")
 
 
@@ -51,6 +53,8 @@ class Cue(NamedTuple):
 
 ROUTES = Cue(("<routes>",))
 """The file may register routes, which words alone do not tell apart from other calls."""
+STORED = Cue(("<stored>",))
+"""The file may read stored data, so its functions that lead to a sink are worth interpreting."""
 
 
 class Cues:
@@ -68,6 +72,8 @@ class Cues:
         self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
         self._registering = set[str]()
         self._add("shell", Cue(("True",)))
+        for word in (*PAGE_SUFFIXES, "get_context_data"):  # a template may have sources of its own
+            self._add(word, Cue(()))
         for row in table.rows:
             self._read(row)
 
@@ -82,6 +88,8 @@ class Cues:
         has_entry_point = any(each <= words for each in self._table.words_of_entry_points)
         if has_entry_point or not self._registering.isdisjoint(words):
             found.add(ROUTES)
+        if not (words.isdisjoint(_FLASK_STORES) or words.isdisjoint(("flask", "quart"))):
+            found.add(STORED)
         for word in module.secret_names:
             is_source = secrets.is_sensitive(name := word.lstrip("."), module.imported)
             if is_source or secrets.naming(name) is not secrets.Naming.VAGUE:

@@ -6,9 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from wellform.python.analyzers.flow.relevance.cues import ROUTES, Cue, Cues
+from wellform.python.analyzers.flow.relevance.cues import ROUTES, STORED, Cue, Cues
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
+from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.table import Table
+from wellform.python.semantics import orm
 from wellform.python.semantics.project import module_name
 
 _BUILT_IN = frozenset(f".{name}" for kind in (dict, list, str, set) for name in dir(kind))
@@ -45,6 +47,8 @@ def survey(
                 if (cue := Cue((word,), is_source=True)) not in found[path]:
                     found[path].add(cue)
                     waiting.setdefault(path, set()).add(cue)
+    for path in index.near_models():
+        found[path].add(STORED)
     return {path: frozenset(own) for path, own in found.items()}
 
 
@@ -71,6 +75,17 @@ class _Words:
         for path in () if carrier.owner else self._files.get(name, ()):
             if path == home or (is_shared and not self._of[path].imported.isdisjoint((name, "*"))):
                 yield name, path
+
+    def near_models(self) -> set[Path]:
+        """The files that name a model or its records. Tests and migrations serve no requests."""
+        declaring = (
+            p for w in orm.WORDS for each in (w, f".{w}") for p in self._files.get(each, ())
+        )
+        names = {n for p in set(declaring) for c in self._of[p].classes for n in orm.spellings(c)}
+        names -= {"Meta", "meta", "Migration", "migration"}
+        words = (f"{dot}{name}{end}" for name in names for dot in ("", ".") for end in ("", "s"))
+        files = {path for word in words for path in self._files.get(word, ())}
+        return {p for p in files if p.parent.name != "migrations" and not is_test_file(p)}
 
     def _may_be_imported(self, path: Path) -> bool:
         """Scripts and tests are not. A package may be, by dots alone."""

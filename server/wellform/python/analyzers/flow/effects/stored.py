@@ -1,0 +1,63 @@
+"""The stores that are no models: a session, what lasts for one request, and flashed messages."""
+
+from wellform.python.analyzers.flow.call import Call
+from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.taints import Store
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, join_all, mixed
+from wellform.python.analyzers.flow.effects import collections
+from wellform.python.analyzers.flow.interpreter import records
+from wellform.python.analyzers.flow.interpreter.frame import frame_of
+
+_MESSAGES = Store("messages", "")
+
+
+def read(call: Call) -> Value | None:
+    """By a key or an attribute. What this function has put there is known better."""
+    known = dict(call.owner.parts.known) if call.owner.parts else {}
+    keys = [each for each in call.argument(0, "key", "name").strings if each not in known]
+    stored = [records.read(frame_of(call.host), _store(call, each), call.node) for each in keys]
+    if call.name.startswith("__"):
+        return join_all(stored) if stored else None
+    return join_all([collections.get(call), *stored])
+
+
+def write(call: Call) -> None:
+    pairs = call.entries() if call.name == "update" else [(call.first, call.argument(1, "default"))]
+    for key, value in pairs:
+        for each in key.strings:
+            records.write(frame_of(call.host), _store(call, each), value, call.node)
+
+
+def flash(call: Call) -> None:
+    position = {"flash": 0, "add_message": 2}.get(call.name, 1)
+    records.write(frame_of(call.host), _MESSAGES, call.argument(position, "message"), call.node)
+
+
+def flashed(call: Call) -> Value:
+    return containers.sequence([], records.read(frame_of(call.host), _MESSAGES, call.node))
+
+
+def fill_record(call: Call) -> None:
+    """`setattr(record, name, value)`."""
+    frame, value = frame_of(call.host), call.argument(2)
+    given = [(name, value) for name in call.argument(1).strings or [""]]
+    records.set_fields(frame, _record(call), given, call.node)
+
+
+def populate(call: Call) -> Value:
+    """A form of WTForms puts the data of each field into the attribute of that name."""
+    frame = frame_of(call.host)
+    fields = frame.fields(call.owner).items()
+    given = [(name, mixed([frame.attribute(f, "data", call.node), UNKNOWN])) for name, f in fields]
+    records.set_fields(frame, _record(call), given, call.node)
+    return call.host.guess(call)
+
+
+def _record(call: Call) -> Value:
+    written = getattr(call.node, "args", None) or [call.node]
+    return records.hinted(frame_of(call.host), call.first, written[0])
+
+
+def _store(call: Call, key: str) -> Store:
+    holder = next(each for each in call.origin.split(".") if each in ("session", "state", "g"))
+    return Store(holder, key)

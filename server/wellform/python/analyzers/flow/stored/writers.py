@@ -1,0 +1,130 @@
+"""The search for the requests that write a store."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import tee
+from pathlib import Path
+
+from wellform.core.findings import Level
+from wellform.embedded.text import Text
+from wellform.python.analyzers.flow.domain.taints import CHECKED, KEPT_IN, Hop, Store, Taint
+from wellform.python.analyzers.flow.stored.forms import form_writes
+from wellform.python.analyzers.flow.summaries import Hit
+from wellform.python.files.conventions import is_test_file
+from wellform.python.library_models.weaknesses import WEAKNESSES
+from wellform.python.semantics import orm
+from wellform.python.semantics.index.codebase import Codebase
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol
+from wellform.python.semantics.index.units import Unit
+
+_CALLS_UP = 2
+_MOST_CALLERS = 40
+_MOST_SUBCLASSES = 20
+_SETS_ANY = (
+    r"[(,]\s*\*\*|setattr\(|populate_obj\(|\.(?:model_validate|from_orm|\w*update|values|add)\("
+)
+_FLASHES = r"flash\(|messages\.(?:add_message|debug|info|success|warning|error)\("
+_NO_VIEWS = frozenset({"migrations", "management"})
+
+_Write = tuple[Hit, Set[Path]]
+"""With the files that were read to find it."""
+
+
+class Writers:
+    """`enter` gives the hits of a function when a framework calls it."""
+
+    def __init__(self, codebase: Codebase, enter: Callable[[Unit], Iterable[_Write]]) -> None:
+        self._codebase, self._index, self._enter = codebase, Index(codebase), enter
+        self._searches: dict[Store, Iterator[_Write]] = {}
+
+    def paired(self, read: Hit) -> _Write | None:
+        """The hit as a flow from a request. None if no request stores what would do harm there."""
+        assert read.taint
+        weakness, store, guess = WEAKNESSES[read.weakness], read.taint.trace[0].store, None
+        if not store or weakness.severity <= (Level.LOW if read.taint.is_sure else Level.MEDIUM):
+            return None
+        # A search goes on only as far as some read needs it.
+        self._searches[store], writes = tee(self._searches.get(store) or self._found(store))
+        for write, files in writes:
+            assert write.taint
+            attack = _combined(write.taint, read.taint).attack(weakness.language)
+            if write.taint.dangers & weakness.dangers and attack and attack.is_known:
+                verb = CHECKED if write.taint.text.sample else KEPT_IN
+                trace = write.taint.then(Hop(write.site, f"{verb} {store.title}")).trace
+                is_sure = read.taint.is_sure and write.taint.is_sure
+                taint = read.taint._replace(is_sure=is_sure, trace=trace + read.taint.trace)
+                flow = read._replace(taint=taint, store=store), {*files, write.site.unit.path}
+                if write.taint.is_sure and verb == KEPT_IN:
+                    return flow
+                guess = guess or flow
+        return guess
+
+    def _found(self, store: Store) -> Iterator[_Write]:
+        """Enter the functions that may write it, and then those that call them."""
+        stores = {Store(each, store.name) for each in self._holders(store)}
+        units = self._mentioning(store, stores)
+        for model in sorted((s.holder for s in stores if type(s.holder) is ClassSymbol), key=str):
+            for unit in (each for each in units if each.text.lstrip().startswith("model")):
+                hits = form_writes(self._codebase, unit, model, store.name)
+                yield from ((hit, {hit.taint.trace[0].site.unit.path}) for hit in hits if hit.taint)
+        sets = re.compile(rf"""\b{re.escape(store.name)}(?:["']|\s*\+?=(?!=))|{_SETS_ANY}""")
+        functions = [
+            u for u in units if _is_function(u) and (not store.name or sets.search(u.text))
+        ]
+        seen = set(functions)
+        for calls_up in range(_CALLS_UP + 1):
+            for unit in functions:
+                yield from (each for each in self._enter(unit) if each[0].store in stores)
+            names = sorted({each.name for each in functions if _is_called(each)})
+            if not names or calls_up == _CALLS_UP:
+                return
+            callers = self._matching(rf"(?:{'|'.join(names)})\(")
+            calls = re.compile(rf"(?<!def )\b(?:{'|'.join(names)})\(")
+            functions = [
+                u for u in callers if _is_function(u) and u not in seen and calls.search(u.text)
+            ]
+            functions = sorted(functions, key=_is_called)[:_MOST_CALLERS]
+            seen.update(functions)
+
+    def _holders(self, store: Store) -> list[ClassSymbol | str]:
+        """A record that is read as one model may have been written as its base or its subclass."""
+        if isinstance(model := store.holder, str):
+            return [model]
+        below = (self._index.subclasses(model) or [])[:_MOST_SUBCLASSES]
+        related = (*self._index.classes(model), *below)
+        return [each for each in related if store.name in orm.fields(self._codebase, each)]
+
+    def _mentioning(self, store: Store, stores: Set[Store]) -> list[Unit]:
+        if isinstance(store.holder, str):
+            return self._matching(rf"{store.holder}(?:\[|\.)" if store.name else _FLASHES)
+        models = sorted(
+            (each.holder for each in stores if type(each.holder) is ClassSymbol), key=str
+        )
+        units = self._matching("|".join(w for each in models for w in orm.spellings(each.name)))
+        own = (u for m in models for u in self._codebase.units(m.path, f"{m.name}.{store.name}:="))
+        return [*dict.fromkeys([*units, *own])]
+
+    def _matching(self, pattern: str) -> list[Unit]:
+        units = self._codebase.matching(self._codebase.path, pattern)
+        others = {each.path for each in units} - {self._codebase.path}
+        aside = {p for p in others if is_test_file(p) or not _NO_VIEWS.isdisjoint(p.parts[-3:])}
+        return [each for each in units if each.path not in aside]
+
+
+def _combined(written: Taint, read: Taint) -> Taint:
+    """What was shown of the data before it was stored still holds, unless the reader decodes it."""
+    if type(read.name[0]) is not Store:
+        return read
+    first, second = written.text, read.text
+    text = Text(first.lacks | second.lacks, first.escapes | second.escapes, first.starts)
+    return written.within(read.slots)._replace(text=text)
+
+
+def _is_function(unit: Unit) -> bool:
+    return bool(unit.name) and not unit.is_class
+
+
+def _is_called(function: Unit) -> bool:
+    """Whether it may be a helper, which is given the data. A view gets the request by itself."""
+    return "request" not in function.text and not function.name.startswith("__")

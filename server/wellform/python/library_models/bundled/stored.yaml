@@ -1,0 +1,17 @@
+# Where a request leaves data for other code to read. `semantics/orm.py` knows the database models.
+- code: "{flask,request,django.http.HttpRequest(),starlette.requests.Request()}.session.{__getitem__,get,pop}()
+    flask.g.{__getattr__,get,pop}() starlette.requests.Request().state.__getattr__()"
+  function: stored.read
+- code: "{flask,request,django.http.HttpRequest(),starlette.requests.Request()}.session[]=
+    {flask,request,django.http.HttpRequest(),starlette.requests.Request()}.session.{setdefault,update}()
+    flask.g.{__setattr__,setdefault}() starlette.requests.Request().state.__setattr__()"
+  function: stored.write
+- code: flask.flash() django.contrib.messages.{add_message,debug,info,success,warning,error}()
+  function: stored.flash
+- code: flask.get_flashed_messages() django.contrib.messages.get_messages()
+  function: stored.flashed
+- code: builtins.setattr()
+  function: stored.fill_record
+- code: "*.populate_obj()"
+  function: stored.populate
+  example: wtforms.Form
