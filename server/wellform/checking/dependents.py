@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wellform.python.analyzers.flow.analysis import Analysis
+from wellform.python.analyzers.flow.domain.taints import MESSAGES
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.files.conventions import is_test_file
 from wellform.python.files.walk import MODULE_SUFFIXES
@@ -36,7 +37,7 @@ def readers(project: Project, table: Table, path: Path) -> set[Path]:
         with suppress(Exception):  # it fails again in the file's own job, which says so
             text = Codebase(project, NOWHERE, "").text(path) or ""
             stores = Analysis(project, library(table), path, text).written()
-            names = {each.name or "messages" for each in stores}
+            names = {MESSAGES if each.holder == MESSAGES else each.name for each in stores}
     if not names:
         return set()
     read = re.compile(rf"""[.'"_](?:{_any_of(names)})\b| in messages""".encode())

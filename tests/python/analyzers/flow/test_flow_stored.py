@@ -253,6 +253,23 @@ def back(request):
     return redirect(request.session.pop("next", "/"))  #! WF102
 --- templates/a.html
 {{% for message in messages %}}{{{{ message|safe }}}}{{% endfor %}} {{#! #}}
+## only the messages with a tag are shown as markup
+--- views.py
+from django.contrib import messages
+from django.shortcuts import render
+def show(request):
+    messages.info(request, request.GET["a"])
+    messages.info(request, "<b>Done</b>", extra_tags="safe")
+    messages.error(request, request.GET["a"], extra_tags="wide html")
+    return render(request, "a.html")
+--- templates/a.html
+{{% for each in messages %}}
+{{% if "safe" in each.tags %}}{{{{ each|safe }}}}{{% endif %}}
+{{% if each.extra_tags == "safe" %}}{{{{ each|safe }}}}{{% endif %}}
+{{% if "safe" in each.tags %}}{{% else %}}{{{{ each|safe }}}}{{% endif %}} {{#! #}}
+{{% if "html" in each.tags %}}{{{{ each|safe }}}}{{% endif %}} {{#! #}}
+{{% if "error" in each.tags %}}{{{{ each|safe }}}}{{% endif %}} {{#! #}}
+{{% endfor %}}
 """)
 
 

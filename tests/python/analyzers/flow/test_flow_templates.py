@@ -10,7 +10,7 @@ from django.template import Context, Engine
 
 from flows import cases, check_project, flow, write
 from repairing import CHECKER
-from wellform.core.findings import Factor, Program
+from wellform.core.findings import Factor, Level, Program
 from wellform.core.text import Point, Snapshot, Span
 from wellform.python.analyzers.flow import Flow
 from wellform.python.semantics.project import Project
@@ -71,6 +71,7 @@ IN_JINJA = cases("""
 {% if n %}{% elif q %}{{ q|safe }}{% endif %} {#! #}
 ## contexts
 <p title="{{ q }}"><img src="{{ q }}"><a href="/find?q={{ q }}"><a href="{{ url_for('a', q=q) }}">
+<p style="left: {{ 2 * q }}em">
 <p title={{ q }}> {#! #}
 <a href="{{ q }}"> {#! #}
 <a onclick="go('{{ q }}')"> {#! #}
@@ -250,6 +251,14 @@ def show(name, **variables):
 --- templates/b.html
 {RAW}--- templates/old/a.html
 {{{{ q|safe }}}}
+## highlighted code
+--- views.py
+import flask, pygments
+def page():
+    code = pygments.highlight(flask.request.args["q"], lexer, formatter)
+    return flask.render_template("a.html", code=code)
+--- templates/a.html
+<pre>{{{{ code|safe }}}}</pre>
 ## Jinja's environments
 --- views.py
 from flask import request
@@ -354,6 +363,20 @@ def test_each_output_has_its_own_finding_whose_trace_ends_at_its_tag(tmp_path):
     assert "javascript:" in second.message and first.span == second.span
     ends = [each.trace[-1].span for each in (first, second)]
     assert ends == [Span(Point(1, 3), Point(1, 15)), Span(Point(2, 10), Point(3, 6))]
+
+
+def test_an_attribute_of_an_object_that_lost_its_fields_is_a_guess(tmp_path):
+    view = """import dataclasses, flask
+@dataclasses.dataclass
+class Link:
+    title: str
+    url: str
+def page():
+    index = {"a": [[Link(flask.request.args["q"], "/")]]}
+    return flask.render_template("a.html", index=index)
+"""
+    write(tmp_path, {"templates/a.html": "{{ index.a[0][0].title|safe }}"})
+    assert [f.confidence for f in flow(view, tmp_path / "a.py").findings] == [Level.LOW]
 
 
 VIEW = """\

@@ -16,6 +16,9 @@
 - code: nh3.clean_text() tornado.escape.xhtml_escape() django.utils.html.{escape,conditional_escape}()
     django.template.defaultfilters.{escape,force_escape}()
   function: markup.escape_all
+- sanitizer: pygments.highlight()
+  arguments: <first>
+  kind: html
 - alias: flask.Markup jinja2.Markup
   same-as: markupsafe.Markup
 - alias: flask.escape jinja2.escape markupsafe.Markup.escape

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
     HARMLESS,
@@ -22,6 +23,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     mixed,
     portion,
+    retainted,
 )
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
@@ -231,6 +233,8 @@ def _nested(value: Value, limits: tuple[int, ...] = _NESTED_KNOWN) -> Value:
     if not value.parts:
         return value
     if not limits:
+        if value.shape is Shape.OBJECT:  # which of its attributes is no longer known
+            value = retainted(value, Taint.guessed)
         return value._replace(parts=None, origins=value.origins or UNKNOWN.origins)
     parts = each_part(at_most(value.parts, limits[0]), lambda part: _nested(part, limits[1:]))
     return value if parts is value.parts else value._replace(parts=parts)

@@ -32,6 +32,11 @@ _FEW_SLOTS = 4
 _MAX_SLOTS = 12
 
 
+MESSAGES = "messages"
+"""The holder of flashed messages. Those with a tag are also in a store of the tag's name."""
+ANY_TAG = "?"
+
+
 class Store(NamedTuple):
     """Where one request leaves data for other code: a model's field, or a key of the session."""
 
@@ -44,7 +49,7 @@ class Store(NamedTuple):
             return f"`{self.holder.name}.{self.name}`"
         if self.holder == "session":
             return f"`session[{self.name!r}]`"
-        return f"`{self.holder}.{self.name}`" if self.name else f"the {self.holder}"
+        return f"`{self.holder}.{self.name}`" if self.holder != MESSAGES else "the messages"
 
 
 class Hop(NamedTuple):

@@ -2,13 +2,13 @@
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.taints import Store
+from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, Store
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, join_all, mixed
 from wellform.python.analyzers.flow.effects import collections
 from wellform.python.analyzers.flow.interpreter import records
 from wellform.python.analyzers.flow.interpreter.frame import frame_of
 
-_MESSAGES = Store("messages", "")
+_MESSAGES = Store(MESSAGES, "")
 
 
 def read(call: Call) -> Value | None:
@@ -30,7 +30,12 @@ def write(call: Call) -> None:
 
 def flash(call: Call) -> None:
     position = {"flash": 0, "add_message": 2}.get(call.name, 1)
-    records.write(frame_of(call.host), _MESSAGES, call.argument(position, "message"), call.node)
+    tags = [call.name]
+    if extra := call.get(position + 1, "extra_tags"):
+        tags += " ".join(extra.strings).split() if extra.constants else [ANY_TAG]
+    for tag in ("", *tags):
+        message = call.argument(position, "message")
+        records.write(frame_of(call.host), Store(MESSAGES, tag), message, call.node)
 
 
 def flashed(call: Call) -> Value:

@@ -46,7 +46,8 @@ def write(frame: Frame, store: Store, value: Value, node: ast.AST) -> None:
     """An object's attributes are not told apart once it is stored, so they are not followed."""
     for taint in value.taints if Instance not in map(type, value.origins) else ():
         if taint.dangers & _KEPT and taint.provenance >= Provenance.FILE and not taint.is_stored:
-            frame.hit(Hit(f"stored in {store.title}", frame.site(node), taint, store=store))
+            key = f"stored in {store.title} as {store.name}"
+            frame.hit(Hit(key, frame.site(node), taint, store=store))
 
 
 def hinted(frame: Frame, owner: Value, node: ast.AST | None) -> Value:

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from wellform.core.findings import Level
 from wellform.embedded.text import Text
-from wellform.python.analyzers.flow.domain.taints import CHECKED, KEPT_IN, Hop, Store, Taint
+from wellform.python.analyzers.flow.domain.taints import (
+    ANY_TAG,
+    CHECKED,
+    KEPT_IN,
+    MESSAGES,
+    Hop,
+    Store,
+    Taint,
+)
 from wellform.python.analyzers.flow.stored.forms import form_writes
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.files.conventions import is_test_file
@@ -63,15 +71,15 @@ class Writers:
     def _found(self, store: Store) -> Iterator[_Write]:
         """Enter the functions that may write it, and then those that call them."""
         stores = {Store(each, store.name) for each in self._holders(store)}
-        units = self._mentioning(store, stores)
+        is_message = store.holder == MESSAGES
+        stores |= {Store(MESSAGES, ANY_TAG)} if is_message else set()
+        units = self._matching(_FLASHES) if is_message else self._mentioning(store, stores)
         for model in sorted((s.holder for s in stores if type(s.holder) is ClassSymbol), key=str):
             for unit in (each for each in units if each.text.lstrip().startswith("model")):
                 hits = form_writes(self._codebase, unit, model, store.name)
                 yield from ((hit, {hit.taint.trace[0].site.unit.path}) for hit in hits if hit.taint)
         sets = re.compile(rf"""\b{re.escape(store.name)}(?:["']|\s*\+?=(?!=))|{_SETS_ANY}""")
-        functions = [
-            u for u in units if _is_function(u) and (not store.name or sets.search(u.text))
-        ]
+        functions = [u for u in units if _is_function(u) and (is_message or sets.search(u.text))]
         seen = set(functions)
         for calls_up in range(_CALLS_UP + 1):
             for unit in functions:
@@ -97,7 +105,7 @@ class Writers:
 
     def _mentioning(self, store: Store, stores: Set[Store]) -> list[Unit]:
         if isinstance(store.holder, str):
-            return self._matching(rf"{store.holder}(?:\[|\.)" if store.name else _FLASHES)
+            return self._matching(rf"{store.holder}(?:\[|\.)")
         models = sorted(
             (each.holder for each in stores if type(each.holder) is ClassSymbol), key=str
         )

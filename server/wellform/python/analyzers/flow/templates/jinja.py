@@ -170,6 +170,4 @@ class _Converter:
                 return ast.JoinedStr([ast.FormattedValue(value(each), -1) for each in node.nodes])
             case j.MarkSafeIfAutoescape():  # the text of a `trans` block
                 return value(node.expr)
-            case j.Mul():
-                return ast.Tuple([value(node.left), value(node.right)])
         return nodes.unknown(self._site(node))

@@ -1,14 +1,14 @@
 """Rendering a template: what a view asks, and the interpreter that answers."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, strings
 from wellform.python.analyzers.flow.domain.state import join_states
-from wellform.python.analyzers.flow.domain.taints import Hop
+from wellform.python.analyzers.flow.domain.taints import MESSAGES, Hop, Store
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     UNKNOWN,
@@ -133,6 +133,7 @@ class _Renderer(Interpreter):
                     stores.assign(self, target, self.evaluate(value))
                 case nodes.If(test, first, second):
                     branches = conditions.branch(self, test) if test else (self.fork(), self.state)
+                    branches[0].variables.update(self._tagged(test))
                     ends = []
                     for self.state, branch in zip(branches, (first, second), strict=True):
                         self.run(branch)
@@ -173,6 +174,20 @@ class _Renderer(Interpreter):
         if name in _CALLED or FunctionSymbol in map(type, value.origins):
             return self.invoke(attributes.method(self, owner, node), Call(self, node, owner))
         return value
+
+    def _tagged(self, test: ast.expr | None) -> Iterator[tuple[str, Value]]:
+        """Under `{% if "safe" in message.tags %}`, the message is one that was given that tag."""
+        match test:
+            case ast.Compare(
+                ast.Constant(str(tag)),
+                [ast.In()],
+                [ast.Attribute(ast.Name(name), "tags" | "extra_tags")],
+            ) | ast.Compare(
+                ast.Attribute(ast.Name(name), "extra_tags"), [ast.Eq()], [ast.Constant(str(tag))]
+            ):
+                taints = self.state.variables.get(name, UNKNOWN).taints
+                if Store(MESSAGES, "") in (each.name[0] for each in taints) and tag.isalnum():
+                    yield name, records.read(self, Store(MESSAGES, tag), test)
 
     def _global(self, name: str, node: ast.expr) -> Value:
         if (origin := GLOBALS.get(self._framework, {}).get(name)) is None:
