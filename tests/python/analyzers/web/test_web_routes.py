@@ -340,6 +340,36 @@ def by_key(request):
     if not orders.knows(request.headers["Authorization"]):
         raise PermissionError
     orders.create(request.user)
+## a record is deleted on a GET, which nothing checks
+{FLASK}from shop import ajax_only, cache, db
+@app.route("/notes/<n>/drop")
+@login_required
+def drop(n): db.session.delete(shop.note(n)) #! WF205
+@app.route("/notes/<n>/remove", methods=["POST"])
+@login_required
+def remove(n): shop.note(n).delete()
+@app.delete("/notes/<n>")
+@login_required
+def erase(n): shop.note(n).delete()
+@app.route("/notes/<n>/scrap")
+@login_required
+@ajax_only
+def scrap(n): shop.note(n).delete()
+@app.route("/notes/<n>/refresh")
+@login_required
+def refresh(n): cache.delete(n)
+## the same in Django
+{DJANGO}from django.urls import path
+from django.views.decorators.http import require_POST
+@login_required
+def drop(request, n): orders.get(n).delete() #! WF205
+@login_required
+def confirm(request, n):
+    if request.method == "POST":
+        orders.get(n).delete()
+@login_required
+def wrapped(request, n): orders.get(n).delete()
+urlpatterns = [path("a/<n>", drop), path("b/<n>", confirm), path("c/<n>", require_POST(wrapped))]
 ## an exemption in Flask
 {FLASK}from flask_wtf import CSRFProtect
 guard = CSRFProtect(app)

@@ -109,7 +109,7 @@ def _of_endpoint(
         endpoint, every, around
     )
     yield from [missing] if missing else siblings.untied(endpoint, every, around)
-    yield from csrf.exempted(endpoint, around)
+    yield from [*csrf.exempted(endpoint, around)] or csrf.deleting_on_get(endpoint)
     yield from assignment.of_endpoint(reader, endpoint, around)
     yield from exposure.of_endpoint(reader, endpoint, around)
     for function in endpoint.functions:
