@@ -6,10 +6,12 @@ from functools import lru_cache
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
-from wellform.embedded.text import HOLE
+from wellform.embedded.text import HOLE, START, Text
 
 KEYWORDS = frozenset({"!", "{", "if", "then", "elif", "else", "while", "until", "do"})
 ASSIGNMENT = re.compile(r"\w+=")
+NO_OPTION = Text(frozenset({START + "-"}))
+"""A word that is not read as an option."""
 
 Language = Literal["shell", "python", "javascript", "sql", "other"]
 _Reading = Literal["data", "command", "file", "script", "line", "variable", "payload", "field"]

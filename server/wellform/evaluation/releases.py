@@ -27,7 +27,7 @@ class Release:
     def unpack(self, folder: Path) -> None:
         """Write its Python files and templates to `folder`, and mark that as a project's root."""
         with ZipFile(self._wheel()) as wheel:
-            wheel.extractall(folder, filter(_SOURCE.search, wheel.namelist()))
+            wheel.extractall(folder, [each for each in wheel.namelist() if _SOURCE.search(each)])
         (folder / "pyproject.toml").touch()
 
     def _wheel(self) -> Path:

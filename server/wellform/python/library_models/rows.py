@@ -43,7 +43,10 @@ Returns = Literal["response", "html", "data", "redirect"]
 REQUEST = "request"
 """The caller of a handler that answers HTTP requests."""
 EVERY_FUNCTION = "*.def()"
-"""Stands for each function of a library's interface. No real one can have this name."""
+"""Stands for each function with a row's `parameters`, or else for each of a library's interface.
+
+No real one can have this name.
+"""
 
 
 class Provenance(IntEnum):

@@ -25,7 +25,7 @@ _NO_INTERFACE = frozenset({"setup", "noxfile", "docs", "doc", "examples", "scrip
 def entry_point(index: Index, table: Table, unit: Unit) -> EntryPointRow | None:
     """The row that makes a function an entry point."""
     for row in table.every(EntryPointRow) if unit.name and not unit.is_class else ():
-        is_named = any(_is_named(index, unit, name) for name in row.names)
+        is_named = any(_is_named(index, unit, name, row) for name in row.names)
         if is_named and row.holds_with(index.codebase.imports(unit.path)):
             own = (each.arg for each in index.codebase.tree(unit).function(None).args.args)
             names = [each for each in own if each not in ("self", "cls")]
@@ -34,7 +34,9 @@ def entry_point(index: Index, table: Table, unit: Unit) -> EntryPointRow | None:
     return None
 
 
-def _is_named(index: Index, unit: Unit, name: str) -> bool:
+def _is_named(index: Index, unit: Unit, name: str, row: EntryPointRow) -> bool:
+    if name == EVERY_FUNCTION and row.parameters:
+        return all(each in unit.text for each in row.parameters)
     if name == EVERY_FUNCTION:
         return _is_public(index, unit)
     name = name.replace("()", "")

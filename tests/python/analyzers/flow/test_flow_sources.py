@@ -249,6 +249,90 @@ def handler(event): eval(event)
 def application(environ, start_response):
     open(environ["PATH_INFO"])  #! WF101
     open(environ["myapp.settings"])
+
+## WSGI and ASGI applications of any name
+class Preview:
+    def answer(self, environ, start_response):
+        open("/srv/" + environ["PATH_INFO"])  #! WF101
+        open(environ["SCRIPT_FILENAME"])
+    async def __call__(self, scope, receive, send):
+        open("/srv" + scope["path"])  #! WF101
+        open("/srv" + scope["root_path"])
+def other(environ, name): open(environ["PATH_INFO"])
+
+## an empty response of Flask's is a page, unless it is given another type
+from flask import make_response, request
+def page():
+    response = make_response()
+    response.data = request.args["a"]  #! WF104
+def text():
+    response = make_response()
+    response.mimetype = "text/plain"
+    response.data = request.args["a"]
+
+## Jupyter's handlers are Tornado's
+import os
+from jupyter_server.base.handlers import APIHandler
+from notebook.base.handlers import IPythonHandler
+class Build(APIHandler):
+    def post(self): os.system("make " + self.get_argument("goal"))  #! B605
+class Clean(IPythonHandler):
+    def get(self): os.remove(self.get_argument("name"))  #! WF101
+
+## documents and repositories are opened by their paths
+import docx, git, io, openpyxl, pypdf
+from flask import request
+def view():
+    name = request.args["a"]
+    book = openpyxl.load_workbook(name)  #! WF101
+    book.save(name)  #! WF101
+    docx.Document().save(name)  #! WF101
+    pypdf.PdfReader(name)  #! WF101
+    git.Repo.init(path=name)  #! WF101
+    openpyxl.load_workbook(request.files["a"])
+    pypdf.PdfReader(io.BytesIO(request.data))
+
+## an object that a hook has put on `g`
+import requests
+from flask import Flask, g, request
+app = Flask(__name__)
+class Client:
+    def load(self, url): return requests.get(url, timeout=1)  #! WF103
+    def count(self, url): return len(url)
+@app.before_request
+def prepare(): g.client = Client()
+@app.get("/")
+def view(): g.client.load(request.args["a"])
+
+## a compiled pattern is known under any name, in bytes, and with escaped constants
+import os, re
+from flask import request
+word = re.compile("[a-z]+")
+pairs = re.compile(b"(?:[^" + re.escape(b"];") + b"]+;?)*]")
+def view():
+    if word.fullmatch(name := request.args["a"]):
+        os.system("ls " + name)
+    pairs.match(request.data)  #! WF306
+
+## a word that cannot be an option stays so where the order of a command line is lost
+import subprocess
+from flask import request
+def start(words): subprocess.run(words)
+def view(depth):
+    name = request.args["a"]
+    words = ["git", "clone"]
+    if depth:
+        words.extend(["--branch", name])
+    start(words + ["--", name])
+def other(depth):
+    name = request.args["a"]
+    words = ["git", "clone"]
+    if depth:
+        words.extend(["--branch", name])
+    subprocess.run(words + ["origin"])
+    subprocess.run(words + ["--quiet", name])  #! B603
+    subprocess.run(words + ["--upload-pack", name])  #! B603
+    subprocess.run(" ".join(words), shell=True)  #! B602
 """)
 
 SINKS = {
@@ -338,4 +422,18 @@ def test_entry_points(tmp_path, points, expected):
         f"{path.name}:{finding.span.start.line}"
         for path in sorted(tmp_path.rglob("*.py"))
         for finding in flow(path.read_text(), path, **{"entry-points": points}).findings
+    ]
+
+
+def test_a_trace_shows_where_a_path_is_joined():
+    text = (
+        "import os, flask\n"
+        "def place(name):\n"
+        "    return os.path.join('/srv', name)\n"
+        "def view():\n"
+        "    open(place(flask.request.args['a']))\n"
+    )
+    [finding] = flow(text).findings
+    assert (3, "It is joined to a folder") in [
+        (s.span.start.line, s.message) for s in finding.trace
     ]

@@ -54,6 +54,19 @@
   arguments: [0, file, name, fp, fname, filepath_or_buffer, io, path, path_or_buf, path_or_buffer,
     excel_writer]
   or-stream: true
+- sink: openpyxl.load_workbook() openpyxl.Workbook().save() xlrd.open_workbook() xlsxwriter.Workbook()
+    docx.Document() docx.document.Document().save() pptx.Presentation()
+    pptx.presentation.Presentation().save() pypdf.PdfReader() pypdf.PdfWriter().write()
+    pdfplumber.open()
+  kind: path
+  arguments: [0, filename, docx, pptx, path_or_stream, file, stream, path_or_fp]
+  or-stream: true
+- alias: openpyxl.load_workbook()
+  same-as: openpyxl.Workbook()
+- alias: docx.Document()
+  same-as: docx.document.Document()
+- alias: pptx.Presentation()
+  same-as: pptx.presentation.Presentation()
 - sink: os.{rename,renames,replace,link,symlink}()
     shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
   kind: path

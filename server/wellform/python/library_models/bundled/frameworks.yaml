@@ -155,15 +155,20 @@
 - sink: streamlit.components.v1.html()
   kind: html
 
-# AWS Lambda, and WSGI without a framework.
+# AWS Lambda, and WSGI and ASGI without a framework.
 - entry-point: "*.{lambda_handler,handler,handle,main}()"
   parameters: [event, context]
   except: context
   caller: trigger
-- entry-point: "*.{app,application,__call__}()"
+- entry-point: "*.def()"
   parameters: [environ, start_response]
   except: start_response
   keys: [PATH_INFO, QUERY_STRING, REQUEST_URI, HTTP_COOKIE, HTTP_REFERER, HTTP_USER_AGENT, wsgi.input]
+  caller: client
+- entry-point: "*.def()"
+  parameters: [scope, receive, send]
+  except: [receive, send]
+  keys: [path, raw_path, query_string, headers]
   caller: client
 - source: cgi.FieldStorage()
 - propagator: "*.getfirst()"

@@ -12,4 +12,5 @@
   kind: script
 - sink: chameleon.Page{,Text}Template() genshi.template.{Markup,Text,NewText}Template()
     airspeed.Template() bottle.SimpleTemplate() chevron.render() trender.TRender()
+    Cheetah.Template.Template()
   kind: template

@@ -33,6 +33,9 @@
 - sink: git.Repo.clone_from()
   kind: folder
   arguments: [1, to_path]
+- sink: git.Repo() git.Repo.init()
+  kind: folder
+  arguments: [0, path]
 - sink: os.startfile()
   kind: program
 - code: shutil.which() sys.executable

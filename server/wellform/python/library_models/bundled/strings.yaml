@@ -65,6 +65,8 @@
 - sanitizer: "{re,regex}.escape()"
   arguments: <first>
   replaces: {'\': '\\', '*': '\*', +: '\+', '{': '\{', '|': '\|', '?': '\?'}
+- code: re.escape()
+  function: regexes.escaped
 - code: re.compile()
   function: regexes.compiled
   example: re.compile("a")

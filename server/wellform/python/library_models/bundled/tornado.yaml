@@ -4,6 +4,12 @@
   example: request = tornado.httputil.HTTPServerRequest("GET", "/", connection=unittest.mock.Mock());
     tornado.web.RequestHandler(tornado.web.Application(), request)
 - view: tornado.web.{Request,StaticFile}Handler tornado.websocket.WebSocketHandler
+- alias: jupyter_server.*.{Jupyter,API,Authenticated}Handler()
+    notebook.*.{IPython,API,Authenticated}Handler()
+  same-as: tornado.web.RequestHandler()
+  example: jupyter_server.base.handlers, notebook.base.handlers
+- view: jupyter_server.*.{Jupyter,API,Authenticated}Handler
+    notebook.*.{IPython,API,Authenticated}Handler
 - view: tornado.websocket.WebSocketHandler
   methods: on_message
   binds: all

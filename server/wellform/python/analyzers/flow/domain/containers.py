@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from wellform.embedded import programs
+from wellform.embedded.text import HOLE
+from wellform.python.analyzers.flow.domain import edits
 from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
@@ -157,9 +160,24 @@ def extended(value: Value, more: Value) -> Value:
     """A sequence, followed by the elements of `more`."""
     assert value.parts
     known, rest, added = [each for _, each in value.parts.known], value.parts.rest, exact(more)
-    if rest or added is None:
+    if added is None:
         return sequence(known, join_all([rest, element(more)]), value)
+    added = _as_arguments([*known, UNKNOWN] if rest else known, added)
+    if rest:
+        return sequence(known, join_all([rest, *added]), value)
     return sequence(known + added, None, value)
+
+
+def _as_arguments(start: list[Value], added: list[Value]) -> list[Value]:
+    """Note which words of a command line cannot be options, since their order may get lost."""
+    words = [each.text or HOLE for each in (*start, *added)]
+    if not any(each.taints for each in added) or programs.role(words[:1]).kind != "option":
+        return added
+    roles = (programs.role(words[:at]).kind for at in range(len(start), len(words)))
+    return [
+        edits.narrowed(each, programs.NO_OPTION) if role == "data" else each
+        for each, role in zip(added, roles, strict=True)
+    ]
 
 
 def shuffled(value: Value, *added: Value) -> Value:

@@ -10,6 +10,8 @@ from wellform.python.analyzers.flow.effects.responses import RESPONSE
 
 
 def make_response(call: Call) -> Value:
+    if not call.given:
+        return responses.made(call, [], None, None, is_html=True)
     first = call.argument(0)
     responses.respond(
         replace(call, args=[containers.sequence(call.args) if call.args[1:] else first])

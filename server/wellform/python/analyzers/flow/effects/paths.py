@@ -3,11 +3,12 @@
 import stat
 
 from wellform.embedded import paths
+from wellform.embedded.programs import NO_OPTION
 from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
-from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
     HARMLESS,
@@ -22,14 +23,17 @@ from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import ALL, SELF, Provenance
 
 _PATH = "pathlib.Path()"
-_NO_OPTION = Text(frozenset({START + "-"}))
 _NORMAL = lacking([Trait.INNER_PARENT])
 
 
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
-    parts[1:] = (retainted(edits.narrowed(each, _NO_OPTION), _after_a_base) for each in parts[1:])
+    step = Hop(call.site, "is joined to a folder")
+    parts[1:] = (
+        retainted(edits.narrowed(each, NO_OPTION), lambda taint: _after_a_base(taint).then(step))
+        for each in parts[1:]
+    )
     is_last = [each is parts[-1] and not call.spread for each in parts]
     path = mixed(
         p if last else _followed_by_more(p) for p, last in zip(parts, is_last, strict=True)

@@ -1,15 +1,20 @@
 """What a regular expression shows about the text that it matches or cleans, and what it costs."""
 
+import re
+
 from wellform.embedded import backtracking, patterns
 from wellform.embedded import text as texts
 from wellform.embedded.text import ANY, Text, both, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Changed
+from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, portion
 from wellform.python.library_models import kinds
 
 _PATTERN, _FLAGS = "pattern", "flags"
+_NOTES = "<pattern>", "<flags>"
+"""No code can change a compiled pattern, wherever it is kept."""
 _COMPILED = "re.compile()"
 _MANY = 16
 """A pattern that removes more characters than this is there to clean the text."""
@@ -17,8 +22,15 @@ _MANY = 16
 
 def compiled(call: Call) -> Value:
     pattern = call.argument(0, _PATTERN)._replace(taints=())
-    made = containers.with_attribute(call.fresh(_COMPILED), _PATTERN, pattern)
-    return containers.with_attribute(made, _FLAGS, call.get(1, _FLAGS) or constant(0))
+    made = call.fresh(_COMPILED)
+    for name, value in zip(_NOTES, (pattern, call.get(1, _FLAGS) or constant(0)), strict=True):
+        made = containers.with_attribute(made, name, value)
+    return containers.with_attribute(made, _PATTERN, pattern)
+
+
+def escaped(call: Call) -> Value | None:
+    """A constant stays one, so that a pattern which is built from it can be read."""
+    return fold(re.escape, call.argument(0, _PATTERN))
 
 
 def match(call: Call) -> Value:
@@ -85,10 +97,12 @@ def _source(call: Call, position_of_flags: int) -> tuple[str, int]:
     if _is_method(call) and call.name != "sub" and len(call.given) != 1:
         return "", 0
     if _is_method(call) or _COMPILED in pattern.origins:
-        pattern, flags = (containers.attribute(pattern, n) or UNKNOWN for n in (_PATTERN, _FLAGS))
+        pattern, flags = (containers.attribute(pattern, n) or UNKNOWN for n in _NOTES)
     else:
         flags = call.get(position_of_flags, _FLAGS) or constant(0)
     match pattern.constants, flags.constants:
         case [str(source)], [int(bits)]:
             return source, bits
+        case [bytes(data)], [int(bits)]:
+            return data.decode("latin-1"), bits | re.ASCII
     return "", 0

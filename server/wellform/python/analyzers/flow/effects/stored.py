@@ -1,5 +1,8 @@
 """The stores that are no models: a session, what lasts for one request, and flashed messages."""
 
+import re
+from collections.abc import Iterator
+
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, Store
@@ -7,8 +10,11 @@ from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, join_al
 from wellform.python.analyzers.flow.effects import collections
 from wellform.python.analyzers.flow.interpreter import records
 from wellform.python.analyzers.flow.interpreter.frame import frame_of
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _MESSAGES = Store(MESSAGES, "")
+_KEPT = r"\b(g|state)\.(\w+) = ([\w.]*[A-Z]\w*)\("
 
 
 def read(call: Call) -> Value | None:
@@ -16,6 +22,7 @@ def read(call: Call) -> Value | None:
     known = dict(call.owner.parts.known) if call.owner.parts else {}
     keys = [each for each in call.argument(0, "key", "name").strings if each not in known]
     stored = [records.read(frame_of(call.host), _store(call, each), call.node) for each in keys]
+    stored += (Value(origins=(made,)) for each in keys for made in _objects(call, each))
     if call.name.startswith("__"):
         return join_all(stored) if stored else None
     return join_all([collections.get(call), *stored])
@@ -56,6 +63,15 @@ def populate(call: Call) -> Value:
     given = [(name, mixed([frame.attribute(f, "data", call.node), UNKNOWN])) for name, f in fields]
     records.set_fields(frame, _record(call), given, call.node)
     return call.host.guess(call)
+
+
+def _objects(call: Call, key: str) -> Iterator[Instance]:
+    """The project's own objects that are put there, as by a hook before each request."""
+    codebase, wanted = call.host.codebase, (_store(call, key).holder, key)
+    for unit in codebase.matching(call.site.unit.path, _KEPT) if wanted[0] != "session" else ():
+        names = (name for *place, name in re.findall(_KEPT, unit.text) if tuple(place) == wanted)
+        found = (each for name in names for each in Index(codebase).lookup(unit.path, name))
+        yield from (Instance(each, is_open=True) for each in found if isinstance(each, ClassSymbol))
 
 
 def _record(call: Call) -> Value:
