@@ -202,7 +202,8 @@ def replaced(text: Text, old: str, new: str) -> Text:
         text.sample or HOLE,
     )
     is_long = max(map(len, escapes), default=0) > _LONGEST_ESCAPE
-    return result.flattened() if is_long else result
+    # One character is no escape, and a later guard sees it like any other.
+    return result.flattened() if is_long or escapes == {new[0]} else result
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ from wellform.embedded.context import Attack
 from wellform.embedded.html import is_escapable
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.evidence import Alternative
+from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.files.conventions import is_template
 from wellform.python.library_models import kinds
@@ -19,6 +20,11 @@ from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Location
+
+MAY_REACH = "may reach"
+"""The words of a guess. Its confidence does not tell, since that may be another analyzer's."""
+LEADS_THERE = "This call leads there"
+"""A step of a trace that follows no data."""
 
 _UNRESTRICTED_UPLOAD = 434
 _MOST_CALLS_OF_A_GUESS = 2
@@ -134,6 +140,10 @@ def _causes(finding: Finding, hit: Hit) -> Iterator[Location]:
     is_shared = calls_elsewhere and _is_sure(hit) and finding.code.startswith("WF")
     if is_minor or is_shared or is_template(hit.site.unit.path):
         yield hit.site
+    if (built := _insertion(hit)) and _is_sure(hit):
+        is_built_elsewhere = built.site.unit.path != own.path and not finding.code.startswith("WF")
+        if is_built_elsewhere or hit.weakness == "logged-secret":
+            yield built.site
     if hit.store and source and WEAKNESSES[hit.weakness].dangers & (kinds.PATH | kinds.URL):
         yield source  # a path or a URL is best checked before it is stored
 
@@ -159,10 +169,15 @@ def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
     )
 
 
+def _insertion(hit: Hit) -> Hop | None:
+    """The step in which the data first goes into a string."""
+    trace = hit.taint.trace if hit.taint else ()
+    return next((step for step in trace if step.message == strings.INSERTED), None)
+
+
 def _operand(hit: Hit) -> Location | None:
     """Where the data first goes into a string, unless escaping it there would not be enough."""
-    trace = hit.taint.trace if hit.taint else ()
-    first = next((step for step in trace if step.message == strings.INSERTED), None)
+    first = _insertion(hit)
     slots = hit.taint.slots if hit.taint and WEAKNESSES[hit.weakness].language == "html" else ()
     return first.operand if first and all(is_escapable(each.before) for each in slots) else None
 
@@ -204,7 +219,7 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     if taint and taint.trace:
         source, *between = taint.trace
         message += (
-            f": {source.message} {'reaches' if _is_sure(hit) else 'may reach'} {weakness.target}"
+            f": {source.message} {'reaches' if _is_sure(hit) else MAY_REACH} {weakness.target}"
         )
         message += f", by way of {hit.store.title}" if hit.store else ""
         message += f", as {hit.attack.role}" if hit.attack and hit.attack.role else ""
@@ -214,7 +229,7 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         trace.append(step(hit.site, f"It reaches {weakness.target}"))
     elif hit.calls:
         trace = [
-            *(step(each, "This call leads there") for each in hit.calls),
+            *(step(each, LEADS_THERE) for each in hit.calls),
             step(hit.site, message),
         ]
     if hit.site != site:

@@ -90,6 +90,8 @@ class Written:
     path: Path
     owner: str
     name: str
+    is_of_class: bool = False
+    """It is read on the class, which does not have what was stored on an instance."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -164,7 +164,7 @@
   kind: folder
   arguments: [0, location]
   example: django.core.files.storage.FileSystemStorage(location=".")
-- sink: django.core.files.storage.FileSystemStorage().{open,save,delete,path,listdir}()
+- sink: django.core.files.storage.FileSystemStorage().{open,delete,path,listdir}()
   kind: path
   arguments: [0, name, path]
 - code: django.utils._os.safe_join()

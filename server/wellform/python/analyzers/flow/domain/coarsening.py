@@ -36,7 +36,11 @@ _WORD = re.compile(r"\w{0,20}")
 
 def is_grave(value: Value) -> bool:
     """Whether it surely holds data from outside, which is worth following in detail."""
-    return any(each.is_sure and each.dangers & kinds.INJECTIONS for each in value.taints)
+    return any(map(_is_grave, value.taints))
+
+
+def _is_grave(taint: Taint) -> bool:
+    return taint.is_sure and bool(taint.dangers & kinds.INJECTIONS)
 
 
 def is_followed(value: Value) -> bool:
@@ -119,6 +123,9 @@ def _is_request(value: Value) -> bool:
 def flat(value: Value, label: Hashable, *, recurses: bool = False) -> Value:
     """Keep no parts, and one taint. The text around checked data stays, unless it would grow."""
     taints = [each for each in value.taints if each.dangers != kinds.UNTRACED]
+    if any(_is_grave(each) and not each.is_stored for each in taints):
+        # Joined to these, a guess would pass for sure. By itself, it is not reported this deep.
+        taints = [each for each in taints if each.is_sure]
     if recurses or not any(each.text.sample for each in taints):
         taints = list(map(_settled, taints))
     if not taints:

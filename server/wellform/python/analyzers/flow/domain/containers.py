@@ -247,11 +247,12 @@ def _keys(key: Value) -> list[Hashable]:
 
 
 def _nested(value: Value, limits: tuple[int, ...] = _NESTED_KNOWN) -> Value:
-    """Forget the structure of a part that has too much of it. Its taints stay."""
+    """Forget the structure of a part that has too much of it. Its taints stay, as a guess."""
     if not value.parts:
         return value
     if not limits:
-        if value.shape is Shape.OBJECT:  # which of its attributes is no longer known
+        is_tainted_throughout = all(each.taints for _, each in value.parts.known)
+        if value.shape is Shape.OBJECT or not is_tainted_throughout:
             value = retainted(value, Taint.guessed)
         return value._replace(parts=None, origins=value.origins or UNKNOWN.origins)
     parts = each_part(at_most(value.parts, limits[0]), lambda part: _nested(part, limits[1:]))

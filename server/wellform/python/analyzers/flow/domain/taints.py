@@ -145,7 +145,7 @@ class Taint(NamedTuple):
             self.name,
             self.dangers | other.dangers,
             max(self.provenance, other.provenance),
-            self.is_sure or other.is_sure,
+            max(self, other, key=_standing).is_sure,
             self.text if self.text == other.text else either(self.text, other.text),
             distinct(slots) if len(slots) > _FEW_SLOTS else slots,
             graver.is_stored,
@@ -158,6 +158,11 @@ class Taint(NamedTuple):
         text = self.text if self.text == earlier.text else self.text.flattened()
         slots = self.slots if self.slots == earlier.slots else distinct(self.slots)
         return self if (text, slots) == self[4:6] else self._replace(text=text, slots=slots)
+
+
+def _standing(taint: Taint) -> tuple[bool, bool, bool]:
+    """A guess about a request gets no surer for joining a query's text, or a stored value."""
+    return bool(taint.dangers & kinds.INJECTIONS), not taint.is_stored, taint.is_sure
 
 
 def distinct(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
@@ -175,7 +180,7 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
         old = kept.get(name := new.name)
         if old is None and len(kept) >= _MAX_TAINTS:
             source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
-            old = kept.get(name := (source, bool(new.text.sample), HOLE))
+            old = kept.get(name := (source, (bool(new.text.sample), new.is_sure), HOLE))
         if old is None:
             kept[name] = new if name is new.name else new.renamed(name)
         elif old is not new:

@@ -119,6 +119,8 @@ def set_attribute(call: Call) -> None:
 
 def run_code(call: Call) -> Value:
     """Constant code is not read, so it is harmless only if it can call nothing."""
+    if call.name == "compile" and not call.is_used:
+        return UNKNOWN  # it only checks the syntax
     given = call.every(0, "source")
     texts = [text for each in given for text in each.constants or [None]]
     is_computed = not isinstance(next(iter(getattr(call.node, "args", ())), None), ast.Constant)

@@ -1,5 +1,6 @@
 """Queries in SQL, and MongoDB's filters."""
 
+import ast
 import re
 
 from wellform.python.analyzers.flow.call import Call
@@ -19,7 +20,8 @@ def sql(call: Call) -> None:
 
 def probable_sql(call: Call) -> None:
     """Not every `execute` runs SQL, so on an unknown object a guess needs to look like text."""
-    text = call.get(*_QUERY) or call.spread
+    has_star = ast.Starred in map(type, getattr(call.node, "args", ()))
+    text = call.get(*_QUERY) or (call.spread if has_star else None)
     if text and (text.text or text.is_sure):
         sql(call)
 

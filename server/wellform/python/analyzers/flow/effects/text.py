@@ -198,6 +198,8 @@ def starts_with(call: Call) -> Value:
         return HARMLESS
     prefixes = containers.exact(given) or [given]
     starts = [each for prefix in prefixes for each in prefix.strings or [prefix.text or HOLE]]
+    if any(_surely_starts(text, each) for each in prefixes):
+        return constant(True)
     passed = guards.limited(
         text, Text(starts=frozenset(starts), sample=HOLE) if all(starts) else ANY
     )
@@ -208,6 +210,14 @@ def starts_with(call: Call) -> Value:
     known = [each.text for each in prefixes if len(each.constants or ()) == 1 and each.text]
     failed = lacking(START + each for each in known)
     return guards.outcome(passed, guards.limited(text, failed) + guards.not_climbing(text, failed))
+
+
+def _surely_starts(text: Value, prefix: Value) -> bool:
+    """Whether all its data was put behind this constant text."""
+    is_fixed = len(prefix.constants or ()) == 1 and prefix.text and not prefix.is_setting
+    starts = (text.text, *(slot.before for each in text.taints for slot in each.slots))
+    is_built = text.is_traced and not text.is_setting
+    return bool(is_fixed and is_built) and all(each.startswith(prefix.text) for each in starts)
 
 
 @_folded

@@ -56,7 +56,7 @@ def member(frame: Frame, of: ClassSymbol | Instance, name: str) -> Value | None:
     found = frame.ask(Member(owner.path, owner.name, name, is_super)).result
     if found == NOTHING:
         return None
-    return _with_writes(frame, found, Written(owner.path, owner.name, name))
+    return _with_writes(frame, found, Written(owner.path, owner.name, name, owner is of))
 
 
 def _from_library(frame: Frame, dotted: str, node: ast.AST | None) -> Value:

@@ -30,7 +30,13 @@ from wellform.python.analyzers.flow.summaries import (
 )
 from wellform.python.semantics.entry_points import entry_point
 from wellform.python.semantics.index.names import Index
-from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol, defined_by
+from wellform.python.semantics.index.symbols import (
+    ClassSymbol,
+    FunctionKind,
+    FunctionSymbol,
+    defined_by,
+    role_of,
+)
 from wellform.python.semantics.index.units import BODY, Tree, Unit, qualified
 from wellform.python.semantics.registrations import Route, described
 
@@ -173,6 +179,8 @@ def _written(frame: Frame, question: Written) -> Iterator[Value]:
     owner, name = ClassSymbol(question.path, question.owner), question.name
     for of in Index(frame.codebase).classes(owner) if question.owner else [owner]:
         for writer in frame.codebase.units(of.path, qualified(of.name, f"{name}:=")):
+            if question.is_of_class and role_of(writer) is not FunctionKind.CLASS_METHOD:
+                continue
             function = FunctionSymbol(writer)
             row = entry_point(Index(frame.codebase), frame.library.table, writer)
             routes = (described(row, Route(function)),) if row else ()

@@ -1,0 +1,103 @@
+"""Flows that do not exist, or are only a guess, each beside a relative that is real."""
+
+import pytest
+
+from flows import PRELUDE, cases, check_module, check_view, flow, write
+from wellform.core.findings import Level
+
+VIEWS = cases(r"""
+## keywords alone are no query for an unknown object
+c.execute(**request.json)
+c.execute(*request.json)  #! B608
+## compiled code that is thrown away
+compile(t, "<query>", "eval")
+d.code = compile(u, "<query>", "eval")  #! B102
+## a guard sees the character that a replacement has put in
+from pathlib import PurePosixPath
+one, other = PurePosixPath(t.replace("\\", "/")), PurePosixPath(u)
+if one.is_absolute() or other.is_absolute() or ".." in one.parts or ".." in other.parts:
+    abort(400)
+open(os.path.join("/srv", str(one)))
+open(os.path.join("/srv", str(other).replace("\\", "/")))  #! WF101
+## a start that was written out
+page, anything = f"/web/{t}", u if c else f"/web/{u}"
+redirect(page if page.startswith("/") else f"/{page}")
+redirect(anything if anything.startswith("/") else "/")  #! WF102
+if not page.startswith("/web/admin"):
+    run(page)  #!
+## Django's storage saves nothing outside its folder, but opens any file in it
+from django.core.files.storage import default_storage
+default_storage.save(t, c)
+default_storage.open("public/" + u)  #! WF101
+""")
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_in_a_view(name):
+    check_view(VIEWS[name])
+
+
+def test_a_class_does_not_have_what_its_instances_store():
+    check_module("""
+        class Message:
+            agent = origin = None
+            def fill(self):
+                self.agent = request.headers["User-Agent"]
+            @classmethod
+            def remember(cls):
+                cls.origin = request.headers["Origin"]
+        def upgrade():
+            run(Message.agent)
+            run(Message().agent)  #!
+            run(Message.origin)  #!
+    """)
+
+
+def confidences(text):
+    found = flow(PRELUDE + text).findings
+    return [each.confidence for each in found if each.severity is Level.HIGH]
+
+
+@pytest.mark.parametrize(("step", "wanted"), [("str", [Level.HIGH]), ("lib.field", [])])
+def test_a_guess_gets_no_surer_for_being_part_of_a_query(step, wanted):
+    text = f"""import lib, sqlite3
+def fetch(query): sqlite3.connect("a").execute(query)
+def one(order): fetch(f"SELECT a FROM t ORDER BY {{{step}(order)}}")
+def two(order): one(order)
+def view(): two(request.args["order"])
+"""
+    assert confidences(text) == wanted
+
+
+@pytest.mark.parametrize(("other", "wanted"), [("0", Level.LOW), ("t", Level.HIGH)])
+def test_a_part_of_a_forgotten_structure_is_a_guess(other, wanted):
+    text = f'def view():\n    t = request.args["t"]\n    run([[[(t, {other})]]][0][0][0][1])\n'
+    assert confidences(text) == [wanted]
+
+
+def test_a_secret_that_one_function_logs_again_and_again_is_one_finding():
+    check_module("""
+        import logging
+        def clone(user, password, api_key):
+            url = f"https://{user}:{password}@host"
+            logging.info("Cloning %s", url)  #! WF115
+            logging.info("Cloned %s", url)
+            logging.info("Key: %s", api_key)  #! WF115
+            logging.info("Key: %s", api_key)  #! WF115
+    """)
+
+
+def test_a_query_that_another_file_builds_is_one_finding(tmp_path):
+    store = """import sqlite3
+def fetch(query): sqlite3.connect("a").execute(query)
+def ordered(field): fetch(f"SELECT a FROM t ORDER BY {field}")
+"""
+    write(tmp_path, {"store.py": store})
+    text = f"""{PRELUDE}import store
+store.ordered(request.args["a"])
+store.ordered(request.args["b"])
+store.fetch("SELECT a FROM " + request.args["a"])
+store.fetch("SELECT b FROM " + request.args["b"])
+"""
+    found = flow(text, tmp_path / "views.py").findings
+    assert [len(each.sources) for each in found] == [2, 1, 1]
