@@ -96,6 +96,42 @@ def codes(chosen, text, path=None):
         ("B608", "db.execute('SELECT a FROM t WHERE b = <>'.format(**x))", ":{b}", "{b}"),
         ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{<>}'\")", "config.VERSION", "x"),
         ("B701", "jinja2.Environment(<>)", "**options", "loader=loader"),
+        ("B106", "args_<> = dict(host='db', user='root', password='hunter2')", "example", "main"),
+        ("B105", "a = {'<>': {'user': 'joe', 'password': 'hunter2'}}", "example", "default"),
+        ("B105", "<> = dict(url=os.getenv('DB_PASSWORD', 'Xk29fjq'))", "SAMPLE", "DATABASE"),
+        ("B105", "class <>Config:\n    SECRET_KEY = 'dev'", "Development", "Production"),
+        ("B105", "class TestConfig:\n    SECRET_KEY = '<>'", "secret", "sk4Xq92jfLs81mZ"),
+        (
+            "WF115",
+            "def f(key):\n    api_key = f'{key<>}***'\n    logging.info(api_key)",
+            "[:4]",
+            "",
+        ),
+        ("B105", "CONF_PORT = <>\nCONF_PASSWORD = 'password'", "'port'", "'5432'"),
+        ("B105", "TOKEN_<> = '^[a-zA-Z0-9][a-zA-Z0-9_.@]*$'", "NAME_REGEX", "SECRET"),
+        (
+            "B608",
+            'for row in c.fetchall():\n    c.execute(f"SELECT a FROM t WHERE b = <>")',
+            "{row[0]}",
+            "'{row[0]}'",
+        ),
+        ("B603", "def f(x):\n    subprocess.run([x])\n<>", "f(input())", "f(request.args['a'])"),
+        (
+            "B608",
+            "def f(x):\n    db.execute('SELECT a FROM ' + x)\ndef g(x):\n    f(x)\n"
+            "def h(x):\n    g(x)\n<>(input())",
+            "h",
+            "f",
+        ),
+        ("B603", "subprocess.run([<>(lib.task(request.args['a']))])", "lib.program", "str"),
+        ("B704", "import markupsafe\nmarkupsafe.Markup(lib.<>(request.args['a']))", "bleach", "x"),
+        (
+            "B202",
+            "import tarfile\ndef f(t, d):\n for m in t:\n  if <>: continue\n  kept.append(m)\n"
+            " t.extractall(d, kept)",
+            "os.path.commonpath([d, place(m)]) != d",
+            "m.isdir()",
+        ),
         ("WF101", "def f(x):\n    open(x)\nf(<>(lib.find(request.args['a'])))", "lib.at", "str"),
         (
             "WF104",
@@ -134,6 +170,9 @@ def test_a_test_keeps_only_its_flows():
         ("B311", "token = random.choice(['a', 'b'])"),
         ("B301", "pickle.load(store.stream())"),
         ("B321", "ftplib.FTP(host)"),
+        ("B608", "db.execute(f\"SELECT 1 FROM sqlite_master WHERE name = '{table}'\")"),
+        ("B113", "import requests\ndef f(url):\n    requests.get(url)"),
+        ("B701", "jinja2.Environment()"),
         ("B703", "mark_safe(f'<b>{store.size()}</b>')"),
         ("B108", "PID_FILE = '/tmp/app.pid'"),
         ("B306", "import tempfile\nif __name__ == '__main__':\n    tempfile.mktemp()"),
@@ -178,6 +217,7 @@ def test_such_signs(tmp_path, code, text):
         ("app/management/commands/fill.py", {"B105", "B307", "WF101", "WF102"}),
         ("app/vendor/lib/a.py", {"B307", "WF101", "WF102"}),
         ("app/test_utils/server.py", {"WF101"}),
+        ("app/_tests/server.py", {"WF101"}),
     ],
 )
 def test_the_place_decides(tmp_path, name, shown):
@@ -191,6 +231,52 @@ def f(x):
     open(request.args['a'])
     flask.redirect(request.args['a'])"""
     assert codes(DEFAULT, text, root / name) == shown
+
+
+def test_a_weak_guess_is_shown_where_the_call_would_be_without_it():
+    assert "B605" in codes(DEFAULT, "os.system(lib.line(lib.task(request.args['a'])))")
+
+
+@pytest.mark.parametrize(("name", "shown"), [("safe_extract", set()), ("unpack", {"B202"})])
+def test_an_extraction_in_another_file_goes_by_its_name(tmp_path, name, shown):
+    write(tmp_path, {"disk.py": f"def {name}(tar):\n    for m in tar:\n        tar.extract(m)\n"})
+    text = f"import disk, tarfile\ndisk.{name}(tarfile.open(path))"
+    assert codes(DEFAULT, text, tmp_path / "a.py") == shown
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        (
+            "B324",
+            "def sign_in(data, password):\n    data['pw'] = hashlib.md5(password).hexdigest()",
+        ),
+        ("B305", "from cryptography.hazmat.primitives.ciphers import modes\nmodes.ECB()"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("sign", "is_shown"),
+    [
+        ("store.load('https://files.example/login')", False),
+        ("API_URL = 'https://files.example/v1'", False),
+        ("AVATARS = 'https://faces.example/'", True),
+        ("import flask\nAPI_URL = 'https://files.example/v1'", True),
+    ],
+)
+def test_a_client_follows_the_protocol_of_its_service(tmp_path, code, text, sign, is_shown):
+    write(tmp_path, {"store.py": ""})
+    text = f"import hashlib, store\n{sign}\n{text}\n"
+    found = DEFAULT.diagnose(Snapshot(text, tmp_path / "a.py")).findings
+    assert (code in {each.code for each in found}) == is_shown
+
+
+@pytest.mark.parametrize(("between", "shown"), [("\n", set()), (" ", {"WF104"})])
+def test_a_backslash_needs_a_second_value_on_its_line(tmp_path, between, shown):
+    script = '<script>a = "{{ a }}";' + between + 'b = "{{ b }}"</script>'
+    write(tmp_path, {"templates/page.html": script})
+    text = "import flask\nflask.render_template('page.html', a=request.args['a'], b=request.path)"
+    assert codes(DEFAULT, text, tmp_path / "a.py") == shown
+    assert "WF104" in codes(LOW, text, tmp_path / "a.py")
 
 
 def test_a_broken_file_is_judged_by_its_healthy_lines():

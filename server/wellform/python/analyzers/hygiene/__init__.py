@@ -33,9 +33,9 @@ _LOW_BUT_TELLING: dict[str, _Test] = {
 _MATTERS: dict[str, _Test] = {
     **_LOW_BUT_TELLING,
     **dict.fromkeys(("B102", "B307"), calls.runs_text),
-    "B113": calls.is_given_its_input,
+    "B113": calls.may_be_stalled,
     **dict.fromkeys(("B301", "B302", "B614"), calls.loads_foreign_data),
-    **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.is_given_its_input),
+    **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.may_be_stalled),
     "B201": settings.is_deployed,
     "B202": calls.extracts_unchecked,
     "B506": calls.loads_unsafe_yaml,
@@ -46,6 +46,7 @@ _MATTERS: dict[str, _Test] = {
     "B104": settings.is_fixed_address,
     "B108": settings.is_predictable_path,
     **dict.fromkeys(("B303", "B324"), safeguards.hash_protects),
+    **dict.fromkeys(("B304", "B305", "WF119"), safeguards.is_own_cipher),
     **dict.fromkeys(("B323", "B501"), settings.never_verifies),
     **dict.fromkeys(("B312", "B321"), settings.is_chosen_protocol),
     "B701": settings.may_render_html,
@@ -59,7 +60,10 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
         return False
     code = finding.code
     if finding.analyzer != Web.name and flows.is_injection(finding):
-        return flows.is_minor(finding, place(path))
+        if flows.is_minor(finding, place(path)):
+            return True
+        if not flows.is_far_fetched(finding):
+            return False
     is_low = finding.severity is Level.LOW and code not in _LOW_BUT_TELLING
     if is_low or code in _NEEDS_A_TRACE | _NO_ATTACK or flows.is_roundabout(finding):
         return True
@@ -74,7 +78,7 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
     if code == "B103":  # it is medium if only the file's group gains a right
         return finding.severity < Level.HIGH
     if is_secret:
-        return False
+        return not _holds(safeguards.is_no_example, finding, read)
     if code not in ("B201", "WF301") and not _holds(_is_in_use, finding, read):
         return True
     if finding.trace and code in ("B303", "B324", "WF118"):  # a password is known to get there

@@ -31,7 +31,15 @@ _FREE_TEXT = re.compile(
     r"(?:\w*_)?(?:\w*name|title|label|description|summary|comment|text|message|error|body|content"
     r"|subject|email|query|value|tag|note)s?"
 )
-_REFUSES_A_MEMBER = re.compile(r"\.name\b.*\braise\b", re.DOTALL)
+_REFUSES_A_MEMBER = re.compile(
+    r"\.name(?:list)?\b.*\braise\b|(?:commonpath|is_relative_to)\(.*\b(?:raise|continue)\b",
+    re.DOTALL,
+)
+_FETCHES = frozenset({"fetchone", "fetchall", "fetchmany"})
+_CATALOG = re.compile(
+    r"(?i)\b(?:information_schema\.|pg_catalog\.|sqlite_(?:master|schema)\b|from\s+pg_[a-z]"
+    r"|sys\.(?:tables|columns|objects|schemas|indexes)\b|(?:all|user|dba)_tab(?:les|_columns)\b)"
+)
 _MARKERS = re.compile(r"\w*(?:placeholder|marker|qmark)s?", re.IGNORECASE)
 
 
@@ -43,8 +51,12 @@ def has_unknown_input(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
-    """For a call that can at worst be made to hang, so that unknown input is not enough."""
     return (value := _input(node)) is not None and is_handed_in(source, value)
+
+
+def may_be_stalled(source: ProjectFile, node: ast.AST) -> bool:
+    """For a call that can at worst be made to hang. In an application, a trace has to show that."""
+    return not is_inner(source) and is_given_its_input(source, node)
 
 
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
@@ -88,26 +100,38 @@ def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
-    """Not if the function has gone through the members, and refused some by their paths."""
+    """Not if the function has gone through the members, and refused some by their paths.
+
+    A call that leads to the extraction in another file goes by its name.
+    """
+    if isinstance(node, ast.Call) and re.search("(?<!un)safe|secure", last_name(node.func)):
+        return False
     loops = (n for n in ast.walk(source.function(node) or node) if isinstance(n, ast.For))
-    checks = (ast.unparse(each) for each in loops if source.end(each) <= source.start(node))
+    checks = (source.text[source.start(n) : min(source.end(n), source.start(node))] for n in loops)
     return not any(_REFUSES_A_MEMBER.search(each) for each in checks)
 
 
 def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
-    """The name of a table and a row of placeholders cannot be parameters, and are seldom input."""
+    """The name of a table and a row of placeholders cannot be parameters, and are seldom input.
+
+    In a query of the database's catalog, the values are such names too.
+    """
     if isinstance(node, ast.Call) and node.args and last_name(node.func) != "format":
         node = definition(source, node.args[0])
     if not isinstance(node, ast.expr):
         return True
     if not (query := _spliced(source, whole_string(source, node))).holes:
         return True
+    if is_inner(source) and _CATALOG.search(query.text):
+        return False
     before, counts = "", set() if is_inner(source) else {"limit", "offset"}
     for token in sql.TOKEN.finditer(query.text):
         for hole in query.holes_in(*token.span()):
             if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
                 continue
             if token["named"] or before == ":":  # it names a parameter
+                continue
+            if token[0] == HOLE and _is_fetched(source, hole.node):  # unquoted, it is a number
                 continue
             is_value = token[0].startswith("'") or before in sql.COMPARES | counts
             is_quoted = token[0].startswith('"') and before in ("(", ",")
@@ -186,6 +210,11 @@ def _spliced(source: ProjectFile, node: ast.expr) -> Template:
 def _is_from_a_file(source: ProjectFile, value: ast.expr) -> bool:
     calls = (each.func for each in ingredients(source, value) if isinstance(each, ast.Call))
     return not _READS_A_FILE.isdisjoint(map(last_name, calls))
+
+
+def _is_fetched(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether it is taken from the rows of a query."""
+    return not _FETCHES.isdisjoint(map(last_name, ingredients(source, value)))
 
 
 def _is_parameter(source: ProjectFile, node: ast.expr) -> bool:

@@ -18,7 +18,7 @@ class Place(Enum):
 
 
 _FOLDERS = {
-    Place.TEST: r"testing|(?:unit|e2e|integration|functional)_?tests?|tests?_(?:utils|helpers)",
+    Place.TEST: r"testing|(?:unit|e2e|integration|functional)?_?tests?|tests?_(?:utils|helpers)",
     Place.ASIDE: r"_?vendor(?:ed)?|(?:third|3rd)_?party_?libs?|(?:third_|3rd_?)party|site-packages"
     r"|node_modules|examples?|samples?|demos?|docs?|benchmarks?",
     Place.CHORE: r"migrations?|alembic|management/commands|scripts",

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import takewhile
 
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene.inputs import is_inner
@@ -18,6 +19,7 @@ from wellform.python.semantics.libraries.written_secrets import secrets_in, susp
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients, products
+from wellform.python.semantics.reaching import definition
 from wellform.python.semantics.scopes import Function
 
 _CLIENTS = frozenset(
@@ -25,18 +27,25 @@ _CLIENTS = frozenset(
 )
 _SERVERS = frozenset({"flask", "django", "fastapi", "starlette", "tornado", "bottle", "cherrypy"})
 _SENDS = re.compile(r"post|urlopen|(?:\w+_)?request|api_\w+|\w+_api")
+_FETCHES = re.compile(rf"load|fetch|download|{_SENDS.pattern}")
+_REMOTE = re.compile(r"https?://(?!localhost|127\.)\w")
+_OF_AN_API = re.compile(r"(?i)api_(?:url|base)|endpoint")
+_MASK = re.compile(r"\*\*\*|\.\.\.|…")
 _ANSWERS_A_CHALLENGE = re.compile(r"\b(?:realm|cnonce|qop)\b")
 _UNPREDICTABLE = frozenset({"urandom", "uuid4", "token_bytes", "token_hex", "SystemRandom"})
 _REFUSED = re.compile(r"(?i)\b(?:invalid|expired|unknown|stale|bad|wrong) (?:\w+ )?(?:token|key)")
+_EXAMPLE = re.compile(r"(?i)(?:^|_)(?:example|sample|placeholder)s?(?:_|$)")
+_FOR_DEVELOPMENT = re.compile(r"(?:Dev|Development|Test|Testing)(?:Config|Settings)")
+_PATTERN = re.compile(r"(?i)_(?:regexp?|re|pattern)$")
 _OF_TEXT = frozenset({*dir(str), *dir(bytes)})
 
 
 def is_secret(source: ProjectFile, node: ast.AST) -> bool:
     """Bandit goes by a part of the name alone."""
-    for value in suspected_values(source, node):
+    for value in suspected_values(source, node) if is_no_example(source, node) else ():
         if (text := source.strings.get(value)) is None:
             continue
-        if secrets.is_sentence(text):
+        if secrets.is_sentence(text) or _is_a_word_for_one(source, value):
             continue
         is_named = any(secrets.is_secret(label, text) for label in labels(source, value))
         if (is_named and not secrets.is_wording(text)) or secrets.is_secret_by_value(text):
@@ -44,6 +53,35 @@ def is_secret(source: ProjectFile, node: ast.AST) -> bool:
         if not text or value in source.once(secrets_in):  # other empty ones are notices
             return True
     return False
+
+
+def is_no_example(source: ProjectFile, node: ast.AST) -> bool:
+    """Not if it is part of something named as one, or a mere word in settings for tests."""
+    classes = (each.name for each in source.ancestors(node) if isinstance(each, ast.ClassDef))
+    if any(map(_FOR_DEVELOPMENT.fullmatch, classes)):
+        texts = filter(None, map(string, ast.walk(source.statement(node))))
+        return any(map(secrets.looks_random, texts))
+    parts = takewhile(lambda each: not isinstance(each, ast.stmt), (node, *source.ancestors(node)))
+    wholes = (each for each in parts if isinstance(each, ast.Call | ast.Dict | ast.List))
+    return not any(_EXAMPLE.search(name) for each in wholes for name in labels(source, each))
+
+
+def _is_a_word_for_one(source: ProjectFile, value: ast.Constant) -> bool:
+    """Whether it is a pattern, or one of several constants such as `CONF_PASSWORD = "password"`."""
+    if any(map(_PATTERN.search, labels(source, value))):
+        return True
+    statement = source.statement(value)
+    start, block = _before_its_value(statement), getattr(source.parent(statement), "body", ())
+    return bool(start) and any(_before_its_value(n) == start for n in block if n is not statement)
+
+
+def _before_its_value(statement: ast.AST) -> str:
+    """The start of a constant's name that ends in its own value."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant(str(word))) if word.islower():
+            start = name.removesuffix(f"_{word.upper()}")
+            return start if start != name else ""
+    return ""
 
 
 def draws_a_safeguard(source: ProjectFile, node: ast.AST) -> bool:
@@ -70,6 +108,11 @@ def is_own_choice(source: ProjectFile, node: ast.AST) -> bool:
     return not (isinstance(node, ast.Call) and _is_for_a_service(source, node))
 
 
+def is_own_cipher(source: ProjectFile, _: ast.AST) -> bool:
+    """A client encrypts as the other side's protocol says."""
+    return not (is_inner(source) and source.once(_calls_a_service) and _is_a_client(source))
+
+
 def holds_a_login(source: ProjectFile, node: ast.AST) -> bool:
     """Whether the cookie is one that is worth stealing."""
     if not is_deployed(source, node):
@@ -91,7 +134,14 @@ def logs_text(source: ProjectFile, node: ast.AST) -> bool:
         return False
     named = [n for n in ast.walk(node) if isinstance(n, ast.Name) and secrets.naming(n.id)]
     whole = [n for n in named if not isinstance(source.parent(n), ast.Attribute)]
-    return not whole or not all(_has_fields(source, each) for each in whole)
+    return not whole or not all(_has_fields(source, n) or _is_masked(source, n) for n in whole)
+
+
+def _is_masked(source: ProjectFile, name: ast.Name) -> bool:
+    """Whether it is a slice with stars or dots."""
+    parts = list(ast.walk(definition(source, name)))
+    is_cut = any(isinstance(each, ast.Slice) for each in parts)
+    return is_cut and any(_MASK.search(string(each) or "") for each in parts)
 
 
 def _has_fields(source: ProjectFile, name: ast.Name) -> bool:
@@ -113,4 +163,16 @@ def _is_for_a_service(source: ProjectFile, call: ast.Call) -> bool:
 def _is_a_client(source: ProjectFile) -> bool:
     """Whether the file makes requests, and serves none."""
     modules = imported_modules(source)
-    return _SERVERS.isdisjoint(modules) and not _CLIENTS.isdisjoint(modules)
+    if not _SERVERS.isdisjoint(modules):
+        return False
+    return not _CLIENTS.isdisjoint(modules) or source.once(_calls_a_service)
+
+
+def _calls_a_service(source: ProjectFile) -> bool:
+    """Whether it fetches another host's URL through its project's own client, or names an API's."""
+    for url in (node for node, text in source.strings.items() if _REMOTE.match(text)):
+        takers = filter(None, (passed_to(source, each) for each in products(source, url)))
+        is_fetched = any(_FETCHES.fullmatch(last_name(each.func)) for each in takers)
+        if is_fetched or any(map(_OF_AN_API.search, labels(source, url))):
+            return True
+    return False

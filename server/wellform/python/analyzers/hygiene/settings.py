@@ -65,8 +65,8 @@ def may_render_html(source: ProjectFile, node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and unpacks_keywords(node):
         return False  # those may turn it on
     loads = {"get_template", "select_template", "from_string"}
-    shows_templates = any(each.attr in loads for each in source.every(ast.Attribute))
-    return not shows_templates or bool(re.search(r"(?i)html?\b|xml\b|</\w+>", source.text))
+    shows_use = is_inner(source) or any(each.attr in loads for each in source.every(ast.Attribute))
+    return not shows_use or bool(re.search(r"(?i)html?\b|xml\b|</\w+>", source.text))
 
 
 def _is_default(call: ast.Call) -> bool:
