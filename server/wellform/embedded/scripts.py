@@ -64,4 +64,4 @@ def _context(before: str, *examples: str) -> Context:
     if quote not in ("'", '"', "`") or is_in_field:
         return Context(_ARITHMETIC, (*examples[:2], "secret"), _AS_DATA)
     breaking = (each.format(quote) for each in examples[2:])
-    return Context(any_of(quote + "\\" + fields), (*breaking, "\\"), _AS_DATA, escapes=r"\\.")
+    return Context(any_of(quote + fields + "\\"), (*breaking, "\\"), _AS_DATA, escapes=r"\\.")

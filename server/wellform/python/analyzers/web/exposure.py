@@ -12,6 +12,7 @@ from wellform.python.analyzers.web.reader import Reader, location
 from wellform.python.analyzers.web.signs import Sign
 from wellform.python.analyzers.web.surroundings import Surroundings
 from wellform.python.analyzers.web.usage import Use, uses
+from wellform.python.semantics import orm
 from wellform.python.semantics.calls import argument, dotted, last_name, string
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
 from wellform.python.semantics.index.units import Unit
@@ -25,7 +26,7 @@ _MAY_EXPOSE = re.compile(
 )
 _SENDS = re.compile(r"jsonify|\w*Response|make_response|dumps|dict|list|str|jsonable_encoder")
 _DUMPS = re.compile(r"_?(?:to|as)_?(?:dict|json)|seriali[sz]e|json|dict")
-_FETCHES = re.compile(r"all|first|one\w*|get|get_or_404|scalar\w*")
+_FETCHES = orm.LOOKUPS | {"all", "scalars"}
 
 
 def of_serializer(reader: Reader, around: Surroundings, header: Unit) -> Iterator[Fault]:
@@ -157,7 +158,7 @@ def _secrets(reader: Reader, source: UnitSource, node: ast.expr, is_typed: bool)
             whole = of_record(record)
         case ast.Call(ast.Attribute(record, "values"), [], []):
             whole = of_record(record)
-        case ast.Call(ast.Attribute(attr=method)) if is_typed and _FETCHES.fullmatch(method):
+        case ast.Call(ast.Attribute(attr=method)) if is_typed and method in _FETCHES:
             whole = of_record(node)
         case ast.Call(ast.Name()) | ast.Name() if is_typed:
             whole = (

@@ -1,4 +1,4 @@
-"""The fields of the project's models, forms, serializers and schemas."""
+"""What the project's forms, serializers and schemas take in and give out of its models."""
 
 import ast
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wellform.python.analyzers.web.reader import Code, Reader, location
+from wellform.python.semantics import orm
 from wellform.python.semantics.calls import argument, is_constant, last_name, string
 from wellform.python.semantics.index.symbols import ClassSymbol
 from wellform.python.semantics.index.units import Location, Unit
@@ -27,10 +28,6 @@ PASSWORD = re.compile(
 )
 _DJANGO_USER = re.compile(r"django\..*\.(?:Abstract\w*User|User|get_user_model\(\))")
 _DJANGO_USER_FIELDS = ("password", "is_superuser", "is_staff", "user_permissions")
-_TABLE = re.compile(
-    r".*\b(?:Model|SQLModel|Document|DeclarativeBase|declarative_base\(\)|Abstract\w*User)"
-)
-_COLUMN = re.compile(r"__tablename__|Column\(|mapped_column\(")
 
 
 class Model(NamedTuple):
@@ -70,12 +67,7 @@ def model(reader: Reader, source: UnitSource, node: ast.expr) -> Model:
 
 def is_table(reader: Reader, of: Model) -> bool:
     """Whether its instances are stored, as those of a schema are not."""
-    if of.symbol is None:
-        return of.is_django_user
-    bases = [each for each in reader.libraries(of.symbol) if _TABLE.fullmatch(each)]
-    if any(each.endswith("SQLModel") for each in bases):
-        return any(header.keywords for header in reader.index.headers(of.symbol))
-    return bool(bases) or any(_COLUMN.search(each.text) for each, _, _ in reader.body(of.symbol))
+    return of.is_django_user or bool(of.symbol and orm.fields(reader.codebase, of.symbol))
 
 
 def model_of_record(reader: Reader, source: UnitSource, node: ast.expr) -> Model | None:

@@ -252,8 +252,8 @@ def _nested(value: Value, limits: tuple[int, ...] = _NESTED_KNOWN) -> Value:
         return value
     if not limits:
         is_tainted_throughout = all(each.taints for _, each in value.parts.known)
-        if value.shape is Shape.OBJECT or not is_tainted_throughout:
-            value = retainted(value, Taint.guessed)
-        return value._replace(parts=None, origins=value.origins or UNKNOWN.origins)
+        is_guess = value.shape is Shape.OBJECT or not is_tainted_throughout
+        whole = value._replace(parts=None, origins=value.origins or UNKNOWN.origins)
+        return retainted(whole, Taint.guessed) if is_guess else whole
     parts = each_part(at_most(value.parts, limits[0]), lambda part: _nested(part, limits[1:]))
     return value if parts is value.parts else value._replace(parts=parts)
