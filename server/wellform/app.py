@@ -8,9 +8,11 @@ from threading import Event
 from wellform.core.candidates import Suggestion
 from wellform.core.comment_requests import Translator
 from wellform.core.errors import ModelError
+from wellform.core.history import History
 from wellform.core.installation import explaining_missing_libraries
 from wellform.core.progress import Progress
 from wellform.core.protocols import Generator
+from wellform.engine.next_edits import NextEdits
 from wellform.engine.pipeline import Engine, RankingEngine
 from wellform.python.checker import PythonChecker
 from wellform.python.language import Python
@@ -77,6 +79,14 @@ def engine(
     for_prompts = project.excluding(lambda _: True) if settings.may_lack_exclusions else project
     checker = PythonChecker(project, settings)
     return Engine(Python(for_prompts), checker, generator, settings, translator)
+
+
+def next_edits(settings: Settings, project: Project, history: History) -> NextEdits:
+    # Imported here, so that `check` never pays for it.
+    from wellform.python.next_edits import PythonLearner
+
+    project = project.excluding(settings.excludes)
+    return NextEdits(PythonLearner(project), PythonChecker(project, settings), history)
 
 
 def lazy_engine(settings: Settings, progress: Progress) -> Engine:

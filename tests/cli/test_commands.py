@@ -105,6 +105,7 @@ def test_demo_shows_ranked_completions_and_a_diff(tmp_path):
     assert status == 0
     assert "1. Q 1.00" in out
     assert '+    return db.execute("SELECT * FROM users WHERE name = ?"' in out
+    assert "Tab: Rename `message` to `payload`" in out
 
 
 def test_the_handshake_loads_no_runtime():

@@ -10,11 +10,13 @@ from textwrap import indent
 from wellform.cli import flags, listing
 from wellform.cli.terminal import progress_bar
 from wellform.core.errors import WellformError
+from wellform.core.text import Edit
 from wellform.lsp.client import Client
 from wellform.lsp.documents import Document
 
 _CURSOR = "▌"
 _NAME = "sample.py"
+_RENAMED = "message", "payload"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +38,7 @@ async def _demo(settings: dict[str, object]) -> None:
             while (offset := sample.find(_CURSOR)) >= 0:
                 sample = await _complete(client, sample, offset)
             await _repair(client, client.open(sample))
+            await _rename(client, client.open(sample))
 
 
 async def _complete(client: Client, sample: str, offset: int) -> str:
@@ -60,6 +63,19 @@ async def _repair(client: Client, document: Document) -> None:
             fixed = await client.fixed(document, fix)
             print(f"\nQuick fix: {fix.title}")
             print(_diff(document.source, fixed) if fixed else "No repair passed the checks.")
+
+
+async def _rename(client: Client, document: Document) -> None:
+    """Renames a parameter where it is declared, and takes the next edits."""
+    old, new = _RENAMED
+    start = document.source.index(f"{old}):")
+    document = client.edit(document, edit := Edit(start, start + len(old), new))
+    line = document.snapshot.point(start).line
+    _heading(f"Next edits, after typing `{new}` over `{old}` on line {line}")
+    while offer := await client.next_edit(document, edit.start):
+        title, edit = offer
+        before, document = document.source, client.edit(document, edit)
+        print(f"Tab: {title}\n{_diff(before, document.source)}")
 
 
 def _diff(old: str, new: str) -> str:

@@ -239,5 +239,7 @@ class Program:
     """An analyzer may pass over the statements that touch none of these."""
     unelided: str = ""
     """The whole file, if code was left out of `text`. It may have syntax errors."""
+    bystanders: str = ""
+    """Functions that an edit neither changes nor is called by. Only those with a source matter."""
     is_for_paper: bool = False
     """Only Bandit's findings count, unaltered."""

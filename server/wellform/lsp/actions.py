@@ -16,24 +16,27 @@ from wellform.lsp.arguments import REPAIR
 from wellform.lsp.diagnostics import Diagnostics, diagnostic
 from wellform.lsp.documents import Document
 from wellform.lsp.files import Cells, File
+from wellform.lsp.next_edits import NextEditOffers
 from wellform.lsp.session import Session
 from wellform.lsp.spanning_edits import spanning_edit
 from wellform.lsp.worker import Kind
 
 QUICK_FIX = types.CodeActionKind.QuickFix.value
 FIX_ALL = "source.fixAll.wellform"
-GENERATE = "refactor.rewrite.wellform"
-KINDS = [QUICK_FIX, FIX_ALL, GENERATE]
+REWRITE = "refactor.rewrite.wellform"
+KINDS = [QUICK_FIX, FIX_ALL, REWRITE]
 
 # Each fix is verified by a scan, and "select all" must not set off hundreds of them.
 _MAX_FINDINGS = 20
 _GENERATE_TITLE = "Generate code from this comment"
+_EVERYWHERE_TITLE = "Make this change everywhere"
 
 
 class Actions:
-    def __init__(self, session: Session, diagnostics: Diagnostics) -> None:
+    def __init__(self, session: Session, diagnostics: Diagnostics, offers: NextEditOffers) -> None:
         self._session = session
         self._diagnostics = diagnostics
+        self._offers = offers
 
     async def offer(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         held = self._session.files.holding(params.text_document.uri)
@@ -52,9 +55,10 @@ class Actions:
             actions += await self._session.analyse(file, quick_fixes)
         if report.findings and only and _asks_for(only, FIX_ALL):
             actions += await self._session.analyse(file, lambda engine: self._fix_all(engine, file))
-        if not only or _asks_for(only, GENERATE):
+        if not only or _asks_for(only, REWRITE):
             offer = partial(self._generation, file=file, document=document, at=params.range.start)
             actions += await self._session.analyse(file, offer)
+            actions += await self._everywhere(file, document)
         return actions if self._session.files.is_current(file) else []
 
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
@@ -127,9 +131,21 @@ class Actions:
                 return []
         except SourceError:  # the diagnostics say what is wrong with the file
             return []
-        return [
-            self._deferred(_GENERATE_TITLE, GENERATE, {**_version(document), "comment": offset})
-        ]
+        return [self._deferred(_GENERATE_TITLE, REWRITE, {**_version(document), "comment": offset})]
+
+    async def _everywhere(self, file: File, document: Document) -> list[types.CodeAction]:
+        """Verifying every place takes a while, so that waits until the action is picked."""
+        if not await self._offers.can_spread(file):
+            return []
+        action = types.CodeAction(_EVERYWHERE_TITLE, REWRITE, data=_version(document))
+        if not self._can_resolve:
+            action.edit = await self._offers.everywhere(file)
+        return [action] if self._can_resolve or action.edit else []
+
+    @property
+    def _can_resolve(self) -> bool:
+        resolving = self._session.client_can("text_document.code_action.resolve_support")
+        return bool(resolving and "edit" in resolving.properties)
 
     def _deferred(
         self,
@@ -139,13 +155,15 @@ class Actions:
         underline: list[types.Diagnostic] | None = None,
     ) -> types.CodeAction:
         target = {**target, "model": True}
-        resolving = self._session.client_can("text_document.code_action.resolve_support")
-        can_resolve = resolving and "edit" in resolving.properties
-        command = None if can_resolve else types.Command(title, REPAIR, arguments=[target])
+        command = None if self._can_resolve else types.Command(title, REPAIR, arguments=[target])
         return types.CodeAction(title, kind, underline, False, command=command, data=target)
 
     async def _written(self, target: dict[str, Any]) -> types.WorkspaceEdit:
         file = self._still_current(target)
+        if "model" not in target:
+            if edit := await self._offers.everywhere(file):
+                return edit
+            raise SourceError("the change passed the checks at no other place")
         settings, snapshot = self._session.configuration.for_file(file.path), file.snapshot
         run = self._session.model.run
         if "comment" in target:

@@ -5,6 +5,7 @@ The protocol gives them no types, so they are checked here before any handler se
 
 from typing import Any
 
+import attrs
 from lsprotocol import types
 from lsprotocol.converters import get_converter
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
@@ -12,6 +13,9 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, Validat
 ACCEPT = "wellform.accept"
 REPAIR = "wellform.repair"
 APPLY = "wellform.apply"
+ACCEPT_NEXT_EDIT = "wellform.acceptNextEdit"
+DISMISS_NEXT_EDIT = "wellform.dismissNextEdit"
+INLINE_EDIT = "textDocument/copilotInlineEdit"
 
 JSON = get_converter()
 
@@ -31,9 +35,29 @@ class _Target(BaseModel):
     comment: NonNegativeInt = 0
 
 
+class _Offered(BaseModel):
+    key: str
+
+
+@attrs.define
+class InlineEditParams:
+    text_document: types.OptionalVersionedTextDocumentIdentifier
+    position: types.Position
+
+
+@attrs.define
+class InlineEditRequest:
+    id: int | str
+    params: InlineEditParams
+    method: str = INLINE_EDIT
+    jsonrpc: str = "2.0"
+
+
 _ARGUMENTS: dict[str, TypeAdapter[Any]] = {
     ACCEPT: TypeAdapter(tuple[_Accepted]),
     REPAIR: TypeAdapter(tuple[_Target]),
+    ACCEPT_NEXT_EDIT: TypeAdapter(tuple[_Offered]),
+    DISMISS_NEXT_EDIT: TypeAdapter(tuple[_Offered]),
     APPLY: TypeAdapter(tuple[dict[str, Any]]),
 }
 

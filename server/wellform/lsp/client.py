@@ -19,6 +19,7 @@ from wellform import __version__
 from wellform.core.errors import ModelError, WellformError
 from wellform.core.progress import Progress
 from wellform.core.text import Edit, apply_edits
+from wellform.lsp.arguments import INLINE_EDIT, InlineEditParams
 from wellform.lsp.documents import Document
 from wellform.lsp.status import STATUS
 
@@ -130,6 +131,22 @@ class Client:
         )
         assert isinstance(answer, types.InlineCompletionList)
         return [_ghost(document, item) for item in answer.items]
+
+    async def next_edit(self, document: Document, offset: int) -> tuple[str, Edit] | None:
+        """Its title and its edit, if one is offered in this document."""
+        identifier = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+        position = document.positions.position(document.snapshot.point(offset))
+        params = InlineEditParams(identifier, position)
+        answer = await self._connection.protocol.send_request_async(INLINE_EDIT, params)
+        for each in (each for each in answer.edits if each.textDocument.uri == document.uri):
+            place = types.Range(
+                *(
+                    types.Position(end.line, end.character)
+                    for end in (each.range.start, each.range.end)
+                )
+            )
+            return each.command.title, document.positions.edit(types.TextEdit(place, each.text))
+        return None
 
     async def underlines(self, document: Document) -> list[Underline]:
         identifier = types.TextDocumentIdentifier(document.uri)

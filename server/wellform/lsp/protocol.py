@@ -11,7 +11,7 @@ from pygls.exceptions import (
 )
 from pygls.protocol import LanguageServerProtocol
 
-from wellform.lsp.arguments import fault_in
+from wellform.lsp.arguments import INLINE_EDIT, InlineEditRequest, fault_in
 
 
 class Protocol(LanguageServerProtocol):
@@ -29,6 +29,9 @@ class Protocol(LanguageServerProtocol):
         except JsonRpcException as refusal:
             self._send_response(data["id"], error=refusal.to_response_error())
             return None
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return InlineEditRequest if method == INLINE_EDIT else super().get_message_type(method)
 
     def handle_message(self, message: Any) -> None:
         if message is not None:

@@ -14,10 +14,18 @@ from wellform.app import Loader, load_model
 from wellform.core.streams import private_stdin, private_stdout
 from wellform.lsp.action_commands import ActionCommands
 from wellform.lsp.actions import KINDS, Actions
-from wellform.lsp.arguments import ACCEPT, APPLY, REPAIR
+from wellform.lsp.arguments import (
+    ACCEPT,
+    ACCEPT_NEXT_EDIT,
+    APPLY,
+    DISMISS_NEXT_EDIT,
+    INLINE_EDIT,
+    REPAIR,
+)
 from wellform.lsp.completion import Completion
 from wellform.lsp.diagnostics import Diagnostics
 from wellform.lsp.lifecycle import Lifecycle
+from wellform.lsp.next_edits import DID_FOCUS, DID_SHOW, NextEditOffers
 from wellform.lsp.prefetcher import Prefetcher
 from wellform.lsp.protocol import Protocol
 from wellform.lsp.session import Session
@@ -44,9 +52,10 @@ def _register(session: Session) -> Lifecycle:
     diagnostics = Diagnostics(session)
     lifecycle = Lifecycle(session, diagnostics)
     prefetcher = Prefetcher(session)
-    sync = Sync(session, diagnostics, prefetcher)
+    offers = NextEditOffers(session)
+    sync = Sync(session, diagnostics, prefetcher, offers)
     completion = Completion(session, prefetcher)
-    actions = Actions(session, diagnostics)
+    actions = Actions(session, diagnostics, offers)
     commands = ActionCommands(session, actions)
 
     def on(method: str, handler: Callable[..., Any], options: object = None) -> None:
@@ -77,9 +86,14 @@ def _register(session: Session) -> Lifecycle:
     on(types.TEXT_DOCUMENT_DIAGNOSTIC, diagnostics.pull, across_files)
     on(types.TEXT_DOCUMENT_CODE_ACTION, commands.offer, types.CodeActionOptions(KINDS, None, True))
     on(types.CODE_ACTION_RESOLVE, actions.resolve)
+    on(INLINE_EDIT, offers.inline_edit)
+    on(DID_SHOW, offers.shown)
+    on(DID_FOCUS, lambda _: None)
     on(STATUS, lambda _: session.model.status.to_json())
     # From Python 3.13 on, pygls fails on an argument that is annotated as `dict[str, Any]`.
     server.command(ACCEPT)(partial(completion.accept))
     server.command(REPAIR)(partial(actions.repair))
     server.command(APPLY)(partial(commands.apply))
+    server.command(ACCEPT_NEXT_EDIT)(partial(offers.accepted))
+    server.command(DISMISS_NEXT_EDIT)(partial(offers.dismissed))
     return lifecycle

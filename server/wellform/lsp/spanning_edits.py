@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from wellform.core.errors import SourceError
 from wellform.core.fixes import FileEdits
-from wellform.core.text import Edit
+from wellform.core.text import Edit, Snapshot
 from wellform.lsp.documents import Document
 from wellform.lsp.files import File
 from wellform.lsp.session import Session
@@ -23,17 +23,27 @@ def spanning_edit(
     versioned = [each for each in own.document_changes or () if getattr(each, "edits", ())]
     plain = {uri: each for uri, each in (own.changes or {}).items() if each}
     for change in elsewhere:
-        held = next((f.documents[0] for f in session.files.all() if f.path == change.path), None)
-        document = held or _as_saved(change.path, file.documents[0].encoding)
-        if document is None or document.snapshot.text != change.before.text:
+        if not (found := document_for(session, change.before, file.documents[0].encoding)):
             return None
+        document, version = found
         plain[document.uri] = text_edits = list(map(document.positions.text_edit, change.edits))
-        version = held.version if held else None
         identifier = types.OptionalVersionedTextDocumentIdentifier(document.uri, version)
         versioned.append(types.TextDocumentEdit(identifier, text_edits))
     if own.document_changes is None:
         return types.WorkspaceEdit(plain)
     return types.WorkspaceEdit(document_changes=versioned)
+
+
+def document_for(
+    session: Session, snapshot: Snapshot, encoding: str
+) -> tuple[Document, int | None] | None:
+    """Another file's document, and its version if it is open. None if its text has changed."""
+    assert snapshot.path
+    held = next((f.documents[0] for f in session.files.all() if f.path == snapshot.path), None)
+    document = held or _as_saved(snapshot.path, encoding)
+    if document is None or document.snapshot.text != snapshot.text:
+        return None
+    return document, held.version if held else None
 
 
 def _as_saved(path: Path, encoding: str) -> Document | None:

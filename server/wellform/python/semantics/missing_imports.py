@@ -59,7 +59,7 @@ def missing_imports(code: str, program: str) -> tuple[str, ...]:
     known = [
         (dotted.partition(".")[0], statement)
         for dotted in dict.fromkeys(_DOTTED_NAME.findall(code))
-        if (statement := _import_for(dotted))
+        if (statement := import_for(dotted))
     ]
     if not known or _STAR_IMPORT.search(program):
         return ()
@@ -72,7 +72,8 @@ def missing_imports(code: str, program: str) -> tuple[str, ...]:
     return tuple(sorted({statement for group in chosen.values() for statement in group}))
 
 
-def _import_for(dotted: str) -> str | None:
+def import_for(dotted: str) -> str | None:
+    """The import from the standard library that a name such as `os.path.join` needs."""
     parts = dotted.split(".")
     for cut in range(len(parts) - 1, 0, -1):
         module = ".".join(parts[:cut])

@@ -39,6 +39,10 @@ class FunctionText:
     def end(self) -> int:
         return self.start + len(self.text)
 
+    @property
+    def program(self) -> str:
+        return _as_a_program(self.text)
+
 
 def functions(text: str) -> Iterator[FunctionText]:
     for match in _FUNCTION.finditer(text):
@@ -53,9 +57,13 @@ def without_bodies(text: str, of: Iterable[FunctionText], facts: Facts) -> str:
     return apply_edits(text, stubs)
 
 
+def _as_a_program(function: str) -> str:
+    return f"if 1:\n{function}" if function[0].isspace() else function
+
+
 def _stub(function: str, header: str) -> str:
     """Shrink `function` to one line that sets the same attributes, unless it has other effects."""
-    program = f"if 1:\n{function}" if function[0].isspace() else function
+    program = _as_a_program(function)
     if _HAS_OUTSIDE_EFFECTS.search(function) or not compiles(program):
         return function
     targets = dict.fromkeys(

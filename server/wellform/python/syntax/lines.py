@@ -108,13 +108,17 @@ def next_code(text: str, offset: int) -> re.Match[str] | None:
 @lru_cache(maxsize=1 << 15)
 def parses_alone(code: str) -> bool:
     """Whether a logical line is well formed, whatever stands around it."""
+    return parses(code.join(wrapping(code)))
+
+
+def wrapping(code: str) -> tuple[str, str]:
+    """What must stand before and after a logical line for it to be a program."""
     keyword = keyword_of(code)
     if keyword == "@":
-        return parses(f"{code}\nclass _: pass")
-    text = _lead_in(keyword) + code
-    if code.endswith(":"):
-        text += "\n  case 0: pass" if keyword == "match" else " pass"
-    return parses(text + ("\nfinally: pass" if keyword == "try" else ""))
+        return "", "\nclass _: pass"
+    body = "\n  case 0: pass" if keyword == "match" else " pass"
+    ending = "\nfinally: pass" if keyword == "try" else ""
+    return _lead_in(keyword), body + ending if code.endswith(":") else ending
 
 
 def viable_alone(code: str) -> bool:

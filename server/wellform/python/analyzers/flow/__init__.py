@@ -16,6 +16,7 @@ from wellform.python.analyzers.flow.analysis import Analysis
 from wellform.python.analyzers.flow.domain.strings import INSERTED
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
+from wellform.python.analyzers.flow.relevance.survey import own_cues
 from wellform.python.analyzers.flow.summaries import UNREAD, Hit
 from wellform.python.analyzers.unread_files import unread_files
 from wellform.python.files.conventions import is_template, is_test_file
@@ -50,7 +51,10 @@ class Flow(Analyzer):
         path = program.path.absolute() if program.path else NOWHERE
         table = table_for(program.path, self.settings, self.project.files)
         analysis = Analysis(self.project, library(table), path, program.unelided or program.text)
-        analysis.run(*self.project.cues.get(path, ()))
+        if program.bystanders:
+            analysis.run(own_cues(program.unelided, table), program.bystanders)
+        else:
+            analysis.run(*self.project.cues.get(path, ()))
         places = Places(analysis.codebase)
         found = [
             pair for pair in findings(analysis.hits, path, places) if config.runs(pair[0].code)

@@ -11,6 +11,7 @@ from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models.table import Table
 from wellform.python.semantics import orm
+from wellform.python.semantics.index.codebase import NOWHERE
 from wellform.python.semantics.project import module_name
 
 _BUILT_IN = frozenset(f".{name}" for kind in (dict, list, str, set) for name in dir(kind))
@@ -50,6 +51,11 @@ def survey(
     for path in index.near_models():
         found[path].add(STORED)
     return {path: frozenset(own) for path, own in found.items()}
+
+
+def own_cues(text: str, table: Table) -> frozenset[Cue]:
+    """Those that one file shows by itself."""
+    return survey({NOWHERE: ModuleWords.of(text)}, table, lambda *_: ())[NOWHERE]
 
 
 class _Words:
