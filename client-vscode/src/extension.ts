@@ -5,6 +5,7 @@ import { Environment } from "./environment";
 import { Installer } from "./installer";
 import { log } from "./log";
 import { modelActionMiddleware, PROPOSE, propose } from "./modelActions";
+import { NextEdits } from "./nextEdits";
 import { Previews } from "./previews";
 import { showRanked } from "./ranked";
 import { Server } from "./server";
@@ -21,6 +22,7 @@ export function activate(context: ExtensionContext): void {
   const middleware = { ...activity.middleware, ...modelActionMiddleware };
   const server = new Server(() => findServer(environment), middleware);
   const installer = new Installer(environment, server);
+  const nextEdits = new NextEdits(server, activity);
   let executable: string;
 
   async function start(): Promise<void> {
@@ -48,11 +50,14 @@ export function activate(context: ExtensionContext): void {
     // The key has a command of its own, or VS Code would print it across the button.
     "wellform.applyActivePreview": () => previews.apply(),
     "wellform.discardPreview": (side: Uri) => previews.close(side),
+    "wellform.nextEdit.take": (key?: { orIndent?: boolean }) => nextEdits.take(key?.orIndent),
+    "wellform.nextEdit.dismiss": () => nextEdits.dismiss(),
     [PROPOSE]: (action: CodeAction) => propose(action, server, activity, previews),
   };
   context.subscriptions.push(
     log,
     previews,
+    nextEdits,
     showStatusItem(server, activity),
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, handler)),
     activity.onDidChange(() => activity.working || server.refresh()),

@@ -1,6 +1,14 @@
 /** What Wellform's server adds to the Language Server Protocol. */
 
-import { NotificationType, RequestType } from "vscode-languageclient/node";
+import {
+  type Command,
+  NotificationType,
+  type OptionalVersionedTextDocumentIdentifier,
+  type Position,
+  type Range,
+  RequestType,
+  type VersionedTextDocumentIdentifier,
+} from "vscode-languageclient/node";
 
 export interface ModelStatus {
   state: "loading" | "ready" | "degraded";
@@ -26,6 +34,23 @@ export interface Review {
   /** What a partial suggestion leaves to be closed, innermost first. */
   closers?: string;
 }
+
+/** A next edit. It may be in another file, and has no version if that file is not open. */
+export interface InlineEdit {
+  text: string;
+  textDocument: OptionalVersionedTextDocumentIdentifier;
+  range: Range;
+  /** To be run once the edit is applied. Its title says why the edit is proposed. */
+  command: Command;
+}
+
+export const inlineEditRequest = new RequestType<
+  { textDocument: VersionedTextDocumentIdentifier; position: Position },
+  { edits: InlineEdit[] },
+  void
+>("textDocument/copilotInlineEdit");
+
+export const DISMISS_NEXT_EDIT = "wellform.dismissNextEdit";
 
 /** Whether the model has to write this code action's edit. */
 export function needsModel(action: object): boolean {

@@ -65,6 +65,26 @@ export class Workbench {
     return this.editor.locator(".auto-closed-character");
   }
 
+  /** The old words of a next edit. */
+  get struckOut(): Promise<string> {
+    return this.page.evaluate(`[...document.querySelectorAll(".view-line span span")]
+      .filter((span) => getComputedStyle(span).textDecorationLine === "line-through")
+      .map((span) => span.textContent.replace(/\\s/g, " ")).join("")`);
+  }
+
+  /** What a next edit adds to the lines, from the top: its new words and its hint. */
+  get labels(): Promise<string[]> {
+    return this.page.evaluate(`[...document.querySelectorAll(".view-line span[class*=ced-]")]
+      .sort((a, b) => a.getBoundingClientRect().y - b.getBoundingClientRect().y)
+      .map((span) => getComputedStyle(span, "::after").content)
+      .filter((content) => content.startsWith('"') && content !== '""')
+      .map((content) => JSON.parse(content).replace(/\\s/g, " "))`);
+  }
+
+  async expectHint(hint: string): Promise<void> {
+    await expect.poll(async () => (await this.labels).join("\n")).toContain(hint);
+  }
+
   /** Notes each text that the last line shows from now on, frame by frame. */
   async watchLastLine(): Promise<() => Promise<string[]>> {
     await this.page.evaluate(`{

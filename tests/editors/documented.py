@@ -27,6 +27,13 @@ e =
 UNSAFE_YAML = 'import yaml\n\nprint("🔑", yaml.load(input()), "🔒")\n'
 SAFE_YAML = 'import yaml\n\nprint("🔑", yaml.safe_load(input()), "🔒")\n'
 
+TO_RENAME = """def mean(values):
+    total = sum(values)
+    print("📏", total)
+    return total / len(values)
+"""
+RENAMED = TO_RENAME.replace("total", "amount")
+
 _HUNG_SECONDS = 180
 
 

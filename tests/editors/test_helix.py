@@ -10,7 +10,9 @@ import pytest
 from documented import (
     IMPORTED,
     NEEDS_IMPORT,
+    RENAMED,
     SAFE_YAML,
+    TO_RENAME,
     UNSAFE_YAML,
     configuration,
     environment,
@@ -77,3 +79,15 @@ def test_a_quick_fix_and_then_a_suggestion_with_its_import(helix: Helix):
     helix.press("Enter", "Escape")
     wait_for("NOR", helix.screen)
     wait_for(IMPORTED, lambda: helix.save(file))
+
+
+def test_a_change_is_made_everywhere(helix: Helix):
+    file = helix.open("rename.py", f"{TO_RENAME}\n\n{UNSAFE_YAML}")
+    wait_for("NOR .*● 1", helix.screen)  # so the server has the text from before the change
+    helix.press("/total", "Enter", "c", "amount", "Escape")
+    wait_for(r"(?s)amount = .*NOR", helix.screen)
+    helix.press("Space", "a")
+    wait_for("Make this change everywhere", helix.screen)
+    helix.press("Enter")
+    wait_for("return amount", helix.screen)
+    wait_for(rf"\A{re.escape(RENAMED)}", lambda: helix.save(file))

@@ -10,8 +10,10 @@ import pytest
 from documented import (
     IMPORTED,
     NEEDS_IMPORT,
+    RENAMED,
     SAFE_YAML,
     SURE_START,
+    TO_RENAME,
     UNSAFE_YAML,
     configuration,
     environment,
@@ -20,7 +22,7 @@ from documented import (
 
 CLIENT = "vim.lsp.get_clients({ name = 'wellform', bufnr = 0 })[1]"
 STATUS = f"{CLIENT} and {CLIENT}:request_sync('wellform/status', {{}})"
-GHOST_TEXT = "vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })"
+DRAWN = "vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })"
 
 
 @dataclass
@@ -66,7 +68,7 @@ def test_ghost_text_after_an_emoji_is_accepted_with_its_import(neovim: Neovim):
     file = neovim.open("ghost.py", NEEDS_IMPORT)
     wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
     neovim.press("GA ")
-    wait_for(r"os\.getcwd", lambda: neovim.inspect(GHOST_TEXT))
+    wait_for(r"os\.getcwd", lambda: neovim.inspect(DRAWN))
     neovim.press("<Tab>")
     wait_for(IMPORTED, lambda: neovim.save(file))
 
@@ -83,7 +85,7 @@ def test_a_part_comes_with_closers_that_typing_steps_over(neovim: Neovim, keys, 
     file = neovim.open(f"part{len(keys)}.py", SURE_START)
     wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
     neovim.press("GA ")
-    wait_for(r"round\(weigh", lambda: neovim.inspect(GHOST_TEXT))
+    wait_for(r"round\(weigh", lambda: neovim.inspect(DRAWN))
     neovim.press("<Tab>")
     wait_for(r'\ne = round\(weigh\(""\)\)\n\Z', lambda: neovim.save(file))
     neovim.press(keys)
@@ -95,7 +97,7 @@ def test_tab_right_after_typing_along_repeats_nothing(neovim: Neovim):
     file = neovim.open("along.py", SURE_START)
     wait_for('state = "ready"', lambda: neovim.inspect(STATUS))
     neovim.press("GA ")
-    wait_for(r"round\(weigh", lambda: neovim.inspect(GHOST_TEXT))
+    wait_for(r"round\(weigh", lambda: neovim.inspect(DRAWN))
     neovim.press("round(w<Tab>")
     wait_for(r'\ne = round\(weigh\(""\)', lambda: neovim.save(file))
 
@@ -116,6 +118,46 @@ def test_the_list_is_off_and_tab_still_indents(neovim: Neovim):
     )
     neovim.press("A<Tab>.")
     wait_for(r"suggestion\s+\.\n", lambda: neovim.save(file))
+
+
+def rename_once(neovim: Neovim, name: str) -> Path:
+    file = neovim.open(name, TO_RENAME)
+    wait_for("wellform", lambda: neovim.inspect(f"{CLIENT} and {CLIENT}.name"))
+    neovim.press("2G^cwamount<Esc>")
+    wait_for(rf"Tab: {name}:3", lambda: neovim.inspect(DRAWN))
+    return file
+
+
+def test_tabs_walk_through_the_next_edits_and_undo_takes_back_one(neovim: Neovim):
+    file = rename_once(neovim, "walk.py")
+    assert '"amount", "DiffAdd"' in neovim.inspect(DRAWN)
+    neovim.press("<Tab><Tab>")
+    wait_for("Tab: walk.py:4", lambda: neovim.inspect(DRAWN))
+    neovim.press("<Tab><Tab>")
+    wait_for(rf"\A{re.escape(RENAMED)}\Z", lambda: neovim.save(file))
+    neovim.press("u")
+    wait_for(r"amount\)\n    return total", lambda: neovim.save(file))
+
+
+def test_a_dismissed_edit_does_not_return(neovim: Neovim):
+    rename_once(neovim, "dismissed.py")
+    neovim.press("<Esc>")
+    wait_for(r"\A(?!(?s:.*)dismissed.py:3)", lambda: neovim.inspect(DRAWN))
+    neovim.press("i<Esc><Tab>:let g:line = line('.')<CR>")
+    wait_for(r"\A[24]\Z", lambda: neovim.inspect("vim.g.line"))
+
+
+def test_a_next_edit_in_another_file(neovim: Neovim):
+    caller = neovim.home / "caller.py"
+    caller.write_text("import shapes\n\nprint(shapes.area_of(2))\n")
+    neovim.open("shapes.py", "def area_of(side):\n    return side * side\n")
+    wait_for("wellform", lambda: neovim.inspect(f"{CLIENT} and {CLIENT}.name"))
+    neovim.press("ggwcwsquare<Esc>")
+    wait_for("Tab: caller.py:3", lambda: neovim.inspect(DRAWN))
+    neovim.press("<Tab>")
+    wait_for('"square", "DiffAdd"', lambda: neovim.inspect(DRAWN))
+    neovim.press("<Tab>")
+    wait_for(r"shapes\.square\(2\)", lambda: neovim.save(caller))
 
 
 def test_it_runs_beside_another_python_server(neovim: Neovim):
