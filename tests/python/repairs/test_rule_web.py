@@ -193,10 +193,14 @@ def test_a_template_gets_the_value_as_a_variable(framework, body):
     assert [each.text for each in answers(ATTACK)] == ["<b><i></b>", "<b>&lt;i&gt;</b>"]
 
 
-@pytest.mark.parametrize("page", ["name", "f'<script>go({name})</script>'"])
-def test_a_variable_that_may_not_be_enough_waits_for_you(page):
-    [fix] = offers(application("flask", f"return render_template_string({page})"))
+def test_a_variable_that_may_not_be_enough_waits_for_you():
+    [fix] = offers(application("flask", "return render_template_string(name)"))
     assert fix.safety == Safety.MANUAL
+
+
+def test_a_variable_that_would_still_be_run_as_a_script_is_not_offered():
+    body = "return render_template_string(f'<script>go({name})</script>')"
+    assert not offers(application("flask", body))
 
 
 @pytest.mark.parametrize(
