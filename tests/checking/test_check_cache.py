@@ -225,6 +225,26 @@ def test_an_edit_to_a_template_checks_only_its_views_again(project, run):
     assert "WF104" in run(".").stdout and run.checked == {"pages.py"}
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "from base import Store\nclass Disk(Store):",
+        "import base\nclass Disk(\n    object, base.Store\n):",
+        "from base import Store as Parent\nclass Disk(Parent):",
+        "import base\nParent = base.Store\nclass Disk(Parent):",
+    ],
+)
+def test_a_search_for_subclasses_holds_until_a_file_has_one(project, run, header):
+    put(project / "base.py", "class Store:\n    def load(self, name):\n        return 1\n")
+    use = "import flask, base\ndef view(store: base.Store):\n    store.load(flask.request.data)\n"
+    put(project / "use.py", use)
+    run(".")
+    put(project / "added.py", "from base import Store\nStore()\n")
+    assert "use.py" not in run(".").stdout and run.checked == {"added.py"}
+    put(project / "added.py", f"{header}\n    def load(self, name):\n        open(name)\n")
+    assert "use.py" in run(".").stdout
+
+
 def test_a_trace_follows_the_lines_of_another_file(project, run):
     first = run(".")
     put(project / "shop/disk.py", f"\n\n{FILES['shop/disk.py']}")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from wellform.checking.job import Job
 from wellform.checking.outcome import Outcome
+from wellform.core.stack import with_large_stack
 from wellform.python.facts import Facts
 from wellform.python.files.file_tree import Observed
 from wellform.python.semantics.project import Project
@@ -172,7 +173,7 @@ def _serve(pipe: Connection, project: Project | None) -> None:
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(_run(pipe.recv(), project))
+            pipe.send(with_large_stack(lambda: _run(pipe.recv(), project)))
 
 
 def _run(job: Job, project: Project) -> Result:

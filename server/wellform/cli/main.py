@@ -15,6 +15,7 @@ from wellform import __version__
 from wellform.cli.terminal import FAILURE, complain, printable
 from wellform.core.errors import WellformError
 from wellform.core.installation import explaining_missing_libraries
+from wellform.core.stack import with_large_stack
 
 COMMANDS = {
     "serve": "Run the language server on standard input and output.",
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with explaining_missing_libraries():
             arguments = _parser(argv[0] if argv else None).parse_args(argv)
-            status: int = arguments.run(arguments)
+            status: int = with_large_stack(lambda: arguments.run(arguments))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

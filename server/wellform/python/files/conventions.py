@@ -9,13 +9,16 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".djhtml", ".jinja", ".jinja2", ".j2
 TEMPLATE_SUFFIXES = (*PAGE_SUFFIXES, ".xml", ".svg", ".tpl", ".tmpl", ".txt")
 
 _TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
+_TEST_FOLDERS = frozenset({"test", "tests"})
 
 
 def is_test_file(path: Path | None) -> bool:
     if path is None:
         return False
-    folders = within_project(path).parent.parts
-    return bool(_TEST_FILE.fullmatch(path.stem)) or not {"test", "tests"}.isdisjoint(folders)
+    if _TEST_FILE.fullmatch(path.stem):
+        return True
+    may_be = not _TEST_FOLDERS.isdisjoint(path.absolute().parts)  # finding the root takes longer
+    return may_be and not _TEST_FOLDERS.isdisjoint(within_project(path).parent.parts)
 
 
 def is_template(path: Path) -> bool:

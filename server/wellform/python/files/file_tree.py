@@ -39,6 +39,8 @@ class FileTree:
         self.revision = 0
         """Grows when a file may have come or gone, or a saved one changed. Typing leaves it."""
         self.observed: Observed | None = None
+        self.original = self
+        """In a copy with drafts, the tree that it is of. They share what is known of the disk."""
 
     def set_buffer(self, path: Path, source: str) -> None:
         is_new = path not in self.buffers

@@ -1,5 +1,6 @@
 """Which file an import names."""
 
+from functools import cache
 from pathlib import Path
 
 from wellform.core.roots import project_root
@@ -15,6 +16,7 @@ class ImportResolver:
     def __init__(self, files: FileTree, _revision: int = 0, libraries: tuple[Path, ...] = ()):
         self._files, self._libraries = files, libraries
         self._search_paths: dict[Path, list[Path]] = {}
+        self._within = cache(self._file_within)
         self._found: dict[tuple[Path, str], Path | None] = {}
 
     def module(self, folder: Path, name: str) -> Path | None:
@@ -49,7 +51,7 @@ class ImportResolver:
             self._search_paths[folder] = [*loose, top, top / "src"]
         return self._search_paths[folder]
 
-    def _within(self, folder: Path, dotted: str) -> Path | None:
+    def _file_within(self, folder: Path, dotted: str) -> Path | None:
         """A library's stub comes first, since it shows what compiled and generated code has."""
         stem = folder.joinpath(*dotted.split("."))
         stems = [stem / "__init__", stem] if dotted else [stem / "__init__"]

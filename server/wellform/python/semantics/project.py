@@ -7,7 +7,7 @@ file always reads it afresh. Only questions about all files rely on `FileTree.di
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import islice
@@ -27,6 +27,7 @@ T = TypeVar("T")
 _Scope = tuple[Path, bool]
 
 MAX_SEARCHED_FILES = 20_000
+_MOST_KEPT_FILES = 3000
 _TREE_BYTES = 6_000_000
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
@@ -110,19 +111,19 @@ class Project:
 
     def naming(self, path: Path) -> set[Path] | None:
         """The other files around `path` that may mention its module; None if there are too many."""
-        files, name = self.files, module_name(path).encode(errors="replace")
+        files, name = self.files.original, module_name(path).encode(errors="replace")
         index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
         return None if index is None else self._others(path, _literal(name), index.get(name, ()))
 
     def deriving(self, path: Path, name: str) -> set[Path] | None:
         """The other files around `path` that may subclass `name`; None if there are too many."""
-        files, word = self.files, name.encode()
+        files, word = self.files.original, name.encode()
         index = self.facts.recent(_by_base, files, files.neighbours(path), files.revision)
-        return None if index is None else self._others(path, _literal(word), index.get(word, ()))
+        return None if index is None else self._others(path, as_base(name), index.get(word, ()))
 
     def defining(self, path: Path, name: str) -> set[Path] | None:
         """The same for the files that may have a method called `name`."""
-        files, word = self.files, name.encode()
+        files, word = self.files.original, name.encode()
         index = self.facts.recent(_by_method, files, files.neighbours(path), files.revision)
         pattern = _literal(b"def " + word)
         return None if index is None else self._others(path, pattern, index.get(word, ()))
@@ -130,7 +131,8 @@ class Project:
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
         files, scope = self.files, self.files.neighbours(near)
-        saved = self.facts.recent(_matching, files, scope, pattern, files.revision, versions=16)
+        inputs = files.original, scope, pattern, self.modules, files.revision
+        saved = self.facts.recent(_matching, *inputs, versions=128)
         if saved is None:
             return None
         found = self._others(near, pattern, saved)
@@ -138,11 +140,11 @@ class Project:
 
     def templates(self, near: Path, name: str) -> tuple[Path, ...]:
         """The saved files around `near` that have this name, and may be templates."""
-        files = self.files
+        files = self.files.original
         scope = self.facts.recent(_scope, files, near.parent, files.revision, versions=1024)
         listed = self.facts.recent(FileTree.saved_templates, files, *scope, files.revision)
-        if files.observed:
-            files.observed.templates[near, name] = listed.get(name, ())
+        if self.files.observed:
+            self.files.observed.templates[near, name] = listed.get(name, ())
         return listed.get(name, ())
 
     def _others(self, path: Path, pattern: re.Pattern[bytes], saved: Collection[Path]) -> set[Path]:
@@ -155,6 +157,12 @@ class Project:
 def module_name(path: Path) -> str:
     """The last part of the name under which `path` is imported."""
     return path.parent.name if path.stem == "__init__" else path.stem
+
+
+def as_base(name: str) -> re.Pattern[bytes]:
+    """Matches wherever `_BASES` has the name."""
+    word = _literal(name.encode()).pattern
+    return re.compile(rb"(?:class[ \t]+[^\s(:]+ ?\([^:]*|\n\w+ = [\w.]*)%b|%b as " % (word, word))
 
 
 def _imported(module: ast.Module) -> frozenset[str]:
@@ -210,10 +218,19 @@ def _index(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, list[P
 
 
 def _matching(
-    files: FileTree, scope: _Scope, pattern: re.Pattern[bytes], _revision: int
+    files: FileTree, scope: _Scope, pattern: re.Pattern[bytes], kept: Facts | None, revision: int
 ) -> list[Path] | None:
-    paths = _searchable(files, scope)
-    return paths and [path for path, data in _contents(files, paths) if pattern.search(data)]
+    """A run makes many searches, so it keeps the contents if they are small."""
+    key = _matching, files, scope, revision
+    contents: Iterable[tuple[Path, bytes]] | None = kept and kept.recall(key)
+    if contents is None:
+        if (paths := _searchable(files, scope)) is None:
+            return None
+        contents = _contents(files, paths)
+        if kept and len(paths) <= _MOST_KEPT_FILES:
+            contents = list(contents)
+            kept.keep(key, contents, sum(len(data) for _, data in contents))
+    return [path for path, data in contents if pattern.search(data)]
 
 
 def _contents(files: FileTree, paths: list[Path]) -> Iterator[tuple[Path, bytes]]:

@@ -88,7 +88,7 @@ class Registrations:
         packages = frozenset(p for p in {p for row in rows for p in row.imports} if p in text)
         signs = *_signs_of_routes(self._table, packages), _PAIR
         units = (each for each in codebase.index(path).lines if not each.is_class)
-        return [unit for unit in units if any(each.search(unit.text) for each in signs)]
+        return [each for each in units if codebase.project.facts.lasting(_has, each.text, signs)]
 
     def read(self, unit: Unit) -> tuple[Route, ...]:
         self._inference = Inference(self._index)
@@ -332,6 +332,10 @@ def _signs_of_routes(table: Table, packages: frozenset[str]) -> tuple[re.Pattern
     calls, decorators = ("|".join(sorted(names[each])) for each in (True, False))
     applied = rf"\.(?:{decorators})\([^()]*\)\("
     return re.compile(rf"\b(?:{calls})\(|{applied}"), re.compile(rf"@[\w.]*\b(?:{decorators})\b")
+
+
+def _has(text: str, signs: tuple[re.Pattern[str], ...]) -> bool:
+    return any(each.search(text) for each in signs)
 
 
 def _argument(call: ast.Call, where: Sequence[Where]) -> ast.expr | None:

@@ -99,5 +99,5 @@ class Routes:
         call = re.compile(rf"(?<!super\(\)\.)\b{unit.name}\(\s*(?:self\.)?req(?:uest)?\b")
         own = (self._codebase.text(unit.path) or "").replace(unit.text, "")
         texts = [project.files.data(p).decode("latin-1") for p in others if not is_test_file(p)]
-        users = [_IMPORT.sub("", each) for each in (own, *texts) if word.search(each)]
+        users = [_IMPORT.sub("", e) for e in (own, *texts) if unit.name in e and word.search(e)]
         return bool(users) and all(0 < len(call.findall(e)) == len(word.findall(e)) for e in users)

@@ -15,7 +15,7 @@ from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.import_resolver import ImportResolver
 from wellform.python.semantics.index.units import BODY, ModuleUnits, Tree, Unit
 from wellform.python.semantics.installed import is_standard
-from wellform.python.semantics.project import Project
+from wellform.python.semantics.project import Project, as_base
 
 T = TypeVar("T")
 _Search = Literal["deriving", "defining", "matching"]
@@ -80,7 +80,7 @@ class Codebase:
         if libraries:  # no file event tells of a package that was just installed
             self._resolver = ImportResolver(files, libraries=libraries)
         else:
-            self._resolver = project.facts.recent(ImportResolver, files, files.revision)
+            self._resolver = project.facts.recent(ImportResolver, files.original, files.revision)
         self.libraries = libraries
         self._texts: dict[Path, str | None] = {path: text}
         self._digests: dict[Path, Read] = {}
@@ -164,7 +164,11 @@ class Codebase:
             paths = search(near, word)
         if paths is None:
             return None
-        modules = {each for each in paths if each.suffix in MODULE_SUFFIXES} | {near, self.path}
+        modules = {each for each in paths if each.suffix in MODULE_SUFFIXES} | {near}
+        # An answer that depended on the file in hand would be of no use to the next file.
+        own = (self._text(self.path) or "").encode(errors="replace")
+        if question != "deriving" or as_base(word).search(own):
+            modules.add(self.path)
         found = list[tuple[Path, str]]()
         for path in sorted(modules - ({NOWHERE} - {near})):
             text = self.text(path) or ""

@@ -182,7 +182,7 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
             source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
             old = kept.get(name := (source, (bool(new.text.sample), new.is_sure), HOLE))
         if old is None:
-            kept[name] = new if name is new.name else new.renamed(name)
+            kept[name] = new if name is new.name or name == new.name else new.renamed(name)
         elif old is not new:
             kept[name] = old.union(new)
     return tuple(kept.values())

@@ -140,9 +140,12 @@ class Frame(ABC):
         self.state.variables[name] = value
         if value.parts:
             self.spend(weight(value) * (1 + len(value.taints)) * (1 + len(self.attempts)) // 12)
+        last, joined = None, value
         for attempt in self.attempts if not self.state.is_dead else ():
             seen = attempt.state.variables
-            seen[name] = join(seen[name], value) if name in seen else value
+            if (old := seen.get(name)) is not last:  # nested attempts have mostly seen the same
+                last, joined = old, join(old, value) if old else value
+            seen[name] = joined
 
     def set_all(self, variables: Iterable[tuple[str, Value]]) -> None:
         for name, value in variables:
