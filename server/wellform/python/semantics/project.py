@@ -222,7 +222,7 @@ def _matching(
 ) -> list[Path] | None:
     """A run makes many searches, so it keeps the contents if they are small."""
     key = _matching, files, scope, revision
-    contents: Iterable[tuple[Path, bytes]] | None = kept and kept.recall(key)
+    contents: Iterable[tuple[Path, bytes]] | None = kept.recall(key) if kept else None
     if contents is None:
         if (paths := _searchable(files, scope)) is None:
             return None
