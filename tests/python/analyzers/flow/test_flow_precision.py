@@ -25,6 +25,24 @@ redirect(page if page.startswith("/") else f"/{page}")
 redirect(anything if anything.startswith("/") else "/")  #! WF102
 if not page.startswith("/web/admin"):
     run(page)  #!
+## the second character of a path
+t, u = re.sub(r"[\t\n\r]", "", t), re.sub(r"[\t\n\r]", "", u)
+if t.startswith("/") and t[1:2] not in ("/", "\\"):
+    redirect(t)
+if u.startswith("/") and u[:2] not in ("//", "/\\"):
+    redirect(u)
+if u.startswith("/") and u[1:2] != "/":
+    redirect(u)  #! WF102
+if u.startswith("/") and u[1:3] not in ("/", "\\"):
+    redirect(u)  #! WF102
+if u.startswith("/") and f"a{u}"[1:2] not in ("a", "\\"):
+    redirect(u)  #! WF102
+## only Django's safe_join raises
+import django.utils._os, werkzeug.utils
+django.utils._os.safe_join("/srv", t)
+werkzeug.utils.safe_join("/srv", u)
+open(os.path.join("/srv", t))
+open(os.path.join("/srv", u))  #! WF101
 ## Django's storage saves nothing outside its folder, but opens any file in it
 from django.core.files.storage import default_storage
 default_storage.save(t, c)
@@ -50,6 +68,21 @@ def test_a_class_does_not_have_what_its_instances_store():
             run(Message.agent)
             run(Message().agent)  #!
             run(Message.origin)  #!
+    """)
+
+
+def test_a_generic_view_knows_the_fields_of_its_form():
+    check_module("""
+        from django import forms
+        from django.views.generic import FormView
+        class Search(forms.Form):
+            page = forms.IntegerField()
+            word = forms.CharField()
+        class Results(FormView):
+            form_class = Search
+            def form_valid(self, form):
+                run(f"show {form.cleaned_data['page']}")
+                run(f"show {form.cleaned_data['word']}")  #!
     """)
 
 

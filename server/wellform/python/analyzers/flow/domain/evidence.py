@@ -140,6 +140,25 @@ class Changed(Label):
 
 
 @dataclass(frozen=True, slots=True)
+class Opening(Label):
+    """A slice of so many characters, from the first or from the second."""
+
+    site: Location
+    start: int
+    length: int
+
+    def down(self, evidence: Evidence) -> Evidence:
+        return Changed(self, adds=frozenset()).down(evidence)
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        """If the slice is not some text, the whole does not start so, at once or after a slash."""
+        whole = (each for each in evidence.text.lacks if each[0] == START and each[-1] == END)
+        fitting = [each[1:-1] for each in whole if len(each) == self.length + 2]
+        starts = [START + "/" * self.start + each for each in fitting]
+        return Evidence(lacking(starts)) if starts else NO_EVIDENCE
+
+
+@dataclass(frozen=True, slots=True)
 class Resolved(Label):
     """A path was normalized, and still names the same file."""
 

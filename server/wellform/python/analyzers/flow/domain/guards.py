@@ -20,6 +20,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     Checks,
     Decides,
     Evidence,
+    Opening,
     Resolved,
     Split,
     with_origins,
@@ -93,8 +94,10 @@ def among_keys(key: Value, table: Value) -> Checks:
 
 
 def differing(value: Value, other: Value) -> Checks:
-    """The value is not that one, which matters only for the name of the folder above."""
-    return limited(value, lacking([f"{START}..{END}"])) if other.constants == ("..",) else ()
+    """The value is not that one, which matters for a text's opening and for the folder above."""
+    is_opening = any(type(each.name[-1]) is Opening for each in value.taints)
+    is_telling = other.constants == ("..",) or (is_opening and other.constants == (other.text,))
+    return limited(value, lacking([START + other.text + END])) if is_telling else ()
 
 
 def without(value: Value, part: Value) -> Checks:

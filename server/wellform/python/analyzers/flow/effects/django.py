@@ -8,6 +8,8 @@ from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Valu
 from wellform.python.analyzers.flow.effects import markup, text
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
+from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _PLAIN_FIELD = "django.forms.IntegerField()"
 """Or any other field that gives no free text."""
@@ -16,10 +18,20 @@ _PLAIN_FIELD = "django.forms.IntegerField()"
 def validated(call: Call) -> Value:
     """The data of a form or a serializer. Its own methods may have checked the free text."""
     data = tainted(call, kinds.TEXT, is_sure=False)
-    fields = call.host.fields(call.owner).items()
+    fields = (call.host.fields(call.owner) or _fields_in_a_view(call)).items()
     plain = [name for name, field in fields if field.origins == (_PLAIN_FIELD,)]
     pairs = [(constant(name), HARMLESS) for name in plain]
     return containers.with_entries(data, pairs) if pairs else data
+
+
+def _fields_in_a_view(call: Call) -> dict[str, Value]:
+    """A generic view hands its hooks an instance of the class that it names."""
+    name = last_name(getattr(call.node, "value", call.node))
+    if name not in ("form", "serializer") or not (view := call.host.state.variables.get("self")):
+        return {}
+    named = call.host.attribute(view, f"{name}_class", call.node).origins
+    classes = [each for each in named if isinstance(each, ClassSymbol)]
+    return call.host.fields(Value(origins=(Instance(classes[0]),))) if len(classes) == 1 else {}
 
 
 def choice_field(call: Call) -> Value:

@@ -62,6 +62,9 @@ def parent_name(_: Call) -> Value:
 
 
 def joined_safely(call: Call) -> Value:
+    """Django's raises where Werkzeug's returns None, so it is a guard on a single part too."""
+    if call.origin.startswith("django.") and len(call.args) == 2 and not call.spread:
+        call.host.state.clear(guards.shown(call.args[1], INSIDE))
     return mixed([*call.args[:1], mixed([*call.args[1:], call.spread or HARMLESS], ~kinds.PATH)])
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from wellform.embedded.text import shuffled
 from wellform.python.analyzers.flow.domain import containers, edits, guards
-from wellform.python.analyzers.flow.domain.evidence import Changed
+from wellform.python.analyzers.flow.domain.evidence import Changed, Opening
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import join_states
+from wellform.python.analyzers.flow.domain.taints import ALONE
 from wellform.python.analyzers.flow.domain.values import (
     ANNOTATED,
     HARMLESS,
@@ -37,6 +38,7 @@ from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.scopes import Comprehension, Function
 
 MAX_UNROLLED = 8
+_LONGEST_OPENING = 8
 
 
 def closure(frame: Frame, node: Function | ast.Lambda) -> Value:
@@ -107,7 +109,13 @@ def _substring(text: Value, site: Location, bounds: Sequence[Value]) -> Value:
         return containers.item(text, UNKNOWN, site)
     if bounds[2] != NONE:
         return edits.edited(text, Changed(site, None, edits.NOTHING_NEW, True), shuffled, None)
-    return edits.cut(text, site, keeps_start=bounds[0].constants in ((None,), (0,)))
+    keeps_start = bounds[0].constants in ((None,), (0,))
+    match bounds[0].constants, bounds[1].constants:
+        case [None | 0 | 1 as start], [int(stop)] if 0 < stop - (start or 0) <= _LONGEST_OPENING:
+            if all(each.slots == ALONE for each in text.taints):
+                label = Opening(site, start or 0, stop - (start or 0))
+                return edits.cut(text, label, keeps_start=keeps_start)
+    return edits.cut(text, site, keeps_start=keeps_start)
 
 
 def _sequence(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Value:
