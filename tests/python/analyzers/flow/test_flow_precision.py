@@ -25,6 +25,18 @@ redirect(page if page.startswith("/") else f"/{page}")
 redirect(anything if anything.startswith("/") else "/")  #! WF102
 if not page.startswith("/web/admin"):
     run(page)  #!
+## an item that is stored in a mapping of unknown origin stays under its key
+def show(word=None, folder=None, **others):
+    run(word)  #!
+    run(folder)
+    run(others["page"])
+c["word"] = t
+show(**c)
+run({**c}["folder"])
+run({**c}["word"])  #!
+d[request.args["key"]] = u
+d["word"] = "ls"
+run(dict(d)["folder"])  #!
 ## the second character of a path
 t, u = re.sub(r"[\t\n\r]", "", t), re.sub(r"[\t\n\r]", "", u)
 if t.startswith("/") and t[1:2] not in ("/", "\\"):

@@ -78,7 +78,20 @@ def any_part(value: Value) -> Value:
     return join_all([*(each for _, each in value.parts.known), value.parts.rest])
 
 
+def as_mapping(value: Value) -> Value:
+    """Something of unknown type that is used as a mapping, with the items stored in it."""
+    if not (value.parts and value.shape is Shape.OBJECT and value.parts.known):
+        return value
+    known, rest = value.parts.known, value.parts.rest or UNKNOWN
+    if any(str(key).startswith(".") for key, _ in known):
+        return value
+    return composite(
+        Parts(Shape.MAPPING, known, portion(rest, EACH), portion(rest, "[key]")), value
+    )
+
+
 def entries(value: Value) -> list[tuple[Value, Value]]:
+    value = as_mapping(value)
     if not (value.parts and value.shape is Shape.MAPPING):
         return [(portion(value, "[key]"), portion(value, EACH))]
     _, known, rest, keys = value.parts
