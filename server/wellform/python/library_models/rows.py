@@ -111,6 +111,7 @@ class _Keys(BaseModel):
         extra="forbid",
         frozen=True,
         strict=True,
+        defer_build=True,
     )
 
 
