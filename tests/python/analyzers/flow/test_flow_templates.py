@@ -251,7 +251,22 @@ def show(name, **variables):
 --- templates/b.html
 {RAW}--- templates/old/a.html
 {{{{ q|safe }}}}
-## highlighted code
+## all local variables
+--- views.py
+import flask, os
+from django.shortcuts import render
+def page():
+    q, n = flask.request.args["q"], 1
+    os.system("ls %(n)s" % locals())
+    os.system("ls {{q}}".format(**locals()))  #! B605
+    return flask.render_template("a.html", **locals())
+def other(request):
+    q = request.GET["q"]
+    return render(request, "b.html", locals())
+--- templates/a.html
+{{{{ n|safe }}}}{{{{ other|safe }}}}
+{RAW}--- templates/b.html
+{RAW}## highlighted code
 --- views.py
 import flask, pygments
 def page():

@@ -50,6 +50,8 @@
   arguments: <all>
   into: file
 - harmless: builtins.print()
+- code: builtins.locals()
+  function: functions.local_variables
 - code: builtins.setattr()
   function: functions.set_attribute
 - code: builtins.{eval,exec,compile}()

@@ -111,6 +111,12 @@ def _methods_like(call: Call, name: str) -> list[str]:
     return [each for each in names if each.startswith(start) and each.endswith(end)]
 
 
+def local_variables(call: Call) -> Value:
+    """There may be more than the interpreter has run, as at the top of a module."""
+    known = ((constant(name), value) for name, value in call.host.state.variables.items())
+    return containers.mapping([(UNKNOWN, UNKNOWN), *known], call.fresh())
+
+
 def set_attribute(call: Call) -> None:
     names = join_all(constant(f".{name}") for name in call.argument(1).strings)
     entry = names if names.constants else UNKNOWN, call.argument(2)
