@@ -102,12 +102,11 @@ test("Tab carries a rename on, and Escape ends it", async ({ code }) => {
   const text = (...names: string[]) =>
     `def mean(values):\n    ${names[0]} = sum(values)\n    print("sum:", ${names[1]})\n` +
     `    return ${names[2]} / len(values)`;
-  await code.open("project/mean.py", text("total", "total", "total"));
+  await openReady(code, "project/mean.py", text("total", "total", "total"));
   await code.press("Control+Home", "ArrowDown", "Home", "Control+d");
   await code.type("amount");
   await code.expectHint("Rename `total` to `amount`");
   await code.page.locator(".suggest-widget.visible").waitFor({ state: "hidden" });
-  if (process.env.SHOT) await code.page.screenshot({ path: process.env.SHOT });
   await code.press("Tab", "Tab");
   await code.expectSaved("project/mean.py", text("amount", "amount", "total"));
   await code.expectHint("Tab to go here");

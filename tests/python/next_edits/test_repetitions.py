@@ -85,10 +85,24 @@ def a(x):
     "a wrapper, but not twice": """def a(row, int_):
     one = ⟦row["a"]→int(row["a"])⟧
     two = ⟦row["b"]→int(row["b"])⟧
-    zero = ⟦row["z"]→int(row["z"])⟧
     three = int(row["c"])
     four = ⟨row["d"]→int(row["d"])⟩
-    return zero, one, two, three, four, int_["e"]
+    return one, two, three, four, int_["e"]
+""",
+    "await, for one function": """async def a(c):
+    x = ⟦c.get(1)→await c.get(1)⟧
+    print(⟦c.get(2)→await c.get(2)⟧, c.put(x), await c.get(3))
+    return ⟨c.get(4)→await c.get(4)⟩
+""",
+    "a type, after twice on a line": """from typing import List
+def a(x: ⟦List→list⟧[int]) -> ⟨List→list⟩[str]:
+    y: ⟨List→list⟩[str] = []
+    return y
+""",
+    "an argument for a new parameter": """def g(a⟦→, b⟧):
+    return a
+g(1⟦→, True⟧)
+g(2⟨→, True⟩)
 """,
     "a key becomes an attribute": """def a(config):
     print(⟦config["host"]→config.host⟧)

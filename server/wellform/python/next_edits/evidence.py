@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 
 from wellform.core.history import Change
 from wellform.core.text import Snapshot
+from wellform.python.next_edits.examples import examples
 from wellform.python.next_edits.rules import Rule
 from wellform.python.next_edits.statements import statements_at
 from wellform.python.next_edits.trees import LITERAL, NAME, Node
@@ -46,7 +47,9 @@ class Evidence:
             return True
         if self._streak > 1 and rule.examples[-1].new.code:
             return rule.is_anchored and self._left_alone <= bool(rule.words)
-        is_strong = self._is_about_a_function and (is_repeated or self._is_routine)
+        is_strong = self._is_about_a_function and (
+            is_repeated or self._is_routine or self._follows_the_definition
+        )
         return is_strong and not self._left_alone
 
     @cached_property
@@ -105,10 +108,17 @@ class Evidence:
         return is_named or rule.is_at_a_callee or rule.is_in_arguments
 
     @property
+    def _follows_the_definition(self) -> bool:
+        """Whether it changes the arguments of a function whose parameters have just changed."""
+        header = f"def {self.rule.conditions.get('callee')}("
+        before = (each for change in self.work[-_SURE:] for each in examples(change))
+        return self.rule.is_in_arguments and any(header in each.new.code for each in before)
+
+    @property
     def _is_routine(self) -> bool:
         """Whether a constant option comes, an option goes, or `warn` is respelt `warning`."""
         example = self.rule.examples[-1]
-        match [(d.old.nodes, d.new.nodes) for d in example.differences]:
+        match [*{d.shapes: (d.old.nodes, d.new.nodes) for d in example.differences}.values()]:
             case [([], [Node("keyword", children=[_, _, value])])]:
                 return value.kind in (LITERAL, "string")
             case [([Node("keyword", children=[_, _, _])], [])]:

@@ -99,10 +99,15 @@ class Rule:
         The more the pattern says by itself, the less its surroundings have to.
         """
         shared, chance = self._shared, set[str]()
+        chance |= {
+            key
+            for key, value in shared.items()
+            if key.startswith("head") and (self.words or not value)
+        }
         if self.rewrite.pattern:
             chance |= {side for side in ("left", "right") if not shared.get(side)}
         if len(self.examples) == 1 or self.is_at_a_callee or self.is_in_arguments:
-            chance |= {key for key in shared if key.startswith(("copied", "statement"))}
+            chance |= {key for key in shared if key.startswith(("copied", "head", "statement"))}
             chance |= set() if self.is_at_an_attribute else {"left"}
             chance |= {"right"} if self.rewrite.pattern else set()
         if self.words or any(map(shared.get, _NEIGHBOURS)):
@@ -117,8 +122,8 @@ class Rule:
     def needles(self) -> list[str]:
         """Texts that a statement must hold for the rule to apply there, the longest first."""
         kind, *marks = self.conditions.get("role", "").split(" ")
-        callee = "" if self.words else self.conditions.get("callee", "")
-        found = {*(e.shape for e in self.rewrite.leaves), *(marks if kind != ITEMS else ()), callee}
+        names = (self.conditions.get(key, "") for key in ("callee", "head 0") if not self.words)
+        found = {*(e.shape for e in self.rewrite.leaves), *(marks if kind != ITEMS else ()), *names}
         return sorted(found - {"", "_", "$", '"'}, key=lambda each: (-len(each), each))
 
     def candidates(self, text: str) -> Iterator[int]:
@@ -140,7 +145,13 @@ class Rule:
 
     def does_the_same(self, code: str, edit: Edit) -> bool:
         """Whether the result parses as the examples' did, and keeps the comments."""
-        new = apply_edits(code, [edit])
+        new, around = apply_edits(code, [edit]), max(edit.start - edit.growth, 0)
+        if (
+            edit.start < edit.end
+            and edit.growth > 0
+            and edit.text in code[around : edit.end + edit.growth]
+        ):
+            return False  # it is wrapped already
         if len([*comments(code)]) != len([*comments(new)]) and not code.startswith("#"):
             return False
         if not (found := differences(code, new)):

@@ -16,6 +16,7 @@ def surroundings(place: Place, copied: Sequence[Node]) -> Surroundings:
         "left": _label(reversed(siblings[: place.first])),
         "right": _label(siblings[place.end :]),
         **{f"copied {n}": each.shape for n, each in enumerate(copied)},
+        **{f"head {n}": _head(each) for n, each in enumerate(copied)},
         "copied kinds": " ".join(each.kind for each in copied),
         "statement": place.path[0].shape,
     }
@@ -50,6 +51,12 @@ def _use(place: Place) -> str:
         return "attribute"
     is_first = not place.left and place.right
     return kind if is_first and kind in ("Call", "Subscript", "keyword", "arg") else "value"
+
+
+def _head(node: Node) -> str:
+    """The last name of the function that it calls, or of the object that it takes a part of."""
+    inner = node.children[0].walk() if node.kind in ("Call", "Subscript", "Attribute") else ()
+    return "".join([each.shape for each in inner if each.kind == NAME][-1:])
 
 
 def _label(siblings: Iterable[Node]) -> str:
