@@ -13,6 +13,7 @@ from itertools import islice, takewhile
 from wellform.core.history import Change
 from wellform.core.text import Snapshot
 from wellform.python.next_edits.examples import examples
+from wellform.python.next_edits.matching import Matcher
 from wellform.python.next_edits.rules import Rule
 from wellform.python.next_edits.statements import statements_at
 from wellform.python.next_edits.trees import LITERAL, NAME, Node
@@ -31,6 +32,10 @@ class Evidence:
     snapshot: Snapshot
     """The file that the user is in."""
     is_asked_for: bool
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.rule)
 
     @cached_property
     def holds(self) -> bool:
@@ -84,15 +89,13 @@ class Evidence:
     @cached_property
     def _left_alone(self) -> int:
         """How many matches the user has passed on the way, up to two."""
-        rule, text = self.rule, self.snapshot.text
-        offsets = (at for at in rule.candidates(text) if at in self._passed)
-        statements = islice(statements_at(text, offsets), _MOST_PASSED)
-        edits = ((s, rule.rewrite.edit(place)) for s in statements for place in rule.places(s))
+        matcher, text = self.matcher, self.snapshot.text
+        offsets = (at for at in matcher.candidates(text) if at in self._passed)
         passed = (
             edit
-            for statement, edit in edits
-            if statement.start + edit.end in self._passed
-            and rule.does_the_same(statement.code, edit)
+            for each in islice(statements_at(text, offsets), _MOST_PASSED)
+            for edit in matcher.edits(each)
+            if each.start + edit.end in self._passed and matcher.does_the_same(each.code, edit)
         )
         return len([*islice(passed, 2)])
 

@@ -10,15 +10,15 @@ from wellform.core.lessons import Proposal
 from wellform.core.text import Edit, Snapshot, apply_edits, line_end, line_start
 from wellform.python.next_edits.evidence import Evidence
 from wellform.python.next_edits.imports import imports_for
+from wellform.python.next_edits.matching import Matcher
 from wellform.python.next_edits.neighbours import mentioning
-from wellform.python.next_edits.rules import Rule
 from wellform.python.next_edits.statements import Statement, from_the_cursor, statements_at
 from wellform.python.semantics.project import Project
 
 _MOST_STATEMENTS = 500
 """That are read in a file, for one rule."""
 _MOST_PARSED_IN_VAIN = 20_000
-_Match = tuple[Rule, Edit]
+_Match = tuple[Matcher, Edit]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Repetition:
 
     def proposals(self, snapshot: Snapshot, cursor: int) -> Iterator[Proposal]:
         text, failures = snapshot.text, 0
-        offsets = {at for each in self.evidence for at in each.rule.candidates(text)}
+        offsets = {at for each in self.evidence for at in each.matcher.candidates(text)}
         nearest = statements_at(text, from_the_cursor(offsets, text, cursor))
         for statement in islice(nearest, _MOST_STATEMENTS):
             lines = self._matches(statement, snapshot)
@@ -40,7 +40,7 @@ class Repetition:
                     return
 
     def other_files(self, snapshot: Snapshot) -> Iterable[Snapshot]:
-        wanted = (each.rule for each in self.evidence if each.spreads)
+        wanted = (each.matcher for each in self.evidence if each.spreads)
         needles = {text for each in wanted for text in each.needles[:1] if text[0].isalnum()}
         pattern = "|".join(map(re.escape, sorted(needles)))
         return mentioning(self.project, snapshot.path, pattern) if needles else ()
@@ -49,10 +49,9 @@ class Repetition:
         """Those that are likely to be right, by the start of their line."""
         lines = defaultdict(list)
         for each in self.evidence:
-            for place in each.rule.places(statement):
-                edit = each.rule.rewrite.edit(place)
+            for edit in each.matcher.edits(statement):
                 if each.admits(snapshot, end := statement.start + edit.end):
-                    lines[line_start(snapshot.text, end)].append((each.rule, edit))
+                    lines[line_start(snapshot.text, end)].append((each.matcher, edit))
         return lines
 
     def _with_imports(self, snapshot: Snapshot, edit: Edit) -> Proposal:
@@ -69,9 +68,9 @@ class Repetition:
 def _joined(text: str, statement: Statement, matches: Sequence[_Match]) -> Edit | None:
     """One edit of the file for the matches on a line. Of two that overlap, the first holds."""
     code, taken = statement.code, list[Edit]()
-    for rule, edit in matches:
+    for matcher, edit in matches:
         is_clear = all(other.end < edit.start or edit.end < other.start for other in taken)
-        if is_clear and rule.does_the_same(code, edit):
+        if is_clear and matcher.does_the_same(code, edit):
             taken.append(edit)
     if not taken:
         return None

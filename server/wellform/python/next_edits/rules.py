@@ -1,17 +1,13 @@
 """Rules are induced from the rewrites that the user has made, with holes where those differ."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
-from wellform.core.text import Edit, apply_edits
-from wellform.python.next_edits.examples import Difference, Example, Place, differences, enclosing
+from wellform.python.next_edits.examples import Example, Place, enclosing
 from wellform.python.next_edits.rewrites import Rewrite
-from wellform.python.next_edits.statements import Statement
-from wellform.python.next_edits.surroundings import Surroundings, role, surroundings
+from wellform.python.next_edits.surroundings import Surroundings, surroundings
 from wellform.python.next_edits.trees import ITEMS, LITERAL
-from wellform.python.syntax.lexer import comments
 
 _NEIGHBOURS = ("left", "right", "callee")
 _ATTRIBUTE = "Attribute _ . $"
@@ -98,16 +94,13 @@ class Rule:
 
         The more the pattern says by itself, the less its surroundings have to.
         """
-        shared, chance = self._shared, set[str]()
-        chance |= {
-            key
-            for key, value in shared.items()
-            if key.startswith("head") and (self.words or not value)
-        }
-        if self.rewrite.pattern:
+        shared = self._shared
+        of_holes = {key for key in shared if key.startswith(("copied", "head"))}
+        chance = {key for key in of_holes if "head" in key and (self.words or not shared[key])}
+        if self.rewrite.pattern:  # an insertion has only its neighbours to say where it goes
             chance |= {side for side in ("left", "right") if not shared.get(side)}
         if len(self.examples) == 1 or self.is_at_a_callee or self.is_in_arguments:
-            chance |= {key for key in shared if key.startswith(("copied", "head", "statement"))}
+            chance |= {*of_holes, "statement"}
             chance |= set() if self.is_at_an_attribute else {"left"}
             chance |= {"right"} if self.rewrite.pattern else set()
         if self.words or any(map(shared.get, _NEIGHBOURS)):
@@ -117,52 +110,6 @@ class Rule:
         elif self.is_distinctive and not (self.is_in_arguments and self._is_a_whole_argument):
             chance |= {"role", "left", "right", "copied kinds", "callee", "receiver"}
         return {key: value for key, value in shared.items() if key not in chance}
-
-    @cached_property
-    def needles(self) -> list[str]:
-        """Texts that a statement must hold for the rule to apply there, the longest first."""
-        kind, *marks = self.conditions.get("role", "").split(" ")
-        names = (self.conditions.get(key, "") for key in ("callee", "head 0") if not self.words)
-        found = {*(e.shape for e in self.rewrite.leaves), *(marks if kind != ITEMS else ()), *names}
-        return sorted(found - {"", "_", "$", '"'}, key=lambda each: (-len(each), each))
-
-    def candidates(self, text: str) -> Iterator[int]:
-        """Offsets in the statements that may match, found without parsing."""
-        if self.needles:
-            yield from (each.start() for each in re.finditer(re.escape(self.needles[0]), text))
-
-    def places(self, statement: Statement) -> Iterator[Place]:
-        """Where its pattern matches, and its conditions hold."""
-        if not (all(each in statement.code for each in self.needles) and statement.tree):
-            return
-        wanted = self.conditions.get("role")
-        for path in statement.tree.paths():
-            if wanted and not wanted.startswith(path[-1].kind):
-                continue
-            for place in self.rewrite.places(statement.code, path):
-                if wanted in (None, role(place)) and self._holds_at(place):
-                    yield place
-
-    def does_the_same(self, code: str, edit: Edit) -> bool:
-        """Whether the result parses as the examples' did, and keeps the comments."""
-        new, around = apply_edits(code, [edit]), max(edit.start - edit.growth, 0)
-        if (
-            edit.start < edit.end
-            and edit.growth > 0
-            and edit.text in code[around : edit.end + edit.growth]
-        ):
-            return False  # it is wrapped already
-        if len([*comments(code)]) != len([*comments(new)]) and not code.startswith("#"):
-            return False
-        if not (found := differences(code, new)):
-            return False
-        done = enclosing(found)
-        return Rewrite.of(done).result == self.rewrite.result and not _is_there_already(done)
-
-    def _holds_at(self, place: Place) -> bool:
-        around = surroundings(place, self.rewrite.copied(place))
-        is_used_alike = any(each.surroundings["use"] == around["use"] for each in self.instances)
-        return is_used_alike and self.conditions.items() <= around.items()
 
     @cached_property
     def _shared(self) -> Surroundings:
@@ -191,11 +138,3 @@ def rules(latest: Instance, known: Sequence[Instance]) -> Iterator[Rule]:
     general = Rule(reduce(Rewrite.generalized, (each.rewrite for each in near), own), near)
     if general.rewrite.shape != own.shape and general.words:
         yield general
-
-
-def _is_there_already(done: Difference) -> bool:
-    """Whether it inserts what stands beside it, or a keyword that the call has."""
-    beside = {each.shape for each in (done.new.left, done.new.right) if each}
-    keywords = [n.children[0].shape for n in done.new.parent.children if n.kind == "keyword"]
-    is_doubled = not done.old.nodes and not beside.isdisjoint(done.shapes[1])
-    return is_doubled or any(keywords.count(each) > 1 for each in keywords if each != "**")
