@@ -46,9 +46,8 @@ def test_check_fixes(wellform, tmp_path):
 
 
 def test_rank_repairs_by_rule(wellform):
-    rows = [
-        {"prompt": "import yaml\n", "suggestions": [f"{f}(input())"]} for f in ("yaml.load", "exec")
-    ]
+    calls = "yaml.load(input())", "os.system(input())"
+    rows = [{"prompt": "import os, yaml\n", "suggestions": [each]} for each in calls]
     done = wellform("rank", "-", "--repair", stdin="\n".join(map(json.dumps, rows)))
     repaired, left = (json.loads(line)["ranked"][0] for line in done.stdout.splitlines())
     assert done.returncode == 0 and "safe_load" in repaired["code"] and left["findings"]
