@@ -180,7 +180,7 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
         old = kept.get(name := new.name)
         if old is None and len(kept) >= _MAX_TAINTS:
             source = name[0] if len(kept) < 2 * _MAX_TAINTS else family(new)
-            old = kept.get(name := (source, (bool(new.text.sample), new.is_sure), HOLE))
+            old = kept.get(name := (source, bool(new.text.sample), HOLE))
         if old is None:
             kept[name] = new if name is new.name or name == new.name else new.renamed(name)
         elif old is not new:
