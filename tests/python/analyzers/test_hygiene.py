@@ -279,6 +279,13 @@ def test_a_backslash_needs_a_second_value_on_its_line(tmp_path, between, shown):
     assert "WF104" in codes(LOW, text, tmp_path / "a.py")
 
 
+def test_any_module_of_a_package_may_ask_the_catalog(tmp_path):
+    text = "def f(table):\n    db.execute(f\"SELECT 1 FROM sqlite_master WHERE name = '{table}'\")"
+    write(tmp_path, {"shop/__init__.py": "", "tools/other.py": ""})
+    assert "B608" not in codes(DEFAULT, text, tmp_path / "shop/a.py")
+    assert "B608" in codes(DEFAULT, text, tmp_path / "tools/a.py")
+
+
 def test_a_broken_file_is_judged_by_its_healthy_lines():
     assert codes(DEFAULT, "def f(:\ntoken = random.random()\nhashlib.md5(data)") == {"B311"}
 

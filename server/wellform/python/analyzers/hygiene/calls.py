@@ -114,7 +114,7 @@ def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
 def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
     """The name of a table and a row of placeholders cannot be parameters, and are seldom input.
 
-    In a query of the database's catalog, the values are such names too.
+    Where a package asks the database's catalog, the values are such names too.
     """
     if isinstance(node, ast.Call) and node.args and last_name(node.func) != "format":
         node = definition(source, node.args[0])
@@ -122,7 +122,7 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if not (query := _spliced(source, whole_string(source, node))).holes:
         return True
-    if is_inner(source) and _CATALOG.search(query.text):
+    if _CATALOG.search(query.text) and (is_inner(source) or source.is_own(".__init__")):
         return False
     before, counts = "", set() if is_inner(source) else {"limit", "offset"}
     for token in sql.TOKEN.finditer(query.text):
