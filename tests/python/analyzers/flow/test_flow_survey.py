@@ -100,7 +100,16 @@ def test_the_survey_loses_nothing(tmp_path, name):
     assert found(Run(every).outcomes(1)) == whole
 
 
-def test_a_function_far_from_any_source_is_not_interpreted(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "far",
+    [
+        "def area(side):\n    return side * side\n",
+        "def size(page):\n    return len(page.html)\n",
+        "class Sheet:\n    def save(self):\n        open(self.path, 'w').write('Column')\n",
+    ],
+    ids=["plain", "no template", "no model"],
+)
+def test_a_function_far_from_any_source_is_not_interpreted(tmp_path, monkeypatch, far):
     asked, answer = [], analysis.answer
 
     def recorded(solver, library, question, **options):
@@ -108,8 +117,8 @@ def test_a_function_far_from_any_source_is_not_interpreted(tmp_path, monkeypatch
         return answer(solver, library, question, **options)
 
     monkeypatch.setattr(analysis, "answer", recorded)
-    far = {"far.py": "def area(side):\n    return side * side\n"}
-    assert found(Run(jobs(tmp_path, PROJECTS["a global"] | far)).outcomes(1))
+    files = {"main.py": "from shell import run\nrun(input())\n", "far.py": far}
+    assert found(Run(jobs(tmp_path, files)).outcomes(1))
     assert "main.py" in asked and "far.py" not in asked
 
 

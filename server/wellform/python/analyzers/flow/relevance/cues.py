@@ -41,6 +41,8 @@ FLAWS = {
 """Those that flag or prove something without a taint, with the keywords of which they need one."""
 
 _FLASK_STORES = ("session", ".session", "g", ".g", "get_flashed_messages")
+_RENDERING = {"flask", "quart", "django", "jinja2", "aiohttp_jinja2", "flask_admin"}
+_RENDERING |= {"render_template", "render_to_response", "get_template", "TemplateResponse"}
 _CATCHING = ("as", "traceback", ".exc_info")
 
 
@@ -72,8 +74,9 @@ class Cues:
         self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
         self._registering = set[str]()
         self._add("shell", Cue(("True",)))
-        for word in (*PAGE_SUFFIXES, "get_context_data"):  # a template may have sources of its own
-            self._add(word, Cue(()))
+        if any(map(self._is_used, _RENDERING)):  # a template may have sources of its own
+            for word in (*PAGE_SUFFIXES, "get_context_data"):
+                self._add(word, Cue(()))
         for row in table.rows:
             self._read(row)
 

@@ -84,10 +84,11 @@ class _Words:
 
     def near_models(self) -> set[Path]:
         """The files that name a model or its records. Tests and migrations serve no requests."""
-        declaring = (
-            p for w in orm.WORDS for each in (w, f".{w}") for p in self._files.get(each, ())
-        )
-        names = {n for p in set(declaring) for c in self._of[p].classes for n in orm.spellings(c)}
+        declaring = {path for word in orm.WORDS for path in self._files.get(f".{word}", ())}
+        for word in orm.WORDS:  # it may also be a word of some message
+            having = self._files.get(word, ())
+            declaring.update(p for p in having if not self._of[p].imported.isdisjoint((word, "*")))
+        names = {n for p in declaring for c in self._of[p].classes for n in orm.spellings(c)}
         names -= {"Meta", "meta", "Migration", "migration"}
         words = (f"{dot}{name}{end}" for name in names for dot in ("", ".") for end in ("", "s"))
         files = {path for word in words for path in self._files.get(word, ())}
