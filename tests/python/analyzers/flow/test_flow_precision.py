@@ -98,6 +98,31 @@ def test_a_generic_view_knows_the_fields_of_its_form():
     """)
 
 
+def test_an_unknown_format_is_not_taken_to_name_the_secret_in_a_mapping():
+    check_module("""
+        import logging
+        def bind(form, name, password):
+            logging.info(form % {"name": name, "password": password})
+            logging.info(form % (name, password))  #! WF115
+    """)
+
+
+def test_a_reply_to_stored_text_is_untrusted_only_if_a_request_stores_it():
+    text = """
+        import openai
+        from flask import session
+        def ask():
+            messages = [{"role": "user", "content": session["topic"]}]
+            reply = openai.OpenAI().chat.completions.create(model="a", messages=messages)
+            run(reply.choices[0].message.content)"""
+    writer = """
+        def choose():
+            session["topic"] = request.args["topic"]  #! WF114
+    """
+    check_module(text)
+    check_module(f"{text}  #!{writer}")
+
+
 def confidences(text):
     found = flow(PRELUDE + text).findings
     return [each.confidence for each in found if each.severity is Level.HIGH]

@@ -87,6 +87,8 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
 def percent(form: Value, operand: Piece, elements: Sequence[Piece] | None) -> list[Piece]:
     """The pieces of `form % operand`. `elements` are those of a tuple that is written out."""
     if not _is_whole(form):
+        if operand.value.shape is Shape.MAPPING:  # as of `locals()`, it names only some entries
+            operand = operand._replace(value=retainted(operand.value, _without_secret))
         return [Piece(_start_of(form, "%")), *(elements or [operand])]
     listed = elements or list(map(Piece, containers.exact(operand.value) or ()))
 
@@ -120,6 +122,10 @@ def converted(piece: Piece, conversion: str) -> Piece:
         shown = printed(piece.value) if piece.value.parts else _quoted(piece.value)
         return Piece(shown, piece.site)
     return Piece(HARMLESS) if conversion and conversion in "bdeEfFgGinouxX%" else piece
+
+
+def _without_secret(taint: Taint) -> Taint:
+    return taint.limited(~(kinds.SECRET | kinds.PASSWORD))
 
 
 def _cut_short(taint: Taint) -> Taint:

@@ -164,7 +164,7 @@ def _reply(call: Call, prompt: Value) -> Value:
         dangers = kinds.TYPED if taint.provenance is Provenance.TERMINAL else kinds.TEXT
         name = (call.site, *taint.name[:1])
         made = Taint(name, dangers if is_free else 0, taint.provenance, taint.is_sure)
-        return made._replace(trace=taint.trace).then(step)
+        return made._replace(is_stored=taint.is_stored, trace=taint.trace).then(step)
 
     return retainted(mixed([prompt, UNKNOWN]), steered)
 
