@@ -251,7 +251,14 @@ def show(name, **variables):
 --- templates/b.html
 {RAW}--- templates/old/a.html
 {{{{ q|safe }}}}
-## all local variables
+## a context whose keys are not known
+--- views.py
+from django.shortcuts import render
+def page(request, key):
+    return render(request, "a.html", {{key.name: request.GET["q"]}})
+--- templates/a.html
+{{% for each in messages %}}{{{{ each|safe }}}}{{% endfor %}}
+{RAW}## all local variables
 --- views.py
 import flask, os
 from django.shortcuts import render

@@ -51,6 +51,8 @@ from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location, Unit
 
 _TRANSLATIONS = ("_", "gettext", "ngettext")
+_IMPLICIT = frozenset({"user"}.union(*GLOBALS.values()))
+"""A context whose keys are not known is not taken to replace these."""
 _CALLED = frozenset({"all", "first", "items", "keys", "last", "lower", "strip", "upper", "values"})
 """The methods of libraries that Django's templates often name, and so call."""
 
@@ -103,7 +105,7 @@ def _variable(context: Value, name: str) -> Value | None:
     if context.parts and (value := dict(context.parts.known).get(name)):
         return value
     value = containers.item(context, constant(name), name)
-    return value if value.has(kinds.INJECTIONS) and name not in ("request", "user") else None
+    return value if value.has(kinds.INJECTIONS) and name not in _IMPLICIT else None
 
 
 class _Renderer(Interpreter):
