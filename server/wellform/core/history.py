@@ -119,6 +119,11 @@ class History:
         """That change and the later ones."""
         return self.changes[self.changes.index(change) :]
 
+    def text_before(self, change: Change, snapshot: Snapshot) -> str:
+        """What a file held when that change began."""
+        texts = (each.before for each in self.since(change) if each.path == snapshot.path)
+        return next(texts, snapshot.text)
+
     def dismissals_since(self, change: Change) -> int:
         return sum(each in self.since(change) for each in self.dismissals)
 

@@ -84,7 +84,7 @@ print(⟨read→parse⟩("1"))
     "a name that would be captured": """def f(⟦a→b⟧):
     def inner(b):
         return a + b
-    return ⟨a→b⟩, inner
+    return a, inner
 """,
 }
 

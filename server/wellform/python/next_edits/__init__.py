@@ -14,6 +14,7 @@ from wellform.python.next_edits.renames import Rename, names_of, renamed
 from wellform.python.next_edits.repetitions import Repetition
 from wellform.python.next_edits.rules import Instance, instances, rules
 from wellform.python.next_edits.signatures import ChangedSignature
+from wellform.python.next_edits.trees import ITEMS
 from wellform.python.next_edits.trials import programs
 from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.project import Project
@@ -36,9 +37,9 @@ class PythonLearner:
         work = list(filter(_is_work, changes))
         yield from (MissingImports(self.project, each) for each in work[-1:])
         pairs = dict.fromkeys(filter(None, map(names_of, recent)))
-        renames = list(filter(None, (self._rename(known, *each) for each in pairs)))
+        renames = list(filter(None, (self._rename(history, known, *each) for each in pairs)))
         yield from (each for each in renames if _is_welcome(history, each.examples))
-        made = [each for example in known for each in instances(example)]
+        made = [i for each in known for i in instances(each) if not _updates_a_call(i, known)]
         own = (i for i in made if i.example.change in work[-1:] and not _is_part_of(renames, i))
         found = {(r.rewrite.shape, r.rewrite.result): r for i in own for r in rules(i, made)}
         welcome = (each for each in found.values() if _is_welcome(history, each.examples))
@@ -58,11 +59,13 @@ class PythonLearner:
         files = Codebase(self.project, snapshot.path or NOWHERE, snapshot.text)
         return [c for c in history.changes if c.stands_in(files.text(c.path or NOWHERE) or "")]
 
-    def _rename(self, known: Sequence[Example], old: str, new: str) -> Rename | None:
+    def _rename(
+        self, history: History, known: Sequence[Example], old: str, new: str
+    ) -> Rename | None:
         same = [each for each in known if names_of(each) == (old, new)]
         targets = list(filter(None, (renamed(self.project, each, old, new) for each in same)))
         is_meant = any(each.is_sure or len(same) > 1 for each in targets)
-        return Rename(self.project, old, new, targets, same) if is_meant else None
+        return Rename(self.project, history, old, new, targets, same) if is_meant else None
 
 
 def _is_welcome(history: History, examples: Sequence[Example]) -> bool:
@@ -74,6 +77,13 @@ def _is_work(change: Change) -> bool:
     """An import or a new comment does not interrupt what the user is doing."""
     code = [*added_code(change), *(each.old.code for each in examples(change))]
     return not all(each.startswith(("import ", "from ")) for each in code)
+
+
+def _updates_a_call(instance: Instance, known: Sequence[Example]) -> bool:
+    """Moving arguments for new parameters must not become a rule that goes by position."""
+    header, place = f"def {instance.surroundings.get('callee')}(", instance.place
+    moves_arguments = place.nodes and place.parent.kind == ITEMS and place.path[-2].kind == "Call"
+    return bool(moves_arguments) and any(header in each.new.code for each in known)
 
 
 def _is_part_of(renames: Sequence[Rename], instance: Instance) -> bool:

@@ -9,7 +9,7 @@ from wellform.python.next_edits.rewrites import Rewrite
 from wellform.python.next_edits.rules import Rule
 from wellform.python.next_edits.statements import Statement
 from wellform.python.next_edits.surroundings import role, surroundings
-from wellform.python.next_edits.trees import ITEMS
+from wellform.python.next_edits.trees import ITEMS, tree
 from wellform.python.syntax.lexer import comments
 
 
@@ -17,6 +17,8 @@ class Matcher:
     def __init__(self, rule: Rule) -> None:
         self._rule, self._role = rule, rule.conditions.get("role")
         self._uses = {each.surroundings["use"] for each in rule.instances}
+        last = rule.instances[-1]
+        self._gives_one_node = _gives_one_node(last.place.code, last.rewrite.edit(last.place))
         self.needles = _needles(rule)
         """Texts that a statement must hold for the rule to apply there, the longest first."""
 
@@ -41,6 +43,8 @@ class Matcher:
             return False
         if _is_wrapped_already(code, edit) or not (found := differences(code, new)):
             return False
+        if self._gives_one_node and not _gives_one_node(code, edit):
+            return False  # it would need brackets
         done = enclosing(found)
         return Rewrite.of(done).result == self._rule.rewrite.result and not _is_there_already(done)
 
@@ -56,6 +60,11 @@ def _needles(rule: Rule) -> list[str]:
     names = (rule.conditions.get(key, "") for key in ("callee", "head 0") if not rule.words)
     found = {*(e.shape for e in rule.rewrite.leaves), *(marks if kind != ITEMS else ()), *names}
     return sorted(found - {"", "_", "$", '"'}, key=lambda each: (-len(each), each))
+
+
+def _gives_one_node(code: str, edit: Edit) -> bool:
+    root, span = tree(apply_edits(code, [edit])), (edit.start, edit.start + len(edit.text))
+    return bool(root and any((n.start, n.end) == span for n in root.walk() if n is not root))
 
 
 def _is_wrapped_already(code: str, edit: Edit) -> bool:

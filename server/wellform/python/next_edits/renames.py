@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from wellform.core.history import History
 from wellform.core.lessons import Proposal
 from wellform.core.text import Edit, Snapshot, apply_edits, line_start
 from wellform.python.next_edits.examples import Example
@@ -17,6 +18,7 @@ from wellform.python.semantics.index.codebase import NOWHERE, Codebase
 from wellform.python.semantics.index.symbols import ModuleSymbol
 from wellform.python.semantics.missing_imports import import_for
 from wellform.python.semantics.project import Project
+from wellform.python.syntax.functions import all_functions
 
 
 def names_of(example: Example) -> tuple[str, str] | None:
@@ -46,10 +48,25 @@ def renamed(project: Project, example: Example, old: str, new: str) -> Renamed |
     def read() -> Renamed | None:
         references = References(project, Snapshot(change.before, change.path))
         home = ModuleSymbol(change.path or NOWHERE)
-        found = (_renamed(references, each, home, old, new) for each in references.at(old, [at]))
-        return next(found, None)
+        if not (reference := next(references.at(old, [at]), None)):
+            return None
+        is_target = reference.is_binding and isinstance(reference.node, ast.Name)
+        if is_target and _reads(references, change.before, old, example.old.start, example.old.end):
+            return None  # as in `y = x.strip()`, where `x` keeps its name
+        found = _renamed(references, reference, home, old, new)
+        if found and any(isinstance(each, Scope) for each in found.owners):
+            around = (f for f in all_functions(change.before) if f.start <= at < f.end)
+            if any(_reads(references, change.before, new, f.start, f.end) for f in around):
+                return None
+        return found
 
     return change.once((renamed, at), read)
+
+
+def _reads(references: References, text: str, name: str, start: int, end: int) -> bool:
+    """Whether a stretch of the file reads a variable of that name."""
+    found = references.at(name, (each.start() for each in word(name).finditer(text, start, end)))
+    return any(isinstance(each.node, ast.Name) and not each.is_binding for each in found)
 
 
 def _renamed(
@@ -82,6 +99,7 @@ def _is_gone(references: References, imported: Reference, name: str) -> bool:
 @dataclass(frozen=True)
 class Rename:
     project: Project
+    history: History
     old: str
     new: str
     targets: Sequence[Renamed]
@@ -89,13 +107,22 @@ class Rename:
 
     def proposals(self, snapshot: Snapshot, cursor: int) -> Iterator[Proposal]:
         title, text = f"Rename `{self.old}` to `{self.new}`", snapshot.text
-        if not word(self.old).search(text):
+        if not word(self.old).search(text) or self._collides(snapshot):
             return
         uses = _Uses(self, snapshot)
         is_local = not any(each.reaches_other_files or each.is_import for each in self.targets)
         for edit, binds in uses.by_line(cursor):
             rest = (other for other, _ in uses.by_line(0)) if is_local or binds else ()
             yield Proposal(title, snapshot, edit, tuple(rest))
+
+    def _collides(self, snapshot: Snapshot) -> bool:
+        """Whether the file already had a global or a member of the new name, if this is one."""
+        kinds = {type(owner) for each in self.targets for owner in each.owners} - {Scope}
+        text = self.history.text_before(self.examples[0].change, snapshot)
+        references = References(self.project, replace(snapshot, text=text))
+        found = references.at(self.new, (each.start() for each in word(self.new).finditer(text)))
+        owners = (o for each in found if each.is_binding for o in references.owners(each, self.new))
+        return bool(kinds) and any(type(each) in kinds for each in owners)
 
     def other_files(self, snapshot: Snapshot) -> Iterable[Snapshot]:
         pattern = rf"\b{self.old}\b" if self.old.isascii() else self.old

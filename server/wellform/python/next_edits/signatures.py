@@ -1,6 +1,7 @@
 """A function's parameters have changed: its calls follow."""
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -18,6 +19,7 @@ from wellform.python.semantics.calls import defaults, unpacks
 from wellform.python.semantics.project import Project
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.grammar import parse
+from wellform.python.syntax.lexer import comments
 from wellform.python.syntax.lines import FUNCTIONS, keyword_of
 
 
@@ -93,11 +95,12 @@ class ChangedSignature:
             for each in word(*self.names).finditer(text)
             if text.startswith("(", each.end())
         }
-        earlier = self._text_before(snapshot)
+        # A call that the file did not have then is one for the new parameters.
+        earlier = self.history.text_before(self.example.change, snapshot)
         for offset in from_the_cursor(names, text, cursor):
             for statement in statements_at(text, [offset]):
                 place = _arguments(statement, offset + len(names[offset]))
-                if place and _call_text(place) in earlier:
+                if place and _call_text(place) in earlier and not any(comments(_call_text(place))):
                     for filled in self._filled(references, names[offset], offset):
                         yield from self._proposal(snapshot, statement, place, filled)
 
@@ -116,11 +119,6 @@ class ChangedSignature:
             for function, _, filled in references.callees(source, call)
             if function == self.function
         }
-
-    def _text_before(self, snapshot: Snapshot) -> str:
-        """A call that the file did not have then is one for the new parameters."""
-        later = self.history.since(self.example.change)
-        return next((each.before for each in later if each.path == snapshot.path), snapshot.text)
 
     def _proposal(
         self, snapshot: Snapshot, statement: Statement, place: Place, filled: int
@@ -148,6 +146,8 @@ class ChangedSignature:
         if not {*old.required} <= {*old.positional[:filled], *values, *named}:
             return None  # it has been updated already
         added = [name for name in new.required if name not in old.names and name not in named]
+        if any(hasattr(builtins, name) for name in added):
+            return None  # the verifier would take the built-in for the variable
         values |= {name: name for name in added}
         items = []
         for name in new.positional[filled:]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from wellform.core.findings import Program
 from wellform.core.text import Edit, Snapshot, line_start
 from wellform.python.semantics.project import Project
-from wellform.python.syntax.functions import FunctionText, functions, without_bodies
+from wellform.python.syntax.functions import FunctionText, all_functions, without_bodies
 
 
 def programs(
@@ -18,7 +18,7 @@ def programs(
     at_top_level = (e for e in edits if not text[line_start(text, e.start) :][:1].isspace())
     removed = {name for e in at_top_level for name in re.findall(r"\w+", text[e.start : e.end])}
     untouched, touched = list[FunctionText](), list[FunctionText]()
-    for function in functions(text):
+    for function in all_functions(text):
         is_edited = any(e.start <= function.end and function.start <= e.end for e in edits)
         is_affected = is_edited or any(name in function.text for name in removed)
         (touched if is_affected else untouched).append(function)

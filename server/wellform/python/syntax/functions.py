@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wellform.core.text import Edit, apply_edits
 from wellform.python.facts import Facts
@@ -47,6 +47,11 @@ class FunctionText:
 def functions(text: str) -> Iterator[FunctionText]:
     for match in _FUNCTION.finditer(text):
         yield FunctionText(match.start("function"), match["function"], match["header"])
+
+
+def all_functions(text: str) -> Iterator[FunctionText]:
+    """Also one on the first line."""
+    return (replace(each, start=each.start - 1) for each in functions(f"\n{text}"))
 
 
 def without_bodies(text: str, of: Iterable[FunctionText], facts: Facts) -> str:
