@@ -325,6 +325,28 @@ def inspect(n: int, db=Depends(shop.db), user=Depends(boss)):
 }
 class Drop(LoginRequiredMixin, generic.DeleteView):
     model = Note #! WF203
+## a helper wraps a list of routes in a guard
+{DJANGO}from django.urls import path
+from shop import decorated, never_cache
+{
+    three('''class VERB(LoginRequiredMixin, generic.UpdateView):
+    def get_queryset(self): return Note.objects.filter(owner=self.request.user)
+''')
+}
+class Drop(LoginRequiredMixin, generic.DeleteView):
+    model = Note
+def may_edit(view):
+    def wrapper(request, **kwargs):
+        if not Note.objects.get(pk=kwargs["pk"]).can_edit(request=request):
+            raise PermissionError
+        return view(request, **kwargs)
+    return wrapper
+class Share(LoginRequiredMixin, generic.UpdateView):
+    model = Note #! WF203
+guarded = [path("<int:pk>/drop", Drop.as_view())]
+others = [path("<int:pk>/share", Share.as_view())]
+routes = decorated([may_edit, never_cache], *guarded)
+routes += decorated([never_cache], *others)
 ## exemptions from the check of CSRF
 {DJANGO}
 @csrf_exempt

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -268,6 +268,23 @@ def _whole_class(reader: Reader, header: Unit) -> Endpoint:
     return Endpoint(view.name, heading(header), signs, kept, tuple(found), own, view)
 
 
+def _around_its_list(reader: Reader, source: UnitSource, entry: ast.Call) -> Iterator[Guard]:
+    """What a helper is given beside a list of routes, as in `decorated([guard], *routes)`."""
+    places: list[tuple[UnitSource, ast.AST]] = [(source, entry)]
+    match source.statement(entry):
+        case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
+            units = reader.codebase.index(source.unit.path).lines
+            users = (reader.source(u) for u in units if name in u.text and u != source.unit)
+            places += ((s, n) for s in users for n in s.every(ast.Name) if n.id == name)
+    for where, node in places:
+        inside = {node, *where.ancestors(node)}
+        for call in (each for each in where.ancestors(node) if isinstance(each, ast.Call)):
+            others = (each for each in call.args if each not in inside)
+            for each in (n for n in others if not isinstance(n, ast.Call | ast.Starred)):
+                if (found := guards.guard(reader, where, each)).signs & LEVELS:
+                    yield found
+
+
 def _listings(reader: Reader, at: Location, path: str) -> tuple[Listing, ...]:
     source = reader.source(at.unit)
     call = next((n for n in source.every(ast.Call) if location(source, n) == at), None)
@@ -276,6 +293,7 @@ def _listings(reader: Reader, at: Location, path: str) -> tuple[Listing, ...]:
     listed = tuple(
         guards.guard(reader, source, k.value) for k in call.keywords if k.arg in guards.LISTS
     )
+    listed += tuple(_around_its_list(reader, source, call))
     given = (*call.args, *(each.value for each in call.keywords if each.arg not in guards.LISTS))
     waiting, found = [(source, each, listed) for each in given], list[Listing]()
     for where, node, around in waiting:

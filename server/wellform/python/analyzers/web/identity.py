@@ -15,6 +15,8 @@ _VERIFIES = re.compile(
     r"|(?:check|verify)_password\w*|checkpw|(?:decode|verify|check|validate)_\w*(?:token|jwt)"
     r"|csrf_protect|\w*(?:check|validate|verify|enforce)_csrf\w*|CsrfViewMiddleware"
 )
+_DECIDES = re.compile(r"(?:can|may)_")
+"""As in `record.can_edit(request)`."""
 _PARAMETERS = ("args", "form", "values", "GET", "POST", "query_params", "json", "data")
 
 _BY_COOKIE, _BY_TOKEN = Sign.ASKS | Sign.COOKIE, Sign.ASKS | Sign.TOKEN
@@ -41,6 +43,9 @@ def asks(node: ast.AST) -> Sign:
             return asks(ast.Attribute(owner, name))
         case ast.Call(ast.Attribute(ast.Name("jwt"), "decode")):
             return _BY_TOKEN
+        case ast.Call(function, given, named) if _DECIDES.match(last_name(function)):
+            has_request = any(map(is_request, (*given, *(each.value for each in named))))
+            return Sign.ASKS | Sign.RIGHTS if has_request else Sign.NONE
         case ast.Call(function) if _VERIFIES.fullmatch(last_name(function)):
             return _BY_TOKEN
     return Sign.NONE
