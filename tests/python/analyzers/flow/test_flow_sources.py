@@ -270,6 +270,19 @@ def text():
     response.mimetype = "text/plain"
     response.data = request.args["a"]
 
+## an override of a source escapes unless it is told not to
+import tornado.escape, tornado.web
+class Base(tornado.web.RequestHandler):
+    def get_argument(self, name, default=None, escape=True):
+        value = super().get_argument(name, default)
+        if escape and isinstance(value, str):
+            value = tornado.escape.xhtml_escape(value)
+        return value
+class Page(Base):
+    def get(self):
+        self.write("<b>" + self.get_argument("a"))
+        self.write("<b>" + self.get_argument("a", escape=False))  #! WF104
+
 ## Jupyter's handlers are Tornado's
 import os
 from jupyter_server.base.handlers import APIHandler

@@ -16,7 +16,9 @@
 - route: tornado.web.{url,URLSpec}()
   handler: [1, handler]
   syntax: regex
-- source: tornado.web.RequestHandler().get_{{,query_,body_}argument{,s},cookie}()
+- source: tornado.web.RequestHandler().get_{{,query_,body_}argument,cookie}()
+  returns: builtins.str()
+- source: tornado.web.RequestHandler().get_{,query_,body_}arguments()
     tornado.web.RequestHandler().request.{body,arguments,query_arguments,body_arguments,cookies}
 - source: tornado.web.RequestHandler().request.files
   from: upload

@@ -85,6 +85,8 @@ def is_instance(call: Call) -> Value:
     names = set((containers.element(classes) if classes.parts else classes).origins)
     if names and names <= _NUMBERS:
         return guards.outcome(guards.pinned(call.first))
+    if names == {"builtins.str"} and call.first.origins == ("builtins.str()",):
+        return guards.outcome(is_no_dict, guards.pinned(call.first))  # else it is a default
     if names and names <= {*_NUMBERS, "builtins.str"}:
         return guards.outcome(is_no_dict)
     return guards.outcome((), is_no_dict if "builtins.dict" in names else ())

@@ -152,7 +152,8 @@ def replace(call: Call) -> Value:
     owner, old, new = call.owner, call.argument(0), call.argument(1)
     is_exact = len(old.constants or ()) == len(old.strings) == 1 and len(call.given) == 2
     if is_exact and len(new.constants or ()) == len(new.strings) == 1:
-        return edits.replaced(owner, {old.text: new.text})
+        known = edits.followed(owner, call.site) if old.text == "<" else owner  # as an escape
+        return edits.replaced(known, {old.text: new.text})
     filling = call.pieces()[0][1:2]
     if is_exact and old.text and len(owner.constants or ()) == 1:  # it fills in a template
         parts = map(Piece, map(constant, owner.text.split(old.text, _MAX_JOINED)))

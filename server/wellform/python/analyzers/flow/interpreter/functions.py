@@ -45,6 +45,7 @@ _STEPS_OF_CALLS = 20_000
 _OF_SECRETS = frozenset({"fast-hash", "logged-secret"})
 _SHORT_LINES = 20
 _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
+_SWITCH = re.compile(r"def \w+\([^)]*= ?(?:True|False)\b")
 
 
 def call_function(
@@ -74,6 +75,11 @@ def call_function(
     )
     if not summary.is_known:
         return None
+    reads_a_source = any(
+        not t.is_stored and t.dangers & kinds.INJECTIONS for t in summary.result.taints
+    )
+    if reads_a_source and frame.depth < _DETAILED_CALLS and _SWITCH.search(function.unit.text):
+        return _with_arguments(frame, call, function, callee, first)  # it may escape on demand
     placeholders = Placeholders(Hop(frame.site(call.node), ""))
     result = _finish(frame, call, function, summary, placeholders)
     return result if first is None else result._replace(is_setting=True)  # it may be overridden
