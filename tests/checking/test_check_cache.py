@@ -443,6 +443,7 @@ def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
         culprits=(step,),
         sinks=(step,),
         exposure=2,
+        cause=1,
         synonyms=("WF101",),
         identity=Identity("scope", "hash", ("spelling",), ("source",)),
     )

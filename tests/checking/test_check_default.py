@@ -69,3 +69,22 @@ async def test_the_editor_has_the_same_default(scripted):
     for settings, expected in (({}, ["B102"]), ({"severity": "notice"}, ["B404", "B101", "B102"])):
         editor = await scripted(settings=settings)
         assert [code for code, _ in await editor.underlined(editor.open(MIXED))] == expected
+
+
+def test_a_flow_that_several_files_lead_to_is_shown_once(tmp_path):
+    tag = """\
+from django import template
+from django.utils.safestring import mark_safe
+register = template.Library()
+@register.simple_tag(takes_context=True)
+def heading(context):
+    return mark_safe("<b>" + context["request"].GET["sort"])
+"""
+    view = "from django.shortcuts import render\ndef f(request):\n    render(request, 'a.html')\n"
+    files = {"a.py": view, "b.py": view, "tags.py": tag, "templates/a.html": "{% heading %}"}
+    write(tmp_path, {"pyproject.toml": "", **files})
+    every = check_json(tmp_path, ".", "--select=B703").pick("path")
+    assert {("a.py",), ("b.py",)} <= set(every)
+    assert check_json(tmp_path, ".").pick("path") == [("a.py",)]
+    assert check_json(tmp_path, "b.py").pick("path") == [("b.py",)]
+    assert "minor finding" in check(tmp_path, ".").text

@@ -20,6 +20,7 @@ from wellform.checking.job import Job, Mode
 from wellform.checking.outcome import Outcome
 from wellform.checking.patch import patch
 from wellform.checking.pool import available_cores, exit_cleanly_on_signals, new_project
+from wellform.checking.repeats import Repeats
 from wellform.checking.run import Run
 from wellform.checking.saving import remove_abandoned_drafts
 from wellform.checking.since import MergeBase
@@ -92,7 +93,8 @@ def run(arguments: argparse.Namespace) -> int:
             baselines.load(path)
         outcomes = _check_paths(arguments, file_settings, mode, found)
     with closing(outcomes):
-        shown = since.applied(outcomes, baselines) if since else map(baselines.applied, outcomes)
+        new = since.applied(outcomes, baselines) if since else map(baselines.applied, outcomes)
+        shown = map(Repeats(file_settings).applied, new)
         _report(map(tally.add, shown), arguments, stream)
     if arguments.write_baseline:
         baselines.write()

@@ -113,6 +113,8 @@ class Finding:
     """The other files that were read to find its flows. A guard there may be what lets them by."""
     repeats: tuple[Span, ...] = field(default=(), compare=False)
     """The places of the minor findings with its source or its sink, for which it stands."""
+    cause: int = field(default=0, compare=False)
+    """One change mends all the findings of a file that have this number, unless it is 0."""
     culprits: tuple[Step, ...] = field(default=(), compare=False)
     """The expressions that put untrusted data into a string, for a repair to wrap."""
     exposure: int = field(default=0, compare=False)

@@ -39,7 +39,7 @@ def shown(checker: Checker, settings: Settings, snapshot: Snapshot, report: Repo
     """Settings or a baseline that cannot be read leave a gap in all of the file."""
     selection = Selection(settings, path := snapshot.path)
     selected = [f for f in report.findings if selection.allows(f.code, f.grade, f.synonyms)]
-    if not (settings.select or settings.severity in ("notice", "low")):
+    if leaves_out_minor(settings):
         selected = checker.worth_acting_on(snapshot, selected)
     report = replace(report.showing(selected), gaps=(*report.gaps, *map(Gap, settings.faults)))
     if not (path and report.findings and (file := settings.baseline_for(path))):
@@ -50,6 +50,10 @@ def shown(checker: Checker, settings: Settings, snapshot: Snapshot, report: Repo
         return replace(report, gaps=(*report.gaps, Gap(str(error))))
     new = baseline.new(path, checker.identified(snapshot, report).findings)
     return report.showing(report.findings[at] for at in new)
+
+
+def leaves_out_minor(settings: Settings) -> bool:
+    return not (settings.select or settings.severity in ("notice", "low"))
 
 
 def minor(settings: Settings, path: Path | None, report: Report) -> tuple[Finding, ...]:

@@ -15,7 +15,7 @@ from wellform.python.analyzers.analyzer import Analyzer
 from wellform.python.analyzers.bandit import Bandit
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.analyzers.flow import Flow
-from wellform.python.analyzers.hygiene import is_hygiene
+from wellform.python.analyzers.hygiene import worth_acting_on
 from wellform.python.analyzers.identities import identified
 from wellform.python.analyzers.invented_names import InventedNames
 from wellform.python.analyzers.reconcile import reconciled
@@ -104,9 +104,8 @@ class PythonChecker:
         """A code that Bandit's `tests` names was asked for."""
         path, read = snapshot.path, partial(self._parsed, snapshot)
         named = BanditConfig.of(path).options.get("tests", ()) if findings else ()
-        return [
-            f for f in findings if f.code in named or not (f.notice or is_hygiene(f, path, read))
-        ]
+        telling = set(map(id, worth_acting_on(findings, path, read)))
+        return [each for each in findings if each.code in named or id(each) in telling]
 
     def _parsed(self, snapshot: Snapshot) -> ProjectFile:
         """Recovery keeps the place of each finding. There are none if it fails."""

@@ -154,6 +154,22 @@ def test_evidence_decides(code, text, minor, telling):
     assert code in codes(everything, text.replace("<>", minor))
 
 
+def test_an_address_in_an_f_string_is_not_bound():
+    assert "B104" not in codes(DEFAULT, """url = f"http://{a if b else '0.0.0.0'}/" """)
+
+
+def test_two_outputs_in_one_string_of_a_script_only_break_it(tmp_path):
+    write(tmp_path, {"templates/page.html": '<script>go("?a={{ a }}&b={{ b }}")</script>'})
+    text = "import flask\nflask.render_template('page.html', a=request.args['a'])"
+    assert codes(DEFAULT, text, tmp_path / "a.py") == set()
+
+
+@pytest.mark.parametrize(("page", "is_harmless"), [("<b>{}</b>", True), ("<b id={}>", False)])
+def test_text_without_an_angle_bracket_is_harmless_between_tags(page, is_harmless):
+    text = f"def f(x):\n    mark_safe('{page}'.format(x.replace('<', '&lt;')))"
+    assert ("B703" not in codes(LOW, text)) == is_harmless
+
+
 def test_a_test_keeps_only_its_flows():
     text = "exec(code)\nos.system(request.args['a'])"
     assert codes(DEFAULT, text, Path("test_a.py")) == {"B605"}
@@ -216,8 +232,9 @@ def test_such_signs(tmp_path, code, text):
         ("setup.py", {"B105", "B307", "WF101", "WF102"}),
         ("app/management/commands/fill.py", {"B105", "B307", "WF101", "WF102"}),
         ("app/vendor/lib/a.py", {"B307", "WF101", "WF102"}),
-        ("app/test_utils/server.py", {"WF101"}),
-        ("app/_tests/server.py", {"WF101"}),
+        ("app/test_utils/server.py", set()),
+        ("app/_tests/server.py", set()),
+        ("app/testing.py", set()),
     ],
 )
 def test_the_place_decides(tmp_path, name, shown):

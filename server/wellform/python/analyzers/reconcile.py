@@ -79,6 +79,7 @@ def _merged(old: Finding, new: Finding) -> Finding:
         sources=new.sources,
         sinks=new.sinks,
         rests_on=new.rests_on,
+        cause=new.cause,
         culprits=new.culprits,
         synonyms=(*old.synonyms, new.code),
         exposure=old.exposure + new.exposure,

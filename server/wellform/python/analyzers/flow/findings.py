@@ -1,7 +1,7 @@
 """Turn the hits in a file's summaries into findings, each with its trace."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,10 @@ MAY_REACH = "may reach"
 """The words of a guess. Its confidence does not tell, since that may be another analyzer's."""
 LEADS_THERE = "This call leads there"
 """A step of a trace that follows no data."""
+LETS_THROUGH = "Its checks let"
+"""The words for checks that are not shown to hold, though no input is known to get past them."""
 
+_MENDED_AT_ONCE = kinds.PATH | kinds.URL | kinds.PASSWORD
 _UNRESTRICTED_UPLOAD = 434
 _MOST_CALLS_OF_A_GUESS = 2
 _LONGEST_TAG = 80
@@ -73,8 +76,9 @@ def findings(
             (at for at in (*hit.calls, hit.site) if places.is_template(at.unit.path)), None
         )
         groups[WEAKNESSES[hit.weakness].code, site, output].append(hit)
+    numbers = dict[Hashable, int]()
     for (_, site, _), group in groups.items():
-        worst = max(group, key=lambda hit: (WEAKNESSES[hit.weakness].severity, _is_sure(hit)))
+        worst = max(group, key=_gravity)
         finding = _finding(worst, site, path, places)
         flows = {(hit.calls[:1], hit.taint and hit.taint.name) for hit in group}
         culprits = _steps(filter(None, map(_operand, group)), path, places)
@@ -82,7 +86,23 @@ def findings(
         starts = {hit.taint.trace[0].site for hit in group if hit.taint and hit.taint.trace}
         sources = frozenset(_step(each, "", path, places) for each in starts)
         finding = replace(finding, rests_on=frozenset[Path]().union(*(hits[h] for h in group)))
+        if None not in (inputs := frozenset(map(_input_to_mend, group))):
+            finding = replace(finding, cause=numbers.setdefault(inputs, len(numbers) + 1))
         yield replace(finding, exposure=len(flows), culprits=culprits, sources=sources), worst
+
+
+def _input_to_mend(hit: Hit) -> Hashable:
+    """A path or a URL is best checked once, where it is read, and a password is hashed once."""
+    weakness, taint = WEAKNESSES[hit.weakness], hit.taint
+    if not (taint and taint.trace and weakness.dangers & _MENDED_AT_ONCE):
+        return None
+    return weakness.code, (*hit.calls, hit.site)[0].unit, taint.trace[0].site, taint.root
+
+
+def _gravity(hit: Hit) -> tuple[Level, bool, bool]:
+    """A flow with no check, or with an input that gets past its checks, is the more telling."""
+    is_shown_open = not (hit.taint and hit.taint.text.sample) or (hit.attack and hit.attack.example)
+    return WEAKNESSES[hit.weakness].severity, _is_sure(hit), bool(is_shown_open)
 
 
 def _is_sure(hit: Hit) -> bool:
@@ -185,7 +205,7 @@ def _operand(hit: Hit) -> Location | None:
 def _near_miss(attack: Attack) -> str:
     if attack.example:
         return f". Input such as {attack.example!r} gets past its checks"
-    return f". Its checks let {attack.needs!r} through" if attack.needs else ""
+    return f". {LETS_THROUGH} {attack.needs!r} through" if attack.needs else ""
 
 
 def _step(at: Location, text: str, path: Path, places: Places) -> Step:

@@ -5,13 +5,13 @@ verifier still count the finding.
 """
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene import calls, flows, inputs, safeguards, settings
-from wellform.python.analyzers.hygiene.places import Place, place
+from wellform.python.analyzers.hygiene.places import Place, is_test_support, place
 from wellform.python.analyzers.web import Web
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
@@ -51,19 +51,41 @@ _MATTERS: dict[str, _Test] = {
     **dict.fromkeys(("B312", "B321"), settings.is_chosen_protocol),
     "B701": settings.may_render_html,
     "WF115": safeguards.logs_text,
+    "WF301": settings.may_show_errors,
 }
 
 
-def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFile]) -> bool:
-    """`read` parses the file, which most findings do not need."""
+def worth_acting_on(
+    findings: Iterable[Finding], path: Path | None, read: Callable[[], ProjectFile]
+) -> Iterator[Finding]:
+    """`read` parses the file, which most findings do not need.
+
+    In an application, the surest of the findings with one cause stands for all.
+    """
+    causes = set[int]()
+    for finding in sorted(findings, key=lambda each: (-each.severity, -each.confidence)):
+        is_repeat = finding.cause in causes and inputs.has_neighbours(read())
+        if not (is_repeat or finding.notice or _is_hygiene(finding, path, read)):
+            causes |= {finding.cause} - {0}
+            yield finding
+
+
+def _is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFile]) -> bool:
     if finding.factor != Factor.SECURITY:
         return False
     code = finding.code
     if finding.analyzer != Web.name and flows.is_injection(finding):
         if flows.is_minor(finding, place(path)):
             return True
-        if not flows.is_far_fetched(finding):
+        try:
+            if not flows.is_open_to_attack(read(), finding):
+                return True
+            if not flows.is_far_fetched(read(), finding):
+                return False
+        except (UnsureError, RecursionError):
             return False
+        if not flows.is_dangerous_in_itself(finding):
+            return True
     is_low = finding.severity is Level.LOW and code not in _LOW_BUT_TELLING
     if is_low or code in _NEEDS_A_TRACE | _NO_ATTACK or flows.is_roundabout(finding):
         return True
@@ -77,13 +99,19 @@ def is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectFi
         return True
     if code == "B103":  # it is medium if only the file's group gains a right
         return finding.severity < Level.HIGH
+    if not _holds(_serves_the_product, finding, read):
+        return True
     if is_secret:
-        return not _holds(safeguards.is_no_example, finding, read)
+        return not _holds(safeguards.is_used_as_one, finding, read)
     if code not in ("B201", "WF301") and not _holds(_is_in_use, finding, read):
         return True
     if finding.trace and code in ("B303", "B324", "WF118"):  # a password is known to get there
         return not _holds(safeguards.is_own_choice, finding, read)
     return code in _MATTERS and not _holds(_MATTERS[code], finding, read)
+
+
+def _serves_the_product(source: ProjectFile, node: ast.AST) -> bool:
+    return not is_test_support(source, node)
 
 
 def _is_in_use(source: ProjectFile, node: ast.AST) -> bool:
@@ -98,6 +126,9 @@ def _holds(test: _Test, finding: Finding, read: Callable[[], ProjectFile]) -> bo
     try:
         source, span = read(), finding.span
         node = span and (source.flagged(span, ast.expr) or source.flagged(span, ast.stmt))
+        # Before Python 3.12, what is inside an f-string has no place of its own.
+        beside = source.on_line(span.start.line) if span else ()
+        node = node or next((each for each in beside if isinstance(each, ast.JoinedStr)), None)
         return not node or test(source, node)
     except (UnsureError, RecursionError):
         return True

@@ -10,6 +10,7 @@ from wellform.embedded import sql
 from wellform.embedded.formats import brace_fields, percent_fields
 from wellform.embedded.text import HOLE
 from wellform.python.analyzers.hygiene.inputs import (
+    has_neighbours,
     is_handed_in,
     is_inner,
     is_own,
@@ -29,7 +30,7 @@ _READS_A_FILE = frozenset({"open", "read_text", "read_bytes"})
 _OWN_STORE = re.compile(r"cache|session|redis", re.IGNORECASE)
 _FREE_TEXT = re.compile(
     r"(?:\w*_)?(?:\w*name|title|label|description|summary|comment|text|message|error|body|content"
-    r"|subject|email|query|value|tag|note)s?"
+    r"|subject|email|query|tag|note)s?"
 )
 _REFUSES_A_MEMBER = re.compile(
     r"\.name(?:list)?\b.*\braise\b|(?:commonpath|is_relative_to)\(.*\b(?:raise|continue)\b",
@@ -56,7 +57,7 @@ def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
 
 def may_be_stalled(source: ProjectFile, node: ast.AST) -> bool:
     """For a call that can at worst be made to hang. In an application, a trace has to show that."""
-    return not is_inner(source) and is_given_its_input(source, node)
+    return not has_neighbours(source) and is_given_its_input(source, node)
 
 
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
@@ -154,19 +155,31 @@ def marks_text_safe(source: ProjectFile, node: ast.AST) -> bool:
         return True
     page = _spliced(source, definition(source, value))
     parts = [each.node for each in page.holes if not is_rendered(source, each.node)]
-    is_alone = not is_inner(source)
+    if not has_neighbours(source):
+        if "<" not in page.text:
+            return any(is_handed_in(source, each) for each in parts)
+        return not all(is_own(source, each) for each in parts)
+    texts = [each for each in parts if _is_free_text(source, each) and not is_own(source, each)]
     if "<" not in page.text:
-        return (is_alone or page.text == HOLE) and any(is_handed_in(source, each) for each in parts)
-    return any((is_alone or _is_free_text(each)) and not is_own(source, each) for each in parts)
+        return page.text == HOLE and any(is_handed_in(source, each) for each in texts)
+    return bool(texts)
 
 
-def _is_free_text(value: ast.expr) -> bool:
-    """Whether it is named as something that a user writes."""
+def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether it is a parameter or a field that is named as something that a user writes."""
     match value:
         case ast.Subscript(_, key) | ast.Call(ast.Attribute(attr="get"), [key, *_]):
             return bool(_FREE_TEXT.fullmatch(string(key) or ""))
+        case ast.Call(ast.Attribute(inner, "replace"), [old, _]):
+            return string(old) != "<" and _is_free_text(source, inner)
         case ast.Call(ast.Attribute(inner), []) | ast.Call(ast.Name("str"), [inner]):
-            return _is_free_text(inner)
+            return _is_free_text(source, inner)
+        case ast.Attribute(attr="value"):
+            return True
+        case ast.Name(name) if source.scopes.variable(name, value).bindings:
+            fields = (n for n in ingredients(source, value) if not isinstance(n, ast.Name))
+            names = (getattr(n, "arg", None) or string(n) or last_name(n) for n in fields)
+            return any(map(_FREE_TEXT.fullmatch, names))
     return bool(_FREE_TEXT.fullmatch(last_name(value)))
 
 

@@ -20,7 +20,6 @@ from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients
 from wellform.python.semantics.reaching import assigned, definition, reaching
 from wellform.python.semantics.scopes import Function
-from wellform.python.semantics.source import Source
 
 _SETTINGS = re.compile(
     r"(?:\w*_)?(?:settings?|conf|cfg|opts|options)(?:_value)?|\w*config(?:uration)?(?:_\w+)?"
@@ -55,6 +54,11 @@ def is_inner(source: ProjectFile) -> bool:
     return source.once(_imports_own_code)
 
 
+def has_neighbours(source: ProjectFile) -> bool:
+    """Whether it is an inner module or in a package, and so no script that one reads as a whole."""
+    return is_inner(source) or source.is_own(".__init__")
+
+
 def may_be_foreign(source: ProjectFile, value: ast.expr) -> bool:
     """Whether there is reason to think that an outsider has a say in it."""
     if is_own(source, value):
@@ -65,7 +69,7 @@ def may_be_foreign(source: ProjectFile, value: ast.expr) -> bool:
     return is_received(source, value) or any(map(_LISTED.fullmatch, names))
 
 
-def is_own(source: Source, value: ast.expr) -> bool:
+def is_own(source: ProjectFile, value: ast.expr) -> bool:
     """Whether it is made only of constants, settings, numbers and quoted text."""
     seen, agenda = set[ast.AST](), list[ast.AST]([value])
     while agenda:
@@ -77,7 +81,7 @@ def is_own(source: Source, value: ast.expr) -> bool:
     return True
 
 
-def is_handed_in(source: Source, value: ast.expr, *, to_methods: bool = False) -> bool:
+def is_handed_in(source: ProjectFile, value: ast.expr, *, to_methods: bool = False) -> bool:
     """Whether all of it is what any caller passes to a public function, or is defined nowhere."""
     seen = set()
     while (value := definition(source, value)) not in seen:
@@ -100,14 +104,14 @@ def is_handed_in(source: Source, value: ast.expr, *, to_methods: bool = False) -
     return is_reachable and is_parameter and not scope.name.startswith("_")
 
 
-def is_received(source: Source, value: ast.expr) -> bool:
+def is_received(source: ProjectFile, value: ast.expr) -> bool:
     """Whether some of it is named as coming from the network or a terminal."""
     parts = ingredients(source, value)
     is_typed = any(isinstance(each, ast.Call) and last_name(each.func) == "input" for each in parts)
     return is_typed or any(_RECEIVED.fullmatch(last_name(each)) for each in parts)
 
 
-def is_rendered(source: Source, value: ast.expr) -> bool:
+def is_rendered(source: ProjectFile, value: ast.expr) -> bool:
     """Whether some of it is named as HTML."""
     return any(map(is_named_as_markup, ingredients(source, value)))
 
@@ -117,7 +121,7 @@ def _imports_own_code(source: ProjectFile) -> bool:
     return "" in packages or any(map(source.is_own, sorted(packages - sys.stdlib_module_names)))
 
 
-def _parts(source: Source, node: ast.AST) -> list[ast.AST] | None:
+def _parts(source: ProjectFile, node: ast.AST) -> list[ast.AST] | None:
     """What decides who chose it. None if that is out of sight."""
     names = list(_chain(node))
     if any(_RECEIVED.fullmatch(each) or _LISTED.fullmatch(each) for each in names):
@@ -145,6 +149,8 @@ def _parts(source: Source, node: ast.AST) -> list[ast.AST] | None:
         case ast.Call(function, positional, keywords):
             if _INERT.fullmatch(last_name(function)):
                 return []
+            if isinstance(function, ast.Name) and isinstance(reaching(source, function), Function):
+                return [function]  # its results lead to those of its arguments that count
             return [function, *positional, *(each.value for each in keywords)]
         case ast.Subscript(whole):
             return [whole]
@@ -169,11 +175,11 @@ def _is_setting(names: list[str]) -> bool:
     return any(map(_SETTINGS.fullmatch, names))
 
 
-def _bindings(source: Source, name: ast.Name) -> list[ast.AST]:
+def _bindings(source: ProjectFile, name: ast.Name) -> list[ast.AST]:
     return source.scopes.variable(name.id, name).bindings
 
 
-def _variable(source: Source, read: ast.Name, name: str) -> list[ast.AST] | None:
+def _variable(source: ProjectFile, read: ast.Name, name: str) -> list[ast.AST] | None:
     variable = source.scopes.variable(name, read)
     bindings = [only] if (only := reaching(source, read)) else variable.bindings
     if not any(isinstance(each, ast.Name) for each in bindings) and _is_setting([name]):
@@ -183,7 +189,7 @@ def _variable(source: Source, read: ast.Name, name: str) -> list[ast.AST] | None
     return [*bindings, *(added for each in variable.reads for added in _added(source, each))]
 
 
-def _added(source: Source, container: ast.Name) -> list[ast.expr]:
+def _added(source: ProjectFile, container: ast.Name) -> list[ast.expr]:
     """What is put into a list or a dict where it is read."""
     if call := method_call(source, container):
         return call.args if last_name(call.func) in _ADDS else []
@@ -192,7 +198,7 @@ def _added(source: Source, container: ast.Name) -> list[ast.expr]:
     return list(filter(None, [assigned(source, item)])) if is_stored else []
 
 
-def _member(source: Source, name: str) -> list[ast.AST] | None:
+def _member(source: ProjectFile, name: str) -> list[ast.AST] | None:
     """All that the file stores under the name, on any object or class."""
     if _INSTALLED.fullmatch(name):
         return []
@@ -206,8 +212,8 @@ def _member(source: Source, name: str) -> list[ast.AST] | None:
     return [*values, *declared] or None
 
 
-def _passed(source: Source, parameter: ast.arg) -> list[ast.AST] | None:
-    """Only a private or a nested function has all its callers in the file."""
+def _passed(source: ProjectFile, parameter: ast.arg) -> list[ast.AST] | None:
+    """What its callers pass, if they are all in the file."""
     function = source.parent(source.parent(parameter))
     if not isinstance(function, Function):
         return None
@@ -215,7 +221,11 @@ def _passed(source: Source, parameter: ast.arg) -> list[ast.AST] | None:
     if is_number or not _COMMAND_LINE.isdisjoint(decorators(function)):
         return []
     name, is_method = function.name, isinstance(source.parent(function), ast.ClassDef)
-    if not name.startswith("_") and (is_method or not source.function(function)):
+    is_public = not name.startswith("_") and (is_method or not source.function(function))
+    is_plain = not (is_method or function.decorator_list)
+    if is_public and not (
+        is_plain and has_neighbours(source) and not source.is_used_elsewhere(name)
+    ):
         return None
     mentions: list[ast.expr] = [*source.scopes.variable(name, function).reads]
     if is_method:

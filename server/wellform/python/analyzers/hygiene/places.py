@@ -1,11 +1,15 @@
 """Whom a file serves, by its name and its folders."""
 
+import ast
 import re
 from enum import Enum, auto
 from pathlib import Path
 
 from wellform.core.roots import project_root
 from wellform.python.files.conventions import is_test_file
+from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.scopes import Function
+from wellform.python.semantics.source import Source
 
 
 class Place(Enum):
@@ -24,9 +28,19 @@ _FOLDERS = {
     Place.CHORE: r"migrations?|alembic|management/commands|scripts",
 }
 _FILES = {
-    Place.TEST: r".*[-_]tests?|mocks",
+    Place.TEST: r".*[-_]tests?|mocks|testing|test_?(?:utils|helpers)",
     Place.CHORE: r"manage|fabfile|noxfile|versioneer|ez_setup|hatch_build",
 }
+_TEST_BASE = re.compile(r"\w*TestCase")
+_MAKES_TEST_DATA = re.compile(r"\w+_(?:test|demo|dummy|fake|sample)_(?:data|user|account)s?")
+
+
+def is_test_support(source: Source, node: ast.AST) -> bool:
+    """Whether it is in a base class for tests, or in a function that makes their data."""
+    owners = list(source.ancestors(node))
+    bases = (last_name(n) for each in owners if isinstance(each, ast.ClassDef) for n in each.bases)
+    names = (each.name for each in owners if isinstance(each, Function))
+    return any(map(_TEST_BASE.fullmatch, bases)) or any(map(_MAKES_TEST_DATA.fullmatch, names))
 
 
 def place(path: Path | None) -> Place:

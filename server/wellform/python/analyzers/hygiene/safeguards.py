@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from wellform.python import secrets
-from wellform.python.analyzers.hygiene.inputs import is_inner
+from wellform.python.analyzers.hygiene.inputs import has_neighbours, is_inner
 from wellform.python.analyzers.hygiene.settings import is_deployed
 from wellform.python.semantics.calls import argument, last_name, passed_to, string
 from wellform.python.semantics.labels import labels
@@ -37,12 +37,18 @@ _REFUSED = re.compile(r"(?i)\b(?:invalid|expired|unknown|stale|bad|wrong) (?:\w+
 _EXAMPLE = re.compile(r"(?i)(?:^|_)(?:example|sample|placeholder)s?(?:_|$)")
 _FOR_DEVELOPMENT = re.compile(r"(?:Dev|Development|Test|Testing)(?:Config|Settings)")
 _PATTERN = re.compile(r"(?i)_(?:regexp?|re|pattern)$")
+_PUBLISHED = frozenset({"guest", "postgres", "minioadmin", "neo4j", "cassandra", "changeit"})
+"""The passwords that servers come with. A client that falls back on one gives nothing away."""
+_FIXED_USE = re.compile(
+    r"cache|etag|legacy|pwned|hibp|htpasswd|ssha|scram|ntlm|radius|(?:md5|sha\d+|apr1)_?crypt",
+    re.IGNORECASE,
+)
 _OF_TEXT = frozenset({*dir(str), *dir(bytes)})
 
 
 def is_secret(source: ProjectFile, node: ast.AST) -> bool:
     """Bandit goes by a part of the name alone."""
-    for value in suspected_values(source, node) if is_no_example(source, node) else ():
+    for value in suspected_values(source, node) if is_used_as_one(source, node) else ():
         if (text := source.strings.get(value)) is None:
             continue
         if secrets.is_sentence(text) or _is_a_word_for_one(source, value):
@@ -55,7 +61,31 @@ def is_secret(source: ProjectFile, node: ast.AST) -> bool:
     return False
 
 
-def is_no_example(source: ProjectFile, node: ast.AST) -> bool:
+def is_used_as_one(source: ProjectFile, node: ast.AST) -> bool:
+    """Not if it is an example, another product's published default, or refused by the program."""
+    texts = {source.strings.get(each) for each in ast.walk(node) if isinstance(each, ast.Constant)}
+    is_fallback = isinstance(node, ast.BoolOp | ast.Call)
+    if is_fallback and not texts.isdisjoint(_PUBLISHED) and has_neighbours(source):
+        return False
+    return texts.isdisjoint(source.once(_refused)) and _is_no_example(source, node)
+
+
+def _refused(source: ProjectFile) -> set[str]:
+    """The strings that stop the program where a setting still equals them."""
+    stopping = (each.test for each in source.every(ast.If) if _stops(each.body[-1]))
+    tests = (n for each in stopping for n in ast.walk(each) if isinstance(n, ast.Compare))
+    equal = (each.comparators[0] for each in tests if isinstance(each.ops[0], ast.Eq))
+    return set(filter(None, map(string, equal)))
+
+
+def _stops(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(function)):
+            return bool(re.match("exit|fatal|die$", last_name(function)))
+    return isinstance(statement, ast.Raise)
+
+
+def _is_no_example(source: ProjectFile, node: ast.AST) -> bool:
     """Not if it is part of something named as one, or a mere word in settings for tests."""
     classes = (each.name for each in source.ancestors(node) if isinstance(each, ast.ClassDef))
     if any(map(_FOR_DEVELOPMENT.fullmatch, classes)):
@@ -96,7 +126,7 @@ def draws_a_safeguard(source: ProjectFile, node: ast.AST) -> bool:
 def hash_protects(source: ProjectFile, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return True
-    if _is_for_a_service(source, node):
+    if not is_own_choice(source, node):
         return False
     if hashes_a_password(source, node) or takes_a_secret(source, node):
         return True
@@ -105,6 +135,11 @@ def hash_protects(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def is_own_choice(source: ProjectFile, node: ast.AST) -> bool:
+    """Not for a key of a cache, nor where a protocol or a stored format fixes the hash."""
+    names = [each.name for each in source.ancestors(node) if isinstance(each, Function)]
+    names += [source.path.stem] if source.path else []
+    if has_neighbours(source) and any(map(_FIXED_USE.search, names)):
+        return False
     return not (isinstance(node, ast.Call) and _is_for_a_service(source, node))
 
 

@@ -3,10 +3,13 @@
 import ast
 import re
 
-from wellform.python.analyzers.hygiene.inputs import is_inner
+from wellform.python.analyzers.hygiene.inputs import has_neighbours, is_inner
 from wellform.python.analyzers.web import configuration
 from wellform.python.semantics.calls import last_name, passed_to, unpacks_keywords
+from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.provenance import products
+from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.string_templates import template, whole_string
 
 _READS_A_SETTING = re.compile(r"get|getenv|setdefault|\w*(?:argument|option|field)", re.IGNORECASE)
@@ -17,6 +20,10 @@ _SWITCH = re.compile(
     re.IGNORECASE,
 )
 _THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
+_URL = re.compile(r"https?://\S+")
+_WRITES = re.compile(r"open|makedirs|mkdir|copy\w*|move|save\w*|connect|urlretrieve|\w*FileHandler")
+_OTHER_SERVERS = frozenset({"gevent.pywsgi", "eventlet.wsgi", "waitress", "gunicorn", "cheroot"})
+_STARTS_WERKZEUG = re.compile(r"(?:app|application|socketio)\.run\(|run_simple|DebuggedApplication")
 
 
 def is_deployed(source: ProjectFile, node: ast.AST) -> bool:
@@ -29,7 +36,7 @@ def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:
     """Whether a call is given it, in a lone script. An application is there to be reached."""
     outer = source.parent(node)
     call = passed_to(source, outer if isinstance(outer, ast.Tuple) else node)
-    if call is None or _is_default(call) or is_inner(source):
+    if call is None or _is_default(call) or has_neighbours(source):
         return False
     is_named = isinstance(outer, ast.keyword) and outer.arg != "default"
     return is_named or isinstance(outer, ast.Tuple) or bool(_LISTENS.search(last_name(call.func)))
@@ -41,7 +48,7 @@ def is_predictable_path(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if (taker := passed_to(source, node)) and _is_default(taker):
         return False
-    if is_inner(source) and not source.function(node):  # a setting's default
+    if has_neighbours(source) and not _is_written_to(source, node):
         return False
     is_joined = taker and last_name(taker.func) in ("join", "Path") and len(taker.args) > 1
     text = template(source, whole_string(source, node)).text
@@ -65,8 +72,25 @@ def may_render_html(source: ProjectFile, node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and unpacks_keywords(node):
         return False  # those may turn it on
     loads = {"get_template", "select_template", "from_string"}
+    around = [source.module, *(n for n in source.ancestors(node) if isinstance(n, Function))][-1]
+    names = (each.attr for each in ast.walk(around) if isinstance(each, ast.Attribute))
+    is_used_there = not loads.isdisjoint(names)
+    text = source.code(around) if is_used_there and around is not source.module else source.text
     shows_use = is_inner(source) or any(each.attr in loads for each in source.every(ast.Attribute))
-    return not shows_use or bool(re.search(r"(?i)html?\b|xml\b|</\w+>", source.text))
+    return not shows_use or bool(re.search(r"(?i)html?\b|xml\b|</\w+>", _URL.sub("", text)))
+
+
+def may_show_errors(source: ProjectFile, node: ast.AST) -> bool:
+    """Flask's switch shows nothing under another server, unless Werkzeug's debugger is added."""
+    modules = imported_modules(source)
+    if "flask" not in modules or _OTHER_SERVERS.isdisjoint(modules):
+        return True
+    return isinstance(node, ast.Call) or bool(_STARTS_WERKZEUG.search(source.text))
+
+
+def _is_written_to(source: ProjectFile, path: ast.expr) -> bool:
+    takers = filter(None, (passed_to(source, each) for each in products(source, path)))
+    return any(_WRITES.fullmatch(last_name(each.func)) for each in takers)
 
 
 def _is_default(call: ast.Call) -> bool:

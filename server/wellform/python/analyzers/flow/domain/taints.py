@@ -18,6 +18,7 @@ ALONE = (Slot(),)
 PASSED = "is passed to"
 RETURNED = "is returned by"
 STORED = "is stored by"
+JOINED = "is joined to a folder"
 GUESSED = "may pass through"
 KEPT_IN = "is stored in"
 CHECKED = "is checked in part, and stored in"

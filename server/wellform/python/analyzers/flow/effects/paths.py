@@ -8,7 +8,7 @@ from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
-from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, JOINED, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
     HARMLESS,
@@ -29,7 +29,7 @@ _NORMAL = lacking([Trait.INNER_PARENT])
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
-    step = Hop(call.site, "is joined to a folder")
+    step = Hop(call.site, JOINED)
     parts[1:] = (
         retainted(edits.narrowed(each, NO_OPTION), lambda taint: _after_a_base(taint).then(step))
         for each in parts[1:]

@@ -1,0 +1,219 @@
+"""What evidence a finding needs in a package. Each case differs from its near miss only in that."""
+
+import textwrap
+
+import pytest
+
+from flows import write
+from wellform.app import engine
+from wellform.core.text import Snapshot
+from wellform.settings import Settings
+
+IMPORTS = """\
+import hashlib, jinja2, os, pickle, re, requests, unittest, lib
+from django.utils.safestring import mark_safe
+from flask import Flask, redirect, request
+app = Flask(__name__)
+"""
+CHAIN = "".join(f"def f{n}(x):\n    f{n - 1}(x)\n" for n in range(1, 6))
+CHAIN += "def tidy(x):\n    return x + '.md'\n"
+
+
+def found(folder, text, **settings):
+    write(folder, {"shop/__init__.py": ""})
+    snapshot = Snapshot(IMPORTS + textwrap.dedent(text) + "\n", folder / "shop/a.py")
+    return [each.code for each in engine(Settings(**settings)).diagnose(snapshot).findings]
+
+
+CASES = {
+    "an unknown call gives the whole path": (
+        "WF101",
+        "open(<>lib.find(request.args['a']))",
+        "",
+        "'/srv/' + ",
+    ),
+    "no input is known to get past a helper's check": (
+        "WF102",
+        """
+        from django.utils.http import url_has_allowed_host_and_scheme as is_local
+        def target():
+            u = request.args['a']
+            return <> else '/'
+        redirect(target())
+        """,
+        "'/'.join(u.split('/')[:4]) if is_local(u, None)",
+        "u if u.startswith('/')",
+    ),
+    "data that a helper has worked on goes deeper than guards are followed": (
+        "WF101",
+        f"def f0(x):\n    open(x)\n{CHAIN}f5(<>(request.args['a']))",
+        "tidy",
+        "str",
+    ),
+    "an administrator chooses a host": (
+        "WF103",
+        "@app.post('/admin/try')\n@lib.<>_required\ndef f():\n    requests.get(request.form['a'])",
+        "admin",
+        "login",
+    ),
+    "an administrator chooses a whole path": (
+        "WF101",
+        "@app.post('/try')\n@lib.admin_required\ndef f():\n    open(<>request.form['a'])",
+        "",
+        "'/srv/' + ",
+    ),
+    "only an administrator writes the store": (
+        "WF101",
+        """
+        from django.db import models
+        class Shelf(models.Model):
+            name = models.CharField()
+        @lib.<>_required
+        def add():
+            Shelf.objects.create(name=request.form['a'])
+        def read():
+            open('/srv/' + Shelf.objects.get().name)
+        """,
+        "superuser",
+        "login",
+    ),
+    "a route's path holds no free text": (
+        "WF104",
+        "@app.route('/a/<<>n>')\ndef f(n):\n    return f'<p>{request.path}</p>'",
+        "int:",
+        "path:",
+    ),
+    "an error's handler sees any path": (
+        "WF104",
+        "@app.<>\ndef f(*_):\n    return f'<p>{request.path}</p>'",
+        "route('/a')",
+        "errorhandler(404)",
+    ),
+    "Django's view takes no part of its path": (
+        "B703",
+        "def f(request<>):\n    return mark_safe(f'<p>{request.path}</p>')",
+        "",
+        ", name",
+    ),
+    "no link chooses a header": (
+        "WF104",
+        "@app.route('/')\ndef f():\n    return '<p>' + request.<>",
+        "headers['User-Agent']",
+        "headers['Referer']",
+    ),
+    "a template is only compiled": (
+        "WF105",
+        "def f():\n    jinja2.Template(request.form['a'])<>",
+        "",
+        ".render()",
+    ),
+    "a signature is checked first": (
+        "B301",
+        "def f():\n    data = request.data\n    lib.<>(data)\n    return pickle.loads(data)",
+        "verify_signature",
+        "count",
+    ),
+    "a marked parameter": ("B703", "def f(<>):\n    return mark_safe(<>)", "value", "comment"),
+    "a marked variable goes by what it holds": (
+        "B703",
+        "def f(user):\n    content = user.<>\n    return mark_safe(f'<b>{content}</b>')",
+        "joined",
+        "name",
+    ),
+    "all callers pass numbers": (
+        "B605",
+        """
+        def show(n):
+            os.system('ps %s' % n)
+        def listed(file):
+            return [<>(line) for line in open(file)]
+        def main(file):
+            for each in listed(file):
+                show(each)
+        """,
+        "int",
+        "str",
+    ),
+    "a name under /tmp is not written": (
+        "B108",
+        "def f():\n    path = '/tmp/shop'\n    <>(path, 'w')",
+        "lib.mount",
+        "open",
+    ),
+    "a server's published password": (
+        "B105",
+        "def f(given):\n    password = given or '<>'",
+        "guest",
+        "hunter2",
+    ),
+    "a secret that the program refuses": (
+        "B105",
+        "SECRET_KEY = 'dev'\nif app.secret_key == 'dev':\n    <>",
+        "raise SystemExit",
+        "print('change it')",
+    ),
+    "a base class for tests": (
+        "B306",
+        "import tempfile\nclass Base(<>):\n    def f(self):\n        tempfile.mktemp()",
+        "unittest.TestCase",
+        "object",
+    ),
+    "data for tests": (
+        "B106",
+        "def create_<>_user():\n    lib.User(name='a', password='hunter2')",
+        "demo",
+        "first",
+    ),
+    "a hash that a format fixes": (
+        "WF118",
+        "def <>(password):\n    return hashlib.sha512(password.encode())",
+        "sha512_crypt",
+        "encrypt",
+    ),
+    "a password in a key": (
+        "WF118",
+        """
+        def digest(key):
+            return hashlib.sha256(key)
+        def folder(key):
+            return digest(key)
+        def f(password):
+            <>(f'a:{password}')
+        """,
+        "folder",
+        "digest",
+    ),
+    "an environment goes by the function that uses it": (
+        "B701",
+        "PAGE = 'a.html'\ndef f():\n    return jinja2.Environment().get_template('a.<>')",
+        "cfg",
+        "html",
+    ),
+    "another server has no debugger": ("WF301", "import <>\napp.debug = True", "waitress", "json"),
+}
+
+
+@pytest.mark.parametrize(("code", "text", "minor", "telling"), CASES.values(), ids=CASES)
+def test_evidence_decides(tmp_path, code, text, minor, telling):
+    assert code in found(tmp_path, text.replace("<>", telling))
+    assert code not in found(tmp_path, text.replace("<>", minor))
+    assert code in found(tmp_path, text.replace("<>", minor), select=[code])
+
+
+@pytest.mark.parametrize(("key", "count"), [("a", 1), ("b", 2)])
+def test_one_unchecked_path_is_one_finding(tmp_path, key, count):
+    text = f"def f():\n    data = request.json\n    open(data['a'])\n    os.remove(data['{key}'])"
+    assert found(tmp_path, text) == ["WF101"] * count
+    assert found(tmp_path, text, select=["WF101"]) == ["WF101"] * 2
+
+
+def test_a_minor_finding_stands_for_no_other(tmp_path):
+    text = "def f():\n    name = request.args['a']\n    open(lib.find(name))\n    os.remove(name)"
+    assert found(tmp_path, text) == ["WF101"]
+
+
+@pytest.mark.parametrize(("other", "shown"), [("", []), ("from shop.a import show", ["B605"])])
+def test_a_function_that_other_modules_use_may_be_given_anything(tmp_path, other, shown):
+    write(tmp_path, {"shop/a.py": "", "shop/b.py": other})
+    text = "def show(n):\n    os.system('ps %s' % n)\nshow(1)"
+    assert found(tmp_path, text) == shown
