@@ -392,6 +392,29 @@ def confirm(request, n):
 @login_required
 def wrapped(request, n): orders.get(n).delete()
 urlpatterns = [path("a/<n>", drop), path("b/<n>", confirm), path("c/<n>", require_POST(wrapped))]
+## Jupyter's handlers
+from jupyter_server.base.handlers import APIHandler
+from tornado import web, websocket
+class Open(APIHandler):
+    def get(self): self.finish(self.files()) #! WF201
+    @web.authenticated
+    def post(self): self.finish(self.files())
+    def put(self):
+        if not self.current_user: self.send_error()
+class Prepared(APIHandler):
+    def prepare(self): self.check_token()
+    def check_token(self): raise web.HTTPError(403)
+    def get(self): self.finish(self.files())
+class IconHandler(APIHandler):
+    def get(self): self.finish(self.icon())
+class PlainHandler(web.RequestHandler):
+    def get(self): self.finish(self.files())
+class Socket(websocket.WebSocketHandler, APIHandler): #! WF201
+    def on_message(self, text): self.run(text)
+class Guarded(websocket.WebSocketHandler, APIHandler):
+    @web.authenticated
+    def get(self): return super().get()
+    def on_message(self, text): self.run(text)
 ## an exemption in Flask
 {FLASK}from flask_wtf import CSRFProtect
 guard = CSRFProtect(app)
