@@ -310,3 +310,31 @@ def test_a_broken_file_is_judged_by_its_healthy_lines():
 def test_the_relative_path_of_a_key_is_no_secret():
     assert "B105" not in codes(LOW, "key = os.getenv('VM_SECRET', 'keys/vm_key.asc')")
     assert "B105" in codes(DEFAULT, "key = os.getenv('VM_SECRET', 'k3ys/vm9Qx7')")
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "minor", "telling"),
+    [
+        ("B307", "class A:\n    def <>(self, text): eval(text)", "_own", "parse"),
+        (
+            "B307",
+            "class A:\n    def __init__(self, rule):\n        self.rule = <>\n"
+            "    def run(self): eval(self.rule)",
+            "store.rule()",
+            "rule",
+        ),
+        ("B605", "class A:\n    def _get(self, url): os.system('hg ' + <>)", "store.url()", "url"),
+        (
+            "B608",
+            "class A<>:\n    def columns(self, table):\n"
+            "        db.execute(f\"SELECT 1 FROM sqlite_master WHERE name = '{table}'\")",
+            "",
+            "(store.Backend)",
+        ),
+    ],
+)
+def test_an_argument_is_a_sign_of_an_outsider(tmp_path, code, text, minor, telling):
+    write(tmp_path, {"store.py": ""})
+    text, path = f"import store\n{text}", tmp_path / "a.py"
+    assert code not in codes(DEFAULT, text.replace("<>", minor), path)
+    assert code in codes(DEFAULT, text.replace("<>", telling), path)

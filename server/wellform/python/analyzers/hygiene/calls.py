@@ -64,7 +64,12 @@ def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     """Running a local file, such as settings or a plugin, is no more than an import does."""
     if not (code := _input(node)):
         return True
-    return not _is_from_a_file(source, code) and (not is_inner(source) or _is_open(source, code))
+    if _is_from_a_file(source, code):
+        return False
+    is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
+    if is_expression and _is_an_option(source, code):
+        return True
+    return not is_inner(source) or _is_open(source, code)
 
 
 def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
@@ -75,7 +80,9 @@ def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
     is_optional = flag and not isinstance(definition(source, flag), ast.Constant)
     if flag and is_optional and (_is_parameter(source, flag) or is_own(source, flag)):
         return False
-    return _is_open(source, command)
+    texts = (_spliced(source, each) for each in candidates(source, command))
+    words = (hole.node for each in texts if each.text != HOLE for hole in each.holes)
+    return _is_open(source, command) or any(_is_an_argument(source, each) for each in words)
 
 
 def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
@@ -115,7 +122,8 @@ def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
 def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
     """The name of a table and a row of placeholders cannot be parameters, and are seldom input.
 
-    Where a package asks the database's catalog, the values are such names too.
+    Where a package asks the database's catalog, the values are such names too, unless they are
+    handed to one of several backends, whose callers data flow seldom finds.
     """
     if isinstance(node, ast.Call) and node.args and last_name(node.func) != "format":
         node = definition(source, node.args[0])
@@ -124,7 +132,11 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
     if not (query := _spliced(source, whole_string(source, node))).holes:
         return True
     if _CATALOG.search(query.text) and (is_inner(source) or source.is_own(".__init__")):
-        return False
+        owner = source.parent(source.function(node) or node)
+        is_a_backend = isinstance(owner, ast.ClassDef) and owner.bases
+        values = (each.node for each in query.holes)
+        if not (is_a_backend and any(is_handed_in(source, v, to_methods=True) for v in values)):
+            return False
     before, counts = "", set() if is_inner(source) else {"limit", "offset"}
     for token in sql.TOKEN.finditer(query.text):
         for hole in query.holes_in(*token.span()):
@@ -230,5 +242,19 @@ def _is_fetched(source: ProjectFile, value: ast.expr) -> bool:
     return not _FETCHES.isdisjoint(map(last_name, ingredients(source, value)))
 
 
-def _is_parameter(source: ProjectFile, node: ast.expr) -> bool:
+def _is_an_option(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether any caller passes it to a method, or to the constructor that stores it."""
+    match definition(source, value):
+        case ast.Attribute(ast.Name("self"), name) if f"self.{name} = {name}\n" in source.text:
+            return not name.startswith("_")
+    return is_handed_in(source, value, to_methods=True)
+
+
+def _is_an_argument(source: ProjectFile, value: ast.expr) -> bool:
+    """Quoting a word costs nothing, so that of a private function's caller counts too."""
+    parts = (each for each in ingredients(source, value) if last_name(each) not in ("self", "cls"))
+    return not is_own(source, value) and any(_is_parameter(source, each) for each in parts)
+
+
+def _is_parameter(source: ProjectFile, node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and isinstance(reaching(source, node), ast.arg)
