@@ -61,7 +61,7 @@ def attempts(nodes, text):
 
 @pytest.mark.parametrize("source", SLOW)
 def test_the_text_fails_after_ever_more_attempts(source):
-    start, pump, end = slow_text(pattern := Pattern(source), to_end=False)
+    start, pump, end, _ = slow_text(pattern := Pattern(source), to_end=False)
     short, long = (start + pump * (size // len(pump)) + end for size in (6, 12))
     assert not re.match(source, long)
     assert attempts(pattern.nodes, long) > 4 * attempts(pattern.nodes, short)
@@ -74,3 +74,11 @@ def test_a_pattern_that_is_at_most_quadratic_has_none(source):
 
 def test_a_whole_match_can_fail_where_a_partial_one_cannot():
     assert slow_text(Pattern("(a+)+"), to_end=True)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_exponential"),
+    [(r"(a|aa)+$", True), (r"\s*(.*?)\s*;(a+)+$", True), (r"x=\s*(.*?)\s*;", False)],
+)
+def test_exponential_time_is_told_from_cubic(source, is_exponential):
+    assert slow_text(Pattern(source), to_end=False).is_exponential is is_exponential

@@ -8,7 +8,7 @@ length, or at least as the square, which takes cubic time, and none of them is a
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 from wellform.embedded.patterns import (
@@ -32,6 +32,7 @@ _AS_GOOD_AS_ENDLESS = 20
 _PUMPS = 12
 _GROWTH = 3
 """Twice the text gives twice the paths in a quadratic pattern, and four times in a cubic one."""
+_EXPONENTIAL_GROWTH = 48
 _Paths = Counter[int]
 """For each state, the number of ways to get there."""
 
@@ -42,6 +43,7 @@ class SlowText(NamedTuple):
     start: str
     pump: str
     end: str
+    is_exponential: bool = False
 
 
 class _Fragment(NamedTuple):
@@ -57,12 +59,12 @@ class _TooLargeError(Exception):
 
 @lru_cache(maxsize=512)
 def slow_text(pattern: Pattern, *, to_end: bool) -> SlowText | None:
-    """None does not prove that there is none. `to_end` if all of the text has to match."""
+    """The worst kind, if one is found. `to_end` if all of the text has to match."""
     try:
         automaton = _Automaton((*pattern.nodes, AT_END) if to_end else pattern.nodes)
     except _TooLargeError:
         return None
-    return next(automaton.slow_texts(), None)
+    return max(automaton.slow_texts(), key=lambda each: each.is_exponential, default=None)
 
 
 class _Automaton:
@@ -90,7 +92,8 @@ class _Automaton:
                     ends = (
                         each for each in ("", *self._characters, "\n!") if self._fails(twice, each)
                     )
-                    yield from (SlowText(start, pump, end) for end in ends)
+                    is_exponential = twice.total() >= _EXPONENTIAL_GROWTH * once.total()
+                    yield from (SlowText(start, pump, e, is_exponential) for e in islice(ends, 1))
 
     def _run(self, paths: _Paths, text: str) -> _Paths:
         """There are none left if the matcher finds a match on the way, as it then stops."""

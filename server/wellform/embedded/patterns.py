@@ -336,3 +336,8 @@ def _shortest(nodes: Nodes) -> str:
             case _:
                 text += GAP
     return text if len(text) <= _LONGEST_EXAMPLE else GAP
+
+
+def repeats_a_group(source: str) -> bool:
+    """A quick test that nearly every pattern passes which can take exponential time."""
+    return ")*" in source or ")+" in source

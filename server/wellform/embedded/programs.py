@@ -121,6 +121,7 @@ _USAGES = {
         commands="-(?:exec|ok)(?:dir)?",
         valued="-i?(?:name|path|regex)|-(?:type|user|size|mtime|newer|m..depth)",
     ),
+    "rg": _RISKY._replace(scripts="--pre", valued="-[ABCegmtT]|--(?:regexp|i?glob|type|max-count)"),
     "make": _RISKY._replace(files="-f|--file", valued="-C"),
     "pip3? install": _RISKY._replace(operand="file", files="-[re]"),
     "zip|pip3?|nmap|yt-dlp|youtube-dl|gcc|tcpdump": _RISKY._replace(valued="-[Cfiopr]"),
@@ -195,7 +196,8 @@ def _role_in(name: str, usage: Usage, words: Sequence[str], start: str) -> Role:
         elif takes_options and (option := _option(usage, word)):
             awaited = None if option[1] else option[0]
         elif is_option:
-            takes_options = word != "--" or name == "find"  # whose tests come after the paths
+            is_end = word == "--" or (word == "--end-of-options" and name == "git")
+            takes_options = not is_end or name == "find"  # whose tests come after the paths
         elif operands == usage.skips and usage.operand == "command" and not script:
             return role(words[at:], start)
         elif operands == usage.skips and usage.operand == "line":

@@ -24,6 +24,18 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _AS_DATA = "Hand it over as data, such as JSON or an argument, and not inside the code."
+_MAKES_MARKUP = re.compile(
+    r"(?:\.(?:inner|outer)HTML\s*\+?=|(?:document\.write(?:ln)?|\.html|\.insertAdjacentHTML)\()"
+    r"""(?:'[^'\n]*'|"[^"\n]*"|[^;\n()'"])*+(?:['"].*)?\Z"""
+)
+_MARKUP = Context(
+    any_of("<\\"),
+    ("<img src=x onerror=alert(1)>", r"\x3cimg src=x onerror=alert(1)\x3e"),
+    "Set `textContent` instead.",
+    "HTML that a script puts into the page",
+    escapes=r"(?i)\\(?!u003c|x3c).",
+)
+"""A string in a script is read as HTML only once its escapes are undone."""
 _ARITHMETIC = all_but(DIGITS + "+-*/%().,<>=^&| \t\n\r\v\f\xa0\u2028\x1c\x1d\x1e\x1f_")
 
 
@@ -32,7 +44,10 @@ def python(slot: Slot) -> Context:
 
 
 def javascript(slot: Slot) -> Context:
-    return _context(slot.before, "alert(1)", "alert`1`", "{0}+alert(1)+{0}", "${{alert(1)}}")
+    code = _context(slot.before, "alert(1)", "alert`1`", "{0}+alert(1)+{0}", "${{alert(1)}}")
+    if code.escapes and _MAKES_MARKUP.search(slot.before):
+        return _MARKUP._replace(inner=code)
+    return code
 
 
 def other(slot: Slot) -> Context:

@@ -83,8 +83,12 @@ class Table:
     @cached_property
     def words_of_entry_points(self) -> list[set[str]]:
         """A module that defines an entry point has all the words of one of these sets."""
-        rows = self.every(EntryPointRow)
-        return [{n[:-2].rpartition(".")[2], *row.parameters} for row in rows for n in row.names]
+        return [
+            {name[:-2].rpartition(".")[2], *row.parameters, *filter(None, [package])}
+            for row in self.every(EntryPointRow)
+            for name in row.names
+            for package in row.imports or [""]
+        ]
 
     @cached_property
     def _words_of_sources(self) -> list[set[str]]:

@@ -271,6 +271,10 @@ slow-pattern:
   target: a pattern that backtracks without bound
   advice: Rewrite the pattern so that a text can match it in only one way, with no repeat inside or
     beside another that takes the same characters. A possessive repeat such as `\w++` never backtracks.
+exponential-pattern:
+  like: slow-pattern
+  title: A regular expression takes exponential time on some texts
+  danger: ''
 log:
   language: log
   code: WF113

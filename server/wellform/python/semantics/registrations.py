@@ -40,7 +40,7 @@ _ACTIONS |= {"update": "put", "partial_update": "patch"}
 _PAGES_BY_DEFAULT = r"default_response_class ?= ?[\w.]*HTML"
 _PREFIX = r"""url_prefix ?= ?\w?["']([^"'\n]*<[^"'\n]*)"""
 _COMPUTED = "\N{HORIZONTAL ELLIPSIS}"
-_PAIR = re.compile(r"""\(\s*r?["'][^"'\n]*/.*["'],\s*\w""")
+_PAIR = re.compile(r"""\(\s*r?["'][^"'\n]*/.*["'],\s*\w|["']\)?,\s*\w*Handler\b""")
 _MAX_DEPTH = 8
 
 
@@ -209,7 +209,9 @@ class Registrations:
     def _pair(self, source: UnitSource, pair: ast.Tuple) -> Iterator[Route]:
         """A regular expression and a view, as Tornado lists them."""
         match pair.elts:
-            case [ast.Constant(str(path)), ast.Name() | ast.Attribute() as view, *_]:
+            case [given, ast.Name() | ast.Attribute() as view, *_]:
+                is_written = isinstance(given, ast.Constant) or "Handler" in last_name(view)
+                path = self._text(source, given) if is_written else ""
                 parameters = route_paths.parameters(path, "regex")
                 route = Route(None, (), path, parameters, location=_location(source, pair))
                 for each in self._inference.of(source, view) if "/" in path else ():
@@ -287,6 +289,8 @@ class Registrations:
                 parts = left, right
             case ast.BinOp(form, ast.Mod()) | ast.Call(ast.Attribute(form, "format")):
                 parts = (form,)
+            case ast.Call(function, segments) if last_name(function).endswith("url_path_join"):
+                parts = [each for segment in segments for each in (segment, ast.Constant("/"))][:-1]
         if not parts or depth > _MAX_DEPTH // 2:
             return _COMPUTED
         return "".join(self._text(source, each, depth + 1) for each in parts)

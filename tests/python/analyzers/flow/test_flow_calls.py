@@ -22,6 +22,72 @@ def view():
     store.read(request.args["a"])
     Base().read(request.args["a"])
 
+## an object of unknown class has the project's method of that name, if the name tells enough
+class LocalStorage:
+    def load(self, name): run(name)  #!
+    def drop(self, name): run(name)
+    def load_page(self, name): run(name)  #!
+    def copy_page(self, name, target): run(name)
+    def make_archive(self, name): run(name)
+def view(app, thing):
+    import shutil
+    text = request.args["a"]
+    app.state.storage.load(text)
+    thing.drop(text)
+    thing.load_page(text)
+    thing.copy_page(text)
+    shutil.make_archive("a", text)
+
+## a check in such a method is not relied on
+class Names:
+    def check_name(self, name):
+        if not name.isalnum(): raise ValueError
+def view(thing):
+    thing.check_name(text := request.args["a"])
+    run("ls " + text)  #!
+
+## the methods that Python calls by itself
+import dataclasses
+@dataclasses.dataclass
+class Job:
+    name: str
+    def __post_init__(self): self.line = "ls " + self.name
+    def __enter__(self):
+        run(self.name)  #!
+        return self
+class Table:
+    def __getitem__(self, key): run(key)  #!
+    def __setitem__(self, key, value): run(key)  #!
+def view():
+    table, text = Table(), request.args["a"]
+    table[text] = table[text]
+    with Job(text) as job:
+        run(job.line)  #!
+
+## an object's fields stay apart in deep calls, also inside another object
+class Options:
+    def __init__(self, line, fixed): self.line, self.fixed = line, fixed
+class Job:
+    def __init__(self, options): self.options = options
+    def a(self): self.b()
+    def b(self): self.c()
+    def c(self): self.d()
+    def d(self): self.e()
+    def e(self): self.f()
+    def f(self):
+        run(self.options.line)  #!
+        run(self.options.fixed)
+def view(): Job(Options(request.args["a"], "ls")).a()
+
+## a dependency gives its object's class
+import fastapi
+class Store:
+    def put(self, name): run(name)  #!
+def make(): return Store()
+router = fastapi.APIRouter()
+@router.get("/")
+def view(name: str, own=fastapi.Depends(make)): own.put(name)
+
 ## a base's method calls the subclass's, which sees its own attributes
 class Job:
     def start(self): self.work(request.args["a"])
@@ -313,3 +379,8 @@ def test_what_subclasses_return_proves_nothing():
         "class B(A):\n    def name(self): return 'ls'\n"
     )
     assert [proof.reason for proof in flow(text).proofs] == [None]
+
+
+def test_a_trace_names_a_helper_that_lets_the_data_through():
+    text = "def checked(a): return a\ndef view(request): open(checked(request.args['a']))\n"
+    assert "It passes through `checked`" in [each.message for each in flow(text).findings[0].trace]

@@ -321,11 +321,144 @@ def view(): g.client.load(request.args["a"])
 import os, re
 from flask import request
 word = re.compile("[a-z]+")
-pairs = re.compile(b"(?:[^" + re.escape(b"];") + b"]+;?)*]")
+pairs = re.compile(b"(?:[^" + re.escape(b"];") + b"]+;?)*]")  #! WF306
 def view():
     if word.fullmatch(name := request.args["a"]):
         os.system("ls " + name)
     pairs.match(request.data)  #! WF306
+
+## a pattern that takes exponential time needs no source, and a cubic one does
+import re
+WORDS = "([a-z]+ ?)+"
+LINE = re.compile("^" + WORDS + "$")  #! WF306
+CUBIC = re.compile("(?:x=)+ *(.*?) *;")
+def parse(text):
+    re.fullmatch("([a-z]+ ?)+", text)  #! WF306
+    re.match("([a-z]+ ?)+", text)
+    re.fullmatch("([a-z]+ ?)+", "fixed words")
+    return LINE.match(text)
+
+## no reply to an unknown prompt is fit to run
+import os
+class Agent:
+    def ask(self, question):
+        return self.client.chat.completions.create(model="a", messages=[{"content": question}])
+    def plan(self, question):
+        self.run(self.ask(question).choices[0].message.content)
+        open(self.ask(question).choices[0].message.content)
+    def run(self, code): exec(code)  #! B102
+    def fixed(self): eval(self.llm.invoke("Name a number"))
+
+## the calls of gRPC
+import grpc
+class Files:
+    def Read(self, request, context):
+        open(request.name)  #! WF101
+        open(context.peer())
+    def helper(self, request): open(request.name)
+
+## the events of a namespace, and the messages of MQTT
+import paho.mqtt.client, socketio
+class Files(socketio.AsyncNamespace):
+    def on_read(self, sid, data):
+        open(sid)
+        open(data["name"])  #! WF101
+def on_message(client, userdata, message):
+    open(userdata)
+    open(message.payload.decode())  #! WF101
+
+## remote calls, bots and dashboards
+import chainlit, dash, discord, frappe, litestar, strawberry, xmlrpc.server
+from discord.ext import commands
+@strawberry.field
+def first(name: str, info, count: int): open(name + info.a), open(f"{count}")  #! WF101
+@frappe.whitelist()
+def second(name): open(name)  #! WF101
+@commands.command()
+def third(ctx, name): open(name), open(ctx.a)  #! WF101
+@dash.callback(dash.Output("a", "b"), dash.Input("c", "value"))
+def fourth(name): open(name)  #! WF101
+@chainlit.on_message
+def fifth(message): open(message.content)  #! WF101
+@litestar.get("/{name:path}")
+def sixth(name: str): return litestar.response.File(name)  #! WF101
+def seventh(name): open(name)  #! WF101
+xmlrpc.server.SimpleXMLRPCServer(("", 0)).register_function(seventh)
+
+## streams and brokers
+import pickle, socketserver
+async def first(reader): pickle.loads(await reader.readexactly(9))  #! B301
+def second(socket): pickle.loads(socket.recv_multipart()[1])  #! B301
+def third(socket): socket.recv_pyobj()  #! B301
+class Fourth(socketserver.StreamRequestHandler):
+    def handle(self): open(self.rfile.readline())  #! WF101
+    def listen(self):
+        for message in self.pubsub.listen():
+            pickle.loads(message["data"])  #! B301
+            open(message["channel"])
+
+## the names of attachments and downloads
+import cgi, os, zipfile
+def first(part): open("/srv/" + part.get_filename())  #! WF101
+def second(reply):
+    open("/srv/" + reply.headers["Content-Type"])
+    name = cgi.parse_header(reply.headers.get("Content-Disposition"))[1]["filename"]
+    open("/srv/" + name)  #! WF101
+    open("/srv/" + os.path.basename(name))
+def third(path):
+    for each in zipfile.ZipFile(path).filelist: open(each.filename, "w")  #! WF101
+
+## the bodies of Jupyter, of aiohttp's uploads and of an unknown framework
+from aiohttp import web
+from jupyter_server.base.handlers import APIHandler
+class First(APIHandler):
+    def post(self): open(self.get_json_body()["name"])  #! WF101
+async def second(request: web.Request):
+    field = await (await request.multipart()).next()
+    open(field.filename, "w")  #! WF101
+
+## a schema keeps the free text
+import marshmallow, pydantic
+from flask import request
+from rest_framework import serializers
+class Hook(pydantic.BaseModel):
+    name: str
+    count: int
+class Schema(marshmallow.Schema):
+    name = marshmallow.fields.Str()
+    count = marshmallow.fields.Int()
+class Serializer(serializers.Serializer):
+    def update(self, instance, validated_data):
+        open(instance.name)
+        open(validated_data["name"])  #! WF101
+def view():
+    hook, data = Hook.model_validate(request.json), Schema().load(request.json)
+    open(hook.name)  #! WF101
+    open(data["name"])  #! WF101
+    open(f"{hook.count}"), open(f"{data['count']}")
+
+## Jinja's classes under their other names
+from flask import request
+from jinja2.nativetypes import NativeEnvironment
+def view(): NativeEnvironment().from_string(request.args["a"])  #! WF105
+
+## a loader is as unsafe as its base
+import yaml
+from flask import request
+class Wide(yaml.Loader): pass
+class Narrow(yaml.SafeLoader): pass
+def view():
+    yaml.load(request.data, Wide)  #! B506
+    yaml.load(request.data, Narrow)
+
+## Tornado's routes under a computed prefix
+import tornado.web
+class GoHandler(tornado.web.RequestHandler):
+    def get(self, target): self.redirect(target)  #! WF102
+class NumberHandler(tornado.web.RequestHandler):
+    def get(self, number): open(number)
+def routes(base):
+    return [(base + "/go/(.*)", GoHandler), (url_path_join(base, "n", "([0-9]+)"), NumberHandler)]
 
 ## a word that cannot be an option stays so where the order of a command line is lost
 import subprocess
@@ -382,6 +515,27 @@ SINKS = {
     "anyio.run_process(['ls', text])": "",
     "anyio.run_process('ls ' + text)": "B605",
     "chameleon.PageTemplate(text)": "WF105",
+    "own.session.get(text)": "WF103",
+    "own.session.get('https://a.test/' + text)": "",
+    "own.session.get(Hook, text)": "",
+    "getattr(requests, own)(text)": "WF103",
+    "httpx.Request('GET', httpx.URL(text))": "WF103",
+    "curl_cffi.requests.get(text)": "WF103",
+    "feedparser.parse(text)": "WF103",
+    "own.root.joinpath(text).open()": "WF101",
+    "tempfile.mkstemp(prefix=text)": "WF101",
+    "cv2.imwrite(text, own)": "WF101",
+    "pydoc.locate(text)": "B102",
+    "eval(RestrictedPython.compile_restricted(text))": "B307",
+    "jinja2.Environment().compile_expression(text)": "B102",
+    "jinja2.sandbox.SandboxedEnvironment().from_string(text)": "",
+    "flask.Response(markdown2.markdown(text))": "WF104",
+    "flask.Response(markdown2.markdown(text, safe_mode='escape'))": "",
+    "own.query_df(f'SELECT a FROM b ORDER BY {text}')": "B608",
+    "own.run(f'MATCH (n:{text}) RETURN n')": "B608",
+    "subprocess.run(['rg', text])": "B603",
+    "subprocess.run(['rg', '-e', text])": "",
+    "subprocess.run(['git', 'log', '--end-of-options', text])": "",
     "open(xmltodict.parse(text)['a'])": "WF101",
 }
 

@@ -37,6 +37,17 @@ def page(request):
 """
 
 IN_JINJA = cases("""
+## a script undoes its escapes before it writes HTML
+<script>
+a.innerHTML = {{ q|tojson }}; {#! #}
+a.innerHTML += "<b>" + '{{ q }}'; {#! #}
+$("#a").html({{ q|tojson }}); {#! #}
+a.textContent = {{ q|tojson }};
+a.innerHTML = clean({{ q|tojson }});
+a.innerHTML = "<b>"; b = {{ q|tojson }};
+a.innerHTML = {{ q|urlencode|tojson }};
+</script>
+
 ## filters
 {{ q }} {{ n|safe }} {{ other|safe }} {{ q|length|safe }} {{ q|int|safe }}
 {{ q|safe }} {#! #}

@@ -52,6 +52,8 @@ def leads_to_sink(codebase: Codebase, table: Table, unit: Unit, calls: int = MOS
 
 def _is_sink(codebase: Codebase, table: Table, unit: Unit, called: str) -> bool:
     owner, _, word = called.rpartition(".")
+    if f"{owner.rpartition('.')[2]}.{word}" in _words(table):
+        return True
     for package, is_method in _words(table).get(word, ()):
         if package in ("*", "builtins"):
             if package == "*" or not owner:
@@ -75,13 +77,18 @@ def _functions(codebase: Codebase, unit: Unit, called: str) -> list[Unit]:
 
 @lru_cache(maxsize=8)
 def _words(table: Table) -> dict[str, set[tuple[str, bool]]]:
-    """For the last word of each sink, the packages that have it, and whether as a method."""
+    """For the last word of each sink, the packages that have it, and whether as a method.
+
+    One that goes by its object's name, as `*.session.get()` does, is listed under both words.
+    """
     frameworks = {name.partition(".")[0] for row in table.every(RequestRow) for name in row.names}
     found = defaultdict(set)
     for name in (name for row in filter(_is_grave, table.rows) for name in row.names):
         first, *_, last = [*re.findall(r"\w+|\*", name)] * 2
         package, is_method = "*" if name in table.own_names else first, "()." in name
-        if not (is_method and package in frameworks):  # every view imports those
+        if first == "*":
+            found[name[2:].rstrip("()[]=")].add((package, is_method))
+        elif not (is_method and package in frameworks):  # every view imports those
             found[last].add((package, is_method))
     return found
 

@@ -15,7 +15,12 @@
 - source: aiohttp.web.Request().{query,match_info,cookies,post()} request.match_info
   returns: builtins.dict()
 - source: aiohttp.web.Request().{content,path,path_qs,url,rel_url}
-    aiohttp.web.Request().{query_string,text(),read(),multipart()}
+    aiohttp.web.Request().{query_string,text(),read()}
+- source: aiohttp.web.Request().multipart()
+  returns: aiohttp.MultipartReader()
+- propagator: aiohttp.MultipartReader().next()
+  arguments: <self>
+  as: part
 - source: aiohttp.web.Request().json()
   kind: json
 - source: aiohttp.web.Request().headers

@@ -9,7 +9,8 @@
 - sink: builtins.__import__() importlib.import_module()
   kind: import
   arguments: [0, name]
-- sink: runpy.{run_path,run_module}()
+- sink: runpy.{run_path,run_module}() pydoc.locate() pkgutil.resolve_name()
+    {django.utils.module_loading,werkzeug.utils}.import_string()
   kind: import
 - exit: builtins.{exit,quit}() sys.exit() os.{_exit,abort}()
 - guard: builtins.int()

@@ -5,9 +5,11 @@
   function: queries.probable_sql
   example: sqlite3.Cursor, sqlalchemy.Connection, peewee.Database, psycopg.ClientCursor,
     asyncpg.Connection, databases.Database, psycopg2.extensions.cursor, clickhouse_driver.Client
-- code: "*.{fetch,query,prepare,sql,run}()"
+- code: "*.{fetch,query,prepare,sql,run,command,query_df,query_arrow,query_dataframe,execute_query,
+    raw_sql}()"
   function: queries.possible_sql
-  example: asyncpg.Connection, sqlalchemy.orm.Session, peewee.Query, neo4j.Session
+  example: asyncpg.Connection, sqlalchemy.orm.Session, peewee.Query, neo4j.Session, neo4j.Driver,
+    clickhouse_connect.driver.Client, clickhouse_driver.Client, ibis.backends.duckdb.Backend
 - code: peewee.SQL() {sqlalchemy,flask_sqlalchemy,sqlmodel}.*.{text,literal_column}() *.db.text()
     {sqlalchemy,flask_sqlalchemy,sqlmodel,peewee}.*.{execute,executemany,executescript,mogrify}()
     {sqlalchemy,flask_sqlalchemy,sqlmodel}.*.exec_driver_sql() peewee.*.execute_sql()

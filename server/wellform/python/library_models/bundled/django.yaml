@@ -29,6 +29,13 @@
   binds: key
   except: format
   example: rest_framework.viewsets
+- view: rest_framework.*.{,Model}Serializer
+  methods: [create, update, validate]
+  binds: all
+  except: instance
+  sure: false
+  caller: serializer
+  example: rest_framework.serializers
 - route: rest_framework.decorators.action()
   imports: rest_framework
   path: []

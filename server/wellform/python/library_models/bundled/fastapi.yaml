@@ -30,6 +30,8 @@
   handler: [1, endpoint]
   syntax: braces
   binds: nothing
+- view: starlette.endpoints.HTTPEndpoint
+  binds: nothing
 - source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params
     starlette.requests.Request().form()
   returns: builtins.dict()
@@ -40,7 +42,7 @@
 - code: starlette.requests.Request().base_url
   function: urls.own_root
 - source: starlette.requests.Request().{body,stream,receive,{receive,iter}_{text,bytes}}()
-- source: starlette.requests.Request().{json,receive_json,iter_json}()
+- source: starlette.requests.Request().{json,receive_json,iter_json}() request.json()
   kind: json
 - source: starlette.requests.Request().headers
   matches: '[^\r\n]*'

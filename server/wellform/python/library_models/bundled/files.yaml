@@ -6,7 +6,7 @@
 - alias: posixpath
   same-as: os.path
 - code: os.path.join() pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath}()
-    pathlib.Path().{joinpath,__truediv__}() anyio.Path()
+    pathlib.Path().{joinpath,__truediv__}() anyio.Path() *.joinpath()
   function: paths.joined
 - code: os.sep os.path.sep
   function: paths.separator
@@ -71,6 +71,17 @@
     shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
   kind: path
   arguments: [0, 1, src, dst, old, new, filename, extract_dir]
+- sink: cv2.{imread,imwrite}() h5py.File() fsspec.open() logging.FileHandler() shutil.make_archive()
+    PIL.*.save() *.savefig()
+  kind: path
+  or-stream: true
+  example: PIL.Image.Image, matplotlib.figure.Figure
+- sink: tempfile.{TemporaryDirectory,mkstemp,mkdtemp}()
+  kind: path
+  arguments: [1, 2, prefix, dir]
+- sink: tempfile.NamedTemporaryFile()
+  kind: path
+  arguments: [prefix, dir]
 - sink: pathlib.Path().{open,unlink,rmdir,mkdir,touch,iterdir,glob,rglob,chmod}()
     *.{read_text,read_bytes,write_text,write_bytes}()
   kind: path
@@ -95,9 +106,20 @@
 - alias: tarfile.TarFile() tarfile.TarFile.open()
   same-as: tarfile.open()
 - source: tarfile.{open,TarFile}() tarfile.TarFile.open() zipfile.ZipFile().{namelist,infolist}()
+    zipfile.ZipFile().filelist rarfile.RarFile().{namelist,infolist}() py7zr.SevenZipFile().getnames()
   kind: path
   from: file
   what: a member of the archive
+- source: email.*.get_filename() *.{part,attachment}.get_filename()
+  kind: path
+  what: the name of an attachment
+  example: email.message.Message
+- code: "*.headers"
+  function: paths.offered_name
+  example: requests.Response()
+- propagator: cgi.parse_header() werkzeug.http.parse_options_header()
+  arguments: <first>
+  as: part
 - code: tarfile.open().{getmembers,getnames}()
   function: paths.members
 - code: tarfile.open().extract()

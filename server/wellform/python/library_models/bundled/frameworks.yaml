@@ -111,6 +111,24 @@
 - response: sanic.{,response.}{text,json}() sanic.response.raw()
   arguments: [0, body]
 
+# Litestar.
+- alias: litestar.*.{Request,WebSocket}()
+  same-as: starlette.requests.Request()
+- route: litestar.*.{get,post,put,patch,delete}()
+  imports: litestar
+  path: [0, path]
+  syntax: braces
+  binds: all
+  except: [state, scope, socket, Dependency, Session, Service, Repo]
+- sink: litestar.*.File()
+  kind: path
+  arguments: [0, path]
+  example: litestar.response
+- sink: litestar.*.Redirect()
+  kind: redirect
+  arguments: [0, path]
+  example: litestar.response
+
 # Twisted.
 - alias: twisted.web.http.Request()
   same-as: twisted.web.server.Request()
@@ -131,7 +149,7 @@
   binds: all
   caller: message
 
-# Gradio and Streamlit. What the user types is shown only to them.
+# Gradio, Dash and Streamlit. What the user types is shown only to them.
 - route: gradio.{,Chat}Interface() gradio.*.{click,change,submit,input,select,then,success}()
     *.{click,change,submit,then}()
   imports: gradio
@@ -143,6 +161,12 @@
   except: [State, File, Upload, Image, Audio, Video, Number, Slider, Checkbox, Radio, Dropdown,
     Progress, Chatbot, history]
   example: gradio.Button, gradio.Textbox, gradio.Button().click(print)
+- route: dash.*.callback() *.callback()
+  imports: dash
+  path: []
+  binds: all
+  caller: user
+  example: dash.Dash
 - source: streamlit.*.{text_input,text_area,chat_input}()
   except: html
 - source: streamlit.query_params

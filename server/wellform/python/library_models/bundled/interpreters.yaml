@@ -7,6 +7,8 @@
     code.Interactive{Interpreter,Console}().runsource() code.InteractiveConsole().push()
     timeit.timeit()
   kind: code
+- propagator: RestrictedPython.compile_restricted()
+  arguments: [0, source]
 - sink: js2py.*.{eval_js,execute,eval}() execjs.*.{eval,exec_,compile}()
     dukpy.*.evaljs() py_mini_racer.*.{eval,execute}() quickjs.*.eval() pythonmonkey.eval()
   kind: script

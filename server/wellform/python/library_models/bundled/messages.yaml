@@ -29,3 +29,59 @@
   returns: aiohttp.web.WebSocketResponse()
   what: the WebSocket's message
 - source: aiohttp.web.WebSocketResponse().receive{,_str,_bytes,_json}()
+- entry-point: "*.def()"
+  imports: socketio
+  parameters: sid
+  except: [sid, environ]
+  caller: message
+
+# Remote calls.
+- entry-point: "*.def()"
+  imports: grpc
+  parameters: [request, context]
+  except: context
+  caller: call
+- route: xmlrpc.*.register_function()
+  imports: xmlrpc
+  path: []
+  handler: [0, function]
+  binds: all
+  caller: call
+  example: xmlrpc.server.SimpleXMLRPCServer
+- route: strawberry.{field,mutation,subscription}() frappe.whitelist()
+  imports: [strawberry, frappe]
+  path: []
+  binds: all
+  caller: call
+  except: [info, root, Info]
+
+# Streams, and the brokers that hand on what any of their clients sends.
+- source: socketserver.StreamRequestHandler().rfile *.readexactly() *.readuntil()
+    *.recv_{multipart,string,json}()
+  except: [html, log]
+  example: asyncio.StreamReader, zmq.Socket
+- misuse: "*.recv_pyobj()"
+  kind: unsafe-pickle
+  example: zmq.Socket
+- source: "*.pubsub.{listen,get_message}() redis.*.{listen,get_message}()"
+  kind: deserialization
+  example: redis.client.PubSub
+- entry-point: "*.def()"
+  imports: paho
+  parameters: [client, userdata]
+  except: [client, userdata, flags, rc, reason_code, properties, mid]
+  caller: message
+
+# Chat bots.
+- route: discord.*.{command,hybrid_command}() *.command()
+  imports: discord
+  path: []
+  binds: all
+  caller: user
+  except: [ctx, interaction, Context, Interaction, Member, User, Role, Channel]
+  example: discord.ext.commands, discord.app_commands
+- route: chainlit.on_message()
+  imports: chainlit
+  path: []
+  binds: all
+  caller: user

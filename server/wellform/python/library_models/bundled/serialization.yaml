@@ -78,3 +78,14 @@
   arguments: [1, path]
 - sink: lxml.etree.XSLT()
   kind: template
+
+# Schemas that make an object of parsed data.
+- code: "*.{model_validate,model_validate_json,parse_obj,parse_raw}()"
+  function: forms.modelled
+  example: pydantic.BaseModel
+- code: marshmallow.*.{load,loads}()
+  function: forms.loaded
+  example: marshmallow.Schema
+- alias: marshmallow.*.{Int,Integer,Float,Decimal,Bool,Boolean,UUID,Date,DateTime,Enum}()
+  same-as: django.forms.IntegerField()
+  example: marshmallow.fields

@@ -33,14 +33,24 @@
   function: markup.filled
 - code: markupsafe.Markup().{unescape,striptags}()
   function: markup.as_text
+- alias: jinja2.environment.Environment jinja2.nativetypes.NativeEnvironment
+  same-as: jinja2.Environment
+- alias: jinja2.environment.Template jinja2.nativetypes.NativeTemplate
+  same-as: jinja2.Template
+- sink: jinja2.Environment().compile_expression()
+  kind: code
 - sink: jinja2.Template() jinja2.Environment().from_string() *.jinja_env.from_string()
     mako.template.Template() tornado.template.Template()
   kind: template
   arguments: [0, source, text, template_string]
   example: jinja2.Environment
-- code: mako.*.render() markdown.markdown()
+- code: mako.*.render() markdown.markdown() markdown.Markdown().convert() mistune.html()
+    commonmark.commonmark()
   function: markup.render_unescaped
   example: mako.template
+- propagator: markdown2.markdown()
+  arguments: [0, text]
+  when: {argument: [3, safe_mode], is: missing}
 
 # What renders a template of Jinja's or Django's. Their filters are in `flow/templates/filters.yaml`.
 - code: jinja2.{Template,Environment}() jinja2.Environment().{from_string,get_template,select_template}()

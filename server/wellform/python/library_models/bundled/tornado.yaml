@@ -20,6 +20,9 @@
   returns: builtins.str()
 - source: tornado.web.RequestHandler().get_{,query_,body_}arguments()
     tornado.web.RequestHandler().request.{body,arguments,query_arguments,body_arguments,cookies}
+- source: "*.get_json_body()"
+  kind: json
+  example: jupyter_server.base.handlers.JupyterHandler
 - source: tornado.web.RequestHandler().request.files
   from: upload
 - source: tornado.web.RequestHandler().request.{headers,query}

@@ -2,7 +2,7 @@
 - alias: urllib.parse.urlsplit() urllib3.util.parse_url() yarl.URL()
   same-as: urllib.parse.urlparse()
   example: urllib.parse.urlparse("")
-- propagator: urllib.parse.url{parse,split}() urllib3.util.parse_url() yarl.URL()
+- propagator: urllib.parse.url{parse,split}() urllib3.util.parse_url() yarl.URL() httpx.URL()
   arguments: <first>
 - code: urllib.parse.url{unparse,unsplit}() urllib.parse.urlparse()._replace()
   function: urls.assembled
@@ -30,8 +30,10 @@
   arguments: <first>
   as: decoded
 
-- alias: requests.session() requests.sessions.Session()
+- alias: requests.session() requests.sessions.Session() cloudscraper.create_scraper()
   same-as: requests.Session()
+- alias: curl_cffi.requests
+  same-as: requests
 - alias: httpx.AsyncClient()
   same-as: httpx.Client()
 - sink: aiohttp.ClientSession().ws_connect() urllib.request.{urlopen,urlretrieve}()
@@ -42,13 +44,14 @@
   arguments: [0, url, fullurl, request]
   example: urllib.request.build_opener()
 - sink: "{httpx,aiohttp,httpx.Client(),aiohttp.ClientSession()}.request() httpx.stream()
-    httpx.Client().{stream,build_request}()"
+    httpx.Client().{stream,build_request}() httpx.Request()"
   kind: request
   arguments: [1, url]
 - sink: "{requests,requests.Session()}.{get,post,put,patch,delete,head,options}()"
   kind: urllib3-request
   arguments: [0, url]
 - sink: requests.Request() {requests,urllib3,requests.Session(),urllib3.PoolManager()}.request()
+    urllib3.PoolManager().urlopen()
   kind: urllib3-request
   arguments: [1, url]
 - sink: httpx.{Client,AsyncClient}()
@@ -61,6 +64,19 @@
     libtaxii.common.parse() selenium.*.get()
   kind: request
   example: playwright.sync_api.Page, selenium.webdriver.Remote
+# A client that was made out of sight goes by its name.
+- sink: "*.{session,_session,http_session,http_client,_http_client}.{get,post,put,patch,head}()"
+  kind: urllib3-request
+  arguments: [0, url]
+  example: requests.Session
+- code: "*.{session,_session}.get()"
+  function: collections.get
+  example: builtins.dict
+- sink: feedparser.parse() trafilatura.fetch_url() newspaper.Article() pdfkit.from_url() wget.download()
+    websockets.connect() yt_dlp.YoutubeDL().{download,extract_info}()
+    {langchain,langchain_community}.*.{WebBase,AsyncHtml,RecursiveUrl,Sitemap,UnstructuredURL}Loader()
+  kind: request
+  example: langchain_community.document_loaders
 - sink: pycurl.Curl().setopt()
   kind: request
   arguments: 1

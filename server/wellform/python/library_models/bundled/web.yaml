@@ -2,7 +2,7 @@
 # framework's rows name the attributes that only it has. `response()` is any framework's response.
 - request-object: request
   parameters: [request, req]
-  unless-imports: [django, rest_framework]
+  unless-imports: [django, rest_framework, grpc]
 - alias: "*.request"
   same-as: request
 - code: response()[]= response().headers[]= response().headers.{add,set,append,add_header}()

@@ -25,9 +25,10 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.files.conventions import is_template_name
 from wellform.python.library_models import kinds
 from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
-from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.index.symbols import FunctionSymbol, Instance
 
 _MAX_ORIGINS = 2
+_FEW_FIELDS = 3
 _EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
 _LATER_WORD = (Slot(f"{HOLE} "),)
 """In a command line, it does not choose the program."""
@@ -63,11 +64,26 @@ def least(value: Value, label: Hashable) -> Value:
     return retainted(kept._replace(origins=origins or UNKNOWN.origins), _unchecked)
 
 
+def by_field(value: Value, label: Hashable) -> Value:
+    """`least`, but an object with few fields that surely hold outside data keeps those apart."""
+    if not _has_few_fields(value):
+        return least(value, label)
+    return retainted(coarse(value, label), lambda taint: _unchecked(_settled(taint)))
+
+
+def _has_few_fields(value: Value) -> bool:
+    """Flattened, it would be a guess. Stored data and many fields would need too many summaries."""
+    if not (value.parts and value.shape is Shape.OBJECT and Instance in map(type, value.origins)):
+        return False
+    is_fresh = any(_is_grave(each) and not each.is_stored for each in value.taints)
+    return is_fresh and sum(bool(part.taints) for _, part in value.parts.known) <= _FEW_FIELDS
+
+
 def _unchecked(taint: Taint) -> Taint:
     return taint.guessed()._replace(text=ANY) if taint.text.sample else taint._replace(text=ANY)
 
 
-def coarse(value: Value, label: Hashable) -> Value:
+def coarse(value: Value, label: Hashable, *, is_part: bool = False) -> Value:
     """Keep only its origins, which of its parts are tainted, and any short constant."""
     if FunctionSymbol in map(type, value.origins) and not value.has(kinds.INJECTIONS):
         return Value(origins=value.origins)
@@ -83,7 +99,12 @@ def coarse(value: Value, label: Hashable) -> Value:
     elif shape is not Shape.SEQUENCE:
         known = tuple((key, part) for key, part in known if part.taints)
         rest = rest or UNKNOWN
-    known = tuple((key, flat(part, (label, key))) for key, part in known)
+    known = tuple(
+        (key, coarse(part, (label, key), is_part=True))
+        if not is_part and _has_few_fields(part)
+        else (key, flat(part, (label, key)))
+        for key, part in known
+    )
     rest, keys = (each and flat(each, (label, at)) for at, each in enumerate((rest, keys)))
     return composite(Parts(shape, known + notes, rest, keys), Value(origins=_origins(value)))
 

@@ -30,7 +30,9 @@ from wellform.python.semantics.index.units import Location
 INSERTED = "is put into a string"
 
 _SQL = re.compile(
-    r"\b(?:select\s.*\bfrom|delete\s+from|insert\s+into|update\s.*\bset)\s", re.I | re.S
+    r"\b(?:(?:select\s.*\bfrom|delete\s+from|insert\s+into|update\s.*\bset)\s"
+    r"|(?-i:MATCH|MERGE) ?\()",  # Cypher's
+    re.I | re.S,
 )
 _QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
 _SHORT_NAME = re.compile(r"""[\w.()\[\]"']{1,40}""")

@@ -18,8 +18,11 @@ _PLAIN_FIELD = "django.forms.IntegerField()"
 def validated(call: Call) -> Value:
     """The data of a form or a serializer. Its own methods may have checked the free text."""
     data = tainted(call, kinds.TEXT, is_sure=False)
-    fields = (call.host.fields(call.owner) or _fields_in_a_view(call)).items()
-    plain = [name for name, field in fields if field.origins == (_PLAIN_FIELD,)]
+    return without_plain_fields(data, call.host.fields(call.owner) or _fields_in_a_view(call))
+
+
+def without_plain_fields(data: Value, fields: dict[str, Value]) -> Value:
+    plain = [name for name, field in fields.items() if field.origins == (_PLAIN_FIELD,)]
     pairs = [(constant(name), HARMLESS) for name in plain]
     return containers.with_entries(data, pairs) if pairs else data
 

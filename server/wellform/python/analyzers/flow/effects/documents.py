@@ -16,6 +16,8 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import ClassSymbol
 
 _ELEMENT = "xml.etree.ElementTree.fromstring()"
 _IS_CONFIGURED = "<entities>"
@@ -29,7 +31,10 @@ def pickled(call: Call) -> Value:
 
 def load_yaml(call: Call) -> None:
     loader = call.get(1, "Loader")
-    names = (name for name in (loader.names if loader else ["Loader"]) if name.endswith("Loader"))
+    classes = (o for o in (loader or UNKNOWN).origins if isinstance(o, ClassSymbol))
+    bases = (b for of in classes for b in Index(call.host.codebase).lineage(of) if type(b) is str)
+    names = [*loader.names, *(b for b in bases if "Full" not in b)] if loader else ["Loader"]
+    names = [name for name in names if name.endswith("Loader")]
     if any(not re.search("Safe|Base|RoundTrip", name) for name in names):
         call.reach("yaml", *call.every(0, "stream"))
         call.flag("unsafe-yaml")

@@ -66,6 +66,8 @@ def _provide(function: Signature, parameter: Parameter, dependency: Value, node:
         function.taint(parameter)
     elif (provided := host.inject(dependency, node)).taints:
         function.values[parameter.name] = provided
+    elif value.origins == UNKNOWN.origins and provided.origins:
+        function.values[parameter.name] = value._replace(origins=provided.origins)
 
 
 def _has_function(value: Value) -> bool:

@@ -1,13 +1,16 @@
-"""Parsers of a request's arguments."""
+"""Parsers of a request's arguments, and schemas."""
 
 import ast
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
+from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, retainted
+from wellform.python.analyzers.flow.effects import django
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import argument, last_name, string
+from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _TEXTS = ("str", "dict", "list", "FileStorage")
 
@@ -33,3 +36,18 @@ def parsed_arguments(call: Call) -> Value:
     return (
         containers.with_entries(data, [(constant(key), UNKNOWN) for key in keys]) if keys else data
     )
+
+
+def modelled(call: Call) -> Value:
+    """Pydantic fills a model's fields, as its constructor does."""
+    classes = [each for each in call.owner.origins if isinstance(each, ClassSymbol)]
+    if not classes or call.first.parts or Instance in map(type, call.first.origins):
+        return call.host.guess(call)
+    data = edits.decoded(mixed([call.first]), call.site) if "json" in call.name else call.first
+    return mixed([data, UNKNOWN], kinds.TEXT)._replace(origins=tuple(map(Instance, classes)))
+
+
+def loaded(call: Call) -> Value:
+    """Marshmallow's validators are not read, so the free text is a guess."""
+    data = retainted(mixed([call.first, UNKNOWN], kinds.TEXT), Taint.guessed)
+    return django.without_plain_fields(data, call.host.fields(call.owner))

@@ -31,6 +31,9 @@ from wellform.python.semantics.index.symbols import (
 )
 
 _WORDS = re.compile(r"[\w +*-]*")
+_HTTP_CLIENTS = frozenset(
+    {"requests", "requests.Session()", "httpx", "httpx.Client()", "aiohttp.ClientSession()"}
+)
 _NUMBERS = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
 
 
@@ -94,6 +97,8 @@ def is_instance(call: Call) -> Value:
 
 def get_attribute(call: Call) -> Value:
     names = call.argument(1).strings or _methods_like(call, call.argument(1).text)
+    if not names and not _HTTP_CLIENTS.isdisjoint(call.first.names):
+        names = ["get"]  # each of its verbs takes the URL first
     found = [call.host.attribute(call.first, name, call.node) for name in names]
     return join_all([*(found or [portion(call.first, call.site)]), call.get(2), UNKNOWN])
 

@@ -1,5 +1,6 @@
 """Paths, the modes of files, and the members of archives."""
 
+import re
 import stat
 
 from wellform.embedded import paths
@@ -19,16 +20,19 @@ from wellform.python.analyzers.flow.domain.values import (
     portion,
     retainted,
 )
+from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import ALL, SELF, Provenance
 
 _PATH = "pathlib.Path()"
 _NORMAL = lacking([Trait.INNER_PARENT])
+_READS_DISPOSITION = re.compile(r"""(?i)headers(?:\.get\(|\[)["']content-disposition["'](?!\] =)""")
 
 
 def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
-    parts = call.every(SELF, ALL) if call.origin.startswith(_PATH) else call.given
+    is_method = call.origin.startswith(_PATH) or call.name == "joinpath"
+    parts = call.every(SELF, ALL) if is_method else call.given
     step = Hop(call.site, JOINED)
     parts[1:] = (
         retainted(edits.narrowed(each, NO_OPTION), lambda taint: _after_a_base(taint).then(step))
@@ -40,7 +44,7 @@ def joined(call: Call) -> Value:
     )
     if parts[1:] and len(parts[-1].constants or ()) == 1:  # as a program's name, or a last slash
         path = path._replace(text=f"{HOLE}/{parts[-1].text}")
-    return path._replace(origins=(_PATH,)) if call.origin.startswith("pathlib") else path
+    return path._replace(origins=(_PATH,)) if is_method or "pathlib" in call.origin else path
 
 
 def _after_a_base(taint: Taint) -> Taint:
@@ -144,6 +148,13 @@ def change_mode(call: Call) -> None:
     modes = call.argument("mode", 0 if call.origin.startswith((_PATH, LOST)) else 1).constants
     if any(type(each) is int and each & stat.S_IWOTH for each in modes or ()):
         call.flag("open-file-mode")
+
+
+def offered_name(call: Call) -> Value | None:
+    """The server of a download chooses the file's name in `Content-Disposition`."""
+    if not _READS_DISPOSITION.search(call.site.unit.text.split("\n")[call.site.line]):
+        return None
+    return tainted(call, kinds.PATH, what="the name that a download asks for")
 
 
 def members(call: Call) -> Value:

@@ -156,7 +156,10 @@ def _propagator(row: PropagatorRow, call: Call) -> Value:
 
 
 def _reply(call: Call, prompt: Value) -> Value:
-    """Only free text can instruct a model. No escape or check of the prompt binds the reply."""
+    """Only free text can instruct a model. No escape or check of the prompt binds the reply.
+
+    Whoever wrote a prompt of unknown origin, its reply is not fit to be run as code.
+    """
     step = Hop(call.site, "is in the prompt of a language model, and so decides its reply")
 
     def steered(taint: Taint) -> Taint:
@@ -166,7 +169,10 @@ def _reply(call: Call, prompt: Value) -> Value:
         made = Taint(name, dangers if is_free else 0, taint.provenance, taint.is_sure)
         return made._replace(is_stored=taint.is_stored, trace=taint.trace).then(step)
 
-    return retainted(mixed([prompt, UNKNOWN]), steered)
+    reply = retainted(mixed([prompt, UNKNOWN]), steered)
+    if reply.has(kinds.CODE) or not prompt.doubt or prompt.is_traced:
+        return reply
+    return mixed([reply, tainted(call, kinds.CODE, what="a language model's reply")])
 
 
 def _exit(_: ExitRow, call: Call) -> None:

@@ -25,6 +25,7 @@ def compiled(call: Call) -> Value:
     made = call.fresh(_COMPILED)
     for name, value in zip(_NOTES, (pattern, call.get(1, _FLAGS) or constant(0)), strict=True):
         made = containers.with_attribute(made, name, value)
+    _run_on(call, UNKNOWN, *_source(call, 1))
     return containers.with_attribute(made, _PATTERN, pattern)
 
 
@@ -36,9 +37,9 @@ def escaped(call: Call) -> Value | None:
 def match(call: Call) -> Value:
     (source, flags), subject = _source(call, 2), _argument(call, 1, "string")
     found = portion(edits.cut(subject, call.site), 0)._replace(doubt=kinds.EVERY)
+    _run_on(call, subject, source, flags)
     if not subject.taints:
         return found
-    _run_on(call, subject, source, flags)
     if (pattern := patterns.parsed(source, flags) if source else None) is None:
         return found._replace(if_true=guards.vetted(subject))
     ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
@@ -77,9 +78,14 @@ def scan(call: Call) -> None:
 
 
 def _run_on(call: Call, subject: Value, source: str, flags: int) -> None:
-    pattern = patterns.parsed(source, flags) if source and subject.has(kinds.REGEX) else None
-    if pattern and backtracking.slow_text(pattern, to_end=call.name == "fullmatch"):
+    """Exponential time is a fault on any text, so it is flagged where the pattern is given."""
+    is_suspect = subject.doubt and not _is_method(call) and patterns.repeats_a_group(source)
+    is_wanted = source and (is_suspect or subject.has(kinds.REGEX))
+    pattern = patterns.parsed(source, flags) if is_wanted else None
+    if slow := pattern and backtracking.slow_text(pattern, to_end=call.name == "fullmatch"):
         call.reach("slow-pattern", subject)
+        if is_suspect and slow.is_exponential and not subject.has(kinds.REGEX):
+            call.flag("exponential-pattern")
 
 
 def _is_method(call: Call) -> bool:

@@ -65,8 +65,10 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
     call.is_used = is_used
     if call.args and call.is_set(True, "shell"):  # Bandit suspects any call with this keyword
         frame.examine("command", call.args[0], node)
-    is_method = call.receiver and isinstance(node.func, ast.Attribute)
-    targets = dispatch.targets(frame, callee, call, last_name(node.func)) if is_method else None
+    targets = None
+    if call.receiver and isinstance(node.func, ast.Attribute):
+        targets = dispatch.targets(frame, callee, call, node.func.attr)
+        targets = targets or dispatch.namesakes(frame, callee, call, node.func)
     result = _dispatched(frame, targets, call) if targets else invoke(frame, callee, call)
     if call.changed and call.receiver and isinstance(node.func, ast.Attribute):
         if _is_super(frame, owner := node.func.value):

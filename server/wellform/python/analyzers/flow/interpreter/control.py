@@ -4,10 +4,11 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import State, dead, join_states
-from wellform.python.analyzers.flow.domain.values import NONE, Value, mixed, widen
-from wellform.python.analyzers.flow.interpreter import conditions, patterns, stores
+from wellform.python.analyzers.flow.domain.values import NONE, Value, join, mixed, widen
+from wellform.python.analyzers.flow.interpreter import conditions, functions, patterns, stores
 from wellform.python.analyzers.flow.interpreter.expressions import MAX_UNROLLED, loop_element
 from wellform.python.analyzers.flow.interpreter.frame import Attempt, Frame, Loop
 from wellform.python.analyzers.flow.interpreter.statements import SIMPLE
@@ -159,6 +160,10 @@ def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> None:
     for item in node.items:
         value = frame.evaluate(item.context_expr)
         may_suppress |= "contextlib.suppress()" in value.origins
+        call = Call(frame, item.context_expr, value)
+        if entered := functions.call_special(frame, call, "__enter__", "__aenter__"):
+            frame.change(value, own := call.changed or value)
+            value = own if entered.origins == own.origins else join(own, entered)
         if item.optional_vars:
             stores.assign(frame, item.optional_vars, value)
     if may_suppress:

@@ -1,13 +1,16 @@
 """Which of the project's methods a call may run, when its object's class is not known exactly."""
 
 import ast
+import re
 from typing import NamedTuple
 
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain.values import Origin, Value
+from wellform.python.analyzers.flow.domain.taints import Taint
+from wellform.python.analyzers.flow.domain.values import Origin, Shape, Value
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.files.conventions import is_test_file
 from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import (
@@ -19,6 +22,10 @@ from wellform.python.semantics.index.symbols import (
 from wellform.python.semantics.scopes import Function
 
 _MOST_OVERRIDES = 24
+_MOST_NAMESAKES = 4
+_OF_A_MODULE = re.compile(r"(?!.*\.current_app\.)[\w.]+")
+"""A library's own object. Flask's `current_app` holds whatever the project has put there."""
+_OF_SEVERAL_WORDS = re.compile(r"[a-z\d]_?[A-Z]|[a-z\d]_[a-z]")
 
 
 class Target(NamedTuple):
@@ -54,6 +61,53 @@ def targets(frame: Frame, callee: Value, call: Call, name: str) -> list[Target] 
         for each, of in [*found.items()][:_MOST_OVERRIDES]
     ]
     return [*(Target(o, callee, call.receiver) for o in bodies), *overrides] if overrides else None
+
+
+def namesakes(frame: Frame, callee: Value, call: Call, node: ast.Attribute) -> list[Target] | None:
+    """For an object of unknown class, the project's few methods of that name which fit the call.
+
+    A name of one word, such as `load`, counts only if the object is named after the class.
+    """
+    taints = (taint for each in call.given for taint in each.taints)
+    if not any(map(_is_from_a_client, taints)):
+        return None
+    owner, name, hint = call.owner, node.attr, last_name(node.value).replace("_", "").lower()
+    is_data = owner.shape is not Shape.OBJECT if owner.parts else owner.text or owner.taints
+    is_unknown = callee.names and not any(map(_OF_A_MODULE.fullmatch, callee.names))
+    if is_data or not is_unknown or any(getattr(o, "is_super", False) for o in owner.origins):
+        return None
+    if any(frame.library.exact_effects(f"{each}()") for each in callee.names):
+        return None
+    classes = [ClassSymbol(*each) for each in frame.codebase.defining(frame.path, name) or ()]
+    named = [each for each in classes if len(hint) > 2 and each.name.lower().endswith(hint)]
+    found = [
+        Target(each, Value(origins=(each,)), owner._replace(origins=(Instance(of, is_open=True),)))
+        for of in named or (classes if _OF_SEVERAL_WORDS.search(name) else ())
+        for each in Index(frame.codebase).member(of, name)
+        if isinstance(each, FunctionSymbol) and each.unit != frame.unit
+        if _runs(frame, each) and _fits(frame, each, call)
+    ]
+    if not 0 < len(found) <= _MOST_NAMESAKES:
+        return None
+    return [*(Target(each, callee, call.receiver) for each in callee.origins), *found]
+
+
+def _is_from_a_client(taint: Taint) -> bool:
+    is_sent = taint.provenance >= Provenance.NETWORK and not taint.is_stored
+    return is_sent and taint.is_sure and bool(taint.dangers & kinds.INJECTIONS)
+
+
+def _fits(frame: Frame, method: FunctionSymbol, call: Call) -> bool:
+    signature = frame.codebase.tree(method.unit).function(None).args
+    places = [*signature.posonlyargs, *signature.args]
+    first = 0 if method.role is FunctionKind.FUNCTION else 1
+    count, names = first + len(call.args), {each.arg for each in (*places, *signature.kwonlyargs)}
+    missing = {each.arg for each in places[count : len(places) - len(signature.defaults)]}
+    return bool(
+        (signature.vararg or count <= len(places))
+        and (signature.kwarg or names >= call.keywords.keys())
+        and (call.spread or missing <= call.keywords.keys())
+    )
 
 
 def _runs(frame: Frame, method: FunctionSymbol) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from wellform.embedded.text import shuffled
+from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Changed, Opening
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
@@ -28,6 +29,7 @@ from wellform.python.analyzers.flow.interpreter import (
     attributes,
     calls,
     conditions,
+    functions,
     names,
     operators,
     stores,
@@ -81,6 +83,10 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
         frame.state.clear(guards.among_keys(key, owner))  # otherwise it may be a `defaultdict`
     if described := attributes.by_key(frame, owner, key, node):
         value = described
+    elif key.taints and (
+        found := functions.call_special(frame, Call(frame, node, owner, [key]), "__getitem__")
+    ):
+        value = join(value, found)
     elif not owner.parts and not owner.taints and owner.names and value == UNKNOWN:
         value = join_all(frame.library.value(f"{name}.[]") for name in owner.names)
     return frame.named(value, key.strings[0], node) if len(key.strings) == 1 else value

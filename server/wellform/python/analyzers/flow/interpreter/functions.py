@@ -9,6 +9,7 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.coarsening import (
     bare,
+    by_field,
     coarse,
     is_followed,
     is_grave,
@@ -95,7 +96,19 @@ def construct(frame: Frame, call: Call, of: ClassSymbol) -> Value:
         return start.changed or instance
     fields = {**dict(zip(_fields(frame, of), call.args, strict=False)), **call.keywords}
     instance = instance._replace(taints=call.spread.taints if call.spread else ())
-    return containers.with_entries(instance, [(constant(f".{n}"), v) for n, v in fields.items()])
+    made = containers.with_entries(instance, [(constant(f".{n}"), v) for n, v in fields.items()])
+    call_special(frame, start := Call(frame, call.node, made), "__post_init__", "model_post_init")
+    return start.changed or made
+
+
+def call_special(frame: Frame, call: Call, *candidates: str) -> Value | None:
+    """Run a method that Python calls by itself, if the receiver has one and data goes into it."""
+    if not any(each.has(kinds.INJECTIONS) for each in (call.owner, *call.args)):
+        return None
+    instances = (each for each in call.owner.origins if isinstance(each, Instance))
+    methods = (names.member(frame, each, name) for each in instances for name in candidates)
+    method = next(filter(None, methods), None)
+    return method and frame.invoke(method, call)
 
 
 def _with_arguments(
@@ -111,7 +124,7 @@ def _with_arguments(
     )
     entry = Hop(frame.site(call.node), f"{PASSED} {_title(definition)}")
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
-    placeholders = Placeholders(entry, [] if function.unit.path == frame.path else [passage])
+    placeholders = Placeholders(entry, [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
     hidden = tuple((name, placeholders.hide(v, variables[name])) for name, v in told.items())
     plain = replace(function, role=FunctionKind.FUNCTION)
@@ -145,7 +158,8 @@ def _coarsened(
     is_recursive = function.unit == frame.unit and not function.position and frame.depth
     is_hurried = frame.is_coarse or frame.steps_of_calls > _STEPS_OF_CALLS
     if is_recursive or is_hurried or frame.depth > _DETAILED_CALLS + 1:
-        return {name: least(v, (site, name)) for name, v in variables.items()}, _DEEPEST
+        reduce = least if is_recursive or is_hurried else by_field
+        return {name: reduce(v, (site, name)) for name, v in variables.items()}, _DEEPEST
     if frame.depth < _DETAILED_CALLS and (is_telling or not any(v.taints for v in values)):
         return {name: containers.trimmed(v) for name, v in variables.items()}, frame.depth + 1
     reduce = coarse if is_telling else bare

@@ -12,7 +12,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     portion,
 )
-from wellform.python.analyzers.flow.interpreter import attributes, records
+from wellform.python.analyzers.flow.interpreter import attributes, functions, records
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 
 
@@ -33,6 +33,9 @@ def assign(frame: Frame, target: ast.expr, value: Value, statement: ast.AST | No
         else:
             key, ending = frame.evaluate(target.slice), "[]="
             new = _with_item(owner, key, value, target)
+            if statement and key.taints:
+                call = Call(frame, target, owner, [key, value], is_used=False)
+                functions.call_special(frame, call, "__setitem__")
         for name in attributes.library_names(frame, owner, target.value) if statement else ():
             for effect in frame.library.effects(name + ending):
                 whole = _whole(frame, target.value)

@@ -14,6 +14,7 @@ from wellform.python.library_models.rows import (
     CodeRow,
     LibraryRow,
     MisuseRow,
+    PropagatorRow,
     RequestRow,
     ResponseRow,
     RouteRow,
@@ -26,9 +27,11 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 
 SOURCES = frozenset(
     {"django.validated", "documents.lxml_parser", "documents.set_feature", "urls.received"}
-    | {"forms.parsed_arguments", "secrets.typed_password"}
+    | {"forms.parsed_arguments", "paths.offered_name", "secrets.typed_password"}
 )
 """The functions of `code` rows that give a taint."""
+_SOURCE_WORDS = {"paths.offered_name": ("Disposition", "disposition")}
+"""Such a source also needs one of these."""
 FLAWS = {
     "documents.load_yaml": (),
     "flask.run": ("debug", "use_debugger"),
@@ -125,8 +128,10 @@ class Cues:
             case SourceRow() if row.dangers != kinds.EXCEPTION:
                 starts = tuple(f"{each}." for each in self._requests)
                 self._named((name for name in row.names if not name.startswith(starts)), (), True)
-            case CodeRow() if row.function in SOURCES:
+            case PropagatorRow(as_="reply") if not self._vocabulary.isdisjoint(("eval", "exec")):
                 self._named(row.names, (), True)
+            case CodeRow() if row.function in SOURCES:
+                self._named(row.names, _SOURCE_WORDS.get(row.function, ()), True)
             case CodeRow() if row.function in FLAWS:
                 self._named(row.names, FLAWS[row.function])
             case SinkRow() if WEAKNESSES[row.kind].harmless_because:
@@ -149,6 +154,8 @@ class Cues:
         *path, last = _parts(name)
         if name in self._table.own_names or path in ([], ["*"]):
             return [(last, set()), (f".{last}", set())]
+        if path[0] == "*":  # it goes by its object's name
+            return [(f".{last}", {path[1], f".{path[1]}"})]
         if path == ["builtins"]:
             return [(last, set())]
         if "*" not in path and "()." not in name:  # a function, which its file has to import

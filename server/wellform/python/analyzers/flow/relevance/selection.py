@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from wellform.embedded import patterns
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.analyzers.flow.relevance.words import mentions, without_prose, words
 from wellform.python.semantics.index.codebase import Codebase
@@ -19,7 +20,9 @@ _AFTER_THE_VERB = {
 
 
 def has_telling_string(code: str) -> bool:
-    """Whether it may hold a query, or a URL with a password."""
+    """Whether it may hold a query, a URL with a password, or a pattern that blows up."""
+    if patterns.repeats_a_group(code) and any(each in code for each in ("\\", "[^", "re.")):
+        return True
     code = code.lower()
     if ("://" in code or "'" in code) and _LOGIN_OR_OPERAND.search(code):
         return True
