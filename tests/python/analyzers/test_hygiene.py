@@ -338,3 +338,16 @@ def test_an_argument_is_a_sign_of_an_outsider(tmp_path, code, text, minor, telli
     text, path = f"import store\n{text}", tmp_path / "a.py"
     assert code not in codes(DEFAULT, text.replace("<>", minor), path)
     assert code in codes(DEFAULT, text.replace("<>", telling), path)
+
+
+def test_a_far_flow_is_shown_if_only_a_factory_has_returned_the_data(tmp_path):
+    write(tmp_path, {"shop/__init__.py": "", "shop/store.py": ""})
+    text = (
+        "from shop import store\nclass Note:\n"
+        "    def __init__(self, name): self.name = name\n"
+        "    @classmethod\n    def from_form(cls, form): return cls(str(form['name']))\n"
+        + "".join(f"    def {a}(self): self.{b}()\n" for a, b in zip("abcd", "bcde", strict=True))
+        + "    def e(self): open('/srv/' + self.name)\n"
+        "def view(): Note.from_form(request.args).a()"
+    )
+    assert "WF101" in codes(DEFAULT, text, tmp_path / "shop/a.py")

@@ -395,7 +395,7 @@ urlpatterns = [path("a/<n>", drop), path("b/<n>", confirm), path("c/<n>", requir
 ## Jupyter's handlers
 from jupyter_server.base.handlers import APIHandler
 from tornado import web, websocket
-class Open(APIHandler):
+class LanguagesHandler(APIHandler):
     def get(self): self.finish(self.files()) #! WF201
     @web.authenticated
     def post(self): self.finish(self.files())

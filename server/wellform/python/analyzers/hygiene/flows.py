@@ -138,7 +138,8 @@ def _may_be_guarded(finding: Finding) -> bool:
     """
     is_checked = LETS_THROUGH in finding.message and finding.code in _OF_PAGES
     is_far = _count(finding, PASSED) > _MOST_CALLS_FOLLOWED
-    return (is_checked or is_far) and _count(finding, RETURNED) > 0
+    factories = _count(finding, f"{RETURNED} `from_")  # these only put the data into an object
+    return (is_checked or is_far) and _count(finding, RETURNED) > factories
 
 
 def _ends_in_a_guess(finding: Finding) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from wellform.python.analyzers.web.endpoints import DECLARED_PUBLIC
 from wellform.python.analyzers.web.faults import Fault
 from wellform.python.analyzers.web.reader import Reader, heading, location
-from wellform.python.analyzers.web.siblings import is_named_as_public
 from wellform.python.semantics.index.symbols import ClassSymbol, FunctionSymbol
 from wellform.python.semantics.index.units import Unit
 
@@ -14,6 +13,9 @@ HAS_HANDLERS = re.compile(r"class \w+\([^)]*Handler")
 _BASE = re.compile(r"(?:jupyter_server|notebook)\..*\.(?:Jupyter|IPython|API)Handler")
 _VERBS = ("get", "post", "put", "patch", "delete")
 _ASKS = re.compile(r"(?i)auth|current_user|\b40[13]\b|super\(\)\.(?:get|post|put|patch|delete)\(")
+_FOR_ANYONE = re.compile(
+    "Log(?:in|out|o)|Callback|Health|Ping|Version|Public|Static|Icon|Template404"
+)
 _OWN_CALL = re.compile(r"self\.(\w+)\(")
 
 
@@ -23,7 +25,7 @@ def open_handlers(reader: Reader, header: Unit) -> Iterator[Fault]:
     bases = reader.libraries(view)
     if not any(map(_BASE.fullmatch, bases)) or _asks(reader, view, "prepare", "pre_get"):
         return
-    if is_named_as_public(view.name):
+    if _FOR_ANYONE.search(view.name):
         return
     advice = "asks for no login, and Jupyter's server leaves that to `@tornado.web.authenticated`."
     for method in reader.methods(view, *_VERBS):

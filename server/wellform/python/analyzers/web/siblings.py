@@ -178,10 +178,6 @@ def _is_public(endpoint: Endpoint) -> bool:
     return is_front_page or bool(_OFTEN_PUBLIC.search(label) or _NEW_ACCOUNT.search(label))
 
 
-def is_named_as_public(name: str) -> bool:
-    return any(each.search(f"_{words(name)}_") for each in (_PUBLIC, _OFTEN_PUBLIC))
-
-
 def _is_restricted(endpoint: Endpoint) -> bool:
     return bool(_RESTRICTED.search(_label(endpoint)))
 
