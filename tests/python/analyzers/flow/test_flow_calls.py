@@ -38,6 +38,13 @@ def view(app, thing):
     thing.copy_page(text)
     shutil.make_archive("a", text)
 
+## an object that may be of a known class has no other class's method
+class Known:
+    def load_page(self, name): pass
+class Other:
+    def load_page(self, name): run(name)
+def view(thing): (thing or Known()).load_page(request.args["a"])
+
 ## a check in such a method is not relied on
 class Names:
     def check_name(self, name):

@@ -73,7 +73,8 @@ def namesakes(frame: Frame, callee: Value, call: Call, node: ast.Attribute) -> l
         return None
     owner, name, hint = call.owner, node.attr, last_name(node.value).replace("_", "").lower()
     is_data = owner.shape is not Shape.OBJECT if owner.parts else owner.text or owner.taints
-    is_unknown = callee.names and not any(map(_OF_A_MODULE.fullmatch, callee.names))
+    is_foreign = 0 < len(callee.names) == len(callee.origins)
+    is_unknown = is_foreign and not any(map(_OF_A_MODULE.fullmatch, callee.names))
     if is_data or not is_unknown or any(getattr(o, "is_super", False) for o in owner.origins):
         return None
     if any(frame.library.exact_effects(f"{each}()") for each in callee.names):
