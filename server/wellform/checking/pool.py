@@ -27,7 +27,7 @@ _MAX_WAITING = 500
 """How many outcomes may wait behind a slow file."""
 _BATCH = 100
 _MANY_OBJECTS = 1_000_000
-_FACTS_BYTES = 120_000_000
+_FACTS_BYTES = 400_000_000
 _TREE_BYTES = 100_000_000
 
 _Task = tuple[int, Job]

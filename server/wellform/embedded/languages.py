@@ -37,6 +37,7 @@ LANGUAGES: dict[str, Callable[[Slot], Context]] = {
 }
 _TELLING = ("sql", "shell", "html", "url", "folder", "ldap", "header")
 """Between them, these tell apart all the places that matter."""
+_END_OF_PAGE = 60
 _OPENERS = ("", "'", '"', "<script>", "=")
 """What a gap may have left open."""
 
@@ -69,8 +70,16 @@ def gravest(attacks: Iterable[Attack | None]) -> Attack | None:
 
 @lru_cache(maxsize=1024)
 def contexts(slot: Slot) -> int:
-    """A digest of its contexts in all languages. Slots with the same one are alike."""
-    return hash((GAP in slot.before, *(LANGUAGES[name](slot) for name in _TELLING)))
+    """A digest of its contexts in all languages. Slots with the same one are alike.
+
+    A page is slow to read as code, so there the other languages see only the end of it.
+    """
+    before = slot.before
+    is_page = len(before) > _END_OF_PAGE and "</" in before
+    quotes = (each * (before[:-_END_OF_PAGE].count(each) % 2) for each in "'\"")
+    end = slot._replace(before="".join(quotes) + before[-_END_OF_PAGE:]) if is_page else slot
+    found = (LANGUAGES[name](slot if name == "html" else end) for name in _TELLING)
+    return hash((GAP in before, *found))
 
 
 def _after(start: str, language: str, slot: Slot, text: Text) -> Attack | None:

@@ -41,7 +41,7 @@ from wellform.python.semantics.index.units import BODY, Location, qualified
 _DETAILED_CALLS = 2
 _DEEPEST = _DETAILED_CALLS + 3
 """Two more calls get coarse arguments, and all later ones the least that can be told."""
-_STEPS_OF_CALLS = 20_000
+_STEPS_OF_CALLS = 5000
 """Once the calls of a function have taken more, the rest are told as little as can be."""
 _OF_SECRETS = frozenset({"fast-hash", "logged-secret"})
 _SHORT_LINES = 20
