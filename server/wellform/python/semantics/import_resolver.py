@@ -1,6 +1,6 @@
 """Which file an import names."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from wellform.core.roots import project_root
@@ -25,7 +25,8 @@ class ImportResolver:
         A relative name may be a namespace package. Its file is the `__init__.py` that it lacks.
         """
         if (folder, name) not in self._found:
-            self._found[folder, name] = self._find(folder, name)
+            found = self._find(folder, name)
+            self._found[folder, name] = found and interned(found)
         return self._found[folder, name]
 
     def _find(self, folder: Path, name: str) -> Path | None:
@@ -61,6 +62,12 @@ class ImportResolver:
 
     def _is_library(self, folder: Path) -> bool:
         return any(map(folder.is_relative_to, self._libraries))
+
+
+@lru_cache(maxsize=32768)
+def interned(path: Path) -> Path:
+    """One object for equal paths. They are in most keys, and are slow to compare otherwise."""
+    return path
 
 
 def submodule(package: str, name: str) -> str:

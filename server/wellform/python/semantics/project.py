@@ -118,13 +118,13 @@ class Project:
     def deriving(self, path: Path, name: str) -> set[Path] | None:
         """The other files around `path` that may subclass `name`; None if there are too many."""
         files, word = self.files.original, name.encode()
-        index = self.facts.recent(_by_base, files, files.neighbours(path), files.revision)
-        return None if index is None else self._others(path, as_base(name), index.get(word, ()))
+        index = self.facts.recent(_by_word, files, files.neighbours(path), bases, files.revision)
+        return None if index is None else self._others(path, _as_base(name), index.get(word, ()))
 
     def defining(self, path: Path, name: str) -> set[Path] | None:
         """The same for the files that may have a method called `name`."""
         files, word = self.files.original, name.encode()
-        index = self.facts.recent(_by_method, files, files.neighbours(path), files.revision)
+        index = self.facts.recent(_by_word, files, files.neighbours(path), _methods, files.revision)
         pattern = _literal(b"def " + word)
         return None if index is None else self._others(path, pattern, index.get(word, ()))
 
@@ -136,7 +136,7 @@ class Project:
         if saved is None:
             return None
         found = self._others(near, pattern, saved)
-        return {each for each in found if pattern.search(files.data(each))}
+        return {p for p in found if p not in files.buffers or pattern.search(files.data(p))}
 
     def templates(self, near: Path, name: str) -> tuple[Path, ...]:
         """The saved files around `near` that have this name, and may be templates."""
@@ -159,7 +159,12 @@ def module_name(path: Path) -> str:
     return path.parent.name if path.stem == "__init__" else path.stem
 
 
-def as_base(name: str) -> re.Pattern[bytes]:
+def bases(data: bytes) -> set[bytes]:
+    """The words that may name the base of a class in this code."""
+    return set(_WORD.findall(b" ".join(map(b"".join, _BASES.findall(data)))))
+
+
+def _as_base(name: str) -> re.Pattern[bytes]:
     """Matches wherever `_BASES` has the name."""
     word = _literal(name.encode()).pattern
     return re.compile(rb"(?:class[ \t]+[^\s(:]+ ?\([^:]*|\n\w+ = [\w.]*)%b|%b as " % (word, word))
@@ -185,25 +190,21 @@ def _literal(word: bytes) -> re.Pattern[bytes]:
     return re.compile(rb"\b%b\b" % re.escape(word) if word.isascii() else re.escape(word))
 
 
-def _by_base(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[Path]] | None:
-    """For each word among the bases of some class, the saved files that have it there."""
+def _by_word(
+    files: FileTree, scope: _Scope, words: Callable[[bytes], Iterable[bytes]], _revision: int
+) -> dict[bytes, set[Path]] | None:
+    """For each of the `words` of some saved file, the files that have it."""
     if (paths := _searchable(files, scope)) is None:
         return None
     index = defaultdict(set)
     for path, data in _contents(files, paths):
-        for word in _WORD.findall(b" ".join(map(b"".join, _BASES.findall(data)))):
+        for word in words(data):
             index[word].add(path)
     return index
 
 
-def _by_method(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, set[Path]] | None:
-    if (paths := _searchable(files, scope)) is None:
-        return None
-    index = defaultdict(set)
-    for path, data in _contents(files, paths):
-        for word in _METHOD.findall(data.replace(b"\t", b" ")):
-            index[word].add(path)
-    return index
+def _methods(data: bytes) -> list[bytes]:
+    return _METHOD.findall(data.replace(b"\t", b" "))
 
 
 def _index(files: FileTree, scope: _Scope, _revision: int) -> dict[bytes, list[Path]] | None:

@@ -94,6 +94,29 @@ def test_only_what_an_edit_touches_is_computed_again(tmp_path, monkeypatch):
     assert moved.findings[0].span.start.line == 6
 
 
+def test_an_edit_elsewhere_in_a_file_that_was_read_computes_nothing_again(tmp_path, monkeypatch):
+    write(tmp_path, FILES)
+    project = Project()
+    flow(VIEW, tmp_path / "views.py", project)
+    asked = recording(monkeypatch)
+    project.files.set_buffer(tmp_path / "shop/base.py", f"def added():\n    return 1\n{BASE}")
+    assert codes(flow(VIEW, tmp_path / "views.py", project)) == ["B608"]
+    assert asked == []
+
+
+def test_a_fix_that_is_tried_and_taken_back_computes_nothing_again(tmp_path, monkeypatch):
+    write(tmp_path, FILES)
+    project, store = Project(), tmp_path / "shop/store.py"
+    flow(VIEW, tmp_path / "views.py", project)
+    for number in ("int", "float"):
+        project.files.set_buffer(store, STORE.replace("{name}", f"{{{number}(name)}}"))
+        assert codes(flow(VIEW, tmp_path / "views.py", project)) == []
+    project.files.close_buffer(store)
+    asked = recording(monkeypatch)
+    assert codes(flow(VIEW, tmp_path / "views.py", project)) == ["B608"]
+    assert asked == []
+
+
 BODIES = [
     "return x",
     "return 'ls'",

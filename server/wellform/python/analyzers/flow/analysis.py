@@ -130,7 +130,7 @@ class Analysis:
         for question, read_around in waiting:
             waiting += ((each, read_around) for each in decorated_view(question))
             if summary := solve(question):
-                read = read_around | self._solver.files_read(question) | {question.path}
+                read = read_around | self._solver.files_read(question)
                 waiting += ((self._with_routes(each), read) for each in summary.closures)
                 yield summary, read
 

@@ -204,8 +204,8 @@ class Solver:
             self._assumed.clear()
 
     def files_read(self, solved: Question) -> set[Path]:
-        """Those besides its own on which the answer to a question rests."""
-        reads = self._known[solved].reads.foreign
+        """Those on which the answer to a question rests."""
+        reads = self._known[solved].reads.overall
         return {each.path for each in reads if each.question == "digest"}
 
     def ask(self, question: Question) -> Summary:
@@ -223,32 +223,33 @@ class Solver:
         return IN_PROGRESS
 
     def _answer(self, question: Question) -> _Answer:
-        answer: _Answer | None = self._known.get(question)
+        """The first answer is kept beside the latest, since a fix is tried and then taken back."""
+        answer = self._known.get(question)
         if answer is None:
-            answer = self._facts.recall(key := (self._scope, question))
-            if answer is None or not self.codebase.is_current(answer.reads):
+            kept: tuple[_Answer, ...] = self._facts.recall(key := (self._scope, question)) or ()
+            answer = next((each for each in kept if self.codebase.is_current(each.reads)), None)
+            if answer is None:
                 answer = self._computed(question)
                 for outer in answer.assumptions:
                     self._active[outer].append(question)
                 if not answer.assumptions:
-                    self._facts.keep(key, answer, _size(answer.summary, answer.reads))
+                    kept = answer, *kept[-1:]
+                    self._facts.keep(key, kept, sum(map(_size, kept)))
             self._known[question] = answer
         return answer
 
     def _computed(self, question: Question) -> _Answer:
         if self._assumptions and _is_stack_deep():
             raise _TooDeepError(question)
-        codebase, outer = self.codebase, self.codebase.reads
-        codebase.reads = reads = Reads(question.path)
         self._active[question] = []
         self._assumptions.append(assumptions := set[Question]())
         try:
-            summary = self._fixed_point(question)
+            with self.codebase.recording(question.path) as reads:
+                summary = self._fixed_point(question)
             if outer_heads := frozenset(assumptions - {question}):
                 self._hand_over(question, outer_heads)
             return _Answer(summary, reads, outer_heads or _NONE)
         finally:
-            codebase.reads = outer
             self._assumptions.pop()
             if not assumptions - {question}:
                 self._assumed.pop(question, None)
@@ -298,6 +299,7 @@ def _dangers(value: Value) -> tuple[object, ...]:
     return value.doubt, {(taint.name[0], *taint[1:5]) for taint in value.taints}
 
 
-def _size(summary: Summary, reads: Reads) -> int:
+def _size(answer: _Answer) -> int:
+    summary, reads, _ = answer
     records = len(summary.hits) + len(summary.variables) + len(summary.closures)
-    return 1500 + 1000 * records + 120 * (len(reads.own) + len(reads.foreign) + len(summary.proofs))
+    return 1000 + 1000 * records + 120 * len(summary.proofs) + reads.size

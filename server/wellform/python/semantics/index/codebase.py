@@ -1,21 +1,22 @@
 """The project as one analysis sees it, and the questions that a remembered result rests on."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterator, Set
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from stat import S_ISREG
-from typing import Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from wellform.core.errors import SourceError
 from wellform.core.text import Snapshot
 from wellform.python.files.source_file import readable
 from wellform.python.files.walk import MODULE_SUFFIXES
-from wellform.python.semantics.import_resolver import ImportResolver
+from wellform.python.semantics.import_resolver import ImportResolver, interned
 from wellform.python.semantics.index.units import BODY, ModuleUnits, Tree, Unit
 from wellform.python.semantics.installed import is_standard
-from wellform.python.semantics.project import Project, as_base
+from wellform.python.semantics.project import Project, bases
 
 T = TypeVar("T")
 _Search = Literal["deriving", "defining", "matching"]
@@ -36,17 +37,31 @@ class Read(NamedTuple):
     answer: _Answer
 
 
-@dataclass
+@dataclass(eq=False, slots=True)
 class Reads:
-    """What was looked up for a result in the file at `path`.
+    """What was looked up for a result. It holds for as long as all of that has the same answer."""
 
-    An edit to that file drops the result only if it touches a unit that was read. Any edit to
-    another file that was read drops it.
-    """
+    overall: set[Read]
+    """The whole files and the searches behind it, at any depth. They are quick to confirm."""
+    direct: set[Read] = field(default_factory=set)
+    used: set["Reads"] = field(default_factory=set)
+    """Those of the other results that it was made from."""
 
-    path: Path
-    own: set[Read] = field(default_factory=set)
-    foreign: set[Read] = field(default_factory=set)
+    @property
+    def size(self) -> int:
+        """An estimate, in bytes."""
+        return 800 + 150 * len(self.direct) + 60 * (len(self.overall) + len(self.used))
+
+
+class _File(NamedTuple):
+    text: str
+    whole: Read
+    """What a result rests on if it rests on all of the text."""
+
+    @staticmethod
+    def of(path: Path, text: str) -> "_File":
+        digest = text and sha256(text.encode(errors="surrogatepass")).hexdigest()
+        return _File(text, Read("digest", path, "", digest))
 
 
 class _Imports(Set[str]):
@@ -76,25 +91,26 @@ class Codebase:
     def __init__(
         self, project: Project, path: Path, text: str, libraries: tuple[Path, ...] = ()
     ) -> None:
-        self.project, self.path, self._facts, files = project, path, project.facts, project.files
+        path, files = interned(path), project.files
+        self.project, self.path, self._facts = project, path, project.facts
         if libraries:  # no file event tells of a package that was just installed
             self._resolver = ImportResolver(files, libraries=libraries)
         else:
             self._resolver = project.facts.recent(ImportResolver, files.original, files.revision)
         self.libraries = libraries
-        self._texts: dict[Path, str | None] = {path: text}
-        self._digests: dict[Path, Read] = {}
+        self._files: dict[Path, _File | None] = {path: self._facts.recent(_File.of, path, text)}
         self._indexes: dict[Path, ModuleUnits] = {}
         self._trees: dict[str, Tree] = {}
-        self._confirmed: set[Read] = set()
+        self._confirmed, self._refuted, self._valid = set[Read](), set[Read](), set[Reads]()
+        self._remembered: dict[Hashable, tuple[Any, Reads]] = {}
         self._searches: dict[tuple[_Search, Path, str], _Keys | None] = {}
-        self.reads = Reads(path)
+        self._reads = Reads(set())
         """Where lookups are noted."""
 
     @property
     def files(self) -> frozenset[Path]:
         """Those that have been read."""
-        return frozenset(self._texts)
+        return frozenset(self._files)
 
     def units(self, path: Path, key: str) -> tuple[Unit, ...]:
         """See `ModuleUnits` for the keys."""
@@ -109,19 +125,14 @@ class Codebase:
     def module(self, importer: Path, name: str) -> Path | None:
         """The file that an import names."""
         found = self._resolved(folder := importer.parent, name)
-        self.reads.foreign.add(Read("module", folder, name, found))
+        self._note(Read("module", folder, name, found))
         return found
 
     def templates(self, near: Path, name: str) -> tuple[Path, ...]:
         """The files of that name in the project that may be templates."""
         found = self._templates(near, name)
-        self.reads.foreign.add(Read("templates", near, name, found))
+        self._note(Read("templates", near, name, found))
         return found
-
-    def whole_text(self, path: Path) -> str | None:
-        """Unlike `text`, it is for a result that is to be remembered."""
-        self.reads.foreign.add(self._whole_file(path))
-        return self.text(path)
 
     def deriving(self, near: Path, name: str) -> _Keys | None:
         """The keys in the project that may stand for a class called `name`, or for a subclass.
@@ -138,21 +149,16 @@ class Codebase:
         """The units in the project that have a match. Each new pattern reads every file."""
         keys = self._search("matching", near, pattern) or ()
         units = dict.fromkeys(unit for key in keys for unit in self.units(*key))
-        return [unit for unit in units if re.search(pattern, unit.text)]
-
-    def every_unit(self, path: Path) -> Iterable[Unit]:
-        """What is made of them does not outlive any edit to the file."""
-        self.reads.foreign.add(self._whole_file(path))
-        return self.index(path).lines
+        return [unit for unit in units if unit in self._index(unit.path).matching(pattern)]
 
     def members(self, path: Path, owner: str) -> list[str]:
         """The names of the functions that a module or a class defines."""
-        units = (each for each in self.every_unit(path) if each.owner == owner)
+        units = (each for each in self.index(path).lines if each.owner == owner)
         return [each.name for each in units if each.name and not each.is_class]
 
     def _search(self, question: _Search, near: Path, word: str) -> _Keys | None:
         found = self._answer(question, near, word)
-        self.reads.foreign.add(Read(question, near, word, found))
+        self._note(Read(question, near, word, found))
         return cast("_Keys | None", found)
 
     def _found(self, question: _Search, near: Path, word: str) -> _Keys | None:
@@ -166,39 +172,58 @@ class Codebase:
             return None
         modules = {each for each in paths if each.suffix in MODULE_SUFFIXES} | {near}
         # An answer that depended on the file in hand would be of no use to the next file.
-        own = (self._text(self.path) or "").encode(errors="replace")
-        if question != "deriving" or as_base(word).search(own):
+        own = self._text(self.path) or ""
+        if question != "deriving" or word.encode() in self._facts.recent(_bases, own):
             modules.add(self.path)
         found = list[tuple[Path, str]]()
-        for path in sorted(modules - ({NOWHERE} - {near})):
-            text = self.text(path) or ""
-            if re.search(word, text) if question == "matching" else word in text:
+        for path in map(interned, sorted(modules - ({NOWHERE} - {near}))):
+            self.project.files.note_read(path)
+            if word in (self._text(path) or "") or question == "matching":
                 found += ((path, key) for key in _keys(self._index(path), question, word))
         return tuple(found)
 
+    @contextmanager
+    def recording(self, path: Path) -> Iterator[Reads]:
+        """Note the lookups for a result about the file at `path`, apart from those around it."""
+        outer, self._reads = self._reads, Reads({self._whole_file(path)})
+        try:
+            yield self._reads
+        finally:
+            self._reads = outer
+
     def inherit(self, reads: Reads) -> None:
         """Note that the result in hand uses another one."""
-        self.reads.foreign |= reads.foreign
-        if reads.path == self.reads.path:
-            self.reads.own |= reads.own
-        else:
-            self.reads.foreign.add(self._whole_file(reads.path))
+        if reads not in self._reads.used:
+            self._reads.used.add(reads)
+            self._reads.overall |= reads.overall
 
     def is_current(self, reads: Reads) -> bool:
-        return self._still_hold(reads.own) and self._still_hold(reads.foreign - self._confirmed)
+        """Where a file has changed, the units that were read in it decide."""
+        waiting, seen = [reads], {reads}
+        for each in waiting:
+            if each not in self._valid and not self._still_hold(each.overall):
+                if not self._still_hold(each.direct):
+                    return False
+                waiting += each.used - seen
+                seen |= each.used
+        self._valid |= seen
+        return True
 
     def remembered(self, path: Path, key: Hashable, compute: Callable[[], T]) -> T:
         """A small result about the file at `path`, computed again only if what it read changes."""
-        known: tuple[T, Reads] | None = self._facts.recall(key := (Reads, self.libraries, key))
-        if known is None or not self.is_current(known[1]):
-            outer, self.reads = self.reads, Reads(path)
-            try:
-                known = compute(), self.reads
-                self._facts.keep(key, known, 600 + 120 * len(self.reads.own | self.reads.foreign))
-            finally:
-                self.reads = outer
+        known: tuple[T, Reads] | None = self._remembered.get(key)
+        if known is None:
+            known = self._remembered[key] = self._current(path, key, compute)
         self.inherit(known[1])
         return known[0]
+
+    def _current(self, path: Path, key: Hashable, compute: Callable[[], T]) -> tuple[T, Reads]:
+        known: tuple[T, Reads] | None = self._facts.recall(key := (Reads, self.libraries, key))
+        if known is None or not self.is_current(known[1]):
+            with self.recording(path) as reads:
+                known = compute(), reads
+            self._facts.keep(key, known, reads.size)
+        return known
 
     def tree(self, unit: Unit) -> Tree:
         if unit.text not in self._trees:
@@ -213,61 +238,68 @@ class Codebase:
         return self._index(path).is_broken
 
     def index(self, path: Path) -> ModuleUnits:
-        """All of a module. Unlike `units`, it is not for a result that is to be remembered."""
-        self.project.files.note_read(path)
+        """All of a module. Like `text`, it ties the result in hand to every edit of the file."""
+        self.text(path)
         return self._index(path)
 
     def text(self, path: Path) -> str | None:
         self.project.files.note_read(path)
+        self._note(self._whole_file(path))
         return self._text(path)
 
     def _index(self, path: Path) -> ModuleUnits:
         if (index := self._indexes.get(path)) is None:
             text = self._text(path) or ""
             if (index := self._facts.recall(key := (ModuleUnits, self._whole_file(path)))) is None:
-                index = ModuleUnits(path, text, self.project)
-                if self._saved(path) == text:  # an edited text is seldom seen twice
+                index, saved = ModuleUnits(interned(path), text, self.project), self._saved(path)
+                if saved and saved.text == text:  # an edited text is seldom seen twice
                     self._facts.keep(key, index, 300 * len(index.lines))
             self._indexes[path] = index
         return index
 
     def _text(self, path: Path) -> str | None:
-        if path not in self._texts:
-            self.project.files.note_lookup(path)
-            source = self.project.files.buffers.get(path)
-            try:
-                text = self._saved(path) if source is None else Snapshot.of(source).text
-            except SourceError:
-                text = None
-            is_excluded = self.project.excludes(path) and not is_standard(path)
-            self._texts[path] = None if is_excluded else text
-        return self._texts[path]
+        return file.text if (file := self._file(path)) else None
 
-    def _saved(self, path: Path) -> str | None:
+    def _file(self, path: Path) -> _File | None:
+        if (file := self._files.get(path)) is None and path not in self._files:
+            self.project.files.note_lookup(path)
+            if not self.project.excludes(path) or is_standard(path):
+                source = self.project.files.buffers.get(path)
+                with suppress(SourceError):
+                    file = (
+                        self._saved(path)
+                        if source is None
+                        else _File.of(path, Snapshot.of(source).text)
+                    )
+            self._files[path] = file
+        return file
+
+    def _saved(self, path: Path) -> _File | None:
         try:
             status = path.stat()
             key = Codebase, path, status.st_mtime_ns, status.st_ctime_ns, status.st_size
-            text: str | None = self._facts.recall(key)
-            is_new = text is None and S_ISREG(status.st_mode)  # a pipe cannot be read twice
+            file: _File | None = self._facts.recall(key)
+            is_new = file is None and S_ISREG(status.st_mode)  # a pipe cannot be read twice
             if is_new and isinstance(data := self.project.files.unobserved().content(path), bytes):
-                text = Snapshot.of(readable(data)).text
-                self._facts.keep(key, text, len(text))
-            return text
+                file = _File.of(interned(path), Snapshot.of(readable(data)).text)
+                self._facts.keep(key, file, len(file.text))
+            return file
         except (OSError, SourceError):
             return None
 
     def _note(self, read: Read) -> None:
-        if read.path is self.reads.path or read.path == self.reads.path:
-            self.reads.own.add(read)
-        else:
-            self.reads.foreign.add(self._whole_file(read.path))
+        is_of_a_part = read.question in ("units", "imports")
+        self._reads.direct.add(read)
+        self._reads.overall.add(self._whole_file(read.path) if is_of_a_part else read)
 
-    def _still_hold(self, reads: Iterable[Read]) -> bool:
-        for read in reads:
-            if read not in self._confirmed:
-                if self._answer(read.question, read.path, read.key) != read.answer:
-                    return False
-                self._confirmed.add(read)
+    def _still_hold(self, reads: set[Read]) -> bool:
+        if not self._refuted.isdisjoint(reads):
+            return False
+        for read in reads - self._confirmed:
+            if self._answer(read.question, read.path, read.key) != read.answer:
+                self._refuted.add(read)
+                return False
+            self._confirmed.add(read)
         return True
 
     def _answer(self, question: _Question, path: Path, key: str) -> _Answer:
@@ -290,11 +322,7 @@ class Codebase:
         return () if near == NOWHERE else self.project.templates(near, name)
 
     def _whole_file(self, path: Path) -> Read:
-        if (read := self._digests.get(path)) is None:
-            text = self._text(path)
-            digest = text and sha256(text.encode(errors="surrogatepass")).hexdigest()
-            read = self._digests[path] = Read("digest", path, "", digest)
-        return read
+        return file.whole if (file := self._file(path)) else Read("digest", path, "", None)
 
     def _resolved(self, folder: Path, name: str) -> Path | None:
         """A file that is excluded, or cannot be read, counts as missing."""
@@ -304,12 +332,17 @@ class Codebase:
         return found
 
 
+def _bases(text: str) -> set[bytes]:
+    return bases(text.encode(errors="replace"))
+
+
 def _keys(module: ModuleUnits, question: _Search, word: str) -> Iterator[str]:
-    for key, units in module.units.items():
+    matches = module.matching(word) if question == "matching" else frozenset()
+    for key, units in module.units.items() if matches or question != "matching" else ():
         owner, _, name = key.rpartition(".")
         if question == "defining":
             yield from [owner] if owner and name == word and units[0].name else []
         elif question == "matching":
-            yield from [key] if any(re.search(word, each.text) for each in units) else []
+            yield from [] if matches.isdisjoint(units) else [key]
         elif name != BODY and any(word in u.text for u in units if u.is_class or not u.name):
             yield key

@@ -32,7 +32,7 @@ _MAX_DEPTH = 32
 class Index:
     """A name has several symbols if it is bound several times, as by an import with a fallback.
 
-    The order of statements is ignored. Each answer notes what it rests on in `codebase.reads`.
+    The order of statements is ignored. Each answer notes what it rests on in the codebase.
     """
 
     def __init__(self, codebase: Codebase) -> None:

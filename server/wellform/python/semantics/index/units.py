@@ -5,6 +5,7 @@ elsewhere in the file.
 """
 
 import ast
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -152,6 +153,13 @@ class ModuleUnits:
         self.units = {key: tuple(units) for key, units in by_key.items()}
         self.imports = frozenset(imports)
         """The packages that are imported outside functions."""
+        self._matches: dict[str, frozenset[Unit]] = {}
+
+    def matching(self, pattern: str) -> frozenset[Unit]:
+        if pattern not in self._matches:
+            search = re.compile(pattern).search
+            self._matches[pattern] = frozenset(each for each in self.lines if search(each.text))
+        return self._matches[pattern]
 
 
 def qualified(owner: str, name: str) -> str:

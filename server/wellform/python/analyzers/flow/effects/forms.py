@@ -19,7 +19,7 @@ def parsed_arguments(call: Call) -> Value:
     """Flask-RESTful's `parse_args`. An argument is not followed if its module only ever declares
     it with `choices`, or with a type that converts it."""
     codebase, path = call.host.codebase, call.site.unit.path
-    units = (each for each in codebase.every_unit(path) if ".add_argument(" in each.text)
+    units = (each for each in codebase.index(path).lines if ".add_argument(" in each.text)
     is_free: dict[str, bool] = {}
     for node in (node for unit in units for node in ast.walk(codebase.tree(unit).node)):
         is_declared = isinstance(node, ast.Call) and last_name(node.func) == "add_argument"

@@ -78,8 +78,7 @@ class Writers:
             for unit in (each for each in units if each.text.lstrip().startswith("model")):
                 hits = form_writes(self._codebase, unit, model, store.name)
                 yield from ((hit, {hit.taint.trace[0].site.unit.path}) for hit in hits if hit.taint)
-        sets = re.compile(rf"""\b{re.escape(store.name)}(?:["']|\s*\+?=(?!=))|{_SETS_ANY}""")
-        functions = [u for u in units if _is_function(u) and (is_message or sets.search(u.text))]
+        functions = [u for u in units if _is_function(u) and (is_message or self._sets(u, store))]
         seen = set(functions)
         for calls_up in range(_CALLS_UP + 1):
             for unit in functions:
@@ -94,6 +93,12 @@ class Writers:
             ]
             functions = sorted(functions, key=_is_called)[:_MOST_CALLERS]
             seen.update(functions)
+
+    def _sets(self, function: Unit, store: Store) -> bool:
+        if self._codebase.project.facts.lasting(_sets_any, function.text):
+            return True
+        by_name = rf"""\b{re.escape(store.name)}(?:["']|\s*\+?=(?!=))"""
+        return store.name in function.text and bool(re.search(by_name, function.text))
 
     def _holders(self, store: Store) -> list[ClassSymbol | str]:
         """A record that is read as one model may have been written as its base or its subclass."""
@@ -127,6 +132,10 @@ def _combined(written: Taint, read: Taint) -> Taint:
     first, second = written.text, read.text
     text = Text(first.lacks | second.lacks, first.escapes | second.escapes, first.starts)
     return written.within(read.slots)._replace(text=text)
+
+
+def _sets_any(code: str) -> bool:
+    return bool(re.search(_SETS_ANY, code))
 
 
 def _is_function(unit: Unit) -> bool:

@@ -48,7 +48,7 @@ def find(
         return folder.name in ("templates", "jinja2"), shared, -len(path.parts)
 
     path = max(fitting, key=fit, default=None)
-    text = codebase.whole_text(path) if path else None
+    text = codebase.text(path) if path else None
     return None if path is None or text is None else Template(Unit(path, "", text))
 
 
