@@ -47,3 +47,15 @@ def test_updated_calls_teach_no_swap(tmp_path):
     session.type_over("a, c", "c, a")
     session.accept_all()
     assert session.text == "def f(b, c, a):\n    return a\nf(2, 3, 1)\nf(5, 6, 4)\n"
+
+
+def test_a_call_and_those_in_its_arguments_are_updated_together(tmp_path):
+    text = (
+        "def pair(a, b):\n    return a - b\n\n\nprint(pair(pair(1, 2), pair(3, 4)), pair(5, 6))\n"
+    )
+    user = Session(tmp_path, {"main.py": text})
+    user.replace("def pair(a, b)", "def pair(b, a)")
+    [change] = user.engine.everywhere(user.snapshot)
+    user.accept_all()
+    assert user.text == change.after.text
+    assert user.text.endswith("print(pair(pair(4, 3), pair(2, 1)), pair(6, 5))\n")

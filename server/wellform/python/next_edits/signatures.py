@@ -8,7 +8,7 @@ from typing import Self
 
 from wellform.core.history import History
 from wellform.core.lessons import Proposal
-from wellform.core.text import Edit, Snapshot
+from wellform.core.text import Edit, Snapshot, apply_edits
 from wellform.python.next_edits.examples import Example, Place
 from wellform.python.next_edits.neighbours import mentioning
 from wellform.python.next_edits.references import Owner, References, Scope, word
@@ -90,19 +90,12 @@ class ChangedSignature:
 
     def proposals(self, snapshot: Snapshot, cursor: int) -> Iterator[Proposal]:
         text, references = snapshot.text, References(self.project, snapshot)
-        names = {
-            each.start(): each[0]
-            for each in word(*self.names).finditer(text)
-            if text.startswith("(", each.end())
-        }
-        # A call that the file did not have then is one for the new parameters.
+        offsets = [each.start() for each in word(*self.names).finditer(text)]
         earlier = self.history.text_before(self.example.change, snapshot)
-        for offset in from_the_cursor(names, text, cursor):
-            for statement in statements_at(text, [offset]):
-                place = _arguments(statement, offset + len(names[offset]))
-                if place and _call_text(place) in earlier and not any(comments(_call_text(place))):
-                    for filled in self._filled(references, names[offset], offset):
-                        yield from self._proposal(snapshot, statement, place, filled)
+        for statement in statements_at(text, from_the_cursor(offsets, text, cursor)):
+            for edit in self._updates(references, statement, earlier):
+                moved = Edit(statement.start + edit.start, statement.start + edit.end, edit.text)
+                yield Proposal(f"Update the call of `{self.names[-1]}`", snapshot, moved)
 
     def other_files(self, snapshot: Snapshot) -> Iterable[Snapshot]:
         return mentioning(self.project, snapshot.path, rf"{self.names[-1]}\b")
@@ -120,29 +113,33 @@ class ChangedSignature:
             if function == self.function
         }
 
-    def _proposal(
-        self, snapshot: Snapshot, statement: Statement, place: Place, filled: int
-    ) -> Iterator[Proposal]:
-        given = [place.code[each.start : each.end] for each in place.nodes]
-        wanted = self._rearranged(place, filled)
-        if wanted is not None and wanted != given:
-            edit = _with_items(place, wanted)
-            edit = Edit(statement.start + edit.start, statement.start + edit.end, edit.text)
-            yield Proposal(f"Update the call of `{self.names[-1]}`", snapshot, edit)
+    def _updates(self, references: References, statement: Statement, earlier: str) -> list[Edit]:
+        """One edit takes a call and those in its arguments, since none is right without the others.
 
-    def _rearranged(self, place: Place, filled: int) -> list[str] | None:
+        A call that is not in the `earlier` text is one for the new parameters.
+        """
+        code, edits = statement.code, list[Edit]()
+        for name in reversed(list(word(*self.names).finditer(code))):
+            place = _arguments(statement, name.end())
+            if place and _call_text(place) in earlier and not any(comments(_call_text(place))):
+                given = [_edited(code, each, edits) for each in place.nodes]
+                counts = self._filled(references, name[0], statement.start + name.start())
+                wanted = self._rearranged(place, given, min(counts)) if len(counts) == 1 else None
+                if wanted is not None and wanted != given:
+                    outer = _with_items(place, wanted)
+                    edits = [outer, *(each for each in edits if each.start >= place.parent.end)]
+        return edits
+
+    def _rearranged(self, place: Place, given: list[str], filled: int) -> list[str] | None:
         """The arguments for the new parameters. A new one gets the variable of its name."""
-        code, old, new = place.code, self.old, self.new
-        positional = [n for n in place.nodes if n.kind != "keyword"]
-        named = {n.children[0].shape: code[n.start : n.end] for n in place.nodes[len(positional) :]}
+        old, new, pairs = self.old, self.new, list(zip(place.nodes, given, strict=True))
+        positional = [text for node, text in pairs if node.kind != "keyword"]
+        named = {node.children[0].shape: text for node, text in pairs[len(positional) :]}
         if old.positional[:filled] != new.positional[:filled]:
             return None
         if len(positional) > len(old.positional[filled:]):
             return None
-        values = {
-            p: code[n.start : n.end]
-            for p, n in zip(old.positional[filled:], positional, strict=False)
-        }
+        values = dict(zip(old.positional[filled:], positional, strict=False))
         if not {*old.required} <= {*old.positional[:filled], *values, *named}:
             return None  # it has been updated already
         added = [name for name in new.required if name not in old.names and name not in named]
@@ -159,12 +156,18 @@ class ChangedSignature:
 
 
 def _arguments(statement: Statement, name_end: int) -> Place | None:
-    """Of the call whose callee ends there."""
+    """Of the call whose callee ends there in the statement."""
     for path in statement.tree.paths() if statement.tree else ():
         is_arguments = path[-1].kind == ITEMS and path[-2].kind == "Call"
-        if is_arguments and statement.start + path[-2].children[0].end == name_end:
+        if is_arguments and path[-2].children[0].end == name_end:
             return Place(statement.code, path, 0, len(path[-1].children))
     return None
+
+
+def _edited(code: str, node: Node, edits: Sequence[Edit]) -> str:
+    """The node's text, with those of the edits that are in it."""
+    inside = [each for each in edits if node.start <= each.start < node.end]
+    return apply_edits(code[: node.end], inside)[node.start :]
 
 
 def _call_text(place: Place) -> str:
