@@ -191,7 +191,7 @@ def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
         case ast.Name(name) if source.scopes.variable(name, value).bindings:
             fields = (n for n in ingredients(source, value) if not isinstance(n, ast.Name))
             names = (getattr(n, "arg", None) or string(n) or last_name(n) for n in fields)
-            return any(map(_FREE_TEXT.fullmatch, names))
+            return bool(_FREE_TEXT.fullmatch(name)) and any(map(_FREE_TEXT.fullmatch, names))
     return bool(_FREE_TEXT.fullmatch(last_name(value)))
 
 
