@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import forking
+
 COMMAND = [str(Path(sys.executable).with_name("wellform")), "check"]
 
 FLAWED = "exec(code)\n"
@@ -32,9 +34,12 @@ class Run:
 
 
 def check(folder, *arguments, stdin=b"", **options):
-    done = subprocess.run(
-        [*COMMAND, *arguments], cwd=folder, input=stdin, capture_output=True, **options
-    )
+    """With any `options` for `subprocess.run`, the process starts from nothing."""
+    if options or sys.platform != "linux":
+        command = [*COMMAND, *arguments]
+        done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, **options)
+    else:
+        done = forking.run(["check", *arguments], folder, stdin)
     assert b"Traceback" not in done.stderr and b"internal error" not in done.stdout
     return Run(done.returncode, done.stdout, done.stderr.decode())
 
