@@ -41,6 +41,7 @@ from wellform.python.library_models.rows import (
 from wellform.python.library_models.weaknesses import WEAKNESSES
 
 _STREAM = re.compile(r"\.(?:stream|rfile|body_file|content)$")
+_RUNS_CODE = r"e(?<![\w.]e)(?:val|xec)\("
 _PROVABLE = reduce(or_, (each.dangers for each in WEAKNESSES.values() if each.harmless_because))
 """A source that is not followed for all of these cannot stand for its value in a proof."""
 
@@ -172,6 +173,8 @@ def _reply(call: Call, prompt: Value) -> Value:
     reply = retainted(mixed([prompt, UNKNOWN]), steered)
     if reply.has(kinds.CODE) or not prompt.doubt or prompt.is_traced:
         return reply
+    if not call.host.codebase.matching(call.site.unit.path, _RUNS_CODE):
+        return reply  # following it would only cost time
     return mixed([reply, tainted(call, kinds.CODE, what="a language model's reply")])
 
 
