@@ -177,6 +177,21 @@ def test_functions_that_all_call_each_other_are_not_read_again_for_each_order(mo
     assert len(asked) < 2000
 
 
+def test_methods_that_call_each_other_are_not_read_for_each_set_of_tainted_fields(monkeypatch):
+    text = f"{SHELL}class Link:\n    def __init__(self, x):\n        self.line = x\n"
+    for n in range(3):
+        text += f"    def m{n}(self):\n        if self.busy: self.f{n} = self.line\n"
+        text += "".join(f"        if self.at{to}: self.m{to}()\n" for to in range(3) if to != n)
+        text += "        os.system(self.line)\n"
+    text += "".join(f"def f{n}(link):\n    f{n + 1}(link)\n" for n in range(4))
+    text += "def f4(link):\n    link.m0()\nf0(Link(request.args['a']))\n"
+    asked = recording(monkeypatch)
+    assert "B605" in codes(flow(text))
+    deep = [each for each in asked if getattr(each, "depth", 0) > 1]
+    selves = [(each.function.unit.name, dict(each.variables).get("self")) for each in deep]
+    assert {name for name, value in selves if value and value.parts} == {"m0"}
+
+
 @pytest.mark.parametrize(
     ("comment", "is_found"),
     [("# nosec", True), ("# nosec WF101", False), ("# nosec WF102", True), ("# noqa", True)],
