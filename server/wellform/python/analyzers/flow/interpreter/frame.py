@@ -15,7 +15,7 @@ from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.coarsening import coarse
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, merged
-from wellform.python.analyzers.flow.domain.values import Allocation, Value, join, weight
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Allocation, Value, join, weight
 from wellform.python.analyzers.flow.library import Library
 from wellform.python.analyzers.flow.summaries import (
     Hit,
@@ -82,6 +82,8 @@ class Frame(ABC):
         """See `Invocation`."""
         self.self_name = ""
         """A method's first parameter."""
+        self.first_self = UNKNOWN
+        """What that was at the start."""
         self.wanted = ""
         """If this is set, imports of other names are passed over."""
         self._answers: dict[Question, Summary] = {}
@@ -89,6 +91,12 @@ class Frame(ABC):
 
     def enter(self, unit: Unit) -> None:
         self.unit, self.path, self.tree = unit, unit.path, self.codebase.tree(unit)
+
+    @property
+    def has_changed_self(self) -> bool:
+        """Methods that do may call each other without end, with other fields tainted each time."""
+        now = self.state.variables.get(self.self_name, UNKNOWN)
+        return _tainted_fields(now) != _tainted_fields(self.first_self)
 
     def allow_for(self, node: ast.stmt | ast.expr) -> None:
         """Add to the budget, for code that is about to be run."""
@@ -240,6 +248,10 @@ def frame_of(host: Host) -> Frame:
     """For the few effects that ask the solver themselves."""
     assert isinstance(host, Frame)
     return host
+
+
+def _tainted_fields(value: Value) -> list[Hashable]:
+    return [key for key, part in value.parts.known if part.taints] if value.parts else []
 
 
 def _is_harmless(value: Value, dangers: int, attacks: Sequence[object]) -> bool:

@@ -158,12 +158,9 @@ def _coarsened(
     is_recursive = function.unit == frame.unit and not function.position and frame.depth
     is_hurried = frame.is_coarse or frame.steps_of_calls > _STEPS_OF_CALLS
     if is_recursive or is_hurried or frame.depth > _DETAILED_CALLS + 1:
-        reduce = least if is_recursive or is_hurried else by_field
-        told = {name: reduce(v, (site, name)) for name, v in variables.items()}
-        # An object's methods may call each other without end, with other fields tainted each time.
-        if frame.depth == _DEEPEST and function.unit.owner == frame.unit.owner and "self" in told:
-            told["self"] = least(variables["self"], (site, "self"))
-        return told, _DEEPEST
+        may_multiply = frame.depth == _DEEPEST and frame.has_changed_self
+        reduce = least if is_recursive or is_hurried or may_multiply else by_field
+        return {name: reduce(v, (site, name)) for name, v in variables.items()}, _DEEPEST
     if frame.depth < _DETAILED_CALLS and (is_telling or not any(v.taints for v in values)):
         return {name: containers.trimmed(v) for name, v in variables.items()}, frame.depth + 1
     reduce = coarse if is_telling else bare

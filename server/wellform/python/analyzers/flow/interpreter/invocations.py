@@ -182,7 +182,7 @@ def _first_state(
         if variables[first.name].origins == UNKNOWN.origins:
             origin = own if role is FunctionKind.CLASS_METHOD else Instance(own, is_open=True)
             variables[first.name] = variables[first.name]._replace(origins=(origin,))
-        frame.self_name = first.name
+        frame.self_name, frame.first_self = first.name, variables[first.name]
     for parameter in parameters:
         value = variables[parameter.name]
         if not value.identity and value.constants is None:
