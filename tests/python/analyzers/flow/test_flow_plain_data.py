@@ -55,7 +55,7 @@ keep = project.facts.keep
 
 def spy(key, fact, size):
     keep(key, fact, size)
-    if isinstance(getattr(fact, "summary", None), Summary):
+    if isinstance(fact, tuple) and fact and isinstance(getattr(fact[0], "summary", None), Summary):
         kept[key] = fact
 
 project.facts.keep = spy
@@ -71,6 +71,10 @@ def analysed(folder, seed, stored):
     return pickle.loads(output)
 
 
+def contents(answers):
+    return {key: (each.summary, each.reads.direct) for key, [each] in answers.items()}
+
+
 def traces(report):
     return [(finding, finding.trace) for finding in report.findings]
 
@@ -80,6 +84,7 @@ def test_two_processes_make_equal_summaries_and_can_use_each_others(tmp_path):
     summaries, report = analysed(tmp_path, 1, {})
     assert sorted(each.code for each in report.findings) == ["B605", "B608", "WF104"]
     again, same = analysed(tmp_path, 2, {})
-    assert len(summaries) > 10 and again == summaries and traces(same) == traces(report)
+    assert len(summaries) > 10 and contents(again) == contents(summaries)
+    assert traces(same) == traces(report)
     computed, recalled = analysed(tmp_path, 3, summaries)
     assert not computed and traces(recalled) == traces(report)
