@@ -44,12 +44,6 @@ CASES = {
         "'/'.join(u.split('/')[:4]) if is_local(u, None)",
         "u if u.startswith('/')",
     ),
-    "data that a helper has worked on goes deeper than guards are followed": (
-        "WF101",
-        f"def f0(x):\n    open(x)\n{CHAIN}f5(<>(request.args['a']))",
-        "tidy",
-        "str",
-    ),
     "an administrator chooses a host": (
         "WF103",
         "@app.post('/admin/try')\n@lib.<>_required\ndef f():\n    requests.get(request.form['a'])",
@@ -205,6 +199,11 @@ def test_one_unchecked_path_is_one_finding(tmp_path, key, count):
     text = f"def f():\n    data = request.json\n    open(data['a'])\n    os.remove(data['{key}'])"
     assert found(tmp_path, text) == ["WF101"] * count
     assert found(tmp_path, text, select=["WF101"]) == ["WF101"] * 2
+
+
+def test_a_sure_flow_is_shown_however_deep_it_goes(tmp_path):
+    text = f"def f0(x):\n    open(x)\n{CHAIN}f5(tidy(request.args['a']))"
+    assert "WF101" in found(tmp_path, text)
 
 
 def test_a_minor_finding_stands_for_no_other(tmp_path):

@@ -50,8 +50,6 @@ _OF_THE_PATH = re.compile(r"request\.path(?:_info)?`")
 _OF_A_HEADER = re.compile(r"request\.(?:headers|META)`")
 _CHECKS_A_SIGNATURE = re.compile(r"unsign|compare_digest|constant_time_compare|\w*verify_sig\w*")
 _MOST_CALLS = 2
-_MOST_CALLS_FOLLOWED = 4
-"""Past so many, data flow keeps nothing of what a guard has shown."""
 _MOST_CALLS_IF_TYPED = {WEAKNESSES["program"].code: 0, WEAKNESSES["sql"].code: _MOST_CALLS}
 """A flow under these codes is of medium severity only if it starts at a terminal."""
 
@@ -137,9 +135,7 @@ def _may_be_guarded(finding: Finding) -> bool:
     Checks of a path, a URL or HTML are often too intricate to be shown to hold.
     """
     is_checked = LETS_THROUGH in finding.message and finding.code in _OF_PAGES
-    is_far = _count(finding, PASSED) > _MOST_CALLS_FOLLOWED
-    factories = _count(finding, f"{RETURNED} `from_")  # these only put the data into an object
-    return (is_checked or is_far) and _count(finding, RETURNED) > factories
+    return is_checked and bool(_count(finding, RETURNED))
 
 
 def _ends_in_a_guess(finding: Finding) -> bool:
