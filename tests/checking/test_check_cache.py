@@ -28,7 +28,16 @@ from wellform.checking.outcome import (
 )
 from wellform.cli import check as command
 from wellform.cli.main import main
-from wellform.core.findings import Factor, Finding, Identity, Level, Step, Subject
+from wellform.core.findings import (
+    Factor,
+    Finding,
+    FlowFacts,
+    Identity,
+    Level,
+    Step,
+    StepKind,
+    Subject,
+)
 from wellform.core.fixes import Safety
 from wellform.core.text import Point, Span
 from wellform.python.files.file_tree import Observed
@@ -426,7 +435,8 @@ def spelled_out(value):
 def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
     monkeypatch.setattr(disk, "_CLOCK_NANOSECONDS", 0)
     span, path = Span(Point(1, 2), Point(3, 4)), project / "view.py"
-    step, place = Step(Path("é.py"), span, "It goes", "a\0𝄞", 2), FileLocation(span, "a", span, 2)
+    step = Step(Path("é.py"), span, "It goes", "a\0𝄞", 2, StepKind.PASSED, "f")
+    place = FileLocation(span, "a", span, 2)
     finding = Finding(
         *("B1", "message", Factor.SECURITY, Level.LOW, Level.MEDIUM, span, "url"),
         notice=True,
@@ -437,6 +447,7 @@ def test_every_field_of_an_outcome_comes_back(project, monkeypatch):
         analyzer="Bandit",
         cwe=(2, 1),
         trace=(step,),
+        flow=FlowFacts("path", True, True, "../a", "/"),
         sources=frozenset({step}),
         rests_on=frozenset({path}),
         repeats=(span,),

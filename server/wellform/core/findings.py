@@ -43,6 +43,22 @@ class Subject(Flag):
     WHOLE_MODULE = auto()
 
 
+class StepKind(StrEnum):
+    """What happens to the data in a step of a trace, in the words that the step starts with."""
+
+    OTHER = ""
+    PASSED = "is passed to"
+    RETURNED = "is returned by"
+    SET = "is stored by"
+    """A function puts it into an object."""
+    INSERTED = "is put into a string"
+    JOINED = "is joined to a folder"
+    GUESSED = "may pass through"
+    FIELD = "may be in the attribute"
+    STORED = "is stored in"
+    CHECKED_AND_STORED = "is checked in part, and stored in"
+
+
 @dataclass(frozen=True)
 class Step:
     """A place on the way from a source to a sink."""
@@ -55,6 +71,24 @@ class Step:
     """The text of the line on which `span` starts."""
     cell: int | None = None
     """In a notebook, the cell that `span` counts from. Counted from 1."""
+    kind: StepKind = StepKind.OTHER
+    subject: str = ""
+    """The function, attribute or store that its kind speaks of. In the first step, the source."""
+
+
+@dataclass(frozen=True)
+class FlowFacts:
+    """What data flow knows of the data in a finding's trace."""
+
+    weakness: str
+    """The name of the sink's kind, which several codes may share."""
+    is_sure: bool
+    is_typed: bool
+    """It comes from a terminal."""
+    example: str = ""
+    """An input that gets past the checks on its way."""
+    let_through: str = ""
+    """What those checks do not rule out."""
 
 
 class Identity(NamedTuple):
@@ -105,6 +139,8 @@ class Finding:
     cwe: tuple[int, ...] = ()
     """The closest first."""
     trace: tuple[Step, ...] = field(default=(), compare=False)
+    flow: FlowFacts | None = field(default=None, compare=False)
+    """None unless the trace follows data from a source."""
     sources: frozenset[Step] = field(default=frozenset(), compare=False)
     """Where each flow to it starts. `trace` shows one of them."""
     sinks: tuple[Step, ...] = field(default=(), compare=False)

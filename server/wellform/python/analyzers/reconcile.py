@@ -76,6 +76,7 @@ def _merged(old: Finding, new: Finding) -> Finding:
         advice=new.advice if new.trace else old.advice,
         cwe=tuple(dict.fromkeys(old.cwe + new.cwe)),
         trace=new.trace,
+        flow=new.flow,
         sources=new.sources,
         sinks=new.sinks,
         rests_on=new.rests_on,

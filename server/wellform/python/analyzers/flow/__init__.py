@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from wellform.core.findings import Factor, Finding, Gap, Program, Proof, Report, Rule, in_order
+from wellform.core.findings import (
+    Factor,
+    Finding,
+    Gap,
+    Program,
+    Proof,
+    Report,
+    Rule,
+    StepKind,
+    in_order,
+)
 from wellform.core.text import Snapshot, Span
 from wellform.python import secrets
 from wellform.python.analyzers.analyzer import Analyzer
@@ -13,7 +23,6 @@ from wellform.python.analyzers.bandit.harmless import FIXTURE
 from wellform.python.analyzers.bandit.nosec import BARE, codes_by_line
 from wellform.python.analyzers.flow import rules
 from wellform.python.analyzers.flow.analysis import Analysis
-from wellform.python.analyzers.flow.domain.strings import INSERTED
 from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.findings import Places, findings, without_repeats
 from wellform.python.analyzers.flow.relevance.survey import own_cues
@@ -84,7 +93,7 @@ def _is_silenced(finding: Finding, hit: Hit, hidden: dict[int, set[str]]) -> boo
     A bare one may be older than the flow, so data from outside is hidden only by its code.
     """
     assert finding.span
-    building = (s for s in finding.trace if s.path is None and s.message.endswith(INSERTED))
+    building = (s for s in finding.trace if s.path is None and s.kind is StepKind.INSERTED)
     spans = [finding.span, *(step.span for step in building)]
     listed = [hidden[line] for span in spans for line in span.lines if line in hidden]
     last = finding.trace[-1] if finding.trace else None

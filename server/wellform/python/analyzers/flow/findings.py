@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wellform.core.findings import Factor, Finding, Level, Step
+from wellform.core.findings import Factor, Finding, FlowFacts, Level, Step, StepKind
 from wellform.core.text import Point, Snapshot, Span
 from wellform.embedded.context import Attack
 from wellform.embedded.html import is_escapable
-from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.evidence import Alternative
-from wellform.python.analyzers.flow.domain.taints import Hop
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.files.conventions import is_template
 from wellform.python.library_models import kinds
@@ -20,13 +19,6 @@ from wellform.python.library_models.rows import Provenance
 from wellform.python.library_models.weaknesses import WEAKNESSES, Weakness
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Location
-
-MAY_REACH = "may reach"
-"""The words of a guess. Its confidence does not tell, since that may be another analyzer's."""
-LEADS_THERE = "This call leads there"
-"""A step of a trace that follows no data."""
-LETS_THROUGH = "Its checks let"
-"""The words for checks that are not shown to hold, though no input is known to get past them."""
 
 _MENDED_AT_ONCE = kinds.PATH | kinds.URL | kinds.PASSWORD
 _UNRESTRICTED_UPLOAD = 434
@@ -192,7 +184,7 @@ def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
 def _insertion(hit: Hit) -> Hop | None:
     """The step in which the data first goes into a string."""
     trace = hit.taint.trace if hit.taint else ()
-    return next((step for step in trace if step.message == strings.INSERTED), None)
+    return next((step for step in trace if step.kind is StepKind.INSERTED), None)
 
 
 def _operand(hit: Hit) -> Location | None:
@@ -202,10 +194,22 @@ def _operand(hit: Hit) -> Location | None:
     return first.operand if first and all(is_escapable(each.before) for each in slots) else None
 
 
-def _near_miss(attack: Attack) -> str:
-    if attack.example:
-        return f". Input such as {attack.example!r} gets past its checks"
-    return f". {LETS_THROUGH} {attack.needs!r} through" if attack.needs else ""
+def _facts(hit: Hit, taint: Taint) -> FlowFacts:
+    """The checks on a guess are not known well enough to say what gets past them."""
+    miss = hit.attack if hit.attack and taint.text.sample and taint.is_sure else Attack()
+    is_typed = taint.provenance is Provenance.TERMINAL
+    return FlowFacts(hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs)
+
+
+def _near_miss(flow: FlowFacts) -> str:
+    if flow.example:
+        return f". Input such as {flow.example!r} gets past its checks"
+    return f". Its checks let {flow.let_through!r} through" if flow.let_through else ""
+
+
+def _hop(hop: Hop, start: str, path: Path, places: Places) -> Step:
+    step = _step(hop.site, " ".join(filter(None, [start, hop.kind, hop.message])), path, places)
+    return replace(step, kind=hop.kind, subject=hop.message.strip("`"))
 
 
 def _step(at: Location, text: str, path: Path, places: Places) -> Step:
@@ -232,24 +236,23 @@ def _in_template(weakness: Weakness, hit: Hit, places: Places) -> Weakness:
 
 def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     weakness, taint = WEAKNESSES[hit.weakness], hit.taint
-    message, trace = weakness.title, list[Step]()
+    message, trace, flow = weakness.title, list[Step](), None
     step = partial(_step, path=path, places=places)
     if places.is_template(hit.site.unit.path):
         weakness = _in_template(weakness, hit, places)
     if taint and taint.trace:
         source, *between = taint.trace
-        message += (
-            f": {source.message} {'reaches' if _is_sure(hit) else MAY_REACH} {weakness.target}"
-        )
+        flow, verb = _facts(hit, taint), "reaches" if taint.is_sure else "may reach"
+        message += f": {source.message} {verb} {weakness.target}"
         message += f", by way of {hit.store.title}" if hit.store else ""
         message += f", as {hit.attack.role}" if hit.attack and hit.attack.role else ""
-        trace = [step(source.site, f"This is {source.message}")]
-        passed = {(each.site.unit, each.site.line, each.message): each for each in between}
-        trace += (step(each.site, f"It {each.message}") for each in passed.values())
+        trace = [_hop(source, "This is", path, places)]
+        passed = {(s.site.unit, s.site.line, s.kind, s.message): s for s in between}
+        trace += (_hop(each, "It", path, places) for each in passed.values())
         trace.append(step(hit.site, f"It reaches {weakness.target}"))
     elif hit.calls:
         trace = [
-            *(step(each, LEADS_THERE) for each in hit.calls),
+            *(step(each, "This call leads there") for each in hit.calls),
             step(hit.site, message),
         ]
     if hit.site != site:
@@ -257,7 +260,7 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
     advice = weakness.advice
     if taint and hit.attack and (taint.text.sample or hit.attack.role):
         advice = hit.attack.remedy or advice
-        message += _near_miss(hit.attack) if taint.text.sample and taint.is_sure else ""
+    message += _near_miss(flow) if flow else ""
     provenance = taint and taint.provenance
     is_upload = provenance is Provenance.UPLOAD and hit.weakness == "path"
     is_typed = provenance is Provenance.TERMINAL  # by the one who runs the program
@@ -272,4 +275,5 @@ def _finding(hit: Hit, site: Location, path: Path, places: Places) -> Finding:
         advice=advice,
         cwe=(*weakness.cwe, _UNRESTRICTED_UPLOAD) if is_upload else tuple(weakness.cwe),
         trace=tuple(trace),
+        flow=flow,
     )

@@ -12,7 +12,6 @@ from wellform.core.findings import Factor, Finding, Level
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene import calls, flows, inputs, safeguards, settings
 from wellform.python.analyzers.hygiene.places import Place, is_test_support, place
-from wellform.python.analyzers.web import Web
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
@@ -74,13 +73,13 @@ def _is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectF
     if finding.factor != Factor.SECURITY:
         return False
     code = finding.code
-    if finding.analyzer != Web.name and flows.is_injection(finding):
-        if flows.is_minor(finding, place(path)):
+    if (flow := finding.flow) and flows.is_injection(finding, flow):
+        if flows.is_minor(finding, flow, place(path)):
             return True
         try:
-            if not flows.is_open_to_attack(read(), finding):
+            if not flows.is_open_to_attack(read(), finding, flow):
                 return True
-            if not flows.is_far_fetched(read(), finding):
+            if not flows.is_far_fetched(read(), finding, flow):
                 return False
         except (UnsureError, RecursionError):
             return False

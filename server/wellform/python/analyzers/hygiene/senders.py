@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from wellform.core.findings import Finding, Step
-from wellform.python.analyzers.flow.domain.taints import CHECKED, KEPT_IN
+from wellform.core.findings import Finding, Step, StepKind
 from wellform.python.files.conventions import is_template
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.project_file import ProjectFile
@@ -25,9 +24,8 @@ def is_from_an_operator(source: ProjectFile, finding: Finding) -> bool:
 
     For stored data, that is the view that writes it.
     """
-    steps = takewhile(
-        lambda s: KEPT_IN not in s.message and CHECKED not in s.message, finding.trace
-    )
+    stores = StepKind.STORED, StepKind.CHECKED_AND_STORED
+    steps = takewhile(lambda step: step.kind not in stores, finding.trace)
     owners = (each for step in steps for each in _around(source, step))
     marks = (
         mark for each in owners for mark in (*each.decorator_list, *getattr(each, "bases", ()))

@@ -6,6 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from wellform.core.findings import StepKind
 from wellform.embedded.context import Slot
 from wellform.embedded.formats import FormatField, brace_fields, percent_fields
 from wellform.embedded.text import END, GAP, HOLE, START, Text, cut, made_of
@@ -26,8 +27,6 @@ from wellform.python.analyzers.flow.domain.values import (
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol, Instance
 from wellform.python.semantics.index.units import Location
-
-INSERTED = "is put into a string"
 
 _SQL = re.compile(
     r"\b(?:(?:select\s.*\bfrom|delete\s+from|insert\s+into|update\s.*\bset)\s"
@@ -59,12 +58,12 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             after = "".join(map(_text, values[at + 1 : at + 9])) + (
                 HOLE if values[at + 9 :] else ""
             )
-            step = Hop(site, INSERTED, pieces[at].site)
+            step = Hop(site, "", StepKind.INSERTED, pieces[at].site)
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
         is_reported = any(each.dangers & kinds.SQL and not each.is_stored for each in value.taints)
         is_unknown = value.doubt & kinds.SQL and not (value.is_traced or is_reported)
         if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
-            trace = Hop(site, _title(pieces[at].site)), Hop(site, INSERTED)
+            trace = Hop(site, _title(pieces[at].site)), Hop(site, "", StepKind.INSERTED)
             taints.append(Taint((site,), kinds.PASTED, trace=trace))
         versions = [] if value.taints else list(map(_shown, value.constants or ()))
         if not 0 < len(starts) * len(versions) <= _MOST_VERSIONS:

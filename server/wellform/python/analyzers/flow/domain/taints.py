@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from wellform.core.findings import StepKind
 from wellform.embedded import languages
 from wellform.embedded.context import Attack, Slot
 from wellform.embedded.text import ANY, GAP, HOLE, Text, both, cut, either
@@ -14,16 +15,6 @@ from wellform.python.semantics.index.units import Location
 
 ALONE = (Slot(),)
 """The slots of data that is all of its string."""
-
-PASSED = "is passed to"
-RETURNED = "is returned by"
-STORED = "is stored by"
-JOINED = "is joined to a folder"
-GUESSED = "may pass through"
-KEPT_IN = "is stored in"
-CHECKED = "is checked in part, and stored in"
-FIELD = "may be in the attribute"
-"""How the steps of a trace start, where data goes in and out of a function or an object."""
 
 _ANYWHERE = (Slot(GAP, GAP),)
 _MAX_TAINTS = 4
@@ -58,6 +49,8 @@ class Hop(NamedTuple):
 
     site: Location
     message: str
+    """It follows the words of its kind."""
+    kind: StepKind = StepKind.OTHER
     operand: Location | None = None
     """In a step that builds a string, the expression that brings the data in."""
     store: Store | None = None

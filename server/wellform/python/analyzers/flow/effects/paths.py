@@ -3,13 +3,14 @@
 import re
 import stat
 
+from wellform.core.findings import StepKind
 from wellform.embedded import paths
 from wellform.embedded.programs import NO_OPTION
 from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
-from wellform.python.analyzers.flow.domain.taints import ALONE, JOINED, Hop, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
     HARMLESS,
@@ -33,7 +34,7 @@ def joined(call: Call) -> Value:
     """An absolute part replaces all before it, so a base in front protects nothing."""
     is_method = call.origin.startswith(_PATH) or call.name == "joinpath"
     parts = call.every(SELF, ALL) if is_method else call.given
-    step = Hop(call.site, JOINED)
+    step = Hop(call.site, "", StepKind.JOINED)
     parts[1:] = (
         retainted(edits.narrowed(each, NO_OPTION), lambda taint: _after_a_base(taint).then(step))
         for each in parts[1:]

@@ -3,9 +3,10 @@
 import ast
 from dataclasses import replace
 
+from wellform.core.findings import StepKind
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.taints import FIELD, Hop, merged
+from wellform.python.analyzers.flow.domain.taints import Hop, merged
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     LOST,
@@ -186,7 +187,8 @@ def _from_library(frame: Frame, owner: Value, origin: str, name: str, node: ast.
         return containers.with_attribute(Value(origins=(spelled,)), RECEIVER, owner)
     if owner.taints and (taints := portion(opaque(owner), f".{name}").taints):
         if not owner.is_sure:
-            taints = tuple(each.then(Hop(frame.site(node), f"{FIELD} `{name}`")) for each in taints)
+            step = Hop(frame.site(node), f"`{name}`", StepKind.FIELD)
+            taints = tuple(each.then(step) for each in taints)
         return value._replace(taints=taints, is_traced=owner.is_traced)
     return value
 

@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wellform.core.findings import StepKind
 from wellform.python.analyzers.flow import partials
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, guards
 from wellform.python.analyzers.flow.domain.state import join_states
-from wellform.python.analyzers.flow.domain.taints import GUESSED, Hop
+from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.domain.values import (
     LOST,
     NOTHING,
@@ -199,7 +200,7 @@ def guess(frame: Frame, call: Call, callee: Value) -> Value:
     if any(each.text.endswith(_TEMPLATES) for each in given):
         kept &= ~kinds.HTML
     inputs = mixed(map(_without_fields, given), kept)
-    step = Hop(site, f"{GUESSED} `{name}`")
+    step = Hop(site, f"`{name}`", StepKind.GUESSED)
     result = portion(mixed([inputs, mixed([receiver], _GUESSED)]), site)
     result = retainted(result, lambda taint: taint.guessed().then(step))
     tested = guards.vetted(mixed(given))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wellform.core.findings import StepKind
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.coarsening import (
@@ -15,7 +16,7 @@ from wellform.python.analyzers.flow.domain.coarsening import (
     is_grave,
     least,
 )
-from wellform.python.analyzers.flow.domain.taints import PASSED, RETURNED, STORED, Hop
+from wellform.python.analyzers.flow.domain.taints import Hop
 from wellform.python.analyzers.flow.domain.values import (
     NOTHING,
     UNKNOWN,
@@ -122,7 +123,7 @@ def _with_arguments(
     variables = dict(
         zip(variables, records.passed(frame, function, [*variables.values()]), strict=True)
     )
-    entry = Hop(frame.site(call.node), f"{PASSED} {_title(definition)}")
+    entry = Hop(frame.site(call.node), _title(definition), StepKind.PASSED)
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
     placeholders = Placeholders(entry, [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
@@ -137,7 +138,7 @@ def _with_arguments(
     for name, after in summary.variables:
         if (before := variables.get(name)) is None:
             continue
-        after = placeholders.value(after, Hop(entry.site, f"{STORED} {_title(definition)}"))
+        after = placeholders.value(after, Hop(entry.site, _title(definition), StepKind.SET))
         if not told[name].identity:  # it stood for the object, but was not told which
             after = join(before, after) if before.identity else after
         if name in captured and name not in arguments and function in frame.closures:
@@ -185,11 +186,9 @@ def _finish(
     frame: Frame, call: Call, function: FunctionSymbol, summary: Summary, placeholders: Placeholders
 ) -> Value:
     name = "the function" if function.position else f"`{function.unit.name}`"
-    step = Hop(frame.site(call.node), f"{RETURNED} {name}")
+    step = Hop(frame.site(call.node), name, StepKind.RETURNED)
     if summary.raised:
-        frame.throw(
-            placeholders.value(summary.raised, step._replace(message=f"is raised by {name}"))
-        )
+        frame.throw(placeholders.value(summary.raised, Hop(step.site, f"is raised by {name}")))
     if not summary.returns:
         frame.state.is_dead = True
         return NOTHING

@@ -5,17 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import tee
 from pathlib import Path
 
-from wellform.core.findings import Level
+from wellform.core.findings import Level, StepKind
 from wellform.embedded.text import Text
-from wellform.python.analyzers.flow.domain.taints import (
-    ANY_TAG,
-    CHECKED,
-    KEPT_IN,
-    MESSAGES,
-    Hop,
-    Store,
-    Taint,
-)
+from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, Hop, Store, Taint
 from wellform.python.analyzers.flow.stored.forms import form_writes
 from wellform.python.analyzers.flow.summaries import Hit
 from wellform.python.files.conventions import is_test_file
@@ -58,12 +50,12 @@ class Writers:
             assert write.taint
             attack = _combined(write.taint, read.taint).attack(weakness.language)
             if write.taint.dangers & weakness.dangers and attack and attack.is_known:
-                verb = CHECKED if write.taint.text.sample else KEPT_IN
-                trace = write.taint.then(Hop(write.site, f"{verb} {store.title}")).trace
+                kind = StepKind.CHECKED_AND_STORED if write.taint.text.sample else StepKind.STORED
+                trace = write.taint.then(Hop(write.site, store.title, kind)).trace
                 is_sure = read.taint.is_sure and write.taint.is_sure
                 taint = read.taint._replace(is_sure=is_sure, trace=trace + read.taint.trace)
                 flow = read._replace(taint=taint, store=store), {*files, write.site.unit.path}
-                if write.taint.is_sure and verb == KEPT_IN:
+                if write.taint.is_sure and kind is StepKind.STORED:
                     return flow
                 guess = guess or flow
         return guess
