@@ -19,6 +19,14 @@ if one.is_absolute() or other.is_absolute() or ".." in one.parts or ".." in othe
     abort(400)
 open(os.path.join("/srv", str(one)))
 open(os.path.join("/srv", str(other).replace("\\", "/")))  #! WF101
+## a name that equals its last part has no folder
+if os.path.basename(t) == t and os.path.dirname(u) != u:
+    open(os.path.join("/srv", t))
+    open(os.path.join("/srv", u))  #! WF101
+## data that is filled into the words of a set command does not choose the program
+import shlex
+subprocess.run([word.replace("%format", t) for word in shlex.split(c.encoder)])
+subprocess.run([word.strip() for word in request.args.getlist("w")])  #! B603
 ## a start that was written out
 page, anything = f"/web/{t}", u if c else f"/web/{u}"
 redirect(page if page.startswith("/") else f"/{page}")
@@ -143,6 +151,19 @@ def view(): two(request.args["order"])
 def test_a_part_of_a_forgotten_structure_is_a_guess(other, wanted):
     text = f'def view():\n    t = request.args["t"]\n    run([[[(t, {other})]]][0][0][0][1])\n'
     assert confidences(text) == [wanted]
+
+
+def test_a_factory_makes_the_class_that_it_is_called_on():
+    check_module("""
+        class Page:
+            @classmethod
+            def make(cls): return cls(app.config["store"])
+        class Text(Page):
+            def show_one(self, name): run(name)  #!
+        class Image(Page):
+            def show_one(self, name): open(name)
+        def view(): Text.make().show_one(request.args["a"])
+    """)
 
 
 def test_a_secret_that_one_function_logs_again_and_again_is_one_finding():

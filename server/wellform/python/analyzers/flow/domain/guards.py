@@ -138,9 +138,15 @@ def among_ancestors(value: Value) -> Checks:
 
 def alike(a: Value, b: Value) -> Checks:
     """Two strings are equal, so that each can only be what the other can."""
-    pairs = ((x, y) for x, y in ((a, b), (b, a)) if len(y.taints) == 1 and y.is_traced)
+    pairs = ((x, y) for x, y in ((a, b), (b, a)) if len(y.taints) == 1)
+    pairs = ((x, y) for x, y in pairs if y.is_traced or _is_made_from(y.taints[0], x))
     known = ((x, y.taints[0]) for x, y in pairs if y.taints[0].slots == ALONE)
     return tuple(check for x, taint in known for check in limited(x, taint.text.flattened()))
+
+
+def _is_made_from(taint: Taint, whole: Value) -> bool:
+    """As `basename(name)` is from `name`."""
+    return any(taint.name[: len(each.name)] == each.name != taint.name for each in whole.taints)
 
 
 def of_every_element(checks: Checks) -> Checks:

@@ -140,6 +140,8 @@ def _without_shell(call: Call, command: Value, executable: Value | None) -> list
     if rest := command.parts.rest:
         # Where the order is lost, the options may have been ended before the value.
         ended = ["--"] if re.search("""["']--["']""", call.site.unit.text) and values else []
+        if not values and all(HOLE in at.before for each in rest.taints for at in each.slots):
+            lines = [[HOLE]]  # it is filled into the words of a command that is set elsewhere
         call.reach("program", *(edits.placed(rest, _before(each + ended)) for each in lines))
     return lines[0]
 

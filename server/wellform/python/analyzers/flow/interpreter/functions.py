@@ -47,6 +47,7 @@ _STEPS_OF_CALLS = 5000
 _OF_SECRETS = frozenset({"fast-hash", "logged-secret"})
 _SHORT_LINES = 20
 _GIVES_A_RESULT = re.compile(r"\b(?:return[ \t(]+(?!None\s)\S|yield\b)")
+_RETURNS_ITS_CLASS = re.compile(r"\breturn cls\(")
 _SWITCH = re.compile(r"def \w+\([^)]*= ?(?:True|False)\b")
 
 
@@ -84,7 +85,12 @@ def call_function(
         return _with_arguments(frame, call, function, callee, first)  # it may escape on demand
     placeholders = Placeholders(Hop(frame.site(call.node), ""))
     result = _finish(frame, call, function, summary, placeholders)
-    return result if first is None else result._replace(is_setting=True)  # it may be overridden
+    if first is None:
+        return result
+    if function.role is FunctionKind.CLASS_METHOD and _RETURNS_ITS_CLASS.search(function.unit.text):
+        made = tuple(Instance(o, is_open=True) for o in first.origins if isinstance(o, ClassSymbol))
+        result = result._replace(origins=made or result.origins)  # the summary did not know `cls`
+    return result._replace(is_setting=True)  # it may be overridden
 
 
 def construct(frame: Frame, call: Call, of: ClassSymbol) -> Value:
