@@ -254,6 +254,20 @@ def test_a_search_for_subclasses_holds_until_a_file_has_one(project, run, header
     assert "use.py" in run(".").stdout
 
 
+def test_a_new_route_is_seen_by_each_file_that_shares_the_list_of_routes(project, run):
+    view = "import django\ndef show(request, name):\n    open(name)\n"
+    urls = "from django.urls import path\nfrom . import first, second\nurlpatterns = [\n{}]\n"
+    routes = "path('a/<int:name>', first.show),\npath('b/<int:name>', second.show),\n"
+    for name, text in {"__init__": "", "first": view, "second": view}.items():
+        put(project / f"site/{name}.py", text)
+    put(project / "site/urls.py", urls.format(routes))
+    assert "site/" not in run(".").stdout
+    put(project / "site/urls.py", urls.format(routes.replace("int:", "path:")))
+    printed = run(".")
+    assert "site/first.py" in printed.stdout and "site/second.py" in printed.stdout
+    assert printed == run(".", "--no-cache")
+
+
 def test_a_trace_follows_the_lines_of_another_file(project, run):
     first = run(".")
     put(project / "shop/disk.py", f"\n\n{FILES['shop/disk.py']}")

@@ -143,6 +143,23 @@ def test_subclasses_are_found_through_reexports_and_other_names(root):
     assert found == [ClassSymbol(root / "a.py", "Big"), ClassSymbol(root / "b.py", "Huge")]
 
 
+def test_opening_a_file_changes_no_search(root):
+    project, cart = Project(), root / "src/shop/cart.py"
+    save(root / "a.py", text := "from shop.cart import Cart\nmine = [Cart]\n")
+    before = Codebase(project, NOWHERE, "").deriving(cart, "Cart")
+    project.files.set_buffer(root / "a.py", text)
+    assert Codebase(project, NOWHERE, "").deriving(cart, "Cart") == before
+
+
+def test_the_functions_that_call_a_name_are_found_in_saved_files_and_in_buffers(root):
+    project, near = Project(), root / "src/shop/cart.py"
+    save(root / "a.py", "def pay(): ...\ndef one(): x.pay()\ndef two(): repay()\n")
+    save(root / "b.py", "def three(): ship()\n")
+    project.files.set_buffer(root / "b.py", "class A:\n    def four(self): ship(1)\n")
+    found = Codebase(project, NOWHERE, "").calling(near, ["pay", "ship"])
+    assert [each.name for each in found] == ["one", "four"]
+
+
 @pytest.mark.parametrize("text", ["class A(A.B): ...", "class A(B): ...\nclass B(A): ..."])
 def test_a_cycle_of_bases_ends_in_the_unknown(tmp_path, text):
     save(path := tmp_path / "a.py", text)

@@ -32,6 +32,7 @@ _TREE_BYTES = 6_000_000
 _BYTES_A_CHARACTER = 3
 """The size of a fact in memory, over the length of its `repr`."""
 _WORD = re.compile(rb"[\w\x80-\xff]+")
+_CALLED = re.compile(rb"\b([\w\x80-\xff]++)\(")
 _METHOD = re.compile(rb" def (\w+)")
 _BASES = re.compile(rb"class[ \t]+[^\s(:]+ ?(\([^:]*)|\b([A-Z_]\w*) as |\n\w+ = ([\w.]+)\s")
 """The bases of a class, or a name that is given another, under which it may be a base."""
@@ -128,15 +129,22 @@ class Project:
         pattern = _literal(b"def " + word)
         return None if index is None else self._others(path, pattern, index.get(word, ()))
 
+    def calling(self, path: Path, names: Collection[str]) -> set[Path] | None:
+        """The same for the files that may call one of the `names`."""
+        files, words = self.files.original, [each.encode() for each in names]
+        scope = files.neighbours(path)
+        index = self.facts.recent(_by_word, files, scope, _CALLED.findall, files.revision)
+        if index is None:
+            return None
+        saved = {each for word in words for each in index.get(word, ())}
+        return self._others(path, re.compile(rb"(?:%b)\(" % b"|".join(words)), saved)
+
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
         files, scope = self.files, self.files.neighbours(near)
         inputs = files.original, scope, pattern, self.modules, files.revision
         saved = self.facts.recent(_matching, *inputs, versions=128)
-        if saved is None:
-            return None
-        found = self._others(near, pattern, saved)
-        return {p for p in found if p not in files.buffers or pattern.search(files.data(p))}
+        return None if saved is None else self._others(near, pattern, saved)
 
     def templates(self, near: Path, name: str) -> tuple[Path, ...]:
         """The saved files around `near` that have this name, and may be templates."""
@@ -148,10 +156,14 @@ class Project:
         return listed.get(name, ())
 
     def _others(self, path: Path, pattern: re.Pattern[bytes], saved: Collection[Path]) -> set[Path]:
-        self.files.note_search(pattern, saved)
-        folder, _ = self.files.neighbours(path)
-        edited = (each for each in self.files.buffers if each.is_relative_to(folder))
-        return {each for each in (*saved, *edited) if each != path and not self.excludes(each)}
+        """A buffer counts only if it matches, so that opening a file changes no answer."""
+        files = self.files
+        files.note_search(pattern, saved)
+        folder, _ = files.neighbours(path)
+        edited = (each for each in files.buffers if each.is_relative_to(folder))
+        found = {each for each in saved if each not in files.buffers}
+        found.update(each for each in edited if pattern.search(files.data(each)))
+        return {each for each in found if each != path and not self.excludes(each)}
 
 
 def module_name(path: Path) -> str:

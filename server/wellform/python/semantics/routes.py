@@ -28,7 +28,6 @@ class Routes:
         self._registrations = Registrations(index, table)
         self._lists = {row.listed_in: row for row in table.every(RouteRow) if row.listed_in}
         self._view_methods = {name for row in table.every(ViewRow) for name in row.methods}
-        self.registered_in = cache(self._registered_in)
         self._around = cache(self._by_handler)
 
     def of(self, function: FunctionSymbol) -> tuple[Route, ...]:
@@ -47,7 +46,11 @@ class Routes:
             return (*routes, *unclaimed)
         return (Route(function),)
 
-    def _registered_in(self, path: Path) -> list[Route]:
+    def registered_in(self, path: Path) -> list[Route]:
+        key = Routes, self._table.digest, path
+        return self._codebase.remembered(path, key, partial(self._read, path))
+
+    def _read(self, path: Path) -> list[Route]:
         routes = list[Route]()
         for unit in self._registrations.candidates(path):
             key, read = (Route, self._table.digest, unit), partial(self._registrations.read, unit)

@@ -1,7 +1,7 @@
 """The project as one analysis sees it, and the questions that a remembered result rests on."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,13 +14,12 @@ from wellform.core.text import Snapshot
 from wellform.python.files.source_file import readable
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.semantics.import_resolver import ImportResolver, interned
-from wellform.python.semantics.index.units import BODY, ModuleUnits, Tree, Unit
+from wellform.python.semantics.index.units import ModuleUnits, Search, Tree, Unit
 from wellform.python.semantics.installed import is_standard
 from wellform.python.semantics.project import Project, bases
 
 T = TypeVar("T")
-_Search = Literal["deriving", "defining", "matching"]
-_Question = Literal["units", "imports", "module", "digest", "templates", _Search]
+_Question = Literal["units", "imports", "module", "digest", "text", "templates", Search]
 _Keys = tuple[tuple[Path, str], ...]
 _Answer = tuple[Unit, ...] | tuple[Path, ...] | _Keys | frozenset[str] | Path | str | bool | None
 
@@ -103,7 +102,7 @@ class Codebase:
         self._trees: dict[str, Tree] = {}
         self._confirmed, self._refuted, self._valid = set[Read](), set[Read](), set[Reads]()
         self._remembered: dict[Hashable, tuple[Any, Reads]] = {}
-        self._searches: dict[tuple[_Search, Path, str], _Keys | None] = {}
+        self._searches: dict[tuple[Search, Path, str], _Keys | None] = {}
         self._reads = Reads(set())
         """Where lookups are noted."""
 
@@ -145,6 +144,11 @@ class Codebase:
         """The classes in the project that have a method called `name`."""
         return self._search("defining", near, name)
 
+    def calling(self, near: Path, names: Iterable[str]) -> list[Unit]:
+        """The functions in the project that call something by one of these names."""
+        keys = self._search("calling", near, " ".join(sorted(names))) or ()
+        return [unit for key in keys for unit in self.units(*key) if unit.name]
+
     def matching(self, near: Path, pattern: str) -> list[Unit]:
         """The units in the project that have a match. Each new pattern reads every file."""
         keys = self._search("matching", near, pattern) or ()
@@ -156,18 +160,13 @@ class Codebase:
         units = (each for each in self.index(path).lines if each.owner == owner)
         return [each.name for each in units if each.name and not each.is_class]
 
-    def _search(self, question: _Search, near: Path, word: str) -> _Keys | None:
+    def _search(self, question: Search, near: Path, word: str) -> _Keys | None:
         found = self._answer(question, near, word)
         self._note(Read(question, near, word, found))
         return cast("_Keys | None", found)
 
-    def _found(self, question: _Search, near: Path, word: str) -> _Keys | None:
-        paths: set[Path] | None = set()
-        if near != NOWHERE and question == "matching":
-            paths = self.project.search(near, re.compile(word.encode()))
-        elif near != NOWHERE:
-            search = self.project.deriving if question == "deriving" else self.project.defining
-            paths = search(near, word)
+    def _found(self, question: Search, near: Path, word: str) -> _Keys | None:
+        paths = set[Path]() if near == NOWHERE else self._candidates(question, near, word)
         if paths is None:
             return None
         modules = {each for each in paths if each.suffix in MODULE_SUFFIXES} | {near}
@@ -178,9 +177,19 @@ class Codebase:
         found = list[tuple[Path, str]]()
         for path in map(interned, sorted(modules - ({NOWHERE} - {near}))):
             self.project.files.note_read(path)
-            if word in (self._text(path) or "") or question == "matching":
-                found += ((path, key) for key in _keys(self._index(path), question, word))
+            found += ((path, key) for key in self._index(path).search(question, word))
         return tuple(found)
+
+    def _candidates(self, question: Search, near: Path, word: str) -> set[Path] | None:
+        match question:
+            case "deriving":
+                return self.project.deriving(near, word)
+            case "defining":
+                return self.project.defining(near, word)
+            case "calling":
+                return self.project.calling(near, word.split())
+            case "matching":
+                return self.project.search(near, re.compile(word.encode()))
 
     @contextmanager
     def recording(self, path: Path) -> Iterator[Reads]:
@@ -243,8 +252,9 @@ class Codebase:
         return self._index(path)
 
     def text(self, path: Path) -> str | None:
+        self._note(whole := self._whole_file(path))
+        self._note(Read("text", path, "", whole.answer))
         self.project.files.note_read(path)
-        self._note(self._whole_file(path))
         return self._text(path)
 
     def _index(self, path: Path) -> ModuleUnits:
@@ -312,6 +322,9 @@ class Codebase:
                 return self._resolved(path, key)
             case "digest":
                 return self._whole_file(path).answer
+            case "text":  # a result that is used again has read it too
+                self.project.files.note_read(path)
+                return self._whole_file(path).answer
             case "templates":
                 return self._templates(path, key)
         if (search := (question, path, key)) not in self._searches:
@@ -334,15 +347,3 @@ class Codebase:
 
 def _bases(text: str) -> set[bytes]:
     return bases(text.encode(errors="replace"))
-
-
-def _keys(module: ModuleUnits, question: _Search, word: str) -> Iterator[str]:
-    matches = module.matching(word) if question == "matching" else frozenset()
-    for key, units in module.units.items() if matches or question != "matching" else ():
-        owner, _, name = key.rpartition(".")
-        if question == "defining":
-            yield from [owner] if owner and name == word and units[0].name else []
-        elif question == "matching":
-            yield from [] if matches.isdisjoint(units) else [key]
-        elif name != BODY and any(word in u.text for u in units if u.is_class or not u.name):
-            yield key

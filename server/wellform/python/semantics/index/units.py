@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wellform.core.errors import SourceError
 from wellform.python.facts import Facts
@@ -31,6 +31,9 @@ from wellform.python.syntax.sections import sections
 BODY = "<body>"
 """Stands for all the statements of a module or a class that are no definitions or imports."""
 
+Search = Literal["deriving", "defining", "calling", "matching"]
+
+_CALL = re.compile(r"\b(?<!def )(\w++)\(")
 _KEYWORDS = {ast.FunctionDef: "def", ast.AsyncFunctionDef: "async", ast.Lambda: "lambda"}
 
 
@@ -154,12 +157,43 @@ class ModuleUnits:
         self.imports = frozenset(imports)
         """The packages that are imported outside functions."""
         self._matches: dict[str, frozenset[Unit]] = {}
+        self._found: dict[tuple[Search, str], tuple[str, ...]] = {}
 
     def matching(self, pattern: str) -> frozenset[Unit]:
         if pattern not in self._matches:
             search = re.compile(pattern).search
             self._matches[pattern] = frozenset(each for each in self.lines if search(each.text))
         return self._matches[pattern]
+
+    def search(self, question: Search, word: str) -> tuple[str, ...]:
+        """The keys that this module adds to the answer of one of `Codebase`'s searches."""
+        if (question, word) not in self._found:
+            self._found[question, word] = tuple(self._keys(question, word))
+        return self._found[question, word]
+
+    def _keys(self, question: Search, word: str) -> Iterator[str]:
+        match question:
+            case "calling":
+                names = word.split()
+                yield from (key for key, own in self._called.items() if not own.isdisjoint(names))
+            case "matching" if matches := self.matching(word):
+                yield from (key for key, own in self.units.items() if not matches.isdisjoint(own))
+            case "defining":
+                methods = (own[0] for key, own in self.units.items() if key.endswith(f".{word}"))
+                yield from (each.owner for each in methods if each.name)
+            case "deriving":
+                for key, own in self.units.items():
+                    texts = (each.text for each in own if each.is_class or not each.name)
+                    if not key.endswith(BODY) and any(word in each for each in texts):
+                        yield key
+
+    @cached_property
+    def _called(self) -> Mapping[str, set[str]]:
+        """The names that each function calls."""
+        found = defaultdict[str, set[str]](set)
+        for unit in (each for each in self.lines if each.name and not each.is_class):
+            found[qualified(unit.owner, unit.name)].update(_CALL.findall(unit.text))
+        return found
 
 
 def qualified(owner: str, name: str) -> str:

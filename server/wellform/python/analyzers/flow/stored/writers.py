@@ -75,15 +75,12 @@ class Writers:
         for calls_up in range(_CALLS_UP + 1):
             for unit in functions:
                 yield from (each for each in self._enter(unit) if each[0].store in stores)
-            names = sorted({each.name for each in functions if _is_called(each)})
+            names = {each.name for each in functions if _is_called(each)}
             if not names or calls_up == _CALLS_UP:
                 return
-            callers = self._matching(rf"(?:{'|'.join(names)})\(")
-            calls = re.compile(rf"(?<!def )\b(?:{'|'.join(names)})\(")
-            functions = [
-                u for u in callers if _is_function(u) and u not in seen and calls.search(u.text)
-            ]
-            functions = sorted(functions, key=_is_called)[:_MOST_CALLERS]
+            callers = self._serving(self._codebase.calling(self._codebase.path, names))
+            functions = sorted((u for u in callers if u not in seen), key=_is_called)
+            del functions[_MOST_CALLERS:]
             seen.update(functions)
 
     def _sets(self, function: Unit, store: Store) -> bool:
@@ -111,7 +108,10 @@ class Writers:
         return [*dict.fromkeys([*units, *own])]
 
     def _matching(self, pattern: str) -> list[Unit]:
-        units = self._codebase.matching(self._codebase.path, pattern)
+        return self._serving(self._codebase.matching(self._codebase.path, pattern))
+
+    def _serving(self, units: list[Unit]) -> list[Unit]:
+        """Tests, migrations and commands serve no requests."""
         others = {each.path for each in units} - {self._codebase.path}
         aside = {p for p in others if is_test_file(p) or not _NO_VIEWS.isdisjoint(p.parts[-3:])}
         return [each for each in units if each.path not in aside]
