@@ -79,6 +79,13 @@ match {"a": u, "b": "ls"}, [u, "ls"]:
         run(second)
         run(third)  #!
         run(fourth)
+## other data gets to a guard only in a late pass
+first = request.args["first"]
+a = b = e = first
+for _ in c:
+    if first.isalnum():
+        run(a)  #!
+    a, b, e = b, e, t
 ## loops
 a = b = "ls"
 for _ in c:

@@ -98,9 +98,16 @@ def _is_stable(frame: Frame, before: dict[str, Value]) -> bool:
     if frame.is_coarse:
         spread = (name for name, value in after if value.has(kinds.INJECTIONS))
         return bool(frame.loops) or all(before.get(n, NONE).has(kinds.INJECTIONS) for n in spread)
-    return all(
-        value == before[name] if name in before else not value.taints for name, value in after
-    )
+    changed = ((before.get(name), value) for name, value in after if value != before.get(name))
+    return all(_outline(old) == _outline(new) if old else not new.taints for old, new in changed)
+
+
+def _outline(value: Value) -> object:
+    """A value without what is slowest to settle: its traces, and which data its guesses are."""
+    taints = {each[:-1] if each.is_sure else each[1:-1] for each in value.taints}
+    shape, known, rest, keys = value.parts or (None, (), None, None)
+    parts = [(key, part and _outline(part)) for key, part in (*known, (0, rest), (0, keys))]
+    return taints, shape, parts, value._replace(taints=(), parts=None)
 
 
 def _one_pass(frame: Frame, loop: Loop, body: list[ast.stmt]) -> None:

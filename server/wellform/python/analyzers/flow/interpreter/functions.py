@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from wellform.core.findings import StepKind
@@ -62,7 +62,7 @@ def call_function(
         is_followed(v) or _is_function(v) for v in records.passed(frame, function, given)
     )
     if function.position or is_worth_it or records.are_read_by(frame, function, call.given):
-        if frame.depth == _DEEPEST and not any(map(_is_worth_going_on, given)):
+        if _is_too_far(frame.depth, given):
             return None
         if any(v.has(kinds.INJECTIONS) for v in given) and (own := decorators.own(frame, function)):
             whole = replace(call, args=[*filter(None, [first]), *call.args])
@@ -240,9 +240,12 @@ def _may_stop(function: FunctionSymbol) -> bool:
     return function.unit.text.count("\n") < _SHORT_LINES
 
 
-def _is_worth_going_on(value: Value) -> bool:
-    """A guess is not reported this far from its source."""
-    return is_grave(value) or value.has(kinds.REQUEST)
+def _is_too_far(depth: int, given: Sequence[Value]) -> bool:
+    """A guess is reported only within two calls. The next depth may be its first, though."""
+    if depth == _DEEPEST:
+        return not any(is_grave(each) or each.has(kinds.REQUEST) for each in given)
+    is_guess = any(v.taints for v in given) and not any(v.is_sure or _is_function(v) for v in given)
+    return is_guess and depth in (_DETAILED_CALLS, _DETAILED_CALLS + 2)
 
 
 def _is_function(value: Value) -> bool:
