@@ -97,6 +97,7 @@ class Libraries:
         """The positions and keywords that each example has passed without an error."""
         self._aliases = defaultdict(list, {k: v.split() for k, v in _STAND_INS.items()})
         self.errors = {}
+        self._from = cache(self._from)
         for row in rows:
             try:
                 self._run(row.example)
@@ -131,7 +132,7 @@ class Libraries:
     def _values(self, name, example, seen):
         others = () if name in seen else self._aliases.get(name, ())
         aliased = [v for each in others for v in self._values(each, example, (*seen, name))]
-        return self._spelled_so(name, example, (*seen, name)) + aliased
+        return _distinct(self._spelled_so(name, example, (*seen, name)) + aliased)
 
     def _spelled_so(self, name, example, seen=()):
         owner, _, last = name.rpartition(".")
@@ -151,7 +152,14 @@ class Libraries:
         made = (each for name, each in self._made.items() if name.startswith(f"{package}."))
         found = [*_imported(package), *(value for values in made for value in values)]
         modules = {each for each in found if type(each) is ModuleType}
-        return found + [v for each in modules for v in vars(each).values() if _is_class(v)]
+        classes = (v for each in modules for v in vars(each).values() if _is_class(v))
+        return _distinct([*found, *classes])
+
+
+def _distinct(values):
+    """Most classes are reached through several modules and aliases."""
+    keys = (("of", id(v.of)) if type(v) is Instance else id(v) for v in values)
+    return [*dict(zip(keys, values, strict=True)).values()]
 
 
 def _is_class(value):
@@ -175,6 +183,8 @@ def _imported(path):
 def _attribute(owner, name):
     """A list of one value, or of none. What only a `__getattr__` makes up does not count."""
     target = owner.of if type(owner) is Instance else owner
+    if _is_class(target) and name not in _names_in(target):
+        return []
     try:
         static = inspect.getattr_static(target, name)
     except AttributeError:
@@ -187,6 +197,15 @@ def _attribute(owner, name):
         return [getattr(target, name)]
     except Exception:  # a property that needs more than the example has set up
         return [static]
+
+
+@cache
+def _names_in(owner):
+    """All that the class, its bases and its metaclass define, declare or use in their methods."""
+    found = {*dir(type(owner)), *getattr(owner, "__annotations__", ())}
+    for name, value in (pair for each in owner.__mro__ for pair in vars(each).items()):
+        found.update([name], value.__code__.co_names if type(value) is FunctionType else ())
+    return found
 
 
 def _assigns(owner, name):
