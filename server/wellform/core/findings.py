@@ -89,6 +89,8 @@ class FlowFacts:
     """An input that gets past the checks on its way."""
     let_through: str = ""
     """What those checks do not rule out."""
+    is_presumed: bool = False
+    """No outsider is known to choose it, as with a library's argument."""
 
 
 class Identity(NamedTuple):

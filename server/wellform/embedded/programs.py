@@ -135,6 +135,8 @@ def role(words: Sequence[str], start: str = "") -> Role:
     if not words:
         return Role("unknown" if ASSIGNMENT.match(start) else "program")
     name = words[0].rpartition("/")[2].lower().removesuffix(".exe")
+    if name == HOLE and words[1:2] in (["clone"], ["ls-remote"]):  # the program is a setting
+        name = "git"
     for count in range(min(len(words), _LONGEST_NAME), 0, -1):
         if usage := _usage(" ".join([name, *words[1:count]])):
             return _role_in(name, usage, words[count:], start)

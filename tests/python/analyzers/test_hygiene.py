@@ -323,6 +323,7 @@ def test_the_relative_path_of_a_key_is_no_secret():
             "store.rule()",
             "rule",
         ),
+        ("B307", "@click.command()\ndef f(word): eval(f'find(<>)')", "{word}", '"{word}"'),
         ("B605", "class A:\n    def _get(self, url): os.system('hg ' + <>)", "store.url()", "url"),
         (
             "B608",
@@ -351,3 +352,10 @@ def test_a_far_flow_is_shown_if_only_a_factory_has_returned_the_data(tmp_path):
         "def view(): Note.from_form(request.args).a()"
     )
     assert "WF101" in codes(DEFAULT, text, tmp_path / "shop/a.py")
+
+
+@pytest.mark.parametrize(("folder", "is_shown"), [("kit", True), ("scripts", False)])
+def test_a_presumed_source_counts_only_in_the_product(tmp_path, folder, is_shown):
+    write(tmp_path, {f"{folder}/__init__.py": ""})
+    text = "def clone(url):\n    subprocess.run(['git', 'clone', url])"
+    assert ("B603" in codes(DEFAULT, text, tmp_path / folder / "a.py")) == is_shown

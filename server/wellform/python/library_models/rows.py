@@ -54,9 +54,11 @@ class Provenance(IntEnum):
 
     PROGRAM = 0
     TERMINAL = 1
-    FILE = 2
-    NETWORK = 3
-    UPLOAD = 4
+    PRESUMED = 2
+    """An outsider may well choose it, though none is known to."""
+    FILE = 3
+    NETWORK = 4
+    UPLOAD = 5
 
 
 def _listed(value: object) -> list[object]:
@@ -298,6 +300,8 @@ class HandlerRow(_RowByImports):
     except_: _Words = []
     """The parameters that the framework fills itself, by name or by a word of their annotation."""
     returns: Returns = "response"
+    kind: _Dangers = kinds.INJECTIONS
+    """The only kinds of sink that its parameters are followed to."""
     sure: bool = True
     """If not, the data was checked out of sight, and its findings are guesses."""
     caller: str = REQUEST
@@ -334,7 +338,7 @@ class EntryPointRow(HandlerRow):
     parameters: _Words = []
     """Its first parameters must have these names."""
     keys: _Words = []
-    """It is given a dict, and only these of its entries are untrusted."""
+    """Its first parameter is a dict, and only these of its entries are untrusted."""
 
 
 class AliasRow(LibraryRow):

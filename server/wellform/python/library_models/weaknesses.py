@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from importlib.resources import files
+from operator import or_
 from typing import Any
 
 import yaml
@@ -28,7 +30,10 @@ class Weakness:
     harmless_because: str = ""
     """What a notice says where Bandit suspects this weakness and data flow rules it out."""
     outweighed_by: str = ""
-    """It is not reported in a function that has this other weakness too, for the same data."""
+    """It is not reported in a function that has this other weakness too, for the same data.
+
+    One without data is not reported where the other's data passes through its function.
+    """
 
     @property
     def url(self) -> str:
@@ -50,3 +55,5 @@ def _weakness(severity: str, danger: str = "", **rest: Any) -> Weakness:
 
 
 WEAKNESSES = _load()
+PROVABLE = reduce(or_, (each.dangers for each in WEAKNESSES.values() if each.harmless_because))
+"""A source that is not followed for all of these cannot stand for its value in a proof."""

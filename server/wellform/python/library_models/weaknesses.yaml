@@ -115,6 +115,14 @@ probed-path:
   severity: low
   target: a test of whether a file exists
   outweighed_by: path
+shared-prefix:
+  like: path
+  title: This check also passes a folder whose name only starts with that of the base
+  severity: medium
+  danger: ''
+  advice: End the base with a separator, or use `is_relative_to` or `os.path.commonpath`.
+  synonyms: []
+  outweighed_by: path
 redirect:
   language: url
   code: WF102
@@ -275,6 +283,7 @@ exponential-pattern:
   like: slow-pattern
   title: A regular expression takes exponential time on some texts
   danger: ''
+  outweighed_by: slow-pattern
 log:
   language: log
   code: WF113

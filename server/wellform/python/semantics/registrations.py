@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from wellform.embedded import route_paths
 from wellform.embedded.route_paths import PathParameter
+from wellform.python.library_models import kinds
 from wellform.python.library_models.patterns import matching
 from wellform.python.library_models.rows import (
     REQUEST,
@@ -61,8 +62,9 @@ class Route(NamedTuple):
     """Anything else is no route of HTTP, such as an agent's tool."""
     excepted: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    dangers: int = kinds.INJECTIONS
     is_sure: bool = True
-    """See `HandlerRow` and `EntryPointRow` for these three."""
+    """See `HandlerRow` and `EntryPointRow` for these four."""
 
 
 def described(row: HandlerRow, route: Route) -> Route:
@@ -73,6 +75,7 @@ def described(row: HandlerRow, route: Route) -> Route:
         caller=row.caller,
         excepted=tuple(row.except_),
         keys=tuple(getattr(row, "keys", ())),
+        dangers=row.kind,
         is_sure=row.sure,
     )
 
@@ -233,6 +236,19 @@ class Registrations:
                     is_guess = bool(row.imports) and pattern.startswith("*")
                     if not is_guess or (is_lost and row.holds_with(imports)):
                         yield row if is_guess else row.model_copy(update={"imports": []})
+                    elif is_lost and self._may_be_handed_in(source, call, row):
+                        yield row
+
+    def _may_be_handed_in(self, source: UnitSource, call: ast.Call, row: RouteRow) -> bool:
+        """Whether a module without a framework decorates a path with the one that others import."""
+        codebase, own = self._index.codebase, source.unit.path
+        path = string(_argument(call, row.path)) or ""
+        if not (path.startswith("/") and isinstance(source.parent(call), Function)):
+            return False
+        known = (each for each in self._table.every(RouteRow) if each.imports and each.path)
+        if any(each.holds_with(codebase.imports(own)) for each in known):
+            return False
+        return bool(codebase.matching(own, rf"(?:import|from) (?:{'|'.join(row.imports)})\b"))
 
     def _patterns(self, name: str) -> list[str]:
         package, dot, rest = name.partition(".")

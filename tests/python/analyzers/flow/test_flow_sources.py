@@ -2,7 +2,7 @@
 
 import pytest
 
-from flows import cases, check, flow, write
+from flows import cases, check, check_project, flow, write
 
 CASES = cases("""
 ## MCP's tools and resources
@@ -258,7 +258,7 @@ class Preview:
     async def __call__(self, scope, receive, send):
         open("/srv" + scope["path"])  #! WF101
         open("/srv" + scope["root_path"])
-def other(environ, name): open(environ["PATH_INFO"])
+def other(name, environ): open(environ["PATH_INFO"])
 
 ## an empty response of Flask's is a page, unless it is given another type
 from flask import make_response, request
@@ -317,11 +317,79 @@ def prepare(): g.client = Client()
 @app.get("/")
 def view(): g.client.load(request.args["a"])
 
+## an application of WSGI answers with the type and the headers that it announces
+def page(environ, start_response):
+    start_response("404 Not Found", [("Content-Type", "text/html")])
+    return [f"<h1>{environ['PATH_INFO']}</h1>".encode()]  #! WF104
+def plain(environ, start_response):
+    start_response("404 Not Found", [("Content-Type", "text/plain")])
+    return [environ["PATH_INFO"].encode()]
+def moved(environ, start_response):
+    start_response("301 Moved", [("Location", environ["PATH_INFO"] + "/")])  #! WF102
+def serve(environ, folder):
+    open(folder + environ["HOME"])
+    open(folder + environ["PATH_INFO"])  #! WF101
+
+## a signed token holds what a request has put there
+import jwt, os
+from flask import redirect, request
+def start():
+    return jwt.encode({"next": request.args["next"], "home": "/"}, os.environ["KEY"])
+def back():
+    state = jwt.decode(request.args["state"], os.environ["KEY"], algorithms=["HS256"])
+    redirect(state["home"])
+    redirect(state["next"])  #! WF102
+
+## a form's target is sure, unless the form checks it
+from django import forms
+from django.shortcuts import redirect
+class Login(forms.Form):
+    next = forms.CharField()
+    came_from = forms.CharField()
+    def clean_came_from(self): ...
+def view(request):
+    form = Login(request.POST)
+    redirect(form.cleaned_data["came_from"])
+    redirect(form.cleaned_data["next"])  #! WF102
+
+## a widget's value, and the request in a template's context
+from django.utils.html import escape
+from django.utils.safestring import mark_safe
+class Box:
+    def render(self, name, value, attrs=None):
+        mark_safe(f"<p id='{name}'>{escape(value)}</p>")
+        return f"<textarea>{value}</textarea>"  #! WF104
+def tag(context):
+    return mark_safe(context["request"].GET["q"])  #! B703
+
+## the state of an ASGI scope is that of the request
+import httpx
+from starlette.requests import Request
+async def middleware(scope, receive, send):
+    scope["state"]["base"] = dict(scope["headers"])[b"x-url"].decode()
+def use(request: Request):
+    httpx.get(request.state.base)  #! WF103
+
+## a client that is known only by its name and its options
+from flask import request
+def view(client):
+    client.get(request.args["key"])
+    client.get(request.args["url"], timeout=3)  #! WF103
+
+## a normalized path that shares all of its base's parts stays there
+import os
+from flask import request
+def view(base):
+    path = os.path.normpath(os.path.join(base, request.args["a"]))
+    if os.path.commonpath([base, path]) == base:
+        open(path)
+    open(path)  #! WF101
+
 ## a compiled pattern is known under any name, in bytes, and with escaped constants
 import os, re
 from flask import request
 word = re.compile("[a-z]+")
-pairs = re.compile(b"(?:[^" + re.escape(b"];") + b"]+;?)*]")  #! WF306
+pairs = re.compile(b"(?:[^" + re.escape(b"];") + b"]+;?)*]")
 def view():
     if word.fullmatch(name := request.args["a"]):
         os.system("ls " + name)
@@ -604,3 +672,21 @@ def test_a_trace_shows_where_a_path_is_joined():
     assert (3, "It is joined to a folder") in [
         (s.span.start.line, s.message) for s in finding.trace
     ]
+
+
+def test_routes_on_an_application_that_is_handed_in(tmp_path):
+    text = """
+        --- main.py
+        from fastapi import FastAPI
+        from files import register
+        register(FastAPI(), None)
+        --- files.py
+        def register(app, cache):
+            @app.get("/files/{name:path}")
+            def read(name: str):
+                open(f"/srv/{name}")  #! WF101
+            @cache.get("files")
+            def cached(name: str):
+                open(f"/srv/{name}")
+    """
+    check_project(tmp_path, text)

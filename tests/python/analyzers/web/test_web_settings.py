@@ -111,7 +111,7 @@ class Lax(SessionAuthentication):
 ## patterns that blow up
 import re
 from flask import request
-NAME = re.compile(r"^([a-z]+ ?)*$") #! WF306
+NAME = re.compile(r"^([a-z]+ ?)*$")
 def a(): return NAME.match(request.args["name"]) #! WF306
 def b(): return re.findall(r"(\\d+)+x", request.args["name"]) #! WF306
 def c(): return re.sub(r"<(.|\\s)*>", "", request.args["name"]) #! WF306

@@ -91,10 +91,11 @@ def _input_to_mend(hit: Hit) -> Hashable:
     return weakness.code, (*hit.calls, hit.site)[0].unit, taint.trace[0].site, taint.root
 
 
-def _gravity(hit: Hit) -> tuple[Level, bool, bool]:
+def _gravity(hit: Hit) -> tuple[Level, bool, bool, bool]:
     """A flow with no check, or with an input that gets past its checks, is the more telling."""
     is_shown_open = not (hit.taint and hit.taint.text.sample) or (hit.attack and hit.attack.example)
-    return WEAKNESSES[hit.weakness].severity, _is_sure(hit), bool(is_shown_open)
+    is_known = not hit.taint or hit.taint.provenance is not Provenance.PRESUMED
+    return WEAKNESSES[hit.weakness].severity, _is_sure(hit), is_known, bool(is_shown_open)
 
 
 def _is_sure(hit: Hit) -> bool:
@@ -156,6 +157,8 @@ def _causes(finding: Finding, hit: Hit) -> Iterator[Location]:
         is_built_elsewhere = built.site.unit.path != own.path and not finding.code.startswith("WF")
         if is_built_elsewhere or hit.weakness == "logged-secret":
             yield built.site
+    if hit.taint and hit.weakness == "slow-pattern":
+        yield from (step.site for step in hit.taint.trace[1:][-1:] if not step.site.unit.name)
     if hit.store and source and WEAKNESSES[hit.weakness].dangers & (kinds.PATH | kinds.URL):
         yield source  # a path or a URL is best checked before it is stored
 
@@ -176,6 +179,9 @@ def _without_lesser(hits: list[Hit]) -> Iterator[Hit]:
         return hit.taint and hit.taint.name[:3], (*hit.calls, hit.site)[0].unit
 
     present = {(hit.weakness, place(hit)) for hit in hits}
+    for hit in (each for each in hits if each.taint):  # a flow stands for a flaw on its way
+        sites = hit.site, *(step.site for step in (hit.taint.trace if hit.taint else ()))
+        present.update((hit.weakness, (None, each.unit)) for each in sites)
     return (
         hit for hit in hits if (WEAKNESSES[hit.weakness].outweighed_by, place(hit)) not in present
     )
@@ -198,7 +204,8 @@ def _facts(hit: Hit, taint: Taint) -> FlowFacts:
     """The checks on a guess are not known well enough to say what gets past them."""
     miss = hit.attack if hit.attack and taint.text.sample and taint.is_sure else Attack()
     is_typed = taint.provenance is Provenance.TERMINAL
-    return FlowFacts(hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs)
+    is_presumed = taint.provenance is Provenance.PRESUMED
+    return FlowFacts(hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs, is_presumed)
 
 
 def _near_miss(flow: FlowFacts) -> str:

@@ -11,6 +11,7 @@ from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Value, join
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
+from wellform.python.library_models.weaknesses import PROVABLE
 from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.registrations import Route
 
@@ -48,11 +49,12 @@ class Signature:
         *,
         is_sure: bool = True,
         text: Text = ANY,
+        what: str = "",
     ) -> None:
-        step = Hop(parameter.site, f"the {self.routes[0].caller}'s `{parameter.name}`")
+        step = Hop(parameter.site, what or f"the {self.routes[0].caller}'s `{parameter.name}`")
         taints = (Taint((parameter.site,), dangers, provenance, is_sure, text, trace=(step,)),)
-        old = self.values[parameter.name]
-        self.values[parameter.name] = old._replace(taints=taints, is_traced=True)
+        old, is_traced = self.values[parameter.name], dangers & PROVABLE == PROVABLE
+        self.values[parameter.name] = old._replace(taints=taints, is_traced=is_traced)
 
     def make_harmless(self, parameter: Parameter) -> None:
         self.values[parameter.name] = HARMLESS

@@ -67,7 +67,7 @@ def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     if _is_from_a_file(source, code):
         return False
     is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
-    if is_expression and _is_an_option(source, code):
+    if is_expression and (_is_an_option(source, code) or _quotes_an_argument(source, code)):
         return True
     return not is_inner(source) or _is_open(source, code)
 
@@ -248,6 +248,13 @@ def _is_an_option(source: ProjectFile, value: ast.expr) -> bool:
         case ast.Attribute(ast.Name("self"), name) if f"self.{name} = {name}\n" in source.text:
             return not name.startswith("_")
     return is_handed_in(source, value, to_methods=True)
+
+
+def _quotes_an_argument(source: ProjectFile, code: ast.expr) -> bool:
+    """It is meant as data, even from a command line, and a quote in it makes it code."""
+    text = _spliced(source, definition(source, code))
+    quoted = re.finditer(f"([\"']){HOLE}\\1", text.text)
+    return any(_is_parameter(source, h.node) for m in quoted for h in text.holes_in(*m.span()))
 
 
 def _is_an_argument(source: ProjectFile, value: ast.expr) -> bool:

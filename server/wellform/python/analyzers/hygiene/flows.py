@@ -43,6 +43,8 @@ def is_minor(finding: Finding, flow: FlowFacts, where: Place) -> bool:
     code = _code(flow)
     if where is Place.TEST and code in _OF_PAGES:
         return True
+    if flow.is_presumed and where is not Place.PRODUCT:
+        return True
     if _count(finding, StepKind.CHECKED_AND_STORED) and code in _OF_LOCATIONS:
         return True
     is_feeble = _FEEBLE.fullmatch(flow.example or flow.let_through)

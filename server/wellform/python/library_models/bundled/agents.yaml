@@ -17,7 +17,7 @@
   except: *given
   imports: [mcp, fastmcp]
   example: mcp.server.fastmcp, mcp.server.lowlevel, fastmcp.FastMCP
-- route: "{mcp,fastmcp}.*.add_tool() *.add_tool() fastmcp.*.from_function()
+- route: "{mcp,fastmcp}.*.add_tool() *.add_tool() fastmcp.*.tool() fastmcp.*.from_function()
     llama_index.*.FunctionTool.from_defaults() autogen_core.*.FunctionTool() pydantic_ai.*.Tool()
     autogen.*.register_function() {langchain,langchain_core}.*.from_function()"
   path: []
@@ -25,8 +25,8 @@
   caller: tool
   except: *given
   imports: &agents [mcp, fastmcp, langchain, langchain_core, langgraph, llama_index, autogen,
-    autogen_core, autogen_agentchat, pydantic_ai]
-  handler: [0, fn, func, function, f, coroutine, async_fn, tool]
+    autogen_core, autogen_agentchat, pydantic_ai, google]
+  handler: [0, fn, name_or_fn, func, function, f, coroutine, async_fn, tool]
   example: mcp.server.fastmcp, fastmcp.tools, llama_index.core.tools, autogen_core.tools,
     langchain_core.tools, langchain.tools
 - route: "{langchain,langchain_core}.*.{Tool,StructuredTool}()"
@@ -37,7 +37,8 @@
   imports: *agents
   handler: [1, func, coroutine]
 - route: pydantic_ai.*.Agent() autogen_agentchat.*.AssistantAgent() llama_index.*.{Function,ReAct}Agent()
-    langchain.*.create_agent() langgraph.*.create_react_agent()
+    langchain.*.create_agent() langgraph.*.create_react_agent() google.adk.{,agents.}Agent()
+    google.adk.agents.LlmAgent()
   path: []
   binds: all
   caller: tool
@@ -62,6 +63,10 @@
   caller: tool
   except: *given
   methods: run
+- alias: fastmcp.server.dependencies.get_http_request()
+  same-as: starlette.requests.Request()
+- source: fastmcp.server.dependencies.get_http_headers()
+  returns: builtins.dict()
 
 - propagator: "*.{completions,responses}.{create,parse}() *.messages.{create,stream}()"
   arguments: [messages, prompt, input, system, instructions]
@@ -73,12 +78,12 @@
   arguments: [1, messages, prompt]
   as: reply
 - propagator: "{langchain,langchain_openai,langchain_anthropic,langchain_ollama}.*.{,a}{invoke,stream}()
-    *.{llm,_llm,chain,llm_chain}.{,a}{invoke,predict,complete,chat}() *.generate_content()
+    *.{llm,_llm,chain,llm_chain}.{,a}{invoke,predict,complete,chat,run}() *.generate_content()
     pydantic_ai.*.run{,_sync}() agents.Runner.run{,_sync}() smolagents.*.run() crewai.*.kickoff()"
   arguments: <all>
   as: reply
   example: langchain_core.language_models.BaseChatModel, llama_index.core.llms.LLM,
-    google.genai.models.Models, langchain.chat_models
+    google.genai.models.Models, langchain.chat_models, langchain_core.tools.BaseTool
 - propagator: "{langchain,langchain_core}.*.{Human,System}Message() llama_index.*.ChatMessage()
     *.{format_messages,format_prompt}()"
   example: langchain_core.messages, langchain.messages, llama_index.core.llms,

@@ -14,7 +14,7 @@
   example: aiohttp.web.UrlDispatcher
 - source: aiohttp.web.Request().{query,match_info,cookies,post()} request.match_info
   returns: builtins.dict()
-- source: aiohttp.web.Request().{content,path,path_qs,url,rel_url}
+- source: aiohttp.web.Request().{content,path,raw_path,path_qs,url,rel_url}
     aiohttp.web.Request().{query_string,text(),read()}
 - source: aiohttp.web.Request().multipart()
   returns: aiohttp.MultipartReader()

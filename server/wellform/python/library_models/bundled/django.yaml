@@ -36,6 +36,19 @@
   sure: false
   caller: serializer
   example: rest_framework.serializers
+- entry-point: "*.def()"
+  imports: django_filters
+  parameters: [queryset, name, value]
+  except: [queryset, name]
+  sure: false
+  caller: filter
+- entry-point: "*.render()"
+  imports: django
+  parameters: [name, value]
+  except: [name, attrs, renderer, choices, args, kwargs]
+  kind: html
+  returns: html
+  caller: widget
 - route: rest_framework.decorators.action()
   imports: rest_framework
   path: []

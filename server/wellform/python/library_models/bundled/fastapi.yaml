@@ -19,6 +19,12 @@
   binds: typed
   returns: data
   example: fastapi.APIRouter
+- route: nicegui.app.{get,post,put,patch,delete}() nicegui.ui.page()
+  imports: nicegui
+  path: [0, path]
+  syntax: braces
+  binds: typed
+  returns: data
 - route: "*.add_api_route()"
   path: [0, path]
   handler: [1, endpoint]

@@ -58,6 +58,9 @@
   returns: builtins.dict()
 - source: flask.request.{data,stream} {flask.request,request}.{get_data(),authorization}
     wtforms.{StringField,TextAreaField,HiddenField,SearchField,URLField}().data
+- source: "*.field._value()"
+  kind: html
+  example: wtforms.StringField
 - source: flask.request.path
   matches: '(?s)/(?!/).*'
 - source: request.path  # as for Django, whose views often have a base that cannot be read

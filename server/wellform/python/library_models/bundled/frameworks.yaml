@@ -185,15 +185,20 @@
   except: context
   caller: trigger
 - entry-point: "*.def()"
-  parameters: [environ, start_response]
-  except: start_response
+  parameters: environ
   keys: [PATH_INFO, QUERY_STRING, REQUEST_URI, HTTP_COOKIE, HTTP_REFERER, HTTP_USER_AGENT, wsgi.input]
   caller: client
 - entry-point: "*.def()"
   parameters: [scope, receive, send]
-  except: [receive, send]
-  keys: [path, raw_path, query_string, headers]
+  keys: &scope [path, raw_path, query_string, headers]
   caller: client
+- entry-point: "*.def()"
+  imports: [starlette, fastapi, asgiref, channels]
+  parameters: scope
+  keys: *scope
+  caller: client
+- code: wsgiref.handlers.BaseHandler().start_response()
+  function: wsgi.start_response
 - source: cgi.FieldStorage()
 - propagator: "*.getfirst()"
   arguments: <self>

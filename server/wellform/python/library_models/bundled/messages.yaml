@@ -54,12 +54,36 @@
   binds: all
   caller: call
   except: [info, root, Info]
+- entry-point: "*.def()"
+  imports: [graphene, ariadne]
+  parameters: info
+  except: info
+  sure: false
+  caller: query
+- entry-point: "*.def()"
+  imports: [graphene, ariadne]
+  parameters: [root, info]
+  except: [root, info]
+  sure: false
+  caller: query
 
 # Streams, and the brokers that hand on what any of their clients sends.
 - source: socketserver.StreamRequestHandler().rfile *.readexactly() *.readuntil()
     *.recv_{multipart,string,json}()
   except: [html, log]
   example: asyncio.StreamReader, zmq.Socket
+- entry-point: "*.{data,datagram}_received()"
+  imports: asyncio
+  parameters: data
+  except: addr
+  kind: [code, command, deserialization, sql]
+  caller: peer
+- entry-point: "*.def()"
+  imports: pika
+  parameters: [ch, method, properties, body]
+  except: [ch, method]
+  kind: [code, deserialization]
+  caller: message
 - misuse: "*.recv_pyobj()"
   kind: unsafe-pickle
   example: zmq.Socket

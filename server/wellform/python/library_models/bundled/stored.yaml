@@ -4,7 +4,8 @@
   function: stored.read
 - code: "{flask,request,django.http.HttpRequest(),starlette.requests.Request()}.session[]=
     {flask,request,django.http.HttpRequest(),starlette.requests.Request()}.session.{setdefault,update}()
-    flask.g.{__setattr__,setdefault}() starlette.requests.Request().state.__setattr__()"
+    flask.g.{__setattr__,setdefault}() starlette.requests.Request().state.__setattr__()
+    starlette.requests.Request().state[]="
   function: stored.write
 - code: flask.flash() django.contrib.messages.{add_message,debug,info,success,warning,error}()
   function: stored.flash
@@ -15,3 +16,5 @@
 - code: "*.populate_obj()"
   function: stored.populate
   example: wtforms.Form
+- code: "{jwt,jose.jwt}.encode()"
+  function: stored.sign

@@ -70,6 +70,8 @@
 - code: re.compile()
   function: regexes.compiled
   example: re.compile("a")
+- code: "="
+  function: regexes.named
 - code: "{re,re.compile()}.{match,fullmatch,search}()"
   function: regexes.match
 - code: "{re,re.compile()}.sub()"
@@ -111,3 +113,5 @@
 - propagator: ast.literal_eval() {json,ujson,simplejson}.{load,loads}() orjson.loads()
   arguments: <first>
   as: parsed
+- code: json.load() csv.{reader,DictReader}()
+  function: peers.parsed

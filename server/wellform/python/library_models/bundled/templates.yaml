@@ -90,3 +90,12 @@
 - code: django.*.render()
   function: rendering.django_render
   example: django.template.Template
+
+# Markdown's extensions. A document may hold HTML in any case.
+- view: markdown.preprocessors.Preprocessor markdown.blockprocessors.BlockProcessor
+    markdown.inlinepatterns.{Pattern,InlineProcessor}
+  methods: [run, handleMatch]
+  binds: all
+  except: parent
+  kind: [path, command, code, regex]
+  caller: document

@@ -69,7 +69,7 @@
   kind: urllib3-request
   arguments: [0, url]
   example: requests.Session
-- code: "*.{session,_session}.get()"
+- code: "*.{session,_session,client}.get()"
   function: collections.get
   example: builtins.dict
 - sink: feedparser.parse() trafilatura.fetch_url() newspaper.Article() pdfkit.from_url() wget.download()
@@ -77,6 +77,20 @@
     {langchain,langchain_community}.*.{WebBase,AsyncHtml,RecursiveUrl,Sitemap,UnstructuredURL}Loader()
   kind: request
   example: langchain_community.document_loaders
+- sink: "*.client.{get,post,put,patch,head}()"
+  kind: request
+  arguments: [0, url]
+  when: {argument: [headers, timeout, follow_redirects]}
+  example: httpx.Client, requests.Session
+- sink: openai.{,Async}OpenAI() anthropic.{,Async}Anthropic()
+  kind: request
+  arguments: base_url
+- sink: atlassian.{Jira,Confluence}()
+  kind: request
+  arguments: [0, url]
+- sink: weasyprint.HTML()
+  kind: request
+  arguments: [0, 2, guess, url]
 - sink: pycurl.Curl().setopt()
   kind: request
   arguments: 1
@@ -102,3 +116,15 @@
 - code: "*.{recv,recvfrom}()"
   function: urls.received
   example: socket.socket
+
+# What a server answers. Every client's response goes by one name.
+- code: "{requests,httpx,requests.Session(),httpx.Client(),aiohttp.ClientSession()}.{get,post}()
+    {requests,httpx,requests.Session(),httpx.Client(),aiohttp.ClientSession()}.request()
+    urllib.request.urlopen() *.{session,_session,http_session,http_client,_http_client}.{get,post}()"
+  function: peers.fetched
+  example: requests.Session
+- alias: aiohttp.ClientResponse()
+  same-as: requests.Response()
+- propagator: requests.Response().{json,iter_content,iter_lines,read,text}()
+  arguments: <self>
+  as: part

@@ -18,6 +18,9 @@
 - sink: response().location=
   kind: redirect
   arguments: 1
+- sink: "*.{response,RESPONSE}.redirect()"
+  kind: redirect
+  example: tornado.web.RequestHandler
 - code: response().set_signed_cookie() *.set_cookie()
   function: responses.set_cookie
 

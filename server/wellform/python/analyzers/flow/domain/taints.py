@@ -27,6 +27,7 @@ _MAX_SLOTS = 12
 MESSAGES = "messages"
 """The holder of flashed messages. Those with a tag are also in a store of the tag's name."""
 ANY_TAG = "?"
+TOKEN = "jwt"
 
 
 class Store(NamedTuple):
@@ -39,6 +40,8 @@ class Store(NamedTuple):
     def title(self) -> str:
         if isinstance(self.holder, ClassSymbol):
             return f"`{self.holder.name}.{self.name}`"
+        if self.holder == TOKEN:
+            return "a signed token"
         if self.holder == "session":
             return f"`session[{self.name!r}]`"
         return f"`{self.holder}.{self.name}`" if self.holder != MESSAGES else "the messages"

@@ -1,16 +1,25 @@
 """Django's forms, templates and queries."""
 
+import re
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits
-from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Value, constant, mixed
+from wellform.python.analyzers.flow.domain.values import (
+    HARMLESS,
+    UNKNOWN,
+    Value,
+    constant,
+    mixed,
+    portion,
+)
 from wellform.python.analyzers.flow.effects import markup, text
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
+_TARGET = re.compile(r"(?:next|redirect|return|back|success)(?:_?(?:ur[il]|to|page))?|came_from")
 _PLAIN_FIELD = "django.forms.IntegerField()"
 """Or any other field that gives no free text."""
 
@@ -18,7 +27,19 @@ _PLAIN_FIELD = "django.forms.IntegerField()"
 def validated(call: Call) -> Value:
     """The data of a form or a serializer. Its own methods may have checked the free text."""
     data = tainted(call, kinds.TEXT, is_sure=False)
-    return without_plain_fields(data, call.host.fields(call.owner) or _fields_in_a_view(call))
+    fields = call.host.fields(call.owner) or _fields_in_a_view(call)
+    targets = [name for name in fields if _TARGET.fullmatch(name) and _is_unchecked(call, name)]
+    if targets:  # a guess is not reported at a redirect
+        target = tainted(call, kinds.REDIRECT)
+        pairs = [(constant(n), mixed([portion(data, n), portion(target, (n,))])) for n in targets]
+        data = containers.with_entries(data, pairs)
+    return without_plain_fields(data, fields)
+
+
+def _is_unchecked(call: Call, field: str) -> bool:
+    """Whether no form of the project's has a method or a validator for a field of this name."""
+    checks = rf"def (?:clean|validate)_{field}\(|\b{field} = .*(?:validators=|Choice|Regex)"
+    return not call.host.codebase.matching(call.site.unit.path, checks)
 
 
 def without_plain_fields(data: Value, fields: dict[str, Value]) -> Value:

@@ -11,7 +11,7 @@ from wellform.embedded.text import ANY, Text, either
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, constant, portion
-from wellform.python.analyzers.flow.effects import fastapi, responses
+from wellform.python.analyzers.flow.effects import fastapi, responses, suspects, wsgi
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import RequestRow
@@ -27,6 +27,7 @@ def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
             if parameter.name in row.parameters and row.holds_with(function.imports):
                 function.give(parameter, row.names[0])
     if not function.routes:
+        suspects.mark(function)
         return
     if any(route.binds == "typed" for route in function.routes):
         fastapi.fill_parameters(function)
@@ -35,7 +36,9 @@ def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
             _fill_all(function, route)
         _fill_from_path(function)
     returns = {route.returns for route in function.routes}
-    if "redirect" in returns:
+    if any(route.keys for route in function.routes):
+        wsgi.prepare(function)
+    elif "redirect" in returns:
         function.respond = _redirect
     elif returns & {"html", "data"}:
         is_html = "html" in returns and not any(map(_GIVES_JSON.fullmatch, function.decorators))
@@ -52,7 +55,7 @@ def _binds_all(route: Route) -> bool:
 
 def _fill_all(function: Signature, route: Route) -> None:
     """A number is not followed. Nothing may enforce its type, so neither is it called harmless."""
-    for parameter in function.parameters:
+    for parameter in function.parameters[: 1 if route.keys else None]:
         value = function.values[parameter.name]
         written = " ".join(ast.unparse(e) for e in (parameter.annotation, parameter.default) if e)
         is_excepted = any(
@@ -70,7 +73,7 @@ def _fill_all(function: Signature, route: Route) -> None:
         if is_excepted or is_only_handed_on or is_plain or value.has(kinds.REQUEST):
             continue
         dangers = kinds.INJECTIONS if "dict" in written.lower() else kinds.TEXT
-        function.taint(parameter, dangers, is_sure=route.is_sure)
+        function.taint(parameter, dangers & route.dangers, is_sure=route.is_sure)
         if route.keys:
             data = function.values[parameter.name]
             entries = [(constant(key), portion(data, key)) for key in route.keys]

@@ -1,5 +1,6 @@
 """Paths, the modes of files, and the members of archives."""
 
+import ast
 import re
 import stat
 
@@ -27,6 +28,10 @@ from wellform.python.library_models.rows import ALL, SELF, Provenance
 
 _PATH = "pathlib.Path()"
 _NORMAL = lacking([Trait.INNER_PARENT])
+_RESOLVES = re.compile(r"\b(?:abspath|realpath|normpath|resolve)\(")
+_CHECKS = re.compile(r"safe|secure|valid|within|inside|allowed|traversal")
+_REFUSES = re.compile(r"raise\b|.*(?:abort\(|\b40[034]\b|Forbidden|NotFound|(?i:denied|error))")
+_ENDS_THE_BASE = re.compile(r"\bsep\b")
 _READS_DISPOSITION = re.compile(r"""(?i)headers(?:\.get\(|\[)["']content-disposition["'](?!\] =)""")
 
 
@@ -121,10 +126,50 @@ def folder_above(call: Call) -> Value:
     is_by_parts = call.name != "commonprefix" or any(
         each.text.endswith("/") for each in containers.exact(call.first) or ()
     )
+    if not is_by_parts and len(pair := containers.exact(call.first) or ()) == 2:
+        judge_prefix(call, *pair)
     label = Decides("folder", INSIDE if is_by_parts else guards.SHARES_PREFIX)
     label = guards.ANCESTORS if call.name == "parents" else label
-    folder = retainted(path, lambda t: t.part(label if guards.is_resolved(t) else call.site))
+
+    def above(taint: Taint) -> Taint:
+        """What is left of `..` in a normalized path is at its start, where the base must be."""
+        is_normal = type(taint.name[-1]) is Resolved and call.name == "commonpath"
+        return taint.part(label if is_normal or guards.is_resolved(taint) else call.site)
+
+    folder = retainted(path, above)
     return folder._replace(origins=(_PATH,)) if call.name == "parent" else folder
+
+
+def judge_prefix(call: Call, path: Value, base: Value) -> None:
+    """A check that a path stays in a folder says that it is untrusted, wherever it comes from.
+
+    A resolved base has no slash at its end. Paths are also compared for other reasons, so the
+    function has to refuse the path, or be named for the check.
+    """
+    unit = call.site.unit
+    if not (_RESOLVES.search(unit.text) and path.doubt and _is_resolved(call, base)):
+        return
+    is_weak = _is_resolved(call, path) and not _ENDS_THE_BASE.search(unit.text)
+    if is_weak and (_CHECKS.search(unit.name) or _refuses(call)):
+        call.flag("shared-prefix")
+
+
+def _refuses(call: Call) -> bool:
+    """Whether the function answers with an error where this test fails."""
+    for node in ast.walk(call.host.codebase.tree(call.site.unit).node):
+        if isinstance(node, ast.If) and call.node in ast.walk(node.test):
+            is_negated = any(isinstance(each, ast.Not | ast.NotEq) for each in ast.walk(node.test))
+            failed = node.body if is_negated else node.orelse
+            return any(_REFUSES.match(ast.unparse(each)) for each in failed)
+    return False
+
+
+def _is_resolved(call: Call, path: Value) -> bool:
+    """`str(folder)` keeps no origin, so there the function's text decides."""
+    if path.names and all(_RESOLVES.search(each) for each in path.names):
+        return True
+    line = call.site.unit.text.split("\n")[call.site.line]
+    return ".resolve(" in call.site.unit.text and "startswith(str(" in line and "/" not in path.text
 
 
 def is_relative_to(call: Call) -> Value:

@@ -3,8 +3,6 @@
 import ast
 import re
 from collections.abc import Callable
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from wellform.embedded.text import ANY, Text, lacking
@@ -38,12 +36,10 @@ from wellform.python.library_models.rows import (
     SinkRow,
     SourceRow,
 )
-from wellform.python.library_models.weaknesses import WEAKNESSES
+from wellform.python.library_models.weaknesses import PROVABLE
 
 _STREAM = re.compile(r"\.(?:stream|rfile|body_file|content)$")
 _RUNS_CODE = r"e(?<![\w.]e)(?:val|xec)\("
-_PROVABLE = reduce(or_, (each.dangers for each in WEAKNESSES.values() if each.harmless_because))
-"""A source that is not followed for all of these cannot stand for its value in a proof."""
 
 
 def tainted(
@@ -60,7 +56,7 @@ def tainted(
     name = (call.origin, call.argument(0).constants or is_repeatable or call.site)
     step = Hop(call.site, what or f"`{ast.unparse(getattr(call.node, 'func', call.node))}`")
     taints = (Taint(name, dangers, provenance, is_sure, text._replace(sample=""), trace=(step,)),)
-    return UNKNOWN._replace(taints=taints, is_traced=dangers & _PROVABLE == _PROVABLE)
+    return UNKNOWN._replace(taints=taints, is_traced=dangers & PROVABLE == PROVABLE)
 
 
 def _source(row: SourceRow, call: Call) -> Value:

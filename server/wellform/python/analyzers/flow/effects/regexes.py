@@ -1,6 +1,7 @@
 """What a regular expression shows about the text that it matches or cleans, and what it costs."""
 
 import re
+from functools import partial
 
 from wellform.embedded import backtracking, patterns
 from wellform.embedded import text as texts
@@ -9,13 +10,33 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Changed
 from wellform.python.analyzers.flow.domain.folding import fold
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, portion
+from wellform.python.analyzers.flow.domain.taints import Hop, Taint
+from wellform.python.analyzers.flow.domain.values import (
+    UNKNOWN,
+    Value,
+    constant,
+    mixed,
+    portion,
+    retainted,
+)
+from wellform.python.analyzers.flow.effects.plain import tainted
+from wellform.python.analyzers.flow.relevance.signs import (
+    ADJACENT_REPEATS,
+    FOREIGN_TEXT,
+    NAMES_A_PATTERN,
+)
 from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.index.units import Location
 
 _PATTERN, _FLAGS = "pattern", "flags"
 _NOTES = "<pattern>", "<flags>"
 """No code can change a compiled pattern, wherever it is kept."""
 _COMPILED = "re.compile()"
+_UNFINISHED = re.compile(r"\n|%s|\{[a-z_]*\}")
+"""It needs flags, or has blanks to fill."""
+_OF_FREE_TEXT = frozenset("./;<$")
 _MANY = 16
 """A pattern that removes more characters than this is there to clean the text."""
 
@@ -27,6 +48,17 @@ def compiled(call: Call) -> Value:
         made = containers.with_attribute(made, name, value)
     _run_on(call, UNKNOWN, *_source(call, 1))
     return containers.with_attribute(made, _PATTERN, pattern)
+
+
+def named(call: Call) -> None:
+    """A string that is named as a pattern, but not given to `re` here, is for a framework."""
+    name, source = call.args[0].text, string(call.node) or ""
+    if not (patterns.repeats_a_group(source) and NAMES_A_PATTERN.fullmatch(name)):
+        return
+    is_used = re.compile(rf"\bre\.[a-z]+\([^=]*?\b{name}\b").search
+    units = call.host.codebase.index(call.site.unit.path).lines
+    if not (_UNFINISHED.search(source) or any(is_used(each.text) for each in units)):
+        _run_on(call, UNKNOWN, source, 0)
 
 
 def escaped(call: Call) -> Value | None:
@@ -44,10 +76,18 @@ def match(call: Call) -> Value:
         return found._replace(if_true=guards.vetted(subject))
     ends = {"from_start": call.name != "search", "to_end": call.name == "fullmatch"}
     failed = ANY if ends["to_end"] else pattern.not_found(at_start=ends["from_start"])
-    return edits.narrowed(found, made_of(pattern.characters.__contains__))._replace(
+    found = edits.narrowed(found, made_of(pattern.characters.__contains__))
+    if pattern.characters >= _OF_FREE_TEXT and ".group(" in call.site.unit.text:
+        found = retainted(found, partial(_taken_apart, call.site))
+    return found._replace(
         if_true=guards.limited(subject, pattern.matched(**ends)),
         if_false=guards.limited(subject, failed) if failed.lacks else (),
     )
+
+
+def _taken_apart(site: Location, taint: Taint) -> Taint:
+    """A pattern that takes any text is a parser, not a check. Its groups are data of their own."""
+    return taint._replace(name=(site, *taint.name[:3], 0), text=taint.text._replace(sample=""))
 
 
 def substitute(call: Call) -> Value:
@@ -80,12 +120,25 @@ def scan(call: Call) -> None:
 def _run_on(call: Call, subject: Value, source: str, flags: int) -> None:
     """Exponential time is a fault on any text, so it is flagged where the pattern is given."""
     is_suspect = subject.doubt and not _is_method(call) and patterns.repeats_a_group(source)
+    if subject.doubt and not subject.taints and ADJACENT_REPEATS.search(source):
+        subject = _by_its_name(call) or subject
     is_wanted = source and (is_suspect or subject.has(kinds.REGEX))
     pattern = patterns.parsed(source, flags) if is_wanted else None
     if slow := pattern and backtracking.slow_text(pattern, to_end=call.name == "fullmatch"):
-        call.reach("slow-pattern", subject)
+        places = [each for each in call.owner.identity if isinstance(each, Location)]
+        steps = [Hop(each, "is matched against this pattern") for each in places[:1]]
+        call.reach("slow-pattern", retainted(mixed([subject]), lambda taint: taint.then(*steps)))
         if is_suspect and slow.is_exponential and not subject.has(kinds.REGEX):
             call.flag("exponential-pattern")
+
+
+def _by_its_name(call: Call) -> Value | None:
+    """The text that a pattern is run on, if it is named as something that outsiders write."""
+    at = (1 if call.name == "sub" else 0) + (0 if _is_method(call) else 1)
+    given = getattr(call.node, "args", ())[at:] if call.name != "compile" else ()
+    if not (given and FOREIGN_TEXT.fullmatch(name := last_name(given[0]))):
+        return None
+    return tainted(call, kinds.REGEX, Provenance.PRESUMED, what=f"`{name}`")
 
 
 def _is_method(call: Call) -> bool:

@@ -29,7 +29,7 @@ def made(
 ) -> Value:
     """A new response. It remembers its type and its body if the other may be set later."""
     response, text = call.fresh(RESPONSE), call.site.unit.text
-    for body in map(_chunk, bodies or [HARMLESS]):
+    for body in map(chunk, bodies or [HARMLESS]):
         is_page = send(call, body, headers, given_type, is_html=is_html)
         if is_page and _SETS_A_BODY.search(text):
             response = containers.with_attribute(response, _TYPE, constant("text/html"))
@@ -38,7 +38,7 @@ def made(
     return response
 
 
-def _chunk(body: Value) -> Value:
+def chunk(body: Value) -> Value:
     return containers.element(body) if body.shape is Shape.SEQUENCE else body
 
 
@@ -47,7 +47,7 @@ def send(
 ) -> bool:
     """True if a browser would run the scripts in it."""
     for name, value in containers.entries(headers) if headers and headers.parts else ():
-        _header(call, name, value)
+        header(call, name, value)
         content_type = value if name.text.lower() == "content-type" else content_type
     if content_type:
         call.reach("header", content_type)
@@ -64,13 +64,13 @@ def respond(call: Call, *, is_html: bool = True) -> None:
     is_tuple = is_html and value.shape is Shape.SEQUENCE and not value.identity
     body, *rest = (containers.exact(value) if is_tuple else None) or [value]
     is_streamed = not body.identity or isinstance(call.node, ast.GeneratorExp)
-    body = _chunk(body) if is_html and is_streamed and not containers.exact(body) else body
+    body = chunk(body) if is_html and is_streamed and not containers.exact(body) else body
     if RESPONSE not in body.origins:
         send(call, body, next((each for each in rest if each.parts), None), None, is_html=is_html)
 
 
 def set_header(call: Call) -> None:
-    _header(call, call.argument(0), call.argument(1))
+    header(call, call.argument(0), call.argument(1))
 
 
 def set_header_before_body(call: Call) -> None:
@@ -80,13 +80,13 @@ def set_header_before_body(call: Call) -> None:
 
 
 def set_type(call: Call) -> None:
-    _header(call, constant("content-type"), call.args[1])
+    header(call, constant("content-type"), call.args[1])
 
 
 def set_body(call: Call) -> None:
     """A response is given its body, or more of it, after it was made."""
     body, content_type = call.args[-1] if call.args else call.first, _announced(call.owner)
-    send(call, _chunk(body), None, None, is_html=bool(_RUNS_SCRIPTS.search(content_type)))
+    send(call, chunk(body), None, None, is_html=bool(_RUNS_SCRIPTS.search(content_type)))
     if body.taints and isinstance(call.node, ast.Call):  # a later header may take the hit back
         call.changed = call.owner._replace(identity=(*call.owner.identity, call.site))
 
@@ -148,7 +148,7 @@ def _is_off(call: Call, flag: str) -> bool:
     return call.is_set(False, flag) and not call.argument(flag).is_setting
 
 
-def _header(call: Call, name: Value, value: Value) -> None:
+def header(call: Call, name: Value, value: Value) -> None:
     call.reach(_BY_HEADER.get(name.text.lower(), "header"), name, value)
     if name.text.lower() == "content-type" and _RUNS_SCRIPTS.search(value.text):
         bodies = (containers.attribute(_response(call), each) for each in _BODIES)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call
-from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant
+from wellform.python.analyzers.flow.domain import containers, edits
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed
+from wellform.python.analyzers.flow.effects import stored
 from wellform.python.semantics.calls import last_name, string
 
 _LOOKS_UP = re.compile("get(?!_?random)|env|config")
@@ -54,11 +55,14 @@ def typed_password(call: Call) -> Value:
     return call.host.named(UNKNOWN, "password", call.node)
 
 
-def decode_token(call: Call) -> None:
+def decode_token(call: Call) -> Value:
+    """A signed token holds what the program has put there, and any other what its sender has."""
     verifies = containers.item(call.argument("options"), constant("verify_signature"), "")
     algorithms = containers.element(call.argument(2, "algorithms")).strings
     if call.is_set(False, "verify") or verifies.constants == (False,) or "none" in algorithms:
         call.flag("unverified-jwt")
+        return edits.decoded(mixed([call.first, UNKNOWN]), call.site)
+    return stored.claims(call)
 
 
 def _literal(call: Call, name: str, value: Value) -> None:

@@ -1,12 +1,12 @@
-"""The stores that are no models: a session, what lasts for one request, and flashed messages."""
+"""The stores that are no models: a session, a request's state, signed tokens and messages."""
 
 import re
 from collections.abc import Iterator
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, Store
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, join_all, mixed
+from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, TOKEN, Store
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, join_all, mixed
 from wellform.python.analyzers.flow.effects import collections
 from wellform.python.analyzers.flow.interpreter import records
 from wellform.python.analyzers.flow.interpreter.frame import frame_of
@@ -14,6 +14,8 @@ from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _MESSAGES = Store(MESSAGES, "")
+_KEY = re.compile(r"""(?:\w\[|\.get\()["'](\w+)["']""")
+_MOST_CLAIMS = 8
 _KEPT = r"\b(g|state)\.(\w+) = ([\w.]*[A-Z]\w*)\("
 
 
@@ -47,6 +49,23 @@ def flash(call: Call) -> None:
 
 def flashed(call: Call) -> Value:
     return containers.sequence([], records.read(frame_of(call.host), _MESSAGES, call.node))
+
+
+def sign(call: Call) -> None:
+    """A whole dict of the request's goes under the empty name, which stands for any claim."""
+    payload = call.argument(0, "payload", "claims")
+    for key, value in containers.entries(payload) if payload.parts else [(UNKNOWN, payload)]:
+        for name in key.strings or [""]:
+            records.write(frame_of(call.host), Store(TOKEN, name), value, call.node)
+
+
+def claims(call: Call) -> Value:
+    """Those of a signed token that the function names."""
+    frame, entries = frame_of(call.host), []
+    for name in dict.fromkeys(_KEY.findall(call.site.unit.text)):
+        read = (records.read(frame, Store(TOKEN, each), call.node, name) for each in (name, ""))
+        entries.append((constant(name), join_all(read)))
+    return containers.with_entries(UNKNOWN, entries[:_MOST_CLAIMS]) if entries else UNKNOWN
 
 
 def fill_record(call: Call) -> None:

@@ -22,7 +22,7 @@ from wellform.python.analyzers.flow.domain.values import (
     portion,
     retainted,
 )
-from wellform.python.analyzers.flow.effects import urls
+from wellform.python.analyzers.flow.effects import paths, urls
 from wellform.python.analyzers.flow.library import Effect
 from wellform.python.library_models import kinds
 
@@ -197,6 +197,7 @@ def starts_with(call: Call) -> Value:
     given, text = call.argument(0), call.owner
     if given.has(kinds.INJECTIONS) or call.args[1:]:
         return HARMLESS
+    paths.judge_prefix(call, text, given)
     prefixes = containers.exact(given) or [given]
     starts = [each for prefix in prefixes for each in prefix.strings or [prefix.text or HOLE]]
     if any(_surely_starts(text, each) for each in prefixes):

@@ -57,7 +57,9 @@ def read(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
 
 
 def by_key(frame: Frame, owner: Value, key: Value, node: ast.AST) -> Value | None:
-    """`owner[key]`, if a row says what that gives, or the owner is a record."""
+    """`owner[key]`, if a row says what that gives, or the owner is a record or a context."""
+    if key.text == "request" and last_name(getattr(node, "value", node)) == "context":
+        return frame.library.value("request")
     for origin in owner.origins if key.text else ():
         if not isinstance(origin, str):
             return records.attribute(frame, origin, key.text, node)

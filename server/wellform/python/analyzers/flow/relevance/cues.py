@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from wellform.python import secrets
+from wellform.python.analyzers.flow.relevance.signs import SINK_WORDS, WRITING_WORDS
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.files.conventions import PAGE_SUFFIXES
 from wellform.python.library_models import kinds
@@ -32,11 +33,17 @@ SOURCES = frozenset(
 """The functions of `code` rows that give a taint."""
 _SOURCE_WORDS = {"paths.offered_name": ("Disposition", "disposition")}
 """Such a source also needs one of these."""
+BESIDE_SINKS = dict.fromkeys(
+    ("peers.parsed", "peers.member", "documents.parse_xml", "documents.element"),
+    SINK_WORDS[kinds.CODE],
+) | {"peers.fetched": frozenset[str]().union(*SINK_WORDS.values())}
+"""These give a taint only in a file that has one of the words."""
 FLAWS = {
     "documents.load_yaml": (),
     "flask.run": ("debug", "use_debugger"),
     "functions.run_code": (),
     "paths.change_mode": (),
+    "paths.resolved": (".startswith", ".commonprefix"),
     "responses.set_cookie": (),
     "secrets.decode_token": (),
     "urls.open_url": (),
@@ -74,7 +81,7 @@ class Cues:
     ) -> None:
         self._table, self._vocabulary, self._holders = table, vocabulary, holders
         self._requests = {name for row in table.every(RequestRow) for name in row.names}
-        self._by_word: dict[str, list[tuple[Cue, Set[str]]]] = defaultdict(list)
+        self._by_word: dict[str, list[tuple[Cue, list[Set[str]]]]] = defaultdict(list)
         self._registering = set[str]()
         self._add("shell", Cue(("True",)))
         if any(map(self._is_used, _RENDERING)):  # a template may have sources of its own
@@ -89,7 +96,7 @@ class Cues:
         found = {
             cue
             for cue, near in listed
-            if words >= {*cue.words} and not (near and near.isdisjoint(words))
+            if words >= {*cue.words} and not any(each.isdisjoint(words) for each in near)
         }
         has_entry_point = any(each <= words for each in self._table.words_of_entry_points)
         if has_entry_point or not self._registering.isdisjoint(words):
@@ -102,9 +109,9 @@ class Cues:
                 found.add(Cue((word,), is_source))
         return found
 
-    def _add(self, word: str, cue: Cue, near: Set[str] = frozenset()) -> None:
-        """`cue` has the other words that it needs. The file also needs one of `near`, if any."""
-        self._by_word[word].append((cue._replace(words=(word, *cue.words)), near))
+    def _add(self, word: str, cue: Cue, *near: Set[str]) -> None:
+        """`cue` has the other words that it needs. The file also needs one of each set, if any."""
+        self._by_word[word].append((cue._replace(words=(word, *cue.words)), [*filter(None, near)]))
 
     def _read(self, row: LibraryRow) -> None:
         match row:
@@ -132,6 +139,11 @@ class Cues:
                 self._named(row.names, (), True)
             case CodeRow() if row.function in SOURCES:
                 self._named(row.names, _SOURCE_WORDS.get(row.function, ()), True)
+            case CodeRow() if beside := BESIDE_SINKS.get(row.function):
+                for word, package in (each for n in row.names for each in self._words_of(n)):
+                    self._add(word, Cue((), True), package, beside)
+                    for writing in WRITING_WORDS if row.function == "peers.fetched" else ():
+                        self._add(word, Cue((writing,), True), package)
             case CodeRow() if row.function in FLAWS:
                 self._named(row.names, FLAWS[row.function])
             case SinkRow() if WEAKNESSES[row.kind].harmless_because:

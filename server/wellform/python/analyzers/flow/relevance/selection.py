@@ -1,15 +1,17 @@
 """Which units of one file have a cue."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from wellform.embedded import patterns
 from wellform.python.analyzers.flow.relevance.cues import Cue
+from wellform.python.analyzers.flow.relevance.signs import ADJACENT_REPEATS, CLIMBS, CLONES
 from wellform.python.analyzers.flow.relevance.words import mentions, without_prose, words
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Unit
 
 _LOGIN_OR_OPERAND = re.compile(r"""://[^/\s]*:[^/\s]*@|(?:=|like) ?'%?(?:[{%]|"\s*\+)""")
+_COMPILED = re.compile(r"(\w+)(?:: .*)? = re\.compile\(")
 _VERB = re.compile(r"""["'(]\s*(select|insert|update|delete)\s""")
 _AFTER_THE_VERB = {
     "select": re.compile(r"\bfrom\b"),
@@ -20,8 +22,12 @@ _AFTER_THE_VERB = {
 
 
 def has_telling_string(code: str) -> bool:
-    """Whether it may hold a query, a URL with a password, or a pattern that blows up."""
+    """Whether it may hold a query, a URL with a password, a pattern that blows up, or a sign."""
     if patterns.repeats_a_group(code) and any(each in code for each in ("\\", "[^", "re.")):
+        return True
+    if _has_adjacent_repeats(code) or (".." in code and CLIMBS.search(code)):
+        return True
+    if ("clone" in code or "ls-remote" in code) and CLONES.search(code):
         return True
     code = code.lower()
     if ("://" in code or "'" in code) and _LOGIN_OR_OPERAND.search(code):
@@ -30,8 +36,16 @@ def has_telling_string(code: str) -> bool:
     return any(_AFTER_THE_VERB[each].search(code) for each in verbs)
 
 
-def with_telling_strings(units: Iterable[Unit]) -> Iterator[Unit]:
-    return (unit for unit in units if has_telling_string(without_prose(unit.text)))
+def with_telling_strings(units: Collection[Unit]) -> list[Unit]:
+    """And those that use a slow pattern which another has compiled."""
+    found = [unit for unit in units if has_telling_string(without_prose(unit.text))]
+    slow = (each.text for each in found if not each.name and _has_adjacent_repeats(each.text))
+    uses = [f"{name}." for text in slow for name in _COMPILED.findall(text)]
+    return found + [unit for unit in units if any(each in unit.text for each in uses)]
+
+
+def _has_adjacent_repeats(code: str) -> bool:
+    return "re." in code and bool(ADJACENT_REPEATS.search(code))
 
 
 def with_cues(codebase: Codebase, units: Iterable[Unit], cues: Iterable[Cue]) -> Iterator[Unit]:

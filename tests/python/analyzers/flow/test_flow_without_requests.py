@@ -1,0 +1,146 @@
+"""What counts as untrusted in a library, which has no requests of its own."""
+
+import pytest
+
+from flows import cases, check, flow
+
+CASES = cases(r"""
+## a parameter that is checked for dots is untrusted, and the check has to hold
+import os
+def weak(root, name):
+    if ".." in name:
+        raise ValueError(name)
+    return open(os.path.join(root, name))  #! WF101
+def removed(root, name):
+    return open(os.path.join(root, name.replace("../", "")))  #! WF101
+def strong(root, name):
+    if ".." in name or os.path.isabs(name):
+        raise ValueError(name)
+    return open(os.path.join(root, name))
+def another(root, name, version):
+    if ".." in version:
+        raise ValueError(version)
+    return open(os.path.join(root, name))
+
+## a check of a prefix needs a separator
+import os
+from pathlib import Path
+def place(root, name):
+    path = os.path.abspath(os.path.join(root, name))
+    if not path.startswith(os.path.abspath(root)):  #! WF101
+        raise ValueError(name)
+def is_within(folder, target):
+    folder, target = os.path.abspath(folder), os.path.abspath(target)
+    return os.path.commonprefix([folder, target]) == folder  #! WF101
+def is_safe(folder: Path, target: Path):
+    return str(target.resolve()).startswith(str(folder.resolve()))  #! WF101
+def ended(root, name):
+    if not os.path.abspath(name).startswith(os.path.abspath(root) + "/"):
+        raise ValueError(name)
+def unknown_base(root, name):
+    if not os.path.abspath(name).startswith(root):
+        raise ValueError(name)
+def for_display(root, name):
+    if not os.path.abspath(name).startswith(os.path.abspath(root)):
+        return name
+
+## a flow through such a check stands for it
+import os
+from flask import request
+def view():
+    path = os.path.abspath(os.path.join("/srv", request.args["a"]))
+    if not path.startswith(os.path.abspath("/srv")):
+        raise ValueError(path)
+    return open(path)  #! WF101
+
+## a repository's URL may be an option
+import subprocess
+def clone(url, folder):
+    subprocess.run(["git", "clone", url, folder])  #! B603
+def heads(program, repo_url):
+    subprocess.run([program, "ls-remote", repo_url])  #! B603
+def ended(url, folder):
+    subprocess.run(["git", "clone", "--", url, folder])
+def _own(url):
+    subprocess.run(["git", "clone", url])
+
+## no server may run code in its client
+import pickle, requests
+from urllib.request import urlopen
+class Client:
+    def _get(self, path):
+        return self.session.get(self.base + path)
+    def items(self):
+        return eval(self._get("/items").text)  #! B307
+    def option(self):
+        return eval(self.session.get("option"))
+def model():
+    return pickle.loads(urlopen("https://example.org/model").read())  #! B301
+
+## only a server that the caller chooses is kept from naming files
+import os, requests
+def mirror(url, folder):
+    for each in requests.get(url).json():
+        open(os.path.join(folder, each["name"]), "wb")  #! WF101
+        open(os.path.join(folder, os.path.basename(each["name"])), "wb")
+def own(folder):
+    for each in requests.get("https://example.org/files").json():
+        open(os.path.join(folder, each["name"]), "wb")
+
+## a file's content is not code, unless it comes with the program
+import json, os, zipfile
+from xml.etree import ElementTree
+def layers(path):
+    with open(path) as file:
+        return eval(json.load(file)["activation"])  #! B307
+def sizes(path):
+    return eval(ElementTree.parse(path).getroot().get("size"))  #! B307
+def meta(path):
+    return eval(json.loads(zipfile.ZipFile(path).read("meta.json"))["type"])  #! B307
+def bundled():
+    with open(os.path.join(os.path.dirname(__file__), "a.json")) as file:
+        return eval(json.load(file)["rule"])
+
+## a Markdown extension is given a document
+import os, re
+from markdown.preprocessors import Preprocessor
+class Include(Preprocessor):
+    def run(self, lines):
+        for line in lines:
+            if found := re.match(r"include (.*)", line):
+                open(os.path.join(self.base, found.group(1)))  #! WF101
+            if found := re.match(r"snippet (\w+)$", line):
+                open(os.path.join(self.base, found.group(1)))
+
+## a pattern for a framework is known by its name
+import re
+TAG_RE = r"\[(\w+)(\s\w+:.+)*\]"  #! WF306
+EXAMPLE = r"\[(\w+)(\s\w+:.+)*\]"
+WORDS_RE = r"(\w+ ?)+$"
+WORDS = re.compile(WORDS_RE)  #! WF306
+
+## a cubic pattern counts on text that is named as an outsider's
+import re
+LINK = re.compile(r"<link>\s*(.+?)\s*</link>")
+def links(html):
+    return LINK.findall(html)  #! WF306
+def again(text):
+    return LINK.findall(text)
+def own(line):
+    return re.findall(r"<a>\s*(.+?)\s*</a>", line)
+""")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_sources(name):
+    check(CASES[name])
+
+
+def test_a_source_of_some_kinds_proves_nothing_for_the_others():
+    text = (
+        "import os\n"
+        "def f(root, name):\n"
+        "    if '..' not in name:\n"
+        "        os.system('ls ' + os.path.join('/srv', name))\n"
+    )
+    assert [each.reason for each in flow(text).proofs] == [None]
