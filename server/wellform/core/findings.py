@@ -91,6 +91,8 @@ class FlowFacts:
     """What those checks do not rule out."""
     is_presumed: bool = False
     """No outsider is known to choose it, as with a library's argument."""
+    has_unknown_start: bool = False
+    """In its string, it comes after text of which nothing is known."""
 
 
 class Identity(NamedTuple):

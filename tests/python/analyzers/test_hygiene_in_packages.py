@@ -107,7 +107,6 @@ CASES = {
         "verify_signature",
         "count",
     ),
-    "a marked parameter": ("B703", "def f(<>):\n    return mark_safe(<>)", "value", "comment"),
     "a marked variable goes by what it holds": (
         "B703",
         "def f(user):\n    content = user.<>\n    return mark_safe(f'<b>{content}</b>')",
@@ -127,12 +126,6 @@ CASES = {
         """,
         "int",
         "str",
-    ),
-    "a name under /tmp is not written": (
-        "B108",
-        "def f():\n    path = '/tmp/shop'\n    <>(path, 'w')",
-        "lib.mount",
-        "open",
     ),
     "a server's published password": (
         "B105",
@@ -183,6 +176,60 @@ CASES = {
         "cfg",
         "html",
     ),
+    "a value follows a configured address": (
+        "WF103",
+        "requests.get(<> + request.args['a'], timeout=1)",
+        "lib.API",
+        "'https://shop.test'",
+    ),
+    "a context passes its user's choice on": (
+        "B501",
+        """
+        import ssl
+        def f(mode):
+            context = ssl.create_default_context()
+            context.check_hostname = False
+            context.verify_mode = <>
+        """,
+        "mode",
+        "ssl.CERT_NONE",
+    ),
+    "a function that is named for not verifying": (
+        "B501",
+        "def <>(url):\n    requests.get(url, verify=False, timeout=1)",
+        "get_unverified",
+        "get",
+    ),
+    "an extraction is filtered where Python can": (
+        "B202",
+        """
+        import tarfile
+        def f(tar):
+            if hasattr(tarfile, 'data_filter'):
+                <>
+            else:
+                tar.extractall()
+        """,
+        "tar.extractall(filter='data')",
+        "pass",
+    ),
+    "a view's own dispatch checks the owner": (
+        "WF202",
+        """
+        from django.contrib.auth.mixins import LoginRequiredMixin
+        from django.core.exceptions import PermissionDenied
+        from django.views import generic
+        class Owned:
+            def dispatch(self, request, **kwargs):
+                if self.get_object().owner != self.request.user:
+                    raise PermissionDenied
+                return super().dispatch(request, **kwargs)
+        class Change(Owned, generic.<>View, LoginRequiredMixin):
+            model = lib.Note
+        """,
+        "Update",
+        "Create",
+    ),
     "another server has no debugger": ("WF301", "import <>\napp.debug = True", "waitress", "json"),
 }
 
@@ -192,6 +239,48 @@ def test_evidence_decides(tmp_path, code, text, minor, telling):
     assert code in found(tmp_path, text.replace("<>", telling))
     assert code not in found(tmp_path, text.replace("<>", minor))
     assert code in found(tmp_path, text.replace("<>", minor), select=[code])
+
+
+PUBLISHED = {
+    "a client's key": ("B105", "<> = 'k3Xq92jfLs81mZ'", "CLIENT_SECRET", "ACCESS_TOKEN"),
+    "an issued key": ("B105", "API_KEY = '<>k3Xq92jfLs81mZk3Xq92'", "", "sk-"),
+    "a stand-in for one": ("B105", "API_KEY = 'sk-<>k3Xq92jfLs81mZk3'", "example-", ""),
+    "a placeholder": ("B105", "<> = 'tralala'", "PASSWORD", "SECRET_KEY"),
+    "a fallback": ("B105", "a = os.getenv('<>', 'tralala')", "DB_PASSWORD", "JWT_SECRET"),
+    "a variable's name": ("B105", "SECRET_KEY = '<>'", "SHOP_SECRET_KEY", "shop"),
+    "a module's trial run": (
+        "B201",
+        "def main():\n    app.run(debug=True)\nif <>:\n    main()",
+        "__name__ == '__main__'",
+        "lib.is_ready()",
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "text", "minor", "telling"), PUBLISHED.values(), ids=PUBLISHED)
+def test_evidence_decides_in_published_code(tmp_path, code, text, minor, telling):
+    assert code in found(tmp_path, text.replace("<>", minor))
+    (tmp_path / "LICENSE").write_text("Permission is hereby granted, free of charge")
+    assert code in found(tmp_path, text.replace("<>", telling))
+    assert code not in found(tmp_path, text.replace("<>", minor))
+
+
+@pytest.mark.parametrize(
+    ("files", "shown"),
+    [
+        ({"LICENSE": "All rights reserved."}, ["B105", "WF303"]),
+        ({"COPYING.txt": "GNU GENERAL PUBLIC LICENSE"}, []),
+        ({"shop-1.0.dist-info/METADATA": ""}, []),
+    ],
+)
+def test_what_shows_that_code_is_published(tmp_path, files, shown):
+    write(tmp_path, files)
+    assert found(tmp_path, "API_KEY = 'k3Xq92jfLs81mZ'\nALLOWED_HOSTS = ['*']") == shown
+
+
+def test_a_guess_is_only_as_deep_as_the_calls_that_it_has_not_left(tmp_path):
+    text = f"def f0(x):\n    open(x)\n{CHAIN}f1(tidy(tidy(lib.find(request.args['a']))))"
+    assert "WF101" in found(tmp_path, text)
 
 
 @pytest.mark.parametrize(("key", "count"), [("a", 1), ("b", 2)])

@@ -12,6 +12,7 @@ TWINS = [
     ("raise <>", "ValueError(f'Select one from {x}')", "E(db.run(f'Select one from {x}'))"),
     ("import requests\nrequests.get(x, timeout=getattr(y, 'wait', <>))", "30", "None"),
     ("import tarfile, zipfile\n<>(x).extractall(y)", "zipfile.ZipFile", "tarfile.open"),
+    ("import py7zr, tarfile\n<>(x).extractall(y)", "py7zr.SevenZipFile", "tarfile.open"),
     ("import os\nos.system('ls ' + <>)", "('-l' if x else '')", "x"),
     ("import pickle\npickle.loads(<>)", "pickle.dumps(x)", "x"),
     (SAFE + "mark_safe(f'<b>{<>}</b>')", "escape(x)", "x"),

@@ -34,6 +34,7 @@ FIXTURE = "it is part of a test"
 _IN_TESTS = frozenset({"B105", "B106", "B107", "B108", "B110", "B112", "B113", "B311", "B324"})
 _CLEAN_UPS = frozenset({"aclose", "cancel", "close", "disconnect", "dispose", "quit"})
 _TAG = re.compile(r"(?:\w*_)?(?:etag|cache_key|gravatar)(?:_hash)?", re.IGNORECASE)
+_CONFINE_MEMBERS = frozenset({"zipfile", "py7zr"})
 _TYPE_TESTS = frozenset({"callable", "hasattr", "isinstance", "issubclass"})
 _ABOUT_ACCESS = re.compile(r"user|perm|role|admin", re.IGNORECASE)
 
@@ -98,8 +99,9 @@ def _timeout(source: Source, issue: Any) -> str | None:
 
 
 def _archive(source: Source, issue: Any) -> str | None:
-    is_zip = all(name.startswith("zipfile.") for name in origins(source, issue.node.func))
-    return "zipfile keeps members inside the folder" if is_zip else None
+    packages = {name.partition(".")[0] for name in origins(source, issue.node.func)}
+    is_safe = packages <= _CONFINE_MEMBERS
+    return f"{' and '.join(sorted(packages))} keeps members inside the folder" if is_safe else None
 
 
 def _query(source: Source, issue: Any) -> str | None:

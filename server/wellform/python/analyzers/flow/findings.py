@@ -10,6 +10,7 @@ from wellform.core.findings import Factor, Finding, FlowFacts, Level, Step, Step
 from wellform.core.text import Point, Snapshot, Span
 from wellform.embedded.context import Attack
 from wellform.embedded.html import is_escapable
+from wellform.embedded.text import GAP, HOLE
 from wellform.python.analyzers.flow.domain.evidence import Alternative
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.summaries import Hit
@@ -205,7 +206,10 @@ def _facts(hit: Hit, taint: Taint) -> FlowFacts:
     miss = hit.attack if hit.attack and taint.text.sample and taint.is_sure else Attack()
     is_typed = taint.provenance is Provenance.TERMINAL
     is_presumed = taint.provenance is Provenance.PRESUMED
-    return FlowFacts(hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs, is_presumed)
+    follows = all(each.before and not each.before.strip(HOLE + GAP) for each in taint.slots)
+    return FlowFacts(
+        hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs, is_presumed, follows
+    )
 
 
 def _near_miss(flow: FlowFacts) -> str:

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level
 from wellform.python import secrets
-from wellform.python.analyzers.hygiene import calls, flows, inputs, safeguards, settings
-from wellform.python.analyzers.hygiene.places import Place, is_test_support, place
+from wellform.python.analyzers.hygiene import calls, credentials, flows, safeguards, settings
+from wellform.python.analyzers.hygiene.inputs import has_neighbours, is_inner
+from wellform.python.analyzers.hygiene.places import Place, is_test_support, is_under_main, place
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.source import UnsureError
 
@@ -24,7 +25,7 @@ _NO_ATTACK = frozenset({"B615"})
 _RUNS_ITS_INPUT = frozenset({"B102", "B301", "B307", "B506", "B602", "B605"})
 """Even code that serves no outsider must not offer these to any caller."""
 _LOW_BUT_TELLING: dict[str, _Test] = {
-    **dict.fromkeys(("B105", "B106", "B107"), safeguards.is_secret),
+    **dict.fromkeys(("B105", "B106", "B107"), credentials.is_secret),
     "B311": safeguards.draws_a_safeguard,
     "WF121": safeguards.holds_a_login,
 }
@@ -32,25 +33,32 @@ _LOW_BUT_TELLING: dict[str, _Test] = {
 _MATTERS: dict[str, _Test] = {
     **_LOW_BUT_TELLING,
     **dict.fromkeys(("B102", "B307"), calls.runs_text),
-    "B113": calls.may_be_stalled,
     **dict.fromkeys(("B301", "B302", "B614"), calls.loads_foreign_data),
-    **dict.fromkeys((f"B{number}" for number in range(313, 321)), calls.may_be_stalled),
     "B201": settings.is_deployed,
     "B202": calls.extracts_unchecked,
     "B506": calls.loads_unsafe_yaml,
-    **dict.fromkeys(("B601", "B602", "B604", "B605"), calls.runs_a_command),
+    **dict.fromkeys(("B601", "B602", "B605"), calls.runs_a_command),
     "B608": calls.splices_a_value,
-    **dict.fromkeys(("B610", "B611"), calls.has_unknown_input),
     **dict.fromkeys(("B308", "B703", "B704"), calls.marks_text_safe),
-    "B104": settings.is_fixed_address,
-    "B108": settings.is_predictable_path,
     **dict.fromkeys(("B303", "B324"), safeguards.hash_protects),
-    **dict.fromkeys(("B304", "B305", "WF119"), safeguards.is_own_cipher),
-    **dict.fromkeys(("B323", "B501"), settings.never_verifies),
-    **dict.fromkeys(("B312", "B321"), settings.is_chosen_protocol),
+    **dict.fromkeys(("B305", "WF119"), safeguards.is_own_cipher),
+    **dict.fromkeys(("B323", "B501", "B507"), settings.never_verifies),
     "B701": settings.may_render_html,
     "WF115": safeguards.logs_text,
     "WF301": settings.may_show_errors,
+    "WF303": settings.is_final,
+}
+_SPEAKS_FOR_ITSELF = frozenset({"B306", "B502", "B505", "B613"})
+"""In a package, a code of Bandit's is shown only if it is here, has a test above, or is traced.
+
+The others mostly name a feature, a protocol's demand or a hardening there.
+"""
+_MATTERS_ALONE: dict[str, _Test] = {
+    "B104": settings.is_fixed_address,
+    "B108": settings.is_predictable_path,
+    **dict.fromkeys(("B113", *(f"B{n}" for n in range(313, 321))), calls.is_given_its_input),
+    "B604": calls.runs_a_command,
+    **dict.fromkeys(("B610", "B611"), calls.has_unknown_input),
 }
 
 
@@ -63,7 +71,7 @@ def worth_acting_on(
     """
     causes = set[int]()
     for finding in sorted(findings, key=lambda each: (-each.severity, -each.confidence)):
-        is_repeat = finding.cause in causes and inputs.has_neighbours(read())
+        is_repeat = finding.cause in causes and has_neighbours(read())
         if not (is_repeat or finding.notice or _is_hygiene(finding, path, read)):
             causes |= {finding.cause} - {0}
             yield finding
@@ -96,17 +104,21 @@ def _is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectF
         code in _RUNS_ITS_INPUT and _holds(calls.is_given_its_input, finding, read)
     ):
         return True
-    if code == "B103":  # it is medium if only the file's group gains a right
-        return finding.severity < Level.HIGH
+    if code == "B103" and finding.severity < Level.HIGH:  # only the file's group gains a right
+        return True
     if not _holds(_serves_the_product, finding, read):
         return True
     if is_secret:
-        return not _holds(safeguards.is_used_as_one, finding, read)
+        return not _holds(credentials.is_used_as_one, finding, read)
     if code not in ("B201", "WF301") and not _holds(_is_in_use, finding, read):
         return True
-    if finding.trace and code in ("B303", "B324", "WF118"):  # a password is known to get there
+    if finding.flow and code in ("B303", "B324", "WF118"):  # a password is known to get there
         return not _holds(safeguards.is_own_choice, finding, read)
-    return code in _MATTERS and not _holds(_MATTERS[code], finding, read)
+    is_judged = code in _MATTERS or code in _SPEAKS_FOR_ITSELF or not code.startswith("B")
+    if not (is_judged or _holds(lambda source, _: not has_neighbours(source), finding, read)):
+        return True
+    test = _MATTERS.get(code) or _MATTERS_ALONE.get(code)
+    return test is not None and not _holds(test, finding, read)
 
 
 def _serves_the_product(source: ProjectFile, node: ast.AST) -> bool:
@@ -115,9 +127,7 @@ def _serves_the_product(source: ProjectFile, node: ast.AST) -> bool:
 
 def _is_in_use(source: ProjectFile, node: ast.AST) -> bool:
     """What a module of an application does when it is run by itself is mostly to test itself."""
-    *_, statement, _ = node, node, *source.ancestors(node)
-    is_main = isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
-    return not (is_main and inputs.is_inner(source))
+    return not (is_under_main(source, node) and is_inner(source))
 
 
 def _holds(test: _Test, finding: Finding, read: Callable[[], ProjectFile]) -> bool:

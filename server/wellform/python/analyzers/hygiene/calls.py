@@ -55,21 +55,21 @@ def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
     return (value := _input(node)) is not None and is_handed_in(source, value)
 
 
-def may_be_stalled(source: ProjectFile, node: ast.AST) -> bool:
-    """For a call that can at worst be made to hang. In an application, a trace has to show that."""
-    return not has_neighbours(source) and is_given_its_input(source, node)
-
-
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
-    """Running a local file, such as settings or a plugin, is no more than an import does."""
+    """Running a local file, such as settings or a plugin, is no more than an import does.
+
+    A package that gives the code a namespace is an interpreter, a debugger or a compiler.
+    """
     if not (code := _input(node)):
         return True
     if _is_from_a_file(source, code):
         return False
+    if has_neighbours(source) and len(getattr(node, "args", ())) > 1:
+        return is_received(source, code)
     is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
     if is_expression and (_is_an_option(source, code) or _quotes_an_argument(source, code)):
         return True
-    return not is_inner(source) or _is_open(source, code)
+    return not has_neighbours(source) or _is_open(source, code)
 
 
 def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
@@ -91,9 +91,11 @@ def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if last_name(node.func) == "decode":  # jsonpickle's
         return may_be_foreign(source, data)
+    if has_neighbours(source):
+        return is_received(source, data)
     if is_handed_in(source, data) or is_received(source, data):
         return True
-    if is_inner(source) or _is_from_a_file(source, data):
+    if _is_from_a_file(source, data):
         return False
     is_stored = any(_OWN_STORE.search(last_name(each)) for each in ingredients(source, data))
     loader = ast.unparse(node.func)
@@ -102,9 +104,13 @@ def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:
-    """The safe loader costs nothing, so only one that the program has made or renamed is let by."""
-    loader = argument(node, "Loader", 1) if isinstance(node, ast.Call) else None
-    return not loader or bool(re.fullmatch("C?(?:Unsafe|Full)?Loader", last_name(loader)))
+    """A package that names an unsafe loader means its own files to hold objects."""
+    if not (isinstance(node, ast.Call) and (loader := argument(node, "Loader", 1))):
+        return True
+    is_unsafe = re.fullmatch("C?(?:Unsafe|Full)?Loader", last_name(loader))
+    if is_unsafe and has_neighbours(source) and (text := _input(node)):
+        return is_handed_in(source, text) or is_received(source, text)
+    return bool(is_unsafe)
 
 
 def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
@@ -114,7 +120,10 @@ def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
     """
     if isinstance(node, ast.Call) and re.search("(?<!un)safe|secure", last_name(node.func)):
         return False
-    loops = (n for n in ast.walk(source.function(node) or node) if isinstance(n, ast.For))
+    around = list(ast.walk(source.function(node) or node))
+    if any(isinstance(each, ast.keyword) and each.arg == "filter" for each in around):
+        return "fully_trusted" in ast.unparse(node)  # a call without one is for an older Python
+    loops = (each for each in around if isinstance(each, ast.For))
     checks = (source.text[source.start(n) : min(source.end(n), source.start(node))] for n in loops)
     return not any(_REFUSES_A_MEMBER.search(each) for each in checks)
 
@@ -131,7 +140,7 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if not (query := _spliced(source, whole_string(source, node))).holes:
         return True
-    if _CATALOG.search(query.text) and (is_inner(source) or source.is_own(".__init__")):
+    if _CATALOG.search(query.text) and has_neighbours(source):
         owner = source.parent(source.function(node) or node)
         is_a_backend = isinstance(owner, ast.ClassDef) and owner.bases
         values = (each.node for each in query.holes)
@@ -141,6 +150,8 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
     for token in sql.TOKEN.finditer(query.text):
         for hole in query.holes_in(*token.span()):
             if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
+                continue
+            if has_neighbours(source) and not _is_foreign(source, hole.node):
                 continue
             if token["named"] or before == ":":  # it names a parameter
                 continue
@@ -162,19 +173,20 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def marks_text_safe(source: ProjectFile, node: ast.AST) -> bool:
-    """A whole text that is marked is meant as HTML, unless any caller may pass it."""
+    """A whole text that is marked is meant as HTML, unless anyone may pass it to a lone file."""
     if not (value := _input(node)):
         return True
     page = _spliced(source, definition(source, value))
     parts = [each.node for each in page.holes if not is_rendered(source, each.node)]
-    if not has_neighbours(source):
-        if "<" not in page.text:
-            return any(is_handed_in(source, each) for each in parts)
-        return not all(is_own(source, each) for each in parts)
-    texts = [each for each in parts if _is_free_text(source, each) and not is_own(source, each)]
     if "<" not in page.text:
-        return page.text == HOLE and any(is_handed_in(source, each) for each in texts)
-    return bool(texts)
+        return not has_neighbours(source) and any(is_handed_in(source, each) for each in parts)
+    foreign = (each for each in parts if not is_own(source, each))
+    return any(not has_neighbours(source) or _is_free_text(source, each) for each in foreign)
+
+
+def _is_foreign(source: ProjectFile, value: ast.expr) -> bool:
+    is_given = is_handed_in(source, value, to_methods=True) or is_received(source, value)
+    return is_given or _is_free_text(source, value)
 
 
 def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
@@ -206,7 +218,7 @@ def _is_open(source: ProjectFile, code: ast.expr) -> bool:
     """A command that is written out in the call counts too: it needs no shell."""
     if is_own(source, code):
         names = (each.id for each in ast.walk(code) if isinstance(each, ast.Name))
-        return not is_inner(source) and all(hasattr(builtins, each) for each in names)
+        return not has_neighbours(source) and all(hasattr(builtins, each) for each in names)
     texts = [_spliced(source, each) for each in candidates(source, code)]
     if is_inner(source) and all(each.text == HOLE for each in texts):  # it is there to run that
         return is_handed_in(source, code) or is_received(source, code)

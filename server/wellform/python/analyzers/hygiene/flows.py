@@ -14,7 +14,7 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.project_file import ProjectFile
 
-_SCRIPTING, _PATH, _REQUEST = "WF104", "WF101", "WF103"
+_PATH, _REQUEST, _SCRIPTING = "WF101", "WF103", "WF104"
 _LOGGED_SECRET, _FAST_HASH = "WF115", "WF118"
 _COMPILED = frozenset({"WF105", "WF112"})
 _OF_LOCATIONS = frozenset({_PATH, "WF102", _REQUEST})
@@ -70,6 +70,8 @@ def is_open_to_attack(source: ProjectFile, finding: Finding, flow: FlowFacts) ->
         return True
     if is_reflected and start.subject.endswith(("request.headers", "request.META")):
         return "refer" in start.line.lower()  # no link chooses another header of its victim
+    if code == _REQUEST and flow.has_unknown_start:
+        return False  # a configured address that takes a value has mostly ended its host
     if code in _COMPILED and _is_only_compiled(source, finding):
         return False
     if code == "B301" and _has_a_signature(source, finding):
@@ -98,7 +100,8 @@ def is_far_fetched(source: ProjectFile, finding: Finding, flow: FlowFacts) -> bo
     makers = [each.kind for each in finding.trace if each.kind in (StepKind.GUESSED, *_BUILDS)]
     if is_for_a_page and makers[-1:] == [StepKind.GUESSED]:
         return True  # a library that gives a whole path, URL or page is there to make a proper one
-    return len(guesses) > 1 or _count(finding, StepKind.PASSED) > _MOST_CALLS
+    depth = _count(finding, StepKind.PASSED) - _count(finding, StepKind.RETURNED)
+    return len(guesses) > 1 or depth > _MOST_CALLS
 
 
 def is_roundabout(finding: Finding) -> bool:

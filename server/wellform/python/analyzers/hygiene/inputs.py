@@ -27,11 +27,9 @@ _SETTINGS = re.compile(
 )
 _INSTALLED = re.compile(r"(?:\w*_)?(?:cmd|command|hook|bin|binary|executable|dir|root|home)")
 """As attributes, these are set up with the program."""
-_RECEIVED = re.compile(
-    r"requests?|req|httpx|urlopen|resp(?:onse)?|recv\w*|rfile|sock(?:et)?|stdin|argv"
-)
-_LISTED = re.compile(r"listdir|scandir|walk|i?glob|iterdir|(?:check_|get)output")
-"""These find what others have left on the machine."""
+_RECEIVED = re.compile(r"requests?|req|httpx|urlopen|resp(?:onse)?|recv\w*|rfile|sock(?:et)?")
+_LISTED = re.compile(r"listdir|scandir|walk|i?glob|iterdir|(?:check_|get)output|stdin|argv")
+"""These find what others have left on the machine, or piped to the program."""
 _INERT = re.compile(
     r"int|float|bool|len|round|sum|id|pk|hexdigest|strftime|isoformat|quote\w*|urlencode|slugify"
     r"|url_for|reverse(?:_lazy)?|static|get_absolute_url|\w*escape\w*|_|\w*gettext\w*"
@@ -105,7 +103,7 @@ def is_handed_in(source: ProjectFile, value: ast.expr, *, to_methods: bool = Fal
 
 
 def is_received(source: ProjectFile, value: ast.expr) -> bool:
-    """Whether some of it is named as coming from the network or a terminal."""
+    """Whether some of it is named as coming from the network, or is asked of the user."""
     parts = ingredients(source, value)
     is_typed = any(isinstance(each, ast.Call) and last_name(each.func) == "input" for each in parts)
     return is_typed or any(_RECEIVED.fullmatch(last_name(each)) for each in parts)

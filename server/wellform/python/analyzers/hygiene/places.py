@@ -8,6 +8,7 @@ from pathlib import Path
 from wellform.core.roots import project_root
 from wellform.python.files.conventions import is_test_file
 from wellform.python.semantics.calls import last_name
+from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.source import Source
 
@@ -16,7 +17,7 @@ class Place(Enum):
     PRODUCT = auto()
     TEST = auto()
     ASIDE = auto()
-    """An example, or a copy of another project's code."""
+    """An example, a translation, or a copy of another project's code."""
     CHORE = auto()
     """A maintainer or an operator runs it by hand: a build, a migration, a management command."""
 
@@ -24,7 +25,7 @@ class Place(Enum):
 _FOLDERS = {
     Place.TEST: r"testing|(?:unit|e2e|integration|functional)?_?tests?|tests?_(?:utils|helpers)",
     Place.ASIDE: r"_?vendor(?:ed)?|(?:third|3rd)_?party_?libs?|(?:third_|3rd_?)party|site-packages"
-    r"|node_modules|examples?|samples?|demos?|docs?|benchmarks?",
+    r"|node_modules|examples?|samples?|demos?|docs?|benchmarks?|locales?",
     Place.CHORE: r"migrations?|alembic|management/commands|scripts",
 }
 _FILES = {
@@ -33,6 +34,21 @@ _FILES = {
 }
 _TEST_BASE = re.compile(r"\w*TestCase")
 _MAKES_TEST_DATA = re.compile(r"\w+_(?:test|demo|dummy|fake|sample)_(?:data|user|account)s?")
+_LICENCES = [name + end for name in ("LICENSE", "COPYING") for end in ("", ".txt", ".md", ".rst")]
+_OPEN_SOURCE = re.compile(
+    rb"(?i)permission is hereby granted|redistribution and use|apache license|public licen[cs]e"
+)
+
+
+def is_published(source: ProjectFile) -> bool:
+    """Whether the project has an open-source licence, or is an unpacked release."""
+    files = source.project.files
+    if (root := source.path and files.root(source.path)) is None:
+        return False
+    if files.is_file(root / "PKG-INFO") or any(map(files.is_folder, root.glob("*.dist-info"))):
+        return True
+    licences = filter(files.is_file, (root / name for name in _LICENCES))
+    return any(_OPEN_SOURCE.search(files.data(each)) for each in licences)
 
 
 def is_test_support(source: Source, node: ast.AST) -> bool:
@@ -41,6 +57,11 @@ def is_test_support(source: Source, node: ast.AST) -> bool:
     bases = (last_name(n) for each in owners if isinstance(each, ast.ClassDef) for n in each.bases)
     names = (each.name for each in owners if isinstance(each, Function))
     return any(map(_TEST_BASE.fullmatch, bases)) or any(map(_MAKES_TEST_DATA.fullmatch, names))
+
+
+def is_under_main(source: Source, node: ast.AST) -> bool:
+    *_, statement, _ = node, node, *source.ancestors(node)
+    return isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
 
 
 def place(path: Path | None) -> Place:

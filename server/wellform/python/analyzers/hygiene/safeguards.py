@@ -1,8 +1,7 @@
-"""Secrets, random numbers, digests and cookies. Each test holds if something rests on them."""
+"""Random numbers, digests, cookies and logs. Each test holds if something rests on them."""
 
 import ast
 import re
-from itertools import takewhile
 
 from wellform.python import secrets
 from wellform.python.analyzers.hygiene.inputs import has_neighbours, is_inner
@@ -15,7 +14,6 @@ from wellform.python.semantics.libraries.purposes import (
     makes_a_code_for_others,
     takes_a_secret,
 )
-from wellform.python.semantics.libraries.written_secrets import secrets_in, suspected_values
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project_file import ProjectFile
 from wellform.python.semantics.provenance import ingredients, products
@@ -34,11 +32,6 @@ _MASK = re.compile(r"\*\*\*|\.\.\.|…")
 _ANSWERS_A_CHALLENGE = re.compile(r"\b(?:realm|cnonce|qop)\b")
 _UNPREDICTABLE = frozenset({"urandom", "uuid4", "token_bytes", "token_hex", "SystemRandom"})
 _REFUSED = re.compile(r"(?i)\b(?:invalid|expired|unknown|stale|bad|wrong) (?:\w+ )?(?:token|key)")
-_EXAMPLE = re.compile(r"(?i)(?:^|_)(?:example|sample|placeholder)s?(?:_|$)")
-_FOR_DEVELOPMENT = re.compile(r"(?:Dev|Development|Test|Testing)(?:Config|Settings)")
-_PATTERN = re.compile(r"(?i)_(?:regexp?|re|pattern)$")
-_PUBLISHED = frozenset({"guest", "postgres", "minioadmin", "neo4j", "cassandra", "changeit"})
-"""The passwords that servers come with. A client that falls back on one gives nothing away."""
 _FIXED_USE = re.compile(
     r"cache|etag|legacy|pwned|hibp|htpasswd|ssha|scram|ntlm|radius|(?:md5|sha\d+|apr1)_?crypt",
     re.IGNORECASE,
@@ -46,79 +39,13 @@ _FIXED_USE = re.compile(
 _OF_TEXT = frozenset({*dir(str), *dir(bytes)})
 
 
-def is_secret(source: ProjectFile, node: ast.AST) -> bool:
-    """Bandit goes by a part of the name alone."""
-    for value in suspected_values(source, node) if is_used_as_one(source, node) else ():
-        if (text := source.strings.get(value)) is None:
-            continue
-        if secrets.is_sentence(text) or _is_a_word_for_one(source, value):
-            continue
-        is_named = any(secrets.is_secret(label, text) for label in labels(source, value))
-        if (is_named and not secrets.is_wording(text)) or secrets.is_secret_by_value(text):
-            return True
-        if not text or value in source.once(secrets_in):  # other empty ones are notices
-            return True
-    return False
-
-
-def is_used_as_one(source: ProjectFile, node: ast.AST) -> bool:
-    """Not if it is an example, another product's published default, or refused by the program."""
-    texts = {source.strings.get(each) for each in ast.walk(node) if isinstance(each, ast.Constant)}
-    is_fallback = isinstance(node, ast.BoolOp | ast.Call)
-    if is_fallback and not texts.isdisjoint(_PUBLISHED) and has_neighbours(source):
-        return False
-    return texts.isdisjoint(source.once(_refused)) and _is_no_example(source, node)
-
-
-def _refused(source: ProjectFile) -> set[str]:
-    """The strings that stop the program where a setting still equals them."""
-    stopping = (each.test for each in source.every(ast.If) if _stops(each.body[-1]))
-    tests = (n for each in stopping for n in ast.walk(each) if isinstance(n, ast.Compare))
-    equal = (each.comparators[0] for each in tests if isinstance(each.ops[0], ast.Eq))
-    return set(filter(None, map(string, equal)))
-
-
-def _stops(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(ast.Call(function)):
-            return bool(re.match("exit|fatal|die$", last_name(function)))
-    return isinstance(statement, ast.Raise)
-
-
-def _is_no_example(source: ProjectFile, node: ast.AST) -> bool:
-    """Not if it is part of something named as one, or a mere word in settings for tests."""
-    classes = (each.name for each in source.ancestors(node) if isinstance(each, ast.ClassDef))
-    if any(map(_FOR_DEVELOPMENT.fullmatch, classes)):
-        texts = filter(None, map(string, ast.walk(source.statement(node))))
-        return any(map(secrets.looks_random, texts))
-    parts = takewhile(lambda each: not isinstance(each, ast.stmt), (node, *source.ancestors(node)))
-    wholes = (each for each in parts if isinstance(each, ast.Call | ast.Dict | ast.List))
-    return not any(_EXAMPLE.search(name) for each in wholes for name in labels(source, each))
-
-
-def _is_a_word_for_one(source: ProjectFile, value: ast.Constant) -> bool:
-    """Whether it is a pattern, or one of several constants such as `CONF_PASSWORD = "password"`."""
-    if any(map(_PATTERN.search, labels(source, value))):
-        return True
-    statement = source.statement(value)
-    start, block = _before_its_value(statement), getattr(source.parent(statement), "body", ())
-    return bool(start) and any(_before_its_value(n) == start for n in block if n is not statement)
-
-
-def _before_its_value(statement: ast.AST) -> str:
-    """The start of a constant's name that ends in its own value."""
-    match statement:
-        case ast.Assign([ast.Name(name)], ast.Constant(str(word))) if word.islower():
-            start = name.removesuffix(f"_{word.upper()}")
-            return start if start != name else ""
-    return ""
-
-
 def draws_a_safeguard(source: ProjectFile, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return True
-    if not is_inner(source):
+    if not has_neighbours(source):
         return guards_access(source, node) or makes_a_code_for_others(source, node)
+    if "salt" in source.code(source.statement(node)).partition("=")[0].lower():
+        return False  # it is stored in the open, and only has to differ from others
     picks_an_option = any(isinstance(each, ast.List | ast.Tuple) for each in node.args)
     return guards_access(source, node) and not (picks_an_option or _is_a_client(source))
 
@@ -128,7 +55,9 @@ def hash_protects(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if not is_own_choice(source, node):
         return False
-    if hashes_a_password(source, node) or takes_a_secret(source, node):
+    if (is_of_a_password := hashes_a_password(source, node)) or has_neighbours(source):
+        return is_of_a_password  # a signature in a package is mostly made as a protocol says
+    if takes_a_secret(source, node):
         return True
     is_random = not _UNPREDICTABLE.isdisjoint(map(last_name, ingredients(source, node)))
     return guards_access(source, node) and not is_random

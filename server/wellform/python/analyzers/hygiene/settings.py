@@ -4,11 +4,11 @@ import ast
 import re
 
 from wellform.python.analyzers.hygiene.inputs import has_neighbours, is_inner
+from wellform.python.analyzers.hygiene.places import is_published, is_under_main
 from wellform.python.analyzers.web import configuration
 from wellform.python.semantics.calls import last_name, passed_to, unpacks_keywords
 from wellform.python.semantics.origins import imported_modules
 from wellform.python.semantics.project_file import ProjectFile
-from wellform.python.semantics.provenance import products
 from wellform.python.semantics.scopes import Function
 from wellform.python.semantics.string_templates import template, whole_string
 
@@ -19,24 +19,43 @@ _SWITCH = re.compile(
     r"(?:ssl|tls|cert|host)|(?:ssl|tls|cert\w*?)_?(?:check|ignore|errors)",
     re.IGNORECASE,
 )
+_OPTS_OUT = re.compile(r"(?i)insecure|unsafe|unverified|no_?verif|ignore|self_?signed")
+_SETS_A_CONTEXT = re.compile(r"[\w.]+\.(?:check_hostname|verify_mode|set_verify)\b")
+_TURNS_OFF = re.compile(r"(?:verify_mode = |set_verify\()[\w.]*(?:CERT|VERIFY)_NONE")
 _THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
 _URL = re.compile(r"https?://\S+")
-_WRITES = re.compile(r"open|makedirs|mkdir|copy\w*|move|save\w*|connect|urlretrieve|\w*FileHandler")
 _OTHER_SERVERS = frozenset({"gevent.pywsgi", "eventlet.wsgi", "waitress", "gunicorn", "cheroot"})
 _STARTS_WERKZEUG = re.compile(r"(?:app|application|socketio)\.run\(|run_simple|DebuggedApplication")
 
 
 def is_deployed(source: ProjectFile, node: ast.AST) -> bool:
     """Not in a file, a class or a branch that is for development."""
-    is_for_development = configuration.is_for_development(source.path)
+    is_for_development = configuration.is_for_development(source.path) or _is_a_trial(source, node)
     return not is_for_development and configuration.is_deployed(source, node)
 
 
+def _is_a_trial(source: ProjectFile, node: ast.AST) -> bool:
+    """Whether only running a published package's module by itself gets there, as no user does."""
+    starts = [node]
+    if (function := source.function(node)) and source.parent(function) is source.module:
+        starts = [*source.scopes.variable(function.name, function).reads]
+    if not (starts and all(is_under_main(source, each) for each in starts)):
+        return False
+    is_inside = source.path and source.path.stem != "__main__" and source.is_own(".__init__")
+    is_used = function and source.is_used_elsewhere(function.name)
+    return bool(is_inside) and not is_used and is_published(source)
+
+
+def is_final(source: ProjectFile, _: ast.AST) -> bool:
+    """A published project cannot know its hosts, so it leaves them to whoever deploys it."""
+    return not is_published(source)
+
+
 def is_fixed_address(source: ProjectFile, node: ast.AST) -> bool:
-    """Whether a call is given it, in a lone script. An application is there to be reached."""
+    """Whether a call is given it, and not as a default."""
     outer = source.parent(node)
     call = passed_to(source, outer if isinstance(outer, ast.Tuple) else node)
-    if call is None or _is_default(call) or has_neighbours(source):
+    if call is None or _is_default(call):
         return False
     is_named = isinstance(outer, ast.keyword) and outer.arg != "default"
     return is_named or isinstance(outer, ast.Tuple) or bool(_LISTENS.search(last_name(call.func)))
@@ -48,23 +67,26 @@ def is_predictable_path(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if (taker := passed_to(source, node)) and _is_default(taker):
         return False
-    if has_neighbours(source) and not _is_written_to(source, node):
-        return False
     is_joined = taker and last_name(taker.func) in ("join", "Path") and len(taker.args) > 1
     text = template(source, whole_string(source, node)).text
     return bool(is_joined or re.search(r"/(?:tmp|shm)/.", text))
 
 
 def never_verifies(source: ProjectFile, node: ast.AST) -> bool:
-    """Not if a switch has asked for that, or the server is on the same machine."""
+    """Not if a switch has asked for that, or the server is on the same machine.
+
+    A package that sets up a context mostly passes its user's choice on, or checks the name itself.
+    """
+    if has_neighbours(source):
+        owners = [n for n in source.ancestors(node) if isinstance(n, Function | ast.ClassDef)]
+        if any(_OPTS_OUT.search(each.name) for each in owners):
+            return False
+        is_off = _TURNS_OFF.search(source.code(owners[0]) if owners else source.text)
+        if _SETS_A_CONTEXT.match(source.code(source.statement(node))) and not is_off:
+            return False
     tests = (each.test for each in source.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
     is_asked_for = any(_SWITCH.search(ast.unparse(each)) for each in tests)
     return not (is_asked_for or _THIS_MACHINE.search(ast.unparse(node)))
-
-
-def is_chosen_protocol(source: ProjectFile, _: ast.AST) -> bool:
-    """In an application, FTP and Telnet are features for those whose servers speak nothing else."""
-    return not is_inner(source)
 
 
 def may_render_html(source: ProjectFile, node: ast.AST) -> bool:
@@ -82,15 +104,12 @@ def may_render_html(source: ProjectFile, node: ast.AST) -> bool:
 
 def may_show_errors(source: ProjectFile, node: ast.AST) -> bool:
     """Flask's switch shows nothing under another server, unless Werkzeug's debugger is added."""
+    if _is_a_trial(source, node):
+        return False
     modules = imported_modules(source)
     if "flask" not in modules or _OTHER_SERVERS.isdisjoint(modules):
         return True
     return isinstance(node, ast.Call) or bool(_STARTS_WERKZEUG.search(source.text))
-
-
-def _is_written_to(source: ProjectFile, path: ast.expr) -> bool:
-    takers = filter(None, (passed_to(source, each) for each in products(source, path)))
-    return any(_WRITES.fullmatch(last_name(each.func)) for each in takers)
 
 
 def _is_default(call: ast.Call) -> bool:

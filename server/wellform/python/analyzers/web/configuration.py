@@ -21,7 +21,7 @@ MAY_CONFIGURE = re.compile(
     r"""|CORS|cross_origin|Allow-Origin|CSRF_|enforce_csrf|COOKIE_|(?:Session|TrustedHost)Middleware\b"""
 )
 _FOR_DEVELOPMENT = re.compile(
-    r"(?:^|_)(?:dev|devel|develop|development|local|localhost|tests?|testing|unittests?|pytest|e2e"
+    r"(?:^|_)(?:dev|devserver|devel|develop|development|local|localhost|tests?|testing|unittests?|pytest|e2e"
     r"|ci|debug|debugging|example|sample|demo|sandbox|template|docs?)(?:_|$)"
 )
 _GENERIC = (
