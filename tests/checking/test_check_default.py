@@ -76,12 +76,13 @@ def test_a_flow_that_several_files_lead_to_is_shown_once(tmp_path):
 from django import template
 from django.utils.safestring import mark_safe
 register = template.Library()
-@register.simple_tag(takes_context=True)
-def heading(context):
-    return mark_safe("<b>" + context["request"].GET["sort"])
+@register.simple_tag
+def heading(asked):
+    return mark_safe("<b>" + asked.GET["sort"])
 """
     view = "from django.shortcuts import render\ndef f(request):\n    render(request, 'a.html')\n"
-    files = {"a.py": view, "b.py": view, "tags.py": tag, "templates/a.html": "{% heading %}"}
+    page = "{% heading request %}"
+    files = {"a.py": view, "b.py": view, "tags.py": tag, "templates/a.html": page}
     write(tmp_path, {"pyproject.toml": "", **files})
     every = check_json(tmp_path, ".", "--select=B703").pick("path")
     assert {("a.py",), ("b.py",)} <= set(every)
