@@ -81,6 +81,10 @@ def test_a_module_that_cannot_be_read_is_left_out(main, content):
 def test_the_prompt_mostly_just_grows_while_a_long_file_is_typed(main):
     lines = [f"def f{n}():\n    return {('price', 'Order')[n % 2]}({n})\n" for n in range(400)]
     texts = ["from shop import Order, price\n" + "".join(lines[:n]) for n in range(300, 400, 2)]
-    prompts = [prompt(f"{text}x = |", main).removesuffix("x = ") for text in texts]
+    engine = engine_with(model := Script(["1"]))
+    for text in texts:
+        engine.complete(Snapshot(f"{text}x = ", main), len(text) + len("x = "), Event())
+    prompts = [each.prefix.removesuffix("x = ") for each in model.requests]
+    assert len(prompts) == len(texts)
     assert sum(not b.startswith(a) for a, b in itertools.pairwise(prompts)) <= 6
     assert all("import Order" in each and len(each) < 2304 for each in prompts)
