@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from wellform.settings import KEYS, Settings, combine, for_file
+from wellform.settings import KEYS, Settings
+from wellform.settings.layers import combine, for_file
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import pytest
 from lsprotocol import types
 
 from editor import Editor, script, until
-from wellform.settings import DEFAULT_INSTRUCT_MODEL, combine, for_file
+from wellform.settings import DEFAULT_INSTRUCT_MODEL
+from wellform.settings.layers import combine, for_file
 
 COMMENT = "rows = []\n# get the length of rows\nsize = |\n"
 SMALL = script(says=["1"])

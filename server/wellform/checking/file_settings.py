@@ -14,7 +14,8 @@ from wellform.engine.selection import Selection
 from wellform.python.analyzers.bandit.config import BanditConfig
 from wellform.python.files.file_tree import FileTree
 from wellform.python.library_models.loading import table_for
-from wellform.settings import Layer, Settings, for_file
+from wellform.settings import Settings
+from wellform.settings.layers import Layer, for_file
 
 
 class FileSettings:

@@ -16,7 +16,8 @@ from wellform.core.errors import WellformError
 from wellform.engine.baseline import Accepted, Baseline
 from wellform.python.files.conventions import TEMPLATE_SUFFIXES
 from wellform.python.files.walk import MODULE_SUFFIXES
-from wellform.settings import Layer, Settings
+from wellform.settings import Settings
+from wellform.settings.layers import Layer
 
 _CHECKED = (*MODULE_SUFFIXES, ".ipynb")
 _READ = (*_CHECKED, "", ".pyi", ".toml", ".cfg", ".ini", ".yaml", ".yml", *TEMPLATE_SUFFIXES)

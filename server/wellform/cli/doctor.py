@@ -18,7 +18,8 @@ from wellform.core.errors import WellformError
 from wellform.core.installation import explaining_missing_libraries
 from wellform.core.text import Snapshot
 from wellform.python.analyzers.bandit.config import BanditConfig
-from wellform.settings import Settings, for_file
+from wellform.settings import Settings
+from wellform.settings.layers import for_file
 
 _LIBRARIES = ("bandit", "ruff", "pygls")
 _OPTIONAL_LIBRARIES = ("onnxruntime", "transformers", "torch")

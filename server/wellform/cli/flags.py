@@ -8,7 +8,8 @@ from typing import Literal, get_args, get_origin
 from pydantic import ValidationError
 
 from wellform.cli.terminal import complain
-from wellform.settings import ENDPOINT_KEYS, KEYS, Layer, Settings, for_file
+from wellform.settings import ENDPOINT_KEYS, KEYS, Settings
+from wellform.settings.layers import Layer, for_file
 
 LOCAL_MODEL = ("preset", "model", "instruct-model", "runtime", "device", "threads", "tree-model")
 MODEL = (*LOCAL_MODEL, *ENDPOINT_KEYS)

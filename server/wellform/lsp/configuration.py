@@ -14,7 +14,8 @@ from wellform.lsp.capabilities import client_can
 from wellform.lsp.documents import path_of
 from wellform.lsp.messages import Messages
 from wellform.python.files.file_tree import FileTree
-from wellform.settings import KEYS, Layer, Settings, SettingsProblem, for_file
+from wellform.settings import KEYS, Settings, SettingsProblem
+from wellform.settings.layers import Layer, for_file
 
 _SECTION = "wellform"
 _ORIGIN = "editor settings"

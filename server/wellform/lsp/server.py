@@ -31,7 +31,7 @@ from wellform.lsp.protocol import Protocol
 from wellform.lsp.session import Session
 from wellform.lsp.status import STATUS
 from wellform.lsp.sync import NOTEBOOKS, Sync
-from wellform.settings import Layer
+from wellform.settings.layers import Layer
 
 
 def serve(flags: Layer, load: Loader = load_model) -> NoReturn:

@@ -18,7 +18,7 @@ from wellform.lsp.messages import Messages
 from wellform.lsp.model import Model
 from wellform.lsp.status import Status
 from wellform.lsp.workspace import Workspace
-from wellform.settings import Layer
+from wellform.settings.layers import Layer
 
 T = TypeVar("T")
 

@@ -16,7 +16,8 @@ from wellform.core.errors import EndpointError, ModelError, StoppedError
 from wellform.core.text import Snapshot
 from wellform.engine.pipeline import Silence
 from wellform.models.endpoint.draft import StreamedDraft
-from wellform.settings import Settings, combine, for_file
+from wellform.settings import Settings
+from wellform.settings.layers import combine, for_file
 
 MARKED = "def f(rows):\n    return |\n\n\nprint(f([]))\n"
 KEY = "sk-not-for-logs"

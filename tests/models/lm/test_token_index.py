@@ -18,7 +18,8 @@ from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.token_index import LONGEST_MATCH, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 from wellform.python.semantics.project import Project
-from wellform.settings import Settings, for_file
+from wellform.settings import Settings
+from wellform.settings.layers import for_file
 
 BYTES = Vocabulary(byte_tokenizer())
 
