@@ -269,6 +269,8 @@ class Registrations:
             case ast.List(handlers) | ast.Tuple(handlers) if depth < _MAX_DEPTH:
                 for each in handlers if route.caller != REQUEST else ():
                     yield from self._handled(route, source, each, depth + 1)
+            case ast.Name() if depth < _MAX_DEPTH and (listed := _looped_over(source, handler)):
+                yield from self._handled(route, source, listed, depth + 1)
             case ast.Lambda():
                 yield self._handled_by(route, _symbol(source, handler))
             case ast.Name() | ast.Attribute():
@@ -361,6 +363,11 @@ def _has(text: str, signs: tuple[re.Pattern[str], ...]) -> bool:
 def _argument(call: ast.Call, where: Sequence[Where]) -> ast.expr | None:
     places = (argument(call, w) if isinstance(w, str) else argument(call, "", w) for w in where)
     return next(filter(None, places), None)
+
+
+def _looped_over(source: UnitSource, name: ast.Name) -> ast.expr | None:
+    loops = (each for each in source.ancestors(name) if isinstance(each, ast.For))
+    return next((each.iter for each in loops if last_name(each.target) == name.id), None)
 
 
 def _title(decorator: ast.expr) -> str:

@@ -385,6 +385,64 @@ def view(base):
         open(path)
     open(path)  #! WF101
 
+## code that moves the last slash of a path redirects to any host
+import tornado.web
+class Slash(tornado.web.RequestHandler):
+    def get(self):
+        self.redirect(self.request.path.rstrip("/"))  #! WF102
+    def put(self):
+        self.redirect("/" + self.request.path.rstrip("/").lstrip("/\\\\\\t "))
+    def post(self):
+        self.redirect(self.request.path)
+
+## a conversion's error quotes the text
+from flask import Flask, request
+app = Flask(__name__)
+@app.get("/")
+def view():
+    try:
+        int(request.args["page"])
+    except ValueError as error:
+        return f"<p>{error}</p>"  #! WF104
+
+## a syntax tree is as dangerous as its source
+import ast
+from flask import request
+def define():
+    for node in ast.parse(request.data).body:
+        exec(compile(ast.Module([node], []), "", "exec"))  #! B102
+
+## tools that are registered in a loop
+from mcp import StdioServerParameters
+from mcp.server.fastmcp import FastMCP
+def start(command: str):
+    StdioServerParameters(command=command)  #! B603
+TOOLS = [start]
+def register(server: FastMCP):
+    for tool in TOOLS:
+        server.add_tool(tool)
+
+## a backend is given the name that is typed, and a message the JSON that fills it
+import django, flask
+from google.protobuf.json_format import ParseDict
+class Backend:
+    def authenticate(self, request, username, password):
+        self.connection.search_s("dc=a", 2, f"(uid={username})")  #! WF108
+def create(message):
+    ParseDict(flask.request.json, message)
+    open(message.name)  #! WF101
+
+## a path that is made of many pieces can still be checked
+import os
+from flask import request
+def view(base):
+    names = request.args
+    path = os.path.join(base, names["a"], names["b"], names["c"], names["d"], names["e"])
+    path = os.path.abspath(path)
+    if os.path.commonpath([base, path]) == base:
+        open(path)
+    open(path)  #! WF101
+
 ## a compiled pattern is known under any name, in bytes, and with escaped constants
 import os, re
 from flask import request
@@ -688,5 +746,29 @@ def test_routes_on_an_application_that_is_handed_in(tmp_path):
             @cache.get("files")
             def cached(name: str):
                 open(f"/srv/{name}")
+    """
+    check_project(tmp_path, text)
+
+
+def test_a_column_is_computed_from_the_model_that_its_class_is_named_for(tmp_path):
+    text = """
+        --- models.py
+        from django.db import models
+        class AccessLog(models.Model):
+            path = models.TextField()
+        --- views.py
+        import django
+        from models import AccessLog
+        def view(request):
+            AccessLog.objects.create(path=request.GET["a"])
+        --- admin.py
+        from django.utils.safestring import mark_safe
+        from models import AccessLog
+        class AccessLogAdmin:
+            def link(self, obj):
+                return mark_safe(f"<b>{obj.path}</b>")  #! B703
+        class OtherAdmin:
+            def link(self, obj):
+                return mark_safe(f"<b>{obj.path}</b>")
     """
     check_project(tmp_path, text)

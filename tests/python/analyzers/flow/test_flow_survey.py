@@ -131,7 +131,7 @@ def test_each_effect_that_needs_no_taint_has_a_cue():
             calls = (each.func for each in ast.walk(function) if isinstance(each, ast.Call))
             if {"flag", "prove", "tainted"} & {ast.unparse(each).split(".")[-1] for each in calls}:
                 acting.add(f"{path.stem}.{function.name}")
-    others = {"paths.extract", "secrets.assigned", "secrets.from_environment"}
+    others = {"paths.extract", "secrets.assigned", "secrets.from_environment", "urls.own_path"}
     assert acting & named <= {*SOURCES, *BESIDE_SINKS, *FLAWS, *others}
     assert {*SOURCES, *BESIDE_SINKS, *FLAWS} <= named
 

@@ -64,6 +64,38 @@ def ended(url, folder):
 def _own(url):
     subprocess.run(["git", "clone", url])
 
+## the keys of a filter are data where they are quoted
+class Store:
+    def _where(self, filter):
+        return " AND ".join(f"json_extract(meta, '$.{key}') = ?" for key, _ in filter.items())
+    def _columns(self, filter):
+        return " AND ".join(f"{key} = ?" for key, _ in filter.items())
+    def search(self, filter):
+        self.db.execute("SELECT a FROM t WHERE " + self._where(filter))  #! B608
+        self.db.execute("SELECT a FROM t WHERE " + self._columns(filter))
+
+## a prompt's template needs a sandbox
+from jinja2 import Template
+from jinja2.sandbox import SandboxedEnvironment
+def load(chat_template, template):
+    Template(chat_template)  #! WF105
+    jinja_env = SandboxedEnvironment()
+    jinja_env.from_string(chat_template)
+    Template(template)
+
+## an archive is known by its methods, and `shutil` does not filter a tar file
+import inspect, os, shutil
+def unpack(archive, folder):
+    for name in archive.namelist():
+        open(os.path.join(folder, name), "wb")  #! WF101
+    for name, _ in inspect.getmembers(archive):
+        open(os.path.join(folder, name), "wb")
+def whole(path, folder):
+    shutil.unpack_archive(path, folder)  #! B202
+    shutil.unpack_archive(path, folder, filter="data")
+def packed(path, folder):
+    shutil.unpack_archive(path, folder, "zip")
+
 ## no server may run code in its client
 import pickle, requests
 from urllib.request import urlopen

@@ -57,6 +57,10 @@
   function: functions.set_attribute
 - code: builtins.{eval,exec,compile}()
   function: functions.run_code
+- code: ast.parse()
+  function: functions.syntax_tree
+- propagator: ast.{Module,Expression,fix_missing_locations,unparse}()
+  arguments: <all>
 - code: builtins.{int,float}()
   function: functions.number
 - code: builtins.bytes()

@@ -42,6 +42,11 @@
   except: [queryset, name]
   sure: false
   caller: filter
+- entry-point: "*.authenticate()"
+  imports: django
+  parameters: [request, username]
+  kind: [ldap, sql, command]
+  caller: login
 - entry-point: "*.render()"
   imports: django
   parameters: [name, value]
@@ -86,6 +91,8 @@
 - source: django.http.HttpRequest().headers
   matches: '[^\r\n]*'
   sure: false
+- code: django.http.HttpRequest().{path,path_info}
+  function: urls.own_path
 - source: django.http.HttpRequest().{path,path_info}
   except: [request, redirect, log]
   rules-out: script-scheme
@@ -187,5 +194,9 @@
 - sink: django.core.files.storage.FileSystemStorage().{open,delete,path,listdir}()
   kind: path
   arguments: [0, name, path]
+- sink: django.views.static.serve()
+  kind: folder
+  arguments: [2, document_root]
+  returns: response()
 - code: django.utils._os.safe_join()
   function: paths.joined_safely

@@ -67,7 +67,7 @@
   same-as: docx.document.Document()
 - alias: pptx.Presentation()
   same-as: pptx.presentation.Presentation()
-- sink: os.{rename,renames,replace,link,symlink}()
+- sink: os.{rename,renames,replace,link,symlink}() aiofiles.os.{rename,replace}()
     shutil.{copy,copy2,copyfile,copytree,move,unpack_archive}()
   kind: path
   arguments: [0, 1, src, dst, old, new, filename, extract_dir]
@@ -110,6 +110,15 @@
   kind: path
   from: file
   what: a member of the archive
+- source: "*.{namelist,infolist,getmembers,getnames}()"
+  kind: path
+  from: file
+  what: a member of the archive
+  example: zipfile.ZipFile, tarfile.TarFile
+- propagator: inspect.getmembers()
+  arguments: []
+- code: shutil.unpack_archive()
+  function: paths.unpack
 - source: email.*.get_filename() *.{part,attachment}.get_filename()
   kind: path
   what: the name of an attachment

@@ -68,6 +68,9 @@
   except: redirect
 - source: flask.request.files request.files flask_wtf.file.FileField().data
   from: upload
+- source: flask_{restx,restplus}.*.payload
+  kind: json
+  example: flask_restx.Namespace
 - source: flask.request.json {flask.request,request}.get_json()
   kind: json
   returns: builtins.dict()

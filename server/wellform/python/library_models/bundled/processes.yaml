@@ -38,6 +38,9 @@
   arguments: [0, path]
 - sink: os.startfile()
   kind: program
+- sink: mcp.StdioServerParameters() mcp.client.stdio.StdioServerParameters()
+  kind: program
+  arguments: command
 - code: shutil.which() sys.executable
   function: processes.located
 - sink: "*.exec_command()"

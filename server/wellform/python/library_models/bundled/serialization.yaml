@@ -83,6 +83,9 @@
 - code: "*.{model_validate,model_validate_json,parse_obj,parse_raw}()"
   function: forms.modelled
   example: pydantic.BaseModel
+- propagator: google.protobuf.json_format.{Parse,ParseDict}()
+  arguments: [0, text, js_dict]
+  into: [1, message]
 - code: marshmallow.*.{load,loads}()
   function: forms.loaded
   example: marshmallow.Schema

@@ -113,5 +113,5 @@
 - propagator: ast.literal_eval() {json,ujson,simplejson}.{load,loads}() orjson.loads()
   arguments: <first>
   as: parsed
-- code: json.load() csv.{reader,DictReader}()
+- code: json.{load,loads}() csv.{reader,DictReader}()
   function: peers.parsed

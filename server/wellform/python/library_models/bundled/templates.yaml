@@ -44,6 +44,8 @@
   kind: template
   arguments: [0, source, text, template_string]
   example: jinja2.Environment
+- propagator: jinja2.sandbox.{,Immutable}SandboxedEnvironment().from_string()
+  arguments: []
 - code: mako.*.render() markdown.markdown() markdown.Markdown().convert() mistune.html()
     commonmark.commonmark()
   function: markup.render_unescaped

@@ -27,6 +27,8 @@
   from: upload
 - source: tornado.web.RequestHandler().request.{headers,query}
   matches: '[^\r\n]*'
+- code: tornado.web.RequestHandler().request.{uri,path}
+  function: urls.own_path
 - source: tornado.web.RequestHandler().request.{uri,path}
   matches: '[^\r\n]*'
   except: [request, redirect]

@@ -7,6 +7,7 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
+    LOST,
     UNKNOWN,
     Value,
     constant,
@@ -15,10 +16,13 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.analyzers.flow.effects import markup, text
 from wellform.python.analyzers.flow.effects.plain import tainted
+from wellform.python.analyzers.flow.signature import Signature
 from wellform.python.library_models import kinds
+from wellform.python.semantics import orm
 from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
+_LISTS = re.compile(r"(\w+?)(?:(?:Model)?Admin|Inline|Table)")
 _TARGET = re.compile(r"(?:next|redirect|return|back|success)(?:_?(?:ur[il]|to|page))?|came_from")
 _PLAIN_FIELD = "django.forms.IntegerField()"
 """Or any other field that gives no free text."""
@@ -56,6 +60,16 @@ def _fields_in_a_view(call: Call) -> dict[str, Value]:
     named = call.host.attribute(view, f"{name}_class", call.node).origins
     classes = [each for each in named if isinstance(each, ClassSymbol)]
     return call.host.fields(Value(origins=(Instance(classes[0]),))) if len(classes) == 1 else {}
+
+
+def give_record(function: Signature) -> None:
+    """A column of `PageAdmin` or `PageTable` is computed from a `Page`."""
+    for parameter in (each for each in function.parameters if each.name in ("obj", "record")):
+        unit, value = parameter.site.unit, function.values[parameter.name]
+        if value.origins == UNKNOWN.origins and (listed := _LISTS.fullmatch(unit.owner)):
+            word = re.sub(r"(?<!^)(?=[A-Z])", "_", listed[1]).lower()
+            if model := orm.model_called(function.host.codebase, unit.path, word):
+                function.values[parameter.name] = value._replace(origins=(Instance(model), LOST))
 
 
 def choice_field(call: Call) -> Value:

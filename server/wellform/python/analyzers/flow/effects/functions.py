@@ -21,6 +21,7 @@ from wellform.python.analyzers.flow.domain.values import (
     portion,
 )
 from wellform.python.analyzers.flow.effects import callbacks
+from wellform.python.analyzers.flow.interpreter.frame import frame_of
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import (
@@ -46,6 +47,9 @@ def cast(call: Call) -> Value:
 
 
 def number(call: Call) -> Value:
+    """Its error quotes the text, which a handler in this function may send back as HTML."""
+    for attempt in frame_of(call.host).attempts[-1:] if call.first.has(kinds.HTML) else ():
+        attempt.raised.append(mixed([call.first], kinds.HTML))
     return fold(int if call.name == "int" else float, *call.args[:2]) or HARMLESS
 
 
@@ -142,6 +146,13 @@ def run_code(call: Call) -> Value:
     if call.name != "eval":
         return UNKNOWN
     return edits.decoded(mixed([*given, UNKNOWN]), call.site, restored=kinds.INJECTIONS)
+
+
+def syntax_tree(call: Call) -> Value:
+    """It is as dangerous as its source, unless the function goes through it to vet its nodes."""
+    if re.search(r"walk\(|visit|\braise\b", call.site.unit.text) or not call.first.has(kinds.CODE):
+        return call.host.guess(call)
+    return mixed([call.first, UNKNOWN], kinds.CODE)
 
 
 def partial(call: Call) -> Value:

@@ -11,7 +11,7 @@ from wellform.embedded.text import ANY, Text, either
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, constant, portion
-from wellform.python.analyzers.flow.effects import fastapi, responses, suspects, wsgi
+from wellform.python.analyzers.flow.effects import django, fastapi, responses, suspects, wsgi
 from wellform.python.analyzers.flow.signature import Parameter, Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import RequestRow
@@ -28,6 +28,7 @@ def prepare(requests: Sequence[RequestRow], function: Signature) -> None:
                 function.give(parameter, row.names[0])
     if not function.routes:
         suspects.mark(function)
+        django.give_record(function)
         return
     if any(route.binds == "typed" for route in function.routes):
         fastapi.fill_parameters(function)

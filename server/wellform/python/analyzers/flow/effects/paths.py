@@ -11,7 +11,7 @@ from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
-from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
+from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint, family
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
     HARMLESS,
@@ -93,7 +93,10 @@ def resolved(call: Call) -> Value:
         text = Text(lacks, sample=taint.text.sample)
         return taint.part(label)._replace(text=text, slots=ALONE)
 
-    return retainted(mixed(call.every(0, SELF)), resolve)
+    path = mixed(call.every(0, SELF))
+    if any(each.name[-1] == HOLE for each in path.taints):  # no guard can name such data
+        path = retainted(path, lambda each: each.renamed((call.site, family(each))))
+    return retainted(path, resolve)
 
 
 def relative(call: Call) -> Value:
@@ -209,4 +212,11 @@ def members(call: Call) -> Value:
 
 def extract(call: Call) -> None:
     if call.lacks("filter") and call.argument(0, "member").has(kinds.PATH):
+        call.flag("archive")
+
+
+def unpack(call: Call) -> None:
+    """`shutil` keeps the members of a zip file in their folder, but not those of a tar file."""
+    is_zip = re.search(r"(?i)(?<![a-z])zip|\.whl", call.site.unit.text)
+    if call.argument(0, "filename").doubt and call.lacks("filter") and not is_zip:
         call.flag("archive")

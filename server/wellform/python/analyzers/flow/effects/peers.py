@@ -17,7 +17,7 @@ def fetched(call: Call) -> Value | None:
     is_a_key = url.constants and "://" not in url.text  # as for a `session` that is a dict
     if is_a_key or len(url.names) < len(url.origins):
         return None
-    is_any_server = url.doubt and not (url.is_setting or url.text)
+    is_any_server = url.identity and not url.is_setting  # as a parameter has
     is_a_download = is_any_server and not WRITING_WORDS.isdisjoint(words(call.site.unit.text))
     if not (dangers := _nearby(call) | (kinds.PATH if is_a_download else 0)):
         return None
@@ -35,7 +35,7 @@ def member(call: Call) -> Value | None:
     unit = call.site.unit
     if not unit.name or "__file__" in unit.text or not _nearby(call) & kinds.CODE:
         return None
-    return tainted(call, kinds.CODE, Provenance.PRESUMED, what="the content of a file")
+    return tainted(call, kinds.CODE, Provenance.PRESUMED, what="the content of a document")
 
 
 def _nearby(call: Call) -> int:

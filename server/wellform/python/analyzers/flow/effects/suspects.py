@@ -4,30 +4,34 @@ This is how data enters a library by default. Its other parameters are its calle
 """
 
 import re
+from collections.abc import Iterator
 
-from wellform.python.analyzers.flow.relevance.signs import CLIMBS, CLONES
-from wellform.python.analyzers.flow.signature import Parameter, Signature
+from wellform.python.analyzers.flow.relevance import signs
+from wellform.python.analyzers.flow.signature import Signature
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
+from wellform.python.semantics.index.units import Unit
 
-_REMOTE = re.compile(r"(?:\w*_)?(?:url|uri|remote|repo|repository)")
+_REMOTE = r"(?:\w*_)?(?:url|uri|remote|repo|repository)"
 _JOINS = re.compile(r"join(?:path)?\(| / ")
+_DOTS = r"""["']\.\./?["']"""
 
 
 def mark(function: Signature) -> None:
-    unit = function.parameters[0].site.unit if function.parameters else None
-    if unit and ".." in unit.text and CLIMBS.search(unit.text) and _JOINS.search(unit.text):
-        for each in (p for p in function.parameters if _is_tested(p, unit.text)):
-            what = f"`{each.name}`, which is checked for `..`,"
-            function.taint(each, kinds.PATH, Provenance.PRESUMED, what=what)
-    if unit and CLONES.search(unit.text) and not unit.name.startswith("_"):
-        for each in (p for p in function.parameters if _REMOTE.fullmatch(p.name)):
-            function.taint(
-                each, kinds.COMMAND, Provenance.PRESUMED, what=f"the caller's `{each.name}`"
-            )
+    for name, danger in _suspects(function.parameters[0].site.unit) if function.parameters else ():
+        for each in (p for p in function.parameters if re.fullmatch(name, p.name)):
+            function.taint(each, danger, Provenance.PRESUMED, what=f"the caller's `{each.name}`")
 
 
-def _is_tested(parameter: Parameter, code: str) -> bool:
-    name, dots = parameter.name, r"""["']\.\./?["']"""
-    tests = rf"{dots} (?:not )?in (?:\w*Path\()?{name}\b|\b{name}\.(?:replace|startswith)\({dots}"
-    return bool(re.search(tests, code))
+def _suspects(unit: Unit) -> Iterator[tuple[str, int]]:
+    """Each as a pattern for its name, with the kind of sink that it is followed to."""
+    code = unit.text
+    if signs.tests_for_dots(code) and _JOINS.search(code):
+        tests = rf"{_DOTS} (?:not )?in (?:\w*Path\()?(\w+)|(\w+)\.(?:replace|startswith)\({_DOTS}"
+        yield from (("".join(each), kinds.PATH) for each in re.findall(tests, code))
+    if signs.clones(code) and not unit.name.startswith("_"):
+        yield _REMOTE, kinds.COMMAND
+    for name in signs.filters_with_quoted_keys(code):
+        yield name, kinds.SQL
+    if signs.compiles_a_prompt(code):
+        yield signs.PROMPT, kinds.TEMPLATE

@@ -43,6 +43,7 @@ FLAWS = {
     "flask.run": ("debug", "use_debugger"),
     "functions.run_code": (),
     "paths.change_mode": (),
+    "paths.unpack": (),
     "paths.resolved": (".startswith", ".commonprefix"),
     "responses.set_cookie": (),
     "secrets.decode_token": (),

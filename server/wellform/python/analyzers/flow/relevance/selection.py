@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from wellform.embedded import patterns
 from wellform.python.analyzers.flow.relevance.cues import Cue
-from wellform.python.analyzers.flow.relevance.signs import ADJACENT_REPEATS, CLIMBS, CLONES
+from wellform.python.analyzers.flow.relevance.signs import ADJACENT_REPEATS, shows_a_suspect
 from wellform.python.analyzers.flow.relevance.words import mentions, without_prose, words
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Unit
@@ -25,9 +25,7 @@ def has_telling_string(code: str) -> bool:
     """Whether it may hold a query, a URL with a password, a pattern that blows up, or a sign."""
     if patterns.repeats_a_group(code) and any(each in code for each in ("\\", "[^", "re.")):
         return True
-    if _has_adjacent_repeats(code) or (".." in code and CLIMBS.search(code)):
-        return True
-    if ("clone" in code or "ls-remote" in code) and CLONES.search(code):
+    if _has_adjacent_repeats(code) or shows_a_suspect(code):
         return True
     code = code.lower()
     if ("://" in code or "'" in code) and _LOGIN_OR_OPERAND.search(code):

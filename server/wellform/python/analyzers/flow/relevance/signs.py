@@ -7,9 +7,11 @@ import re
 
 from wellform.python.library_models import kinds
 
-CLIMBS = re.compile(r"""\.\./?["'](?: in | not in |, ?["']|\))""")
-"""A test for `..`, or its removal."""
-CLONES = re.compile(r"""["'](?:clone|ls-remote)["'],""")
+_DOTS = re.compile(r"""\.\./?["'](?: in | not in |, ?["']|\))""")
+_CLONES = re.compile(r"""["'](?:clone|ls-remote)["'],""")
+_FILTERS = re.compile(r"for (\w+), \w+ in (\w*(?:filter|where|metadata)\w*)\.items\(\)")
+PROMPT = r"\w*(?:chat|prompt)_template\w*"
+_COMPILES_A_PROMPT = re.compile(rf"(?:Template|from_string)\((?:source=)?{PROMPT}[,)]")
 NAMES_A_PATTERN = re.compile(r"(?i)(?:\w*_)?(?:re|regexp?|pattern)")
 FOREIGN_TEXT = re.compile(
     r"(?:\w*_)?(?:ur[il]|headers?|html|xml|svg|css|markdown|e?mail|cookie|agent|body|response"
@@ -28,3 +30,28 @@ SINK_WORDS = {
 """What a server answers is followed for a kind only from a module with one of its words."""
 WRITING_WORDS = frozenset({"wb", ".write_bytes", ".write_text"})
 """And as a path only from a function with one of these."""
+
+
+def shows_a_suspect(code: str) -> bool:
+    """See `effects/suspects.py`."""
+    tests = tests_for_dots, clones, filters_with_quoted_keys, compiles_a_prompt
+    return any(test(code) for test in tests)
+
+
+def tests_for_dots(code: str) -> bool:
+    return ".." in code and bool(_DOTS.search(code))
+
+
+def clones(code: str) -> bool:
+    return ("clone" in code or "ls-remote" in code) and bool(_CLONES.search(code))
+
+
+def filters_with_quoted_keys(code: str) -> list[str]:
+    """A key between quotes is data, as in `'$.{key}'`, where a bare one may be a column's name."""
+    loops = _FILTERS.findall(code) if "}'" in code else ()
+    return [name for key, name in loops if f"{{{key}}}'" in code]
+
+
+def compiles_a_prompt(code: str) -> bool:
+    """Such templates come with downloaded models, or from an application's users."""
+    return "t_template" in code and bool(_COMPILES_A_PROMPT.search(code))
