@@ -113,26 +113,26 @@ class Project:
     def naming(self, path: Path) -> set[Path] | None:
         """The other files around `path` that may mention its module; None if there are too many."""
         files, name = self.files.original, module_name(path).encode(errors="replace")
-        index = self.facts.recent(_index, files, files.neighbours(path), files.revision)
+        index = self.facts.recent(_index, files, self._scope(path), files.revision)
         return None if index is None else self._others(path, _literal(name), index.get(name, ()))
 
     def deriving(self, path: Path, name: str) -> set[Path] | None:
         """The other files around `path` that may subclass `name`; None if there are too many."""
         files, word = self.files.original, name.encode()
-        index = self.facts.recent(_by_word, files, files.neighbours(path), bases, files.revision)
+        index = self.facts.recent(_by_word, files, self._scope(path), bases, files.revision)
         return None if index is None else self._others(path, _as_base(name), index.get(word, ()))
 
     def defining(self, path: Path, name: str) -> set[Path] | None:
         """The same for the files that may have a method called `name`."""
         files, word = self.files.original, name.encode()
-        index = self.facts.recent(_by_word, files, files.neighbours(path), _methods, files.revision)
+        index = self.facts.recent(_by_word, files, self._scope(path), _methods, files.revision)
         pattern = _literal(b"def " + word)
         return None if index is None else self._others(path, pattern, index.get(word, ()))
 
     def calling(self, path: Path, names: Collection[str]) -> set[Path] | None:
         """The same for the files that may call one of the `names`."""
         files, words = self.files.original, [each.encode() for each in names]
-        scope = files.neighbours(path)
+        scope = self._scope(path)
         index = self.facts.recent(_by_word, files, scope, _CALLED.findall, files.revision)
         if index is None:
             return None
@@ -141,25 +141,31 @@ class Project:
 
     def search(self, near: Path, pattern: re.Pattern[bytes]) -> set[Path] | None:
         """The other files around `near` whose text matches; None if there are too many to read."""
-        files, scope = self.files, self.files.neighbours(near)
-        inputs = files.original, scope, pattern, self.modules, files.revision
+        files = self.files
+        inputs = files.original, self._scope(near), pattern, self.modules, files.revision
         saved = self.facts.recent(_matching, *inputs, versions=128)
         return None if saved is None else self._others(near, pattern, saved)
 
     def templates(self, near: Path, name: str) -> tuple[Path, ...]:
         """The saved files around `near` that have this name, and may be templates."""
         files = self.files.original
-        scope = self.facts.recent(_scope, files, near.parent, files.revision, versions=1024)
-        listed = self.facts.recent(FileTree.saved_templates, files, *scope, files.revision)
+        listed = self.facts.recent(
+            FileTree.saved_templates, files, *self._scope(near), files.revision
+        )
         if self.files.observed:
             self.files.observed.templates[near, name] = listed.get(name, ())
         return listed.get(name, ())
+
+    def _scope(self, path: Path) -> _Scope:
+        files = self.files.original
+        state = files.folders, files.revision
+        return self.facts.recent(_scope_of, files, path.parent, state, versions=1024)
 
     def _others(self, path: Path, pattern: re.Pattern[bytes], saved: Collection[Path]) -> set[Path]:
         """A buffer counts only if it matches, so that opening a file changes no answer."""
         files = self.files
         files.note_search(pattern, saved)
-        folder, _ = files.neighbours(path)
+        folder, _ = self._scope(path)
         edited = (each for each in files.buffers if each.is_relative_to(folder))
         found = {each for each in saved if each not in files.buffers}
         found.update(each for each in edited if pattern.search(files.data(each)))
@@ -194,7 +200,7 @@ def _imported(module: ast.Module) -> frozenset[str]:
     return frozenset(names)
 
 
-def _scope(files: FileTree, folder: Path, _revision: int) -> _Scope:
+def _scope_of(files: FileTree, folder: Path, _state: object) -> _Scope:
     return files.neighbours(folder / "-")
 
 
