@@ -268,6 +268,14 @@ def test_a_new_route_is_seen_by_each_file_that_shares_the_list_of_routes(project
     assert printed == run(".", "--no-cache")
 
 
+@pytest.mark.parametrize("name", ["LICENSE", "PKG-INFO", "shop-1.0.dist-info/METADATA"])
+def test_a_project_that_comes_to_be_published_is_judged_again(project, run, name):
+    put(project / "shop/keys.py", "from . import disk\nAPI_KEY = 'q8Zr2Lk9Xv4Tb7Nw1Hs6'\n")
+    assert "keys.py" in run(".").stdout
+    put(project / name, "Apache License")
+    assert "keys.py" not in run(".").stdout
+
+
 def test_a_trace_follows_the_lines_of_another_file(project, run):
     first = run(".")
     put(project / "shop/disk.py", f"\n\n{FILES['shop/disk.py']}")

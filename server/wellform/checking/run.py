@@ -18,6 +18,7 @@ from wellform.python.analyzers.flow.effects import library
 from wellform.python.analyzers.flow.relevance.cues import Cue
 from wellform.python.analyzers.flow.relevance.survey import Carrier, survey
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
+from wellform.python.analyzers.hygiene.places import is_unpacked_wheel
 from wellform.python.files.walk import MODULE_SUFFIXES
 from wellform.python.library_models.loading import table_for
 from wellform.python.library_models.table import Table
@@ -153,7 +154,9 @@ class Run:
         """The settings and the project of a file. They are the same for those beside it."""
         if (folder := job.file.parent) not in self._configurations:
             own = configuration(job.file, job.settings, self._table(job))
-            self._configurations[folder] = repr((own, job.folders, self._scope(job)))
+            scope = self._scope(job)
+            place = job.folders, scope, is_unpacked_wheel(scope[0])
+            self._configurations[folder] = repr((own, place))
         return self._configurations[folder]
 
     def _table(self, job: Job) -> Table:

@@ -45,10 +45,14 @@ def is_published(source: ProjectFile) -> bool:
     files = source.project.files
     if (root := source.path and files.root(source.path)) is None:
         return False
-    if files.is_file(root / "PKG-INFO") or any(map(files.is_folder, root.glob("*.dist-info"))):
+    if files.is_file(root / "PKG-INFO") or is_unpacked_wheel(root):
         return True
     licences = filter(files.is_file, (root / name for name in _LICENCES))
     return any(_OPEN_SOURCE.search(files.data(each)) for each in licences)
+
+
+def is_unpacked_wheel(root: Path) -> bool:
+    return any(root.glob("*.dist-info"))
 
 
 def is_test_support(source: Source, node: ast.AST) -> bool:

@@ -62,7 +62,7 @@ def call_function(
         is_followed(v) or _is_function(v) for v in records.passed(frame, function, given)
     )
     if function.position or is_worth_it or records.are_read_by(frame, function, call.given):
-        if _is_too_far(frame.depth, given):
+        if _is_too_far(frame.depth, function, given):
             return None
         if any(v.has(kinds.INJECTIONS) for v in given) and (own := decorators.own(frame, function)):
             whole = replace(call, args=[*filter(None, [first]), *call.args])
@@ -71,7 +71,7 @@ def call_function(
         return _with_arguments(frame, call, function, callee, first)
     frame.set_all(frame.state.escape(given))
     has_result = call.is_used and _GIVES_A_RESULT.search(function.unit.text)
-    if not has_result and not (_may_stop(function) and frame.state.has_taints):
+    if not has_result and not (_is_short(function) and frame.state.has_taints):
         return UNKNOWN  # whether it returns at all could only matter to tainted data
     summary = frame.ask(
         Invocation(replace(function, role=FunctionKind.FUNCTION), is_shallow=frame.is_shallow)
@@ -235,17 +235,20 @@ def _captured(closure: Value) -> dict[str, Value]:
     return {str(key)[1:]: value for key, value in (closure.parts.known if closure.parts else ())}
 
 
-def _may_stop(function: FunctionSymbol) -> bool:
-    """Whether it may never return. Only a short function is there just to raise."""
+def _is_short(function: FunctionSymbol) -> bool:
+    """Only a short function is there just to raise, or to clean a value."""
     return function.unit.text.count("\n") < _SHORT_LINES
 
 
-def _is_too_far(depth: int, given: Sequence[Value]) -> bool:
-    """A guess is reported only within two calls. The next depth may be its first, though."""
+def _is_too_far(depth: int, function: FunctionSymbol, given: Sequence[Value]) -> bool:
+    """A guess is not reported in a third call, so it goes only into a helper that may clean it.
+
+    The depth after the detailed ones is also that of a guess's first call.
+    """
     if depth == _DEEPEST:
         return not any(is_grave(each) or each.has(kinds.REQUEST) for each in given)
     is_guess = any(v.taints for v in given) and not any(v.is_sure or _is_function(v) for v in given)
-    return is_guess and depth in (_DETAILED_CALLS, _DETAILED_CALLS + 2)
+    return is_guess and depth in (_DETAILED_CALLS, _DETAILED_CALLS + 2) and not _is_short(function)
 
 
 def _is_function(value: Value) -> bool:
