@@ -385,7 +385,7 @@ def view(base):
         open(path)
     open(path)  #! WF101
 
-## code that moves the last slash of a path redirects to any host
+## code that drops the last slash of a path redirects to any host
 import tornado.web
 class Slash(tornado.web.RequestHandler):
     def get(self):
@@ -393,7 +393,7 @@ class Slash(tornado.web.RequestHandler):
     def put(self):
         self.redirect("/" + self.request.path.rstrip("/").lstrip("/\\\\\\t "))
     def post(self):
-        self.redirect(self.request.path)
+        self.redirect(self.request.path + "/")
 
 ## a conversion's error quotes the text
 from flask import Flask, request
@@ -404,6 +404,10 @@ def view():
         int(request.args["page"])
     except ValueError as error:
         return f"<p>{error}</p>"  #! WF104
+    try:
+        int(request.args["size"])
+    except KeyError as error:
+        return f"<p>{error}</p>"
 
 ## a syntax tree is as dangerous as its source
 import ast

@@ -48,9 +48,18 @@ def cast(call: Call) -> Value:
 
 def number(call: Call) -> Value:
     """Its error quotes the text, which a handler in this function may send back as HTML."""
-    for attempt in frame_of(call.host).attempts[-1:] if call.first.has(kinds.HTML) else ():
-        attempt.raised.append(mixed([call.first], kinds.HTML))
+    frame = frame_of(call.host)
+    if frame.attempts and call.first.has(kinds.HTML) and _is_caught(call):
+        frame.attempts[-1].raised.append(mixed([call.first], kinds.HTML))
     return fold(int if call.name == "int" else float, *call.args[:2]) or HARMLESS
+
+
+def _is_caught(call: Call) -> bool:
+    """Whether the nearest `try` around it gives a `ValueError` a name."""
+    nodes = ast.walk(call.host.codebase.tree(call.site.unit).node)
+    around = [n for n in nodes if isinstance(n, ast.Try) and call.node in ast.walk(n)]
+    named = (each.type for n in around[-1:] for each in n.handlers if each.name)
+    return any(re.search(r"\b(?:ValueError|Exception)\b", ast.unparse(e)) for e in named if e)
 
 
 def to_bytes(call: Call) -> Value:

@@ -35,7 +35,7 @@ _SAFE = {"quote": "/", "quote_plus": "", "iri_to_uri": _IN_AN_IRI}
 _ESCAPE = frozenset("%+0123456789ABCDEF")
 _FIELDS = ("scheme", "netloc", "path", "params", "query", "fragment")
 
-_MOVES_A_SLASH = re.compile(r"""(?:path|uri)(?:\(\))?(?: \+ |\.rstrip\()["']/["'](?! \+)""")
+_DROPS_A_SLASH = re.compile(r"""(?:path|uri)\.rstrip\(["']/["']\)(?! \+)""")
 _ANY_PATH = Text(frozenset({"\r", "\n", Trait.SCRIPT_SCHEME}), starts=frozenset("/"))
 _IN_DOMAIN = Evidence(Text(frozenset(HOST_TRAITS[:1]), sample="https://evil.test\\.allowed.test"))
 _CHOSEN_NAME = Evidence(lacking(HOST_TRAITS[:2]))
@@ -66,9 +66,9 @@ def own_root(_: Call) -> Value:
 
 
 def own_path(call: Call) -> Value | None:
-    """Code that adds or drops the last slash serves any path, even `//evil.test/`."""
+    """Code that drops the last slash serves any path, even `//evil.test/`."""
     code = call.site.unit.text
-    if "redirect" not in code.lower() or not _MOVES_A_SLASH.search(code):
+    if "redirect" not in code.lower() or not _DROPS_A_SLASH.search(code):
         return None
     return tainted(call, kinds.TEXT & ~kinds.REQUEST_URL, text=_ANY_PATH)
 
