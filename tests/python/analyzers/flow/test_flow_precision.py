@@ -23,6 +23,18 @@ open(os.path.join("/srv", str(other).replace("\\", "/")))  #! WF101
 if os.path.basename(t) == t and os.path.dirname(u) != u:
     open(os.path.join("/srv", t))
     open(os.path.join("/srv", u))  #! WF101
+## a word that needs no quotes is plain
+import shlex
+if shlex.quote(t) == t:
+    run("echo '" + t + "'")
+    run("git clone " + t)  #!
+    open("/srv/" + t)  #! WF101
+if f"'{u[1:-1]}'" == u or shlex.quote(u[1:-1]) == u or shlex.quote(t) == u:
+    run("echo '" + u + "'")  #!
+if shlex.quote(u[1:-1]) == u:
+    run("echo '" + u + "'")  #!
+if f"'{u[1:-1]}'" == u:
+    run("echo " + u)  #!
 ## data that is filled into the words of a set command does not choose the program
 import shlex
 subprocess.run([word.replace("%format", t) for word in shlex.split(c.encoder)])

@@ -1,5 +1,7 @@
 """What a test shows about the data that passes it, or fails it."""
 
+import shlex
+
 from wellform.embedded import paths
 from wellform.embedded.context import Slot
 from wellform.embedded.text import (
@@ -17,6 +19,7 @@ from wellform.embedded.text import (
 )
 from wellform.python.analyzers.flow.domain.evidence import (
     INSIDE,
+    Changed,
     Checks,
     Decides,
     Evidence,
@@ -31,6 +34,7 @@ from wellform.python.library_models import kinds
 
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
 ANCESTORS = Decides("ancestors", INSIDE)
+_PLAIN_WORD = made_of(lambda character: shlex.quote(character) == character)
 _CONTAINERS = frozenset({"builtins.dict()", "builtins.list()"})
 
 
@@ -140,8 +144,17 @@ def alike(a: Value, b: Value) -> Checks:
     """Two strings are equal, so that each can only be what the other can."""
     pairs = ((x, y) for x, y in ((a, b), (b, a)) if len(y.taints) == 1)
     pairs = ((x, y) for x, y in pairs if y.is_traced or _is_made_from(y.taints[0], x))
-    known = ((x, y.taints[0]) for x, y in pairs if y.taints[0].slots == ALONE)
-    return tuple(check for x, taint in known for check in limited(x, taint.text.flattened()))
+    return tuple(check for x, y in pairs for check in _equal_to(x, y.taints[0]))
+
+
+def _equal_to(value: Value, other: Taint) -> Checks:
+    """A text equals its own quoted form only if `shlex.quote` has found no need for quotes."""
+    edit = other.name[-1]
+    is_escaped = type(edit) is Changed and edit.removes == {"'"} and not edit.may_join
+    is_its_own = [other.name[:-1]] == [each.name for each in value.taints]
+    if is_escaped and is_its_own and other.slots == (Slot("'", "'"),):
+        return limited(value, _PLAIN_WORD)
+    return limited(value, other.text.flattened()) if other.slots == ALONE else ()
 
 
 def _is_made_from(taint: Taint, whole: Value) -> bool:

@@ -245,10 +245,12 @@ def _is_too_far(depth: int, function: FunctionSymbol, given: Sequence[Value]) ->
 
     The depth after the detailed ones is also that of a guess's first call.
     """
+    if _is_short(function) and any(each.has(kinds.INJECTIONS) for each in given):
+        return False
     if depth == _DEEPEST:
         return not any(is_grave(each) or each.has(kinds.REQUEST) for each in given)
     is_guess = any(v.taints for v in given) and not any(v.is_sure or _is_function(v) for v in given)
-    return is_guess and depth in (_DETAILED_CALLS, _DETAILED_CALLS + 2) and not _is_short(function)
+    return is_guess and depth in (_DETAILED_CALLS, _DETAILED_CALLS + 2)
 
 
 def _is_function(value: Value) -> bool:
