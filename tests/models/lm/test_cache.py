@@ -3,6 +3,7 @@
 import random
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
@@ -11,6 +12,7 @@ import pytest
 
 from marked import engine_with, request, split
 from scripted import FakeRuntime, byte_tokenizer
+from wellform.core.errors import StoppedError
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
@@ -42,6 +44,27 @@ def test_a_short_prompt_is_kept_while_a_long_one_is_read_ahead():
     assert runtime.tokens_read == 34 + 500
 
 
+def test_reading_ahead_gets_on_though_each_key_stops_it_at_once():
+    cache, stop, long, left = PromptCache(checksummer()), Event(), [2] * 200, []
+    stop.set()
+    for typed in range(4):
+        cache.read([1] * 30 + [9] * typed, Event())
+        with suppress(StoppedError):
+            cache.read(long, stop)
+        left.append(cache.unread(long))
+    assert left == [136, 72, 8, 0]
+
+
+def test_what_was_written_after_a_prompt_outlasts_the_reading_of_another():
+    cache = PromptCache(runtime := checksummer())
+    written = [[1] * 30 + [9] * count for count in range(5)]
+    first = [cache.read(each, Event()) for each in written]
+    cache.read([2] * 100, Event())
+    passes = runtime.passes
+    assert [cache.read(each, Event()) for each in written] == first
+    assert runtime.passes == passes
+
+
 def test_the_pace_is_that_of_the_quickest_passes():
     pace = Pace()
     assert pace.token_share == LEAST_TOKEN_SHARE
@@ -51,7 +74,7 @@ def test_the_pace_is_that_of_the_quickest_passes():
 
 
 def test_the_cache_stays_within_its_budget_and_drops_the_oldest():
-    cache = PromptCache(checksummer(), max_bytes=2 * 200 * 8)
+    cache = PromptCache(checksummer(), max_bytes=2 * 250 * 8)
     for file in range(5):
         cache.read([file] * 200, Event())
     assert [cache.unread([file] * 200) for file in range(5)] == [200, 200, 0, 0, 0]

@@ -205,7 +205,17 @@ def test_past_the_budget_the_nearest_files_stay(folder, monkeypatch):
     assert [copied(index, found, each) for each in ("far =", "near =")] == ["", "2"]
 
 
-def test_a_stopped_update_goes_on_later(folder):
+def test_an_update_gets_some_time_though_a_key_stops_it_at_once(folder, monkeypatch):
+    monkeypatch.setattr(token_index, "_LEAST_SECONDS", 60)
+    (folder / "other.py").write_text("size = 1")
+    index, found, stop = TokenIndex(BYTES), sources(folder), Event()
+    stop.set()
+    index.update(found, stop)
+    assert copied(index, found, "size =") == "1"
+
+
+def test_a_stopped_update_goes_on_later(folder, monkeypatch):
+    monkeypatch.setattr(token_index, "_LEAST_SECONDS", 0)
     (folder / "other.py").write_text("size = 1")
     index, found, stop = TokenIndex(BYTES), sources(folder), Event()
     stop.set()

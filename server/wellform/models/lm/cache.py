@@ -17,13 +17,19 @@ _CHUNK_TOKENS = 64
 _KEPT_LOGITS = 48
 _WORTH_A_COPY = 48
 """Fewer tokens than this are quicker to prefill again than a long prompt is to save."""
-_MAX_BYTES = 160_000_000
+_MAX_BYTES = 128_000_000
+"""Two long prompts of the default model."""
 
 
 @dataclass(frozen=True, eq=False)
 class _SavedPrompt:
     tokens: list[int]
     layers: Sequence[Layer]
+    logits: dict[int, Logits]
+
+    @property
+    def size(self) -> int:
+        return sum(each.nbytes for each in (*self.layers, *self.logits.values()))
 
 
 class PromptCache:
@@ -49,16 +55,21 @@ class PromptCache:
     def read(self, tokens: list[int], stop: Event, draft: Callable[[], list[int]] = list) -> Logits:
         """Return the logits that follow `tokens`. A stop between chunks keeps the work.
 
-        If that takes a pass, it also reads a `draft` of what comes next, in case it is asked.
+        The first chunk is always read. Otherwise steady typing on a slow machine would stop every
+        attempt to read ahead, and the model would never see more than a few lines.
+
+        The last pass also reads a `draft` of what comes next, in case it is asked.
         """
-        if len(tokens) in self._logits and tokens == self._tokens[: len(tokens)]:
+        if not self._has_logits(tokens):
+            self._runtime.select([0])
+            self._swap_in(tokens)
+        if self._has_logits(tokens):
             return self._logits[len(tokens)]
-        self._runtime.select([0])
-        self._swap_in(tokens)
-        for start in range(_shared_length(self._tokens, tokens[:-1]), len(tokens), _CHUNK_TOKENS):
-            self._cut(start)
-            if stop.is_set():
+        first = _shared_length(self._tokens, tokens[:-1])
+        for start in range(first, len(tokens), _CHUNK_TOKENS):
+            if start > first and stop.is_set():
                 raise StoppedError
+            self._cut(start)
             chunk = tokens[start : start + _CHUNK_TOKENS]
             drafted = draft() if start + len(chunk) == len(tokens) else []
             started = time.perf_counter()
@@ -76,6 +87,9 @@ class PromptCache:
         self._cut(len(tokens))
         return logits
 
+    def _has_logits(self, tokens: list[int]) -> bool:
+        return len(tokens) in self._logits and tokens == self._tokens[: len(tokens)]
+
     def _cut(self, length: int) -> None:
         self._tokens = self._tokens[:length]
         kept = range(length - _KEPT_LOGITS, length + 1)
@@ -87,12 +101,13 @@ class PromptCache:
         best = max(self._saved, key=lambda each: _shared_length(each.tokens, tokens), default=None)
         if _is_worth_a_copy(self._tokens, tokens):
             self._evict_similar(self._tokens)
-            self._saved.append(_SavedPrompt(self._tokens, self._runtime.save(len(self._tokens))))
+            layers = self._runtime.save(len(self._tokens))
+            self._saved.append(_SavedPrompt(self._tokens, layers, self._logits))
         if best and _shared_length(best.tokens, tokens) > held:
             self._runtime.restore(best.layers)
-            self._tokens, self._logits = best.tokens, {}
+            self._tokens, self._logits = best.tokens, best.logits
             self._evict_similar(tokens)
-        while sum(layer.nbytes for each in self._saved for layer in each.layers) > self._max_bytes:
+        while sum(each.size for each in self._saved) > self._max_bytes:
             del self._saved[0]
 
     def _evict_similar(self, tokens: list[int]) -> None:

@@ -35,6 +35,8 @@ GAP = (1 << _TOKEN_BITS) - 1
 _MARGIN = np.full(LONGEST_MATCH, GAP, np.int32)
 _REST_FOR_EACH_SECOND = 20
 """How long to wait before listing the files again, if only their revision has changed."""
+_LEAST_SECONDS = 0.1
+"""An update works for this long before it heeds a stop, or steady typing would starve it."""
 
 
 class Matches(NamedTuple):
@@ -96,13 +98,14 @@ class TokenIndex:
         """Read the files that are new or have changed. If stopped, it goes on the next time."""
         for piece in sources.own():
             self._piece(piece)
+        due = time.monotonic() + _LEAST_SECONDS
         while self._work or (
             sources.revision != self._revision and time.monotonic() >= self._resting_until
         ):
             if self._work is None:
                 self._work, self._revision = self._steps(sources), sources.revision
             for _ in self._work:
-                if stop.is_set():
+                if stop.is_set() and time.monotonic() >= due:
                     raise StoppedError
             self._work = None
 
