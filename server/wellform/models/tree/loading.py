@@ -1,14 +1,14 @@
 """Loads a tree model from its checkpoint folder."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from threading import Event
-from typing import Protocol
+from typing import Any, Protocol
 
 import ml_dtypes  # noqa: F401  # teaches numpy bfloat16
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 from wellform.core.comment_requests import Intent
 from wellform.core.errors import ModelError
@@ -20,7 +20,7 @@ from wellform.models.tree.generator import TreeModel
 from wellform.models.tree.inference import Decoding
 from wellform.models.tree.layers import Floats, Layers
 from wellform.models.tree.numbering import Numbering, Subwords, Words
-from wellform.models.tree.reading import BertReader, BiLstmReader
+from wellform.models.tree.reading import WORD_VECTORS, BertReader, BiLstmReader
 from wellform.settings import Settings
 
 
@@ -59,9 +59,9 @@ def _reader(blueprint: Blueprint, trained: Layers, encoder: Path | None) -> _Sen
     if encoder is None:
         return BiLstmReader(trained, blueprint.words)
     config = json.loads((encoder / "config.json").read_bytes())
-    base = _layers(encoder.glob("model*.safetensors"), prefix="bert.")
-    if BertReader.can_read(base, config):
-        return BertReader(trained, base, encoder, config)
+    paths = list(encoder.glob("model*.safetensors"))
+    if BertReader.can_read(base := _layers(paths, prefix="bert."), config):
+        return BertReader(trained, base, _WordVectors(paths), encoder, config)
     with explaining_missing_libraries():
         from wellform.models.tree.encoders import TorchReader
 
@@ -69,5 +69,31 @@ def _reader(blueprint: Blueprint, trained: Layers, encoder: Path | None) -> _Sen
 
 
 def _layers(paths: Iterable[Path], prefix: str = "") -> Layers:
-    named = (pair for path in paths for pair in load_file(path).items())
-    return Layers({name.removeprefix(prefix): np.asarray(e, np.float32) for name, e in named})
+    return Layers(
+        {
+            name.removeprefix(prefix): np.asarray(file.get_tensor(name), np.float32)
+            for name, file in _tensors(paths)
+            if name.removeprefix(prefix) != WORD_VECTORS
+        }
+    )
+
+
+def _tensors(paths: Iterable[Path]) -> Iterator[tuple[str, Any]]:
+    """The name of each, with its open file."""
+    for path in paths:
+        file: Any = safe_open(path, "np")
+        yield from ((name, file) for name in file.keys())  # noqa: SIM118
+
+
+class _WordVectors:
+    """Left on disk, since they are half of the encoder and a sentence needs only a few."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        tables = (file.get_slice(n) for n, file in _tensors(paths) if n.endswith(WORD_VECTORS))
+        [self._table] = tables
+
+    def __len__(self) -> int:
+        return int(self._table.get_shape()[0])
+
+    def __getitem__(self, word: int) -> Floats:
+        return np.asarray(self._table[word : word + 1][0], np.float32)

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from wellform.models.tree.layers import Floats, Layers, gelu, lstm_step, softmax
 from wellform.models.tree.numbering import Subwords, Words
 from wellform.transitions.substitution import PLACEHOLDERS
+
+WORD_VECTORS = "embeddings.word_embeddings.weight"
 
 
 class BiLstmReader:
@@ -36,20 +38,27 @@ class BiLstmReader:
         return np.stack(states)
 
 
+class Rows(Protocol):
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, row: int, /) -> Floats: ...
+
+
 class BertReader:
     """BERT itself, as MiniLM is. The rest of its family differs in details, and needs torch."""
 
     def __init__(
-        self, trained: Layers, base: Layers, folder: Path, config: Mapping[str, Any]
+        self, trained: Layers, base: Layers, words: Rows, folder: Path, config: Mapping[str, Any]
     ) -> None:
+        """It takes over the weights of `base`, and changes them."""
         updates, self._config = trained.under("bert.").weights, config
         weights = {**base.weights, **updates}
         for name in (each.removesuffix(".down") for each in updates if each.endswith(".down")):
             low_rank = weights.pop(f"{name}.down") @ weights.pop(f"{name}.up")
-            weights[f"{name}.weight"] = weights[f"{name}.weight"] + low_rank.T
-        known = weights.pop("embeddings.word_embeddings.weight")
-        self._vectors = np.vstack([known, trained.weights["placeholders"]])
-        self._bert, self.splitter = Layers(weights), Subwords(folder, len(known))
+            weights[f"{name}.weight"] += low_rank.T
+        self._words: Rows = weights.get(WORD_VECTORS, words)  # full fine-tuning has its own
+        self._placeholders = trained.weights["placeholders"]
+        self._bert, self.splitter = Layers(weights), Subwords(folder, len(words))
 
     @staticmethod
     def can_read(base: Layers, config: Mapping[str, Any]) -> bool:
@@ -60,7 +69,8 @@ class BertReader:
 
     def __call__(self, pieces: list[int]) -> Floats:
         bert, epsilon = self._bert, self._config.get("layer_norm_eps", 1e-12)
-        states = self._vectors[pieces] + bert.weights["embeddings.token_type_embeddings.weight"][0]
+        states = np.stack(list(map(self._vector, pieces)))
+        states += bert.weights["embeddings.token_type_embeddings.weight"][0]
         states += bert.weights["embeddings.position_embeddings.weight"][: len(pieces)]
         states = bert.norm("embeddings.LayerNorm", states, epsilon)
         for number in range(self._config["num_hidden_layers"]):
@@ -70,6 +80,10 @@ class BertReader:
             update = layer.linear("output.dense", gelu(layer.linear("intermediate.dense", states)))
             states = layer.norm("output.LayerNorm", states + update, epsilon)
         return states
+
+    def _vector(self, piece: int) -> Floats:
+        known = len(self._words)
+        return self._words[piece] if piece < known else self._placeholders[piece - known]
 
     def _attention(self, layer: Layers, states: Floats) -> Floats:
         by_head = len(states), self._config["num_attention_heads"], -1
