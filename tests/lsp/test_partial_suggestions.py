@@ -29,6 +29,18 @@ async def test_only_the_sure_start_is_shown(shown):
     assert await shown("x = |\n", "sorted(alpha)", "sorted(beta)") == ["x = sorted(\n"]
 
 
+async def test_a_doubtful_end_is_offered_as_the_next_part(scripted):
+    editor = await scripted(
+        "sorted(alpha)", "sorted(beta)", settings=SETTINGS | {"confidence": 0.3}
+    )
+    buffer = editor.open(NAMES + "x = |\n")
+    for part in ("sorted(", "alpha)"):
+        [item] = await editor.ghosts(buffer, invoked=False)
+        assert item.insert_text == part
+        editor.replace(buffer, buffer.text, buffer.with_ghost(item))
+        buffer.cursor += len(part)
+
+
 async def test_a_bare_client_gets_a_whole_statement_or_nothing(shown):
     bare = {"partial-suggestions": False}
     assert await shown("x = |\n", "sorted(alpha)", "sorted(beta)", **bare) == []

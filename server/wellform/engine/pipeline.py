@@ -166,6 +166,8 @@ class Engine(RankingEngine):
             confidence = 0 if is_insecure else settings.confidence / 2
             others = writer.continuations(settings.candidates, insist=False, confidence=confidence)
             suggestions = rules.with_repairs(ranker.rank(others)) or suggestions
+        elif suggestions and (part := parts.first(suggestions[0], first[0].text)):
+            return [_in_whole(snapshot, site, part)]
         for best in (each for each in suggestions if each.may_show_unasked):
             return [_in_whole(snapshot, site, best)]
         return Silence.FLAGGED if suggestions else Silence.NOTHING_FITS

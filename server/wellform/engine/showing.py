@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from keyword import iskeyword
 
 from wellform.core.candidates import Part
@@ -22,6 +23,8 @@ WEIGHTS = {
 }
 CAUTION = 1.7
 """The log-odds by which a part must beat the `confidence` setting. A wrong one distracts."""
+_FIRM = 0.95
+"""A part is lengthened only while it keeps this share of its probability."""
 
 
 def features(part: Part, before: str, *, in_string: bool) -> dict[str, float]:
@@ -50,6 +53,15 @@ def is_worth_showing(part: Part, before: str, *, in_string: bool, confidence: fl
     values = features(part, before, in_string=in_string)
     is_right = sum(WEIGHTS[name] * value for name, value in values.items())
     return not confidence or is_right >= _log_odds(confidence) + CAUTION
+
+
+def preferred(sure: Sequence[Part]) -> list[Part]:
+    """Order the parts that are worth showing, given shortest first, from the best choice on.
+
+    A doubtful end puts all of a part at stake. As the next part, it costs only one more Tab.
+    """
+    firm = [each for each in sure if each.probability >= _FIRM * sure[0].probability]
+    return [*reversed(firm), *(each for each in sure if each not in firm)]
 
 
 def _log_odds(probability: float) -> float:

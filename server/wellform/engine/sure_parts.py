@@ -53,11 +53,11 @@ class SureParts:
         return following
 
     def _ends(self, candidate: Candidate, written: str) -> list[int]:
-        """List where the parts end. Each is the longest worth showing after those before it."""
+        """List where the parts end. Each is the best to show after those before it."""
         ends, taken = [0], Part("", 1)
         while True:
             later = [each for each in candidate.parts if len(each.text) > len(taken.text)]
-            for part in (each for each in reversed(later) if self._is_sure_after(taken, each)):
+            for part in showing.preferred([e for e in later if self._is_sure_after(taken, e)]):
                 end = self.site.pause(candidate.text, _end_in(candidate.text, written, part.text))
                 is_last = end == len(candidate.text)
                 if end > ends[-1] and (is_last or self.site.partial(candidate, end)):

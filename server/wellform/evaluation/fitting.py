@@ -152,8 +152,9 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
     def row(key: Key, part: Part) -> _Floats:
         return np.array([*showing.features(part, key.before, in_string=key.in_string).values()])
 
-    def longest(weights: _Floats, bar: float, key: Key) -> str:
-        return next((p.text for p in _long(key)[::-1] if row(key, p) @ weights >= bar), "")
+    def shown(weights: _Floats, bar: float, key: Key) -> str:
+        sure = [part for part in _long(key) if row(key, part) @ weights >= bar]
+        return showing.preferred(sure)[0].text if sure else ""
 
     rows = [(row(key, part), is_right(part.text, key.left)) for key in keys for part in _long(key)]
     choices = [
@@ -164,8 +165,8 @@ def report_showing(keys: Sequence[Key], confidence: float) -> None:
     plain = np.array([name == "log_odds" for name in showing.WEIGHTS], float)
     for caution in np.arange(0.4, 2, 0.1):
         bar = np.log(confidence / (1 - confidence)) + caution
-        print(f"CAUTION = {caution:.1f}: {simulated(keys, partial(longest, weights, bar))}")
-        print(f"  by probability alone: {simulated(keys, partial(longest, plain, bar))}")
+        print(f"CAUTION = {caution:.1f}: {simulated(keys, partial(shown, weights, bar))}")
+        print(f"  by probability alone: {simulated(keys, partial(shown, plain, bar))}")
 
 
 def _long(key: Key) -> list[Part]:
