@@ -29,7 +29,7 @@ PAIRS = [
 ]
 DATA = Data(PAIRS[3:], PAIRS[:3])
 TINY = {"embedding-size": 64, "hidden-size": 64, "attention-size": 64, "rank": 2, "dropout": 0.1}
-BRISK = {**TINY, "encoder": "bilstm", "learning-rate": 0.005, "batch-size": 4, "epochs": 20}
+BRISK = {**TINY, "encoder": "bilstm", "learning-rate": 0.005, "batch-size": 4, "epochs": 12}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -175,7 +175,7 @@ def test_a_team_trains_and_uses_its_own_model(files, capsys):
 
 
 def test_the_ablation_has_a_row_for_each_switch(files, bert, capsys):
-    recipe_flags = ["--config=brisk.toml", f"--encoder={bert}", "--epochs=12"]
+    recipe_flags = ["--config=brisk.toml", f"--encoder={bert}"]
     assert main(["eval", "ablation", "team.jsonl", "--output=grid", *recipe_flags]) == 0
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[2:]]
     assert [" ".join(row).count("off") for row in rows] == [0, 1, 1, 1, 1]

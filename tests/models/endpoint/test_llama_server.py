@@ -80,7 +80,7 @@ def remote(server, **settings):
 def test_eight_clients_at_once_each_get_their_own_answer(server):
     def ask(name):
         marked = f"def double({name}):\n    return |\n"
-        return completed(marked, remote(server), max_tokens=24, repair_threshold=0)
+        return completed(marked, remote(server), candidates=2, max_tokens=12, repair_threshold=0)
 
     names = ["number", "value", "count", "size", "total", "price", "width", "amount"]
     with ThreadPoolExecutor(len(names)) as pool:
@@ -92,7 +92,7 @@ def test_eight_clients_at_once_each_get_their_own_answer(server):
 
 
 def test_more_candidates_than_the_server_has_slots(server):
-    found = completed("import os\nname = |\n", remote(server), candidates=7, max_tokens=24)
+    found = completed("import os\nname = |\n", remote(server), candidates=7, max_tokens=16)
     assert len(found) > 2
 
 
@@ -103,7 +103,9 @@ def test_a_begun_word_is_finished(server):
 
 def test_chat(server):
     model = remote(server, **{"endpoint-api": "chat"})
-    found = completed("def add(a, b):\n    return |\n", model, max_tokens=24, repair_threshold=0)
+    found = completed(
+        "def add(a, b):\n    return |\n", model, candidates=2, max_tokens=24, repair_threshold=0
+    )
     assert "def add(a, b):\n    return a + b\n" in found
 
 

@@ -8,6 +8,7 @@ import pytest
 from marked import engine_with, split
 from scripted import Script
 from wellform.core.text import Snapshot
+from wellform.engine.writer import context_size
 
 SHOP = """\
 raise SystemExit("never run")
@@ -24,7 +25,10 @@ def unused(): ...
 
 def prompt(marked, path=None, **settings):
     (snapshot, offset), model = split(marked), Script(["1"])
-    engine_with(model, **settings).complete(Snapshot(snapshot.text, path), offset, Event())
+    engine = engine_with(model, **settings)
+    size = context_size(engine.settings)
+    site = engine.language.cursor_site(Snapshot(snapshot.text, path), offset, size)
+    engine.stages(site, Event()).writer.continuations(1, insist=True)
     return model.requests[0].prefix
 
 
