@@ -41,14 +41,14 @@ _MATTERS: dict[str, _Test] = {
     "B608": calls.splices_a_value,
     **dict.fromkeys(("B308", "B703", "B704"), calls.marks_text_safe),
     **dict.fromkeys(("B303", "B324"), safeguards.hash_protects),
-    **dict.fromkeys(("B305", "WF119"), safeguards.is_own_cipher),
+    **dict.fromkeys(("B304", "B305", "WF119"), safeguards.is_own_cipher),
     **dict.fromkeys(("B323", "B501", "B507"), settings.never_verifies),
     "B701": settings.may_render_html,
     "WF115": safeguards.logs_text,
     "WF301": settings.may_show_errors,
     "WF303": settings.is_final,
 }
-_SPEAKS_FOR_ITSELF = frozenset({"B306", "B502", "B505", "B613"})
+_SPEAKS_FOR_ITSELF = frozenset({"B103", "B306", "B502", "B505", "B613"})
 """In a package, a code of Bandit's is shown only if it is here, has a test above, or is traced.
 
 The others mostly name a feature, a protocol's demand or a hardening there.

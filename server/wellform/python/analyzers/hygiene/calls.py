@@ -58,14 +58,14 @@ def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     """Running a local file, such as settings or a plugin, is no more than an import does.
 
-    A package that gives the code a namespace is an interpreter, a debugger or a compiler.
+    A package that gives its own code a namespace is an interpreter, a debugger or a compiler.
     """
     if not (code := _input(node)):
         return True
     if _is_from_a_file(source, code):
         return False
     if has_neighbours(source) and len(getattr(node, "args", ())) > 1:
-        return is_received(source, code)
+        return is_handed_in(source, code) or is_received(source, code)
     is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
     if is_expression and (_is_an_option(source, code) or _quotes_an_argument(source, code)):
         return True
@@ -91,11 +91,9 @@ def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if last_name(node.func) == "decode":  # jsonpickle's
         return may_be_foreign(source, data)
-    if has_neighbours(source):
-        return is_received(source, data)
     if is_handed_in(source, data) or is_received(source, data):
         return True
-    if _is_from_a_file(source, data):
+    if has_neighbours(source) or _is_from_a_file(source, data):
         return False
     is_stored = any(_OWN_STORE.search(last_name(each)) for each in ingredients(source, data))
     loader = ast.unparse(node.func)
@@ -173,15 +171,16 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def marks_text_safe(source: ProjectFile, node: ast.AST) -> bool:
-    """A whole text that is marked is meant as HTML, unless anyone may pass it to a lone file."""
+    """A whole text that is marked is meant as HTML, unless any caller may pass it."""
     if not (value := _input(node)):
         return True
     page = _spliced(source, definition(source, value))
     parts = [each.node for each in page.holes if not is_rendered(source, each.node)]
+    if has_neighbours(source):
+        parts = [each for each in parts if _is_free_text(source, each)]
     if "<" not in page.text:
-        return not has_neighbours(source) and any(is_handed_in(source, each) for each in parts)
-    foreign = (each for each in parts if not is_own(source, each))
-    return any(not has_neighbours(source) or _is_free_text(source, each) for each in foreign)
+        return any(is_handed_in(source, each) for each in parts)
+    return not all(is_own(source, each) for each in parts)
 
 
 def _is_foreign(source: ProjectFile, value: ast.expr) -> bool:
