@@ -162,6 +162,9 @@ def _coarsened(
     """Coarsen the arguments of a deep or recursive call. Also returns the callee's depth."""
     values = variables.values()
     is_telling = any(is_grave(each) or _is_function(each) for each in values)
+    if not is_telling and {t.dangers for v in values for t in v.taints} == {kinds.REQUEST}:
+        # A request alone is the same at any depth, so all its callers share one summary.
+        return {name: bare(v, (site, name)) for name, v in variables.items()}, _DETAILED_CALLS + 1
     is_recursive = function.unit == frame.unit and not function.position and frame.depth
     is_hurried = frame.is_coarse or frame.steps_of_calls > _STEPS_OF_CALLS
     if is_recursive or is_hurried or frame.depth > _DETAILED_CALLS + 1:
