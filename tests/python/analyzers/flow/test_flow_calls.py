@@ -7,6 +7,21 @@ from wellform.python.semantics.callers import callers
 from wellform.python.semantics.project import Project
 
 CASES = cases("""
+## a guard on a property holds for its next read on the same object
+class Asked:
+    @property
+    def name(self): return request.args["a"]
+    @property
+    def other(self): return request.args["b"]
+    def next(self): return request.stream.readline()
+def view(one: Asked, two: Asked):
+    if one.name.isalnum() and one.next().isalnum():
+        run("ls " + one.name)
+        run("ls " + one.other)  #!
+        run("ls " + two.name)  #!
+        run("ls " + one.next())  #!
+        one = two
+        run("ls " + one.name)  #!
 ## a declared class may be any of its subclasses, and one that was made here is itself
 class Store:
     def read(self, name): return name

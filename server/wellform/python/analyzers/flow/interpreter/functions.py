@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from wellform.core.findings import StepKind
@@ -83,7 +83,7 @@ def call_function(
     )
     if reads_a_source and frame.depth < _DETAILED_CALLS and _SWITCH.search(function.unit.text):
         return _with_arguments(frame, call, function, callee, first)  # it may escape on demand
-    placeholders = Placeholders(Hop(frame.site(call.node), ""))
+    placeholders = Placeholders(Hop(call.site, ""), _label(call, function, first))
     result = _finish(frame, call, function, summary, placeholders)
     if first is None:
         return result
@@ -131,7 +131,7 @@ def _with_arguments(
     )
     entry = Hop(frame.site(call.node), _title(definition), StepKind.PASSED)
     passage = Hop(tree.keyword(function.unit, definition), f"passes through {_title(definition)}")
-    placeholders = Placeholders(entry, [passage])
+    placeholders = Placeholders(entry, _label(call, function, first), [passage])
     told, depth = _coarsened(frame, function, variables, entry.site)
     hidden = tuple((name, placeholders.hide(v, variables[name])) for name, v in told.items())
     plain = replace(function, role=FunctionKind.FUNCTION)
@@ -154,6 +154,13 @@ def _with_arguments(
         elif before.identity:
             frame.set_all(frame.state.aliases_changed(before, after))
     return _finish(frame, call, function, summary, placeholders)
+
+
+def _label(call: Call, function: FunctionSymbol, first: Value | None) -> Hashable:
+    """Two calls may give different data. A property of one object is read like an attribute."""
+    if function.role is FunctionKind.PROPERTY and first and len(first.identity) == 1:
+        return first.identity, function.unit.name
+    return call.site
 
 
 def _coarsened(

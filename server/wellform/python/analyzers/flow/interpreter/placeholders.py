@@ -1,6 +1,6 @@
 """A summary must not depend on where a caller's data came from, so that others can use it too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -16,9 +16,12 @@ _CALLER = Location(Unit(Path(), "", ""), 0, 0, 0, 0)
 class Placeholders:
     """Numbers the taints and objects that go into one call, and puts them back afterwards."""
 
-    def __init__(self, entry: Hop, passage: Sequence[Hop] = ()) -> None:
-        """`passage` is all that the trace says of data that comes out as it went in."""
-        self._entry, self._passage = entry, passage
+    def __init__(self, entry: Hop, label: Hashable, passage: Sequence[Hop] = ()) -> None:
+        """Calls with the same `label` give the same data, so a guard on one holds for the others.
+
+        `passage` is all that the trace says of data that comes out as it went in.
+        """
+        self._entry, self._label, self._passage = entry, label, passage
         self._numbers: dict[Name, int] = {}
         self._taints: list[Taint] = []
         self._merged: dict[Name, tuple[Taint, ...]] = {}
@@ -37,7 +40,7 @@ class Placeholders:
     def taint(self, taint: Taint) -> Taint:
         """One that has gone into the call, or that has its source there."""
         if not isinstance(taint.name[0], int):
-            taint = taint.part(self._entry.site)  # two calls may give different data
+            taint = taint.part(self._label)
         revealed = taint.renamed(self._name(taint.name))
         if not is_from_caller(taint):
             return revealed

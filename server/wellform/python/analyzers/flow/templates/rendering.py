@@ -90,7 +90,7 @@ def render(
     if not found.body or (frame.is_shallow and found.is_html):
         return found, UNKNOWN if found.body else HARMLESS
     title = f"`{template.name}`" if template.name else "the template"
-    placeholders = Placeholders(Hop(site, f"is given to {title}"))
+    placeholders = Placeholders(Hop(site, f"is given to {title}"), site)
     given = ((name, _variable(context, name)) for name in sorted(found.names))
     hidden = tuple((n, placeholders.hide(containers.trimmed(v), v)) for n, v in given if v)
     summary = frame.ask(Rendering(frame.path, template, engine, named, hidden))
