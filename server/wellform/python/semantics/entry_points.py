@@ -29,9 +29,16 @@ def entry_point(index: Index, table: Table, unit: Unit) -> EntryPointRow | None:
         if is_named and row.holds_with(index.codebase.imports(unit.path)):
             own = (each.arg for each in index.codebase.tree(unit).function(None).args.args)
             names = [each for each in own if each not in ("self", "cls")]
-            if names[: len(row.parameters)] == row.parameters:
+            if names[: len(row.parameters)] == row.parameters and _is_telling(unit, row):
                 return row
     return None
+
+
+def _is_telling(unit: Unit, row: EntryPointRow) -> bool:
+    """One name such as `scope` says little, so the function must also name one of its keys."""
+    if not row.keys or len(row.parameters) != 1:
+        return True
+    return any(f"{quote}{key}{quote}" in unit.text for key in row.keys for quote in "\"'")
 
 
 def _is_named(index: Index, unit: Unit, name: str, row: EntryPointRow) -> bool:

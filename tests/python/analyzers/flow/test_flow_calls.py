@@ -22,6 +22,17 @@ def view(one: Asked, two: Asked):
         run("ls " + one.next())  #!
         one = two
         run("ls " + one.name)  #!
+## but not if it reads on, or chooses its key
+class Asked:
+    @property
+    def line(self): return request.stream.readline()
+    @property
+    def answer(self): return request.form[self.step]
+def view(one: Asked):
+    if one.line.isalnum() and one.answer.isalnum():
+        one.step = "b"
+        run("ls " + one.line)  #!
+        run("ls " + one.answer)  #!
 ## a declared class may be any of its subclasses, and one that was made here is itself
 class Store:
     def read(self, name): return name

@@ -23,6 +23,10 @@ open(os.path.join("/srv", str(other).replace("\\", "/")))  #! WF101
 if os.path.basename(t) == t and os.path.dirname(u) != u:
     open(os.path.join("/srv", t))
     open(os.path.join("/srv", u))  #! WF101
+## a part that is normalized before it is joined may still climb
+path = os.path.join("/srv", os.path.normpath(t))
+if os.path.commonpath(["/srv", path]) == "/srv":
+    open(path)  #! WF101
 ## a word that needs no quotes is plain
 import shlex
 if shlex.quote(t) == t:
@@ -175,6 +179,20 @@ def test_a_factory_makes_the_class_that_it_is_called_on():
         class Image(Page):
             def show_one(self, name): open(name)
         def view(): Text.make().show_one(request.args["a"])
+    """)
+
+
+def test_a_factory_may_also_make_another_class():
+    check_module("""
+        class Shell:
+            def show_one(self, name): run(name)  #!
+        class Page:
+            @classmethod
+            def make(cls):
+                if app.config["shell"]: return Shell()
+                return cls()
+            def show_one(self, name): pass
+        def view(): Page.make().show_one(request.args["a"])
     """)
 
 

@@ -330,6 +330,22 @@ def serve(environ, folder):
     open(folder + environ["HOME"])
     open(folder + environ["PATH_INFO"])  #! WF101
 
+## a parameter is a client's `scope` or `environ` only if it is used as one
+import fastapi
+def token(scope): open(f"/etc/{scope}.json")
+def setting(environ, key): open(environ[key])
+def serve(scope): open(scope["path"])  #! WF101
+def application(environ, start_response): open(environ[start_response.key])  #! WF101
+
+## a guard on one message shows nothing of the next
+from fastapi import WebSocket
+def serve(sock):
+    if sock.recv(1024) == b"GET":
+        open(sock.recv(1024))  #! WF101
+async def talk(ws: WebSocket):
+    if (await ws.receive_json())["name"] == "index":
+        open((await ws.receive_json())["name"])  #! WF101
+
 ## a signed token holds what a request has put there
 import jwt, os
 from flask import redirect, request
@@ -346,9 +362,12 @@ from django.shortcuts import redirect
 class Login(forms.Form):
     next = forms.CharField()
     came_from = forms.CharField()
+    back = forms.CharField()
     def clean_came_from(self): ...
+    def clean(self): check(self.cleaned_data["back"])
 def view(request):
     form = Login(request.POST)
+    redirect(form.cleaned_data["back"])
     redirect(form.cleaned_data["came_from"])
     redirect(form.cleaned_data["next"])  #! WF102
 

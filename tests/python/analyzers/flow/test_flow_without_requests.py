@@ -115,6 +115,8 @@ def mirror(url, folder):
     for each in requests.get(url).json():
         open(os.path.join(folder, each["name"]), "wb")  #! WF101
         open(os.path.join(folder, os.path.basename(each["name"])), "wb")
+def failure(url, folder):
+    open(os.path.join(folder, f"{requests.get(url).status_code}.html"), "wb")
 def own(folder):
     for each in requests.get("https://example.org/files").json():
         open(os.path.join(folder, each["name"]), "wb")

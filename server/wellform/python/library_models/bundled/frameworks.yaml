@@ -185,8 +185,13 @@
   except: context
   caller: trigger
 - entry-point: "*.def()"
+  parameters: [environ, start_response]
+  keys: &environ [PATH_INFO, QUERY_STRING, REQUEST_URI, HTTP_COOKIE, HTTP_REFERER, HTTP_USER_AGENT,
+    wsgi.input]
+  caller: client
+- entry-point: "*.def()"
   parameters: environ
-  keys: [PATH_INFO, QUERY_STRING, REQUEST_URI, HTTP_COOKIE, HTTP_REFERER, HTTP_USER_AGENT, wsgi.input]
+  keys: *environ
   caller: client
 - entry-point: "*.def()"
   parameters: [scope, receive, send]

@@ -125,6 +125,7 @@
   example: requests.Session
 - alias: aiohttp.ClientResponse()
   same-as: requests.Response()
+- harmless: requests.Response().status_code
 - propagator: requests.Response().{json,iter_content,iter_lines,read,text}()
   arguments: <self>
   as: part

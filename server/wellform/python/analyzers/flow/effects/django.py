@@ -42,7 +42,8 @@ def validated(call: Call) -> Value:
 
 def _is_unchecked(call: Call, field: str) -> bool:
     """Whether no form of the project's has a method or a validator for a field of this name."""
-    checks = rf"def (?:clean|validate)_{field}\(|\b{field} = .*(?:validators=|Choice|Regex)"
+    methods = rf"""def (?:clean|validate)(?:_{field}\(|\([\s\S]{{0,2000}}?["']{field}["'])"""
+    checks = rf"{methods}|\b{field} = .*(?:validators=|Choice|Regex)"
     return not call.host.codebase.matching(call.site.unit.path, checks)
 
 

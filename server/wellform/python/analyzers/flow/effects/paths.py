@@ -133,13 +133,12 @@ def folder_above(call: Call) -> Value:
         judge_prefix(call, *pair)
     label = Decides("folder", INSIDE if is_by_parts else guards.SHARES_PREFIX)
     label = guards.ANCESTORS if call.name == "parents" else label
-
-    def above(taint: Taint) -> Taint:
-        """What is left of `..` in a normalized path is at its start, where the base must be."""
-        is_normal = type(taint.name[-1]) is Resolved and call.name == "commonpath"
-        return taint.part(label if is_normal or guards.is_resolved(taint) else call.site)
-
-    folder = retainted(path, above)
+    # What is left of `..` in a path that is normalized as a whole is where the base must be.
+    listed = containers.exact(call.first) if call.name == "commonpath" else None
+    is_normal = listed and all(_is_resolved(call, each) for each in listed if each.taints)
+    folder = retainted(
+        path, lambda t: t.part(label if is_normal or guards.is_resolved(t) else call.site)
+    )
     return folder._replace(origins=(_PATH,)) if call.name == "parent" else folder
 
 

@@ -39,6 +39,7 @@ from wellform.python.library_models.rows import (
 from wellform.python.library_models.weaknesses import PROVABLE
 
 _STREAM = re.compile(r"\.(?:stream|rfile|body_file|content)$")
+_READS_ON = re.compile("recv|receive|read|input")
 _RUNS_CODE = r"e(?<![\w.]e)(?:val|xec)\("
 
 
@@ -51,9 +52,10 @@ def tainted(
     what: str = "",
     text: Text = ANY,
 ) -> Value:
-    """New data. Reading it again gives the same data, so a guard on it still holds."""
+    """New data. A guard on it holds when it is read again, unless that takes the next message."""
     is_repeatable = not isinstance(call.node, ast.Call) or "json" in call.origin
-    name = (call.origin, call.argument(0).constants or is_repeatable or call.site)
+    key = not _READS_ON.match(call.name) and (call.argument(0).constants or is_repeatable)
+    name = (call.origin, key or call.site)
     step = Hop(call.site, what or f"`{ast.unparse(getattr(call.node, 'func', call.node))}`")
     taints = (Taint(name, dangers, provenance, is_sure, text._replace(sample=""), trace=(step,)),)
     return UNKNOWN._replace(taints=taints, is_traced=dangers & PROVABLE == PROVABLE)

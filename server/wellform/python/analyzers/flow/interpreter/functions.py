@@ -89,7 +89,9 @@ def call_function(
         return result
     if function.role is FunctionKind.CLASS_METHOD and _RETURNS_ITS_CLASS.search(function.unit.text):
         made = tuple(Instance(o, is_open=True) for o in first.origins if isinstance(o, ClassSymbol))
-        result = result._replace(origins=made or result.origins)  # the summary did not know `cls`
+        others = (o for o in result.origins if type(o) is Instance and not o.is_open)
+        origins = (*made, *others) if made else result.origins  # the summary did not know `cls`
+        result = result._replace(origins=origins)
     return result._replace(is_setting=True)  # it may be overridden
 
 

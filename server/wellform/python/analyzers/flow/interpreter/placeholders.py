@@ -4,9 +4,21 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 
-from wellform.python.analyzers.flow.domain.evidence import Checks, Name, by_name, with_origins
+from wellform.python.analyzers.flow.domain.evidence import (
+    Checks,
+    Label,
+    Name,
+    by_name,
+    with_origins,
+)
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
-from wellform.python.analyzers.flow.domain.values import Allocation, Value, each_part, retainted
+from wellform.python.analyzers.flow.domain.values import (
+    EACH,
+    Allocation,
+    Value,
+    each_part,
+    retainted,
+)
 from wellform.python.semantics.index.units import Location, Unit
 
 _CALLER = Location(Unit(Path(), "", ""), 0, 0, 0, 0)
@@ -17,7 +29,7 @@ class Placeholders:
     """Numbers the taints and objects that go into one call, and puts them back afterwards."""
 
     def __init__(self, entry: Hop, label: Hashable, passage: Sequence[Hop] = ()) -> None:
-        """Calls with the same `label` give the same data, so a guard on one holds for the others.
+        """Calls with the same `label` may give the same data, and then share their guards.
 
         `passage` is all that the trace says of data that comes out as it went in.
         """
@@ -40,7 +52,9 @@ class Placeholders:
     def taint(self, taint: Taint) -> Taint:
         """One that has gone into the call, or that has its source there."""
         if not isinstance(taint.name[0], int):
-            taint = taint.part(self._label)
+            # Only constant keys give the same data each time. Any other step may be a further read.
+            may_differ = any(isinstance(n, Location | Label) or n == EACH for n in taint.name)
+            taint = taint.part(self._entry.site if may_differ else self._label)
         revealed = taint.renamed(self._name(taint.name))
         if not is_from_caller(taint):
             return revealed
