@@ -25,6 +25,18 @@ def found(folder, text, **settings):
     return [each.code for each in engine(Settings(**settings)).diagnose(snapshot).findings]
 
 
+OWNED = """
+    from django.contrib.auth.mixins import LoginRequiredMixin
+    from django.core.exceptions import PermissionDenied
+    from django.views import generic
+    class Owned:
+        def dispatch(self, request, **kwargs):
+            if self.get_object().owner != self.request.user:
+                raise PermissionDenied
+            return super().dispatch(request, **kwargs)
+    class Change(Owned, generic.UpdateView, LoginRequiredMixin):
+        model = lib.Note
+"""
 CASES = {
     "an unknown call gives the whole path": (
         "WF101",
@@ -176,11 +188,33 @@ CASES = {
         "cfg",
         "html",
     ),
-    "a value follows a configured address": (
+    "a value is filled into a configured address": (
         "WF103",
-        "requests.get(<> + request.args['a'], timeout=1)",
-        "lib.API",
-        "'https://shop.test'",
+        "requests.get(lib.API<>(request.args['a']), timeout=1)",
+        ".format",
+        " + ",
+    ),
+    "raw SQL has a caller's value": (
+        "B611",
+        """
+        from django.db.models.expressions import RawSQL
+        def f(term):
+            return RawSQL("SELECT a FROM t WHERE b = '%s'" % <>, [])
+        """,
+        "lib.version()",
+        "term",
+    ),
+    "a context checks the host's name itself": (
+        "B501",
+        """
+        import ssl
+        def f(sock):
+            context = ssl.create_default_context()
+            context.check_hostname = False
+            return context.wrap_socket(sock).<>()
+        """,
+        "getpeercert",
+        "makefile",
     ),
     "a context passes its user's choice on": (
         "B501",
@@ -198,7 +232,7 @@ CASES = {
         "B501",
         "def <>(url):\n    requests.get(url, verify=False, timeout=1)",
         "get_unverified",
-        "get",
+        "get_gitignore",
     ),
     "an extraction is filtered where Python can": (
         "B202",
@@ -211,25 +245,16 @@ CASES = {
                 tar.extractall()
         """,
         "tar.extractall(filter='data')",
-        "pass",
+        "tar.add('a', filter=lib.reset)",
     ),
     "a view's own dispatch checks the owner": (
         "WF202",
-        """
-        from django.contrib.auth.mixins import LoginRequiredMixin
-        from django.core.exceptions import PermissionDenied
-        from django.views import generic
-        class Owned:
-            def dispatch(self, request, **kwargs):
-                if self.get_object().owner != self.request.user:
-                    raise PermissionDenied
-                return super().dispatch(request, **kwargs)
-        class Change(Owned, generic.<>View, LoginRequiredMixin):
-            model = lib.Note
-        """,
+        OWNED.replace("Update", "<>"),
         "Update",
         "Create",
     ),
+    "and does not turn the owner away": ("WF202", OWNED.replace("!=", "<>"), "!=", "=="),
+    "and only a login is lost": ("WF202", OWNED.replace("Login", "<>"), "Login", "Permission"),
     "another server has no debugger": ("WF301", "import <>\napp.debug = True", "waitress", "json"),
 }
 
@@ -247,7 +272,19 @@ PUBLISHED = {
     "a stand-in for one": ("B105", "API_KEY = 'sk-<>k3Xq92jfLs81mZk3'", "example-", ""),
     "a placeholder": ("B105", "<> = 'tralala'", "PASSWORD", "SECRET_KEY"),
     "a fallback": ("B105", "a = os.getenv('<>', 'tralala')", "DB_PASSWORD", "JWT_SECRET"),
-    "a variable's name": ("B105", "SECRET_KEY = '<>'", "SHOP_SECRET_KEY", "shop"),
+    "a variable's name": ("B105", "SECRET_KEY = '<>'", "SHOP_SECRET_KEY", "CHANGE_ME"),
+    "a key that is sent, not asked for": (
+        "B105",
+        "API_KEY = 'k3Xq92jfLs81mZ'\ndef f(given):\n    return <>",
+        "lib.send(API_KEY)",
+        "given == API_KEY",
+    ),
+    "a word that signs no tokens": (
+        "B105",
+        "import jwt\nTOKEN_SECRET = 'tralala'\n<>({'a': 1}, TOKEN_SECRET)",
+        "lib.send",
+        "jwt.encode",
+    ),
     "a module's trial run": (
         "B201",
         "def main():\n    app.run(debug=True)\nif <>:\n    main()",

@@ -39,6 +39,7 @@ _MATTERS: dict[str, _Test] = {
     "B506": calls.loads_unsafe_yaml,
     **dict.fromkeys(("B601", "B602", "B605"), calls.runs_a_command),
     "B608": calls.splices_a_value,
+    "B611": calls.builds_raw_sql,
     **dict.fromkeys(("B308", "B703", "B704"), calls.marks_text_safe),
     **dict.fromkeys(("B303", "B324"), safeguards.hash_protects),
     **dict.fromkeys(("B304", "B305", "WF119"), safeguards.is_own_cipher),
@@ -58,7 +59,7 @@ _MATTERS_ALONE: dict[str, _Test] = {
     "B108": settings.is_predictable_path,
     **dict.fromkeys(("B113", *(f"B{n}" for n in range(313, 321))), calls.is_given_its_input),
     "B604": calls.runs_a_command,
-    **dict.fromkeys(("B610", "B611"), calls.has_unknown_input),
+    "B610": calls.has_unknown_input,
 }
 
 

@@ -36,6 +36,7 @@ _REFUSES_A_MEMBER = re.compile(
     r"\.name(?:list)?\b.*\braise\b|(?:commonpath|is_relative_to)\(.*\b(?:raise|continue)\b",
     re.DOTALL,
 )
+_EXTRACTS = re.compile("extractall|unpack_archive").fullmatch
 _FETCHES = frozenset({"fetchone", "fetchall", "fetchmany"})
 _CATALOG = re.compile(
     r"(?i)\b(?:information_schema\.|pg_catalog\.|sqlite_(?:master|schema)\b|from\s+pg_[a-z]"
@@ -49,6 +50,10 @@ def has_unknown_input(source: ProjectFile, node: ast.AST) -> bool:
         return True
     given = [*node.args, *(each.value for each in node.keywords if each.arg != "params")]
     return any(may_be_foreign(source, each) for each in given)
+
+
+def builds_raw_sql(source: ProjectFile, node: ast.AST) -> bool:
+    return (splices_a_value if has_neighbours(source) else has_unknown_input)(source, node)
 
 
 def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
@@ -119,7 +124,8 @@ def extracts_unchecked(source: ProjectFile, node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and re.search("(?<!un)safe|secure", last_name(node.func)):
         return False
     around = list(ast.walk(source.function(node) or node))
-    if any(isinstance(each, ast.keyword) and each.arg == "filter" for each in around):
+    extractions = (n for n in around if isinstance(n, ast.Call) and _EXTRACTS(last_name(n.func)))
+    if any(argument(each, "filter") for each in extractions):
         return "fully_trusted" in ast.unparse(node)  # a call without one is for an older Python
     loops = (each for each in around if isinstance(each, ast.For))
     checks = (source.text[source.start(n) : min(source.end(n), source.start(node))] for n in loops)

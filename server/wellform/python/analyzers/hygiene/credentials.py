@@ -8,10 +8,11 @@ from wellform.python import secrets
 from wellform.python.analyzers.hygiene.inputs import has_neighbours
 from wellform.python.analyzers.hygiene.places import is_published
 from wellform.python.analyzers.web.configuration import is_for_development
-from wellform.python.semantics.calls import last_name, string
+from wellform.python.semantics.calls import last_name, passed_to, string
 from wellform.python.semantics.labels import labels
 from wellform.python.semantics.libraries.written_secrets import secrets_in, suspected_values
 from wellform.python.semantics.project_file import ProjectFile
+from wellform.python.semantics.provenance import products
 
 _EXAMPLE = re.compile(r"(?i)(?:^|_)(?:example|sample|placeholder)s?(?:_|$)")
 _FOR_DEVELOPMENT = re.compile(r"(?:Dev|Development|Test|Testing)(?:Config|Settings)")
@@ -23,7 +24,9 @@ _ISSUED = re.compile(
     r"(?!.*(?i:example|your|xxxx))[\w.-]{16}|-----BEGIN.{100}"
 )
 """How the keys start that are tied to an account, and never meant for a client to ship."""
-_SIGNS = re.compile(r"(?i)secret_?key|^secret$|(?:cookie|session|jwt|signing)_?(?:secret|key)")
+_SIGNS = re.compile(
+    r"(?i)secret_?key|^secret$|(?:cookie|session|jwt|signing)_?(?:secret|key)|\bjwt\.(?:en|de)code"
+)
 _OF_A_CLIENT = re.compile(r"(?i)(?:api|app|client|consumer)_?(?:key|secret)")
 
 
@@ -60,19 +63,32 @@ def is_used_as_one(source: ProjectFile, node: ast.AST) -> bool:
 def _is_a_leak(source: ProjectFile, node: ast.AST, constants: list[ast.Constant]) -> bool:
     """In published code, a mere word is a placeholder, and a client's key is shipped on purpose.
 
-    A key that signs sessions is neither, since the program runs just as well if nobody changes it.
+    One that signs sessions or is compared with input is neither, since the program runs just as
+    well if nobody changes it.
     """
     around = labels(source, node) if isinstance(node, ast.expr) else []
     around += [_text(each) for each in constants[:-1] if getattr(node, "args", None)]
     for value in constants:
         names, text = labels(source, value) or around, _text(value)
-        if text.isupper() and text.isidentifier():  # the name of a variable
-            continue
-        if any(map(_SIGNS.search, names)):
+        if not text or (text.isupper() and text.isidentifier() and secrets.naming(text)):
+            continue  # the name of a variable
+        uses = [each for each in products(source, value) if each is value or type(each) is ast.Name]
+        roles = [*names, *(label for each in uses for label in labels(source, each))]
+        roles += (ast.unparse(call.func) for each in uses if (call := passed_to(source, each)))
+        if any(map(_SIGNS.search, roles)) or any(_is_compared(source, each) for each in uses):
             return True
         is_random = secrets.looks_random(secrets.database_password(text) or text, shortest=8)
         if is_random and not any(map(_OF_A_CLIENT.search, names)):
             return True
+    return False
+
+
+def _is_compared(source: ProjectFile, value: ast.expr) -> bool:
+    match source.parent(value):
+        case ast.Compare(_, [ast.Eq() | ast.NotEq()]):
+            return True
+        case ast.Call(function):
+            return last_name(function) == "compare_digest"
     return False
 
 

@@ -25,6 +25,7 @@ _FEEBLE = re.compile(r"/?\\|red;.*")
 _CLEANS = re.compile(r"saniti[sz]e|bleach|secure|slug|escape|(?<!un)safe_")
 _SECOND_STRING = re.compile(r"""\}\}.*["'].*["'].*\{\{""")
 _CHECKS_A_SIGNATURE = re.compile(r"unsign|compare_digest|constant_time_compare|\w*verify_sig\w*")
+_FILLS_IN = re.compile(r"\.format\(| % ")
 _CROSSINGS = StepKind.PASSED, StepKind.RETURNED, StepKind.SET
 _BUILDS = StepKind.INSERTED, StepKind.JOINED
 _MOST_CALLS = 2
@@ -70,8 +71,9 @@ def is_open_to_attack(source: ProjectFile, finding: Finding, flow: FlowFacts) ->
         return True
     if is_reflected and start.subject.endswith(("request.headers", "request.META")):
         return "refer" in start.line.lower()  # no link chooses another header of its victim
-    if code == _REQUEST and flow.has_unknown_start:
-        return False  # a configured address that takes a value has mostly ended its host
+    insertions = (each.line for each in finding.trace if each.kind is StepKind.INSERTED)
+    if code == _REQUEST and flow.has_unknown_start and any(map(_FILLS_IN.search, insertions)):
+        return False  # a configured address with a blank for a value has mostly ended its host
     if code in _COMPILED and _is_only_compiled(source, finding):
         return False
     if code == "B301" and _has_a_signature(source, finding):

@@ -19,9 +19,14 @@ _SWITCH = re.compile(
     r"(?:ssl|tls|cert|host)|(?:ssl|tls|cert\w*?)_?(?:check|ignore|errors)",
     re.IGNORECASE,
 )
-_OPTS_OUT = re.compile(r"(?i)insecure|unsafe|unverified|no_?verif|ignore|self_?signed")
+_OPTS_OUT = re.compile(
+    r"(?i)insecure|unsafe|unverified|no_?verif|ignore_?(?:ssl|tls|cert)|self_?signed"
+)
 _SETS_A_CONTEXT = re.compile(r"[\w.]+\.(?:check_hostname|verify_mode|set_verify)\b")
 _TURNS_OFF = re.compile(r"(?:verify_mode = |set_verify\()[\w.]*(?:CERT|VERIFY)_NONE")
+_LEAVES_IT_OPEN = re.compile(
+    r"(?:verify_mode = |set_verify\()(?![\w.]*(?:CERT|VERIFY)_[A-Z])|match_hostname|getpeercert"
+)
 _THIS_MACHINE = re.compile(r"//(?:localhost|127\.0\.0\.1)\b")
 _URL = re.compile(r"https?://\S+")
 _OTHER_SERVERS = frozenset({"gevent.pywsgi", "eventlet.wsgi", "waitress", "gunicorn", "cheroot"})
@@ -75,14 +80,15 @@ def is_predictable_path(source: ProjectFile, node: ast.AST) -> bool:
 def never_verifies(source: ProjectFile, node: ast.AST) -> bool:
     """Not if a switch has asked for that, or the server is on the same machine.
 
-    A package that sets up a context mostly passes its user's choice on, or checks the name itself.
+    A package that sets up a context may pass its user's choice on, or check the name itself.
     """
     if has_neighbours(source):
         owners = [n for n in source.ancestors(node) if isinstance(n, Function | ast.ClassDef)]
         if any(_OPTS_OUT.search(each.name) for each in owners):
             return False
-        is_off = _TURNS_OFF.search(source.code(owners[0]) if owners else source.text)
-        if _SETS_A_CONTEXT.match(source.code(source.statement(node))) and not is_off:
+        code = source.code(owners[0]) if owners else source.text
+        is_open = _LEAVES_IT_OPEN.search(code) and not _TURNS_OFF.search(code)
+        if _SETS_A_CONTEXT.match(source.code(source.statement(node))) and is_open:
             return False
     tests = (each.test for each in source.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
     is_asked_for = any(_SWITCH.search(ast.unparse(each)) for each in tests)

@@ -16,7 +16,7 @@ from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.inference import UnitSource
 
 _DJANGO_VIEW = re.compile(r"(?:django|rest_framework)\..*(?:View|ViewSet)")
-_COMPARES_USERS = re.compile(r"request\.user[\w.]* [!=]= |[!=]= (?:self\.)?request\.user\b")
+_COMPARES_USERS = re.compile(r"request\.user[\w.]* != |!= (?:self\.)?request\.user\b")
 
 
 class _Loss(NamedTuple):
@@ -36,12 +36,14 @@ def misplaced(reader: Reader, endpoint: Endpoint, around: Surroundings) -> Fault
     if not lost or lost in around.covering(endpoint):
         return None
     cwe = (862, 306) if lost is Sign.PERMISSION else ()
-    is_minor = bool(endpoint.view and _checks_the_owner(reader, endpoint.view))
+    is_minor = bool(
+        lost is Sign.LOGIN and endpoint.view and _checks_the_owner(reader, endpoint.view)
+    )
     return Fault("WF202", endpoint.location, message, is_minor, culprits=culprits, cwe=cwe)
 
 
 def _checks_the_owner(reader: Reader, view: ClassSymbol) -> bool:
-    """Whether its own `dispatch` sets the caller against the record. A new record has no owner."""
+    """Whether its own `dispatch` turns away all but the record's owner. A new record has none."""
     if any(each.endswith(("CreateView", "FormView")) for each in reader.libraries(view)):
         return False
     gates = (m for m in reader.methods(view, "dispatch") if _COMPARES_USERS.search(m.unit.text))
