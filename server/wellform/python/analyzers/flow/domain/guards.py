@@ -150,7 +150,7 @@ def alike(a: Value, b: Value) -> Checks:
 def _equal_to(value: Value, other: Taint) -> Checks:
     """A text equals its own quoted form only if `shlex.quote` has found no need for quotes."""
     edit = other.name[-1]
-    is_escaped = type(edit) is Changed and edit.removes == {"'"} and not edit.may_join
+    is_escaped = type(edit) is Changed and edit.removes == frozenset("'") and not edit.may_join
     is_its_own = [other.name[:-1]] == [each.name for each in value.taints]
     if is_escaped and is_its_own and other.slots == (Slot("'", "'"),):
         return limited(value, _PLAIN_WORD)
