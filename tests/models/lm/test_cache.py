@@ -80,6 +80,15 @@ def test_the_cache_stays_within_its_budget_and_drops_the_oldest():
     assert [cache.unread([file] * 200) for file in range(5)] == [200, 200, 0, 0, 0]
 
 
+def test_room_is_made_before_a_prompt_is_copied(monkeypatch):
+    cache, kept = PromptCache(runtime := checksummer(), max_bytes=2 * 250 * 8), []
+    save = runtime.save
+    monkeypatch.setattr(runtime, "save", lambda n: kept.append(len(cache._saved)) or save(n))
+    for file in range(5):
+        cache.read([file] * 200, Event())
+    assert kept == [0, 1, 1, 1]
+
+
 def test_any_order_of_prompts_gives_the_logits_of_a_fresh_reading():
     chance, cache = random.Random(0), PromptCache(checksummer(), max_bytes=5000)
     for _ in range(300):

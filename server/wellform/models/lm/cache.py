@@ -43,6 +43,7 @@ class PromptCache:
         self.pace = Pace()
         self._runtime = runtime
         self._max_bytes = max_bytes
+        self._token_bytes = 0
         self._saved: list[_SavedPrompt] = []
         self._tokens: list[int] = []
         self._logits: dict[int, Logits] = {}
@@ -101,13 +102,18 @@ class PromptCache:
         best = max(self._saved, key=lambda each: _shared_length(each.tokens, tokens), default=None)
         if _is_worth_a_copy(self._tokens, tokens):
             self._evict_similar(self._tokens)
+            self._make_room(len(self._tokens) * self._token_bytes)  # first, for a lower peak
             layers = self._runtime.save(len(self._tokens))
+            self._token_bytes = sum(each.nbytes for each in layers) // len(self._tokens)
             self._saved.append(_SavedPrompt(self._tokens, layers, self._logits))
         if best and _shared_length(best.tokens, tokens) > held:
             self._runtime.restore(best.layers)
             self._tokens, self._logits = best.tokens, best.logits
             self._evict_similar(tokens)
-        while sum(each.size for each in self._saved) > self._max_bytes:
+        self._make_room(0)
+
+    def _make_room(self, size: int) -> None:
+        while self._saved and sum(each.size for each in self._saved) + size > self._max_bytes:
             del self._saved[0]
 
     def _evict_similar(self, tokens: list[int]) -> None:

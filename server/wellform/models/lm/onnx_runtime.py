@@ -5,6 +5,7 @@ attention). So the prompt that they have in common is stored once, and read once
 """
 
 import json
+import mmap
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -60,7 +61,12 @@ class OnnxRuntime:
         self._slots = self._slots[list(rows)]
 
     def save(self, length: int) -> Sequence[Layer]:
-        return [self._cache.take(self._slots[0, :length], axis=2)]
+        slots = self._slots[0, :length]
+        layers, heads, _, size = self._cache.shape
+        # In pages of its own, which go back to the system. The C heap would keep each one's room.
+        pages = mmap.mmap(-1, layers * heads * len(slots) * size * self._cache.itemsize)
+        copy = np.frombuffer(pages, np.float32).reshape(layers, heads, -1, size)
+        return [self._cache.take(slots, axis=2, out=copy, mode="clip")]  # "raise" would buffer it
 
     def restore(self, layers: Sequence[Layer]) -> None:
         length = layers[0].shape[2]
