@@ -191,7 +191,6 @@ def test_a_test_keeps_only_its_flows():
         ("B701", "jinja2.Environment()"),
         ("B703", "mark_safe(f'<b>{store.size()}</b>')"),
         ("B108", "open('/tmp/app.pid', 'w')"),
-        ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{store.version()}'\")"),
         ("B307", "eval('1 + 1')"),
         ("B604", "def f(x):\n    install(x, shell=True)"),
         ("B311", "salt = random.getrandbits(64)"),
@@ -231,6 +230,8 @@ def test_a_module_that_builds_on_its_project_needs_a_sign_of_an_outsider(tmp_pat
         ("B703", "def f(comment):\n    return mark_safe(comment)"),
         ("B102", "def f(code):\n    exec(code, {})"),
         ("B103", "os.chmod(path, 0o666)"),
+        ("B608", "db.execute(f\"SELECT a FROM t WHERE b = '{store.version()}'\")"),
+        ("B307", "class A:\n    def f(self, ask):\n        eval(ask.code, {}, {})"),
         ("B304", "from Crypto.Cipher import DES\nDES.new(key)"),
     ],
 )

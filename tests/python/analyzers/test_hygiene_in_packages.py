@@ -201,7 +201,7 @@ CASES = {
         def f(term):
             return RawSQL("SELECT a FROM t WHERE b = '%s'" % <>, [])
         """,
-        "lib.version()",
+        "settings.VERSION",
         "term",
     ),
     "a context checks the host's name itself": (

@@ -61,16 +61,11 @@ def is_given_its_input(source: ProjectFile, node: ast.AST) -> bool:
 
 
 def runs_text(source: ProjectFile, node: ast.AST) -> bool:
-    """Running a local file, such as settings or a plugin, is no more than an import does.
-
-    A package that gives its own code a namespace is an interpreter, a debugger or a compiler.
-    """
+    """Running a local file, such as settings or a plugin, is no more than an import does."""
     if not (code := _input(node)):
         return True
     if _is_from_a_file(source, code):
         return False
-    if has_neighbours(source) and len(getattr(node, "args", ())) > 1:
-        return is_handed_in(source, code) or is_received(source, code)
     is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
     if is_expression and (_is_an_option(source, code) or _quotes_an_argument(source, code)):
         return True
@@ -155,8 +150,6 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
         for hole in query.holes_in(*token.span()):
             if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
                 continue
-            if has_neighbours(source) and not _is_foreign(source, hole.node):
-                continue
             if token["named"] or before == ":":  # it names a parameter
                 continue
             if token[0] == HOLE and _is_fetched(source, hole.node):  # unquoted, it is a number
@@ -187,11 +180,6 @@ def marks_text_safe(source: ProjectFile, node: ast.AST) -> bool:
     if "<" not in page.text:
         return any(is_handed_in(source, each) for each in parts)
     return not all(is_own(source, each) for each in parts)
-
-
-def _is_foreign(source: ProjectFile, value: ast.expr) -> bool:
-    is_given = is_handed_in(source, value, to_methods=True) or is_received(source, value)
-    return is_given or _is_free_text(source, value)
 
 
 def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
