@@ -38,7 +38,8 @@ NOT_CHECKED = {
     "large, with what it depends on": "mysql.… yagmail.…",
     "is made up when it is called": "*.git.… git.Git().… git.cmd.Git().…",
     "only on Windows": "os.startfile()",
-    "is no library's": "= request response() task().… future().… *._iv= *.BaseTool",
+    "is no library's": "= request response() task().… future().… *._iv= *.BaseTool"
+    " *.Toolkit *.BaseToolkit *.BaseToolSpec *.register_tool()",
 }
 if sys.version_info >= (3, 12):
     NOT_CHECKED["has the row's position only in 3.11"] = "smtplib.*.starttls() imaplib.IMAP4_SSL()"

@@ -93,6 +93,8 @@ class FlowFacts:
     """No outsider is known to choose it, as with a library's argument."""
     has_unknown_start: bool = False
     """In its string, it comes after text of which nothing is known."""
+    is_screened: bool = False
+    """It is a URL whose host was looked up, to test its address."""
 
 
 class Identity(NamedTuple):

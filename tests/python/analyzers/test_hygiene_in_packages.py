@@ -38,6 +38,55 @@ OWNED = """
         model = lib.Note
 """
 CASES = {
+    "the address of a URL is checked": (
+        "WF103",
+        """
+        import ipaddress, socket
+        from urllib.parse import urlparse
+        def f():
+            url = request.args['a']
+            assert ipaddress.ip_address(socket.gethostbyname(<>)).is_global
+            requests.get(url)
+        """,
+        "urlparse(url).hostname",
+        "lib.host",
+    ),
+    "a blank in an address is no host": (
+        "WF103",
+        "requests.get(lib.URL.format(<>=request.args['a']))",
+        "name",
+        "host",
+    ),
+    "a filter writes no tags": (
+        "B703",
+        """
+        from django import template
+        register = template.Library()
+        @register.filter
+        def f(x):
+            return mark_safe('<>' + x.lower().split()[0])
+        """,
+        "- ",
+        "<b>",
+    ),
+    "eval is given names": (
+        "B307",
+        "from . import b\ndef _f(x):\n    return eval(x<>)",
+        ", {}",
+        "",
+    ),
+    "a piece of a query is validated": (
+        "B608",
+        """
+        def _piece(key):
+            lib.<>(key)
+            return f"meta->>'{key}' = 1"
+        def find(key):
+            lib.db.execute(f"SELECT a FROM t WHERE {_piece(key.name)}")
+        """,
+        "validate_key",
+        "note",
+    ),
     "an unknown call gives the whole path": (
         "WF101",
         "open(<>lib.find(request.args['a']))",

@@ -35,7 +35,7 @@ FIRST = "<first>"
 """The first that is written, by position or by keyword."""
 ALL = "<all>"
 
-Binding = Literal["path", "key", "all", "typed", "nothing"]
+Binding = Literal["path", "key", "all", "first", "typed", "nothing"]
 """Which of a handler's parameters hold its caller's data: those named in the path; the same, or all
 if a router makes the path; all; all but as FastAPI fills them; or none."""
 Returns = Literal["response", "html", "data", "redirect"]
@@ -327,6 +327,11 @@ class ViewRow(HandlerRow):
     """It is a base class, and these methods of its subclasses are handlers."""
 
     methods: _Words = ["get", "post", "put", "patch", "delete", "head"]
+    """One that ends in `*` stands for each public method that starts so."""
+
+    @property
+    def starts(self) -> tuple[str, ...]:
+        return tuple(each[:-1] for each in self.methods if each.endswith("*"))
 
 
 class EntryPointRow(HandlerRow):

@@ -113,11 +113,13 @@ class Registrations:
 
     def view_row(self, view: ClassSymbol, method: str) -> ViewRow | None:
         """The row that makes a method of this class a handler."""
+        rows = (row for row in self._table.every(ViewRow) if method in row.methods)
+        return next((row for row in rows if self.derives(view, row)), None)
+
+    def derives(self, view: ClassSymbol, row: ViewRow) -> bool:
         lineage = self._index.lineage(view)[1:]
         bases = (each if isinstance(each, str) else f"{OWN}.{each.name}" for each in lineage)
-        patterns = {pattern for base in bases for pattern in self._patterns(base)}
-        rows = (row for row in self._table.every(ViewRow) if method in row.methods)
-        return next((row for row in rows if not patterns.isdisjoint(row.names)), None)
+        return any(each in row.names for base in bases for each in self._patterns(base))
 
     def _call(
         self, source: UnitSource, call: ast.Call, under: Function | None = None

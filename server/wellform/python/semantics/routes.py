@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -62,7 +62,16 @@ class Routes:
             for function in (each for each in functions if each not in claimed):
                 if row := entry_point(self._index, self._table, function.unit):
                     routes.append(described(row, Route(function, verbs([function.unit.name]))))
-        return routes
+        return routes + [each for each in self._by_start(path) if each.handler not in claimed]
+
+    def _by_start(self, path: Path) -> Iterator[Route]:
+        """The public methods of views that a row names by their start, as in `validate_*`."""
+        imports = self._codebase.imports(path)
+        for row in (e for e in self._table.every(ViewRow) if e.starts and e.holds_with(imports)):
+            for unit in (u for u in self._codebase.index(path).lines if u.owner and not u.is_class):
+                is_named = unit.name[:1].isalpha() and unit.name.startswith(row.starts)
+                if is_named and self._registrations.derives(ClassSymbol(path, unit.owner), row):
+                    yield described(row, Route(FunctionSymbol(unit)))
 
     def _by_handler(self, path: Path) -> _ByHandler:
         imports, found = self._codebase.imports(path), defaultdict(list)

@@ -51,7 +51,8 @@ def view():
 ## an object of unknown class has the project's method of that name, if the name tells enough
 class LocalStorage:
     def load(self, name): run(name)  #!
-    def drop(self, name): run(name)
+    def save(self, name): run(name)
+    def drop(self, name): run(name)  #!
     def load_page(self, name): run(name)  #!
     def copy_page(self, name, target): run(name)
     def make_archive(self, name): run(name)
@@ -59,6 +60,7 @@ def view(app, thing):
     import shutil
     text = request.args["a"]
     app.state.storage.load(text)
+    thing.save(text)
     thing.drop(text)
     thing.load_page(text)
     thing.copy_page(text)

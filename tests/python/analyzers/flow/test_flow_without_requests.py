@@ -17,6 +17,10 @@ def strong(root, name):
     if ".." in name or os.path.isabs(name):
         raise ValueError(name)
     return open(os.path.join(root, name))
+def ranged(root, spec):
+    if ".." in spec:
+        return spec.split("..")
+    return open(os.path.join(root, spec))
 def another(root, name, version):
     if ".." in version:
         raise ValueError(version)
@@ -77,10 +81,14 @@ class Store:
 ## a prompt's template needs a sandbox
 from jinja2 import Template
 from jinja2.sandbox import SandboxedEnvironment
-def load(chat_template, template):
+def load(chat_template):
     Template(chat_template)  #! WF105
     jinja_env = SandboxedEnvironment()
     jinja_env.from_string(chat_template)
+class Task:
+    def prompts(self):
+        return Template(self.text)  #! WF105
+def page(template):
     Template(template)
 
 ## an archive is known by its methods, and `shutil` does not filter a tar file
@@ -96,19 +104,6 @@ def whole(path, folder):
 def packed(path, folder):
     shutil.unpack_archive(path, folder, "zip")
 
-## no server may run code in its client
-import pickle, requests
-from urllib.request import urlopen
-class Client:
-    def _get(self, path):
-        return self.session.get(self.base + path)
-    def items(self):
-        return eval(self._get("/items").text)  #! B307
-    def option(self):
-        return eval(self.session.get("option"))
-def model():
-    return pickle.loads(urlopen("https://example.org/model").read())  #! B301
-
 ## only a server that the caller chooses is kept from naming files
 import os, requests
 def mirror(url, folder):
@@ -121,19 +116,16 @@ def own(folder):
     for each in requests.get("https://example.org/files").json():
         open(os.path.join(folder, each["name"]), "wb")
 
-## a file's content is not code, unless it comes with the program
-import json, os, zipfile
-from xml.etree import ElementTree
-def layers(path):
-    with open(path) as file:
-        return eval(json.load(file)["activation"])  #! B307
-def sizes(path):
-    return eval(ElementTree.parse(path).getroot().get("size"))  #! B307
-def meta(path):
-    return eval(json.loads(zipfile.ZipFile(path).read("meta.json"))["type"])  #! B307
-def bundled():
-    with open(os.path.join(os.path.dirname(__file__), "a.json")) as file:
-        return eval(json.load(file)["rule"])
+## a store's key must stay in its folder
+import os
+class FileStore:
+    def get(self, key):
+        return open(os.path.join(self.root, key))  #! WF101
+    def put(self, key):
+        return open(os.path.join(self.root, os.path.basename(key)), "w")
+class Reader:
+    def get(self, key):
+        return open(os.path.join(self.root, key))
 
 ## a Markdown extension is given a document
 import os, re

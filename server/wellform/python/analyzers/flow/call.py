@@ -1,11 +1,12 @@
 """A call, a read or a store, as the effect of a row sees it."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from wellform.python.analyzers.flow.domain import containers
+from wellform.python.analyzers.flow.domain.evidence import Checks
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
@@ -19,6 +20,8 @@ class Host(Protocol):
 
     state: State
     codebase: Codebase
+    respond: Callable[["Call"], None] | None
+    """If set, it is shown each returned value, as a call's only argument."""
 
     def site(self, node: ast.AST) -> Location: ...
 
@@ -29,6 +32,9 @@ class Host(Protocol):
         """Note code that is wrong whatever data it gets."""
 
     def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None: ...
+
+    def screen(self, checks: Checks) -> None:
+        """Note evidence that proves nothing, so that callers get it by whichever path they do."""
 
     def retract(self, weakness: str, made: Value) -> None:
         """Take back a hit at the call that made an object."""

@@ -10,7 +10,7 @@ from wellform.core.findings import Factor, Finding, FlowFacts, Level, Step, Step
 from wellform.core.text import Point, Snapshot, Span
 from wellform.embedded.context import Attack
 from wellform.embedded.html import is_escapable
-from wellform.embedded.text import GAP, HOLE
+from wellform.embedded.text import GAP, HOLE, Trait
 from wellform.python.analyzers.flow.domain.evidence import Alternative
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.summaries import Hit
@@ -92,11 +92,12 @@ def _input_to_mend(hit: Hit) -> Hashable:
     return weakness.code, (*hit.calls, hit.site)[0].unit, taint.trace[0].site, taint.root
 
 
-def _gravity(hit: Hit) -> tuple[Level, bool, bool, bool]:
+def _gravity(hit: Hit) -> tuple[Level, bool, bool, bool, bool]:
     """A flow with no check, or with an input that gets past its checks, is the more telling."""
     is_shown_open = not (hit.taint and hit.taint.text.sample) or (hit.attack and hit.attack.example)
     is_known = not hit.taint or hit.taint.provenance is not Provenance.PRESUMED
-    return WEAKNESSES[hit.weakness].severity, _is_sure(hit), is_known, bool(is_shown_open)
+    severity = WEAKNESSES[hit.weakness].severity
+    return severity, not _is_screened(hit), _is_sure(hit), is_known, bool(is_shown_open)
 
 
 def _is_sure(hit: Hit) -> bool:
@@ -207,12 +208,18 @@ def _facts(hit: Hit, taint: Taint) -> FlowFacts:
     is_typed = taint.provenance is Provenance.TERMINAL
     is_presumed = taint.provenance is Provenance.PRESUMED
     follows = all(each.before and not each.before.strip(HOLE + GAP) for each in taint.slots)
-    return FlowFacts(
-        hit.weakness, taint.is_sure, is_typed, miss.example, miss.needs, is_presumed, follows
-    )
+    facts = is_typed, miss.example, miss.needs, is_presumed, follows, _is_screened(hit)
+    return FlowFacts(hit.weakness, taint.is_sure, *facts)
+
+
+def _is_screened(hit: Hit) -> bool:
+    is_request = WEAKNESSES[hit.weakness].dangers == kinds.REQUEST_URL
+    return bool(is_request and hit.taint and Trait.INNER_ADDRESS in hit.taint.text.lacks)
 
 
 def _near_miss(flow: FlowFacts) -> str:
+    if flow.is_screened:
+        return ". Its address is checked, but a redirect or a second lookup can lead elsewhere"
     if flow.example:
         return f". Input such as {flow.example!r} gets past its checks"
     return f". Its checks let {flow.let_through!r} through" if flow.let_through else ""

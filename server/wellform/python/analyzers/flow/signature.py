@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from wellform.embedded.text import ANY, Text
-from wellform.python.analyzers.flow.call import Call, Host
+from wellform.python.analyzers.flow.call import Host
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint
 from wellform.python.analyzers.flow.domain.values import HARMLESS, UNKNOWN, Value, join
 from wellform.python.library_models import kinds
@@ -21,7 +21,8 @@ class Parameter(NamedTuple):
     site: Location
     annotation: ast.expr | None
     default: ast.expr | None
-    is_variadic: bool
+    stars: str
+    """Those before its name."""
 
 
 @dataclass
@@ -38,8 +39,6 @@ class Signature:
     is_plain: Callable[[Value], bool]
     """Whether a value has a type such as `int`, which is harmless if the framework enforces it."""
     library_object: Callable[[str], Value]
-    respond: Callable[[Call], None] | None = None
-    """If set, it is shown each returned value, as a call's only argument."""
 
     def taint(
         self,

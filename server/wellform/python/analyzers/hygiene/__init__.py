@@ -6,6 +6,7 @@ verifier still count the finding.
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from wellform.core.findings import Factor, Finding, Level
@@ -118,8 +119,22 @@ def _is_hygiene(finding: Finding, path: Path | None, read: Callable[[], ProjectF
     is_judged = code in _MATTERS or code in _SPEAKS_FOR_ITSELF or not code.startswith("B")
     if not (is_judged or _holds(lambda source, _: not has_neighbours(source), finding, read)):
         return True
+    if (
+        flow
+        and flow.weakness == "pasted-sql"
+        and _holds(partial(_is_pasted, finding), finding, read)
+    ):
+        return False
     test = _MATTERS.get(code) or _MATTERS_ALONE.get(code)
     return test is not None and not _holds(test, finding, read)
+
+
+def _is_pasted(finding: Finding, source: ProjectFile, _: ast.AST) -> bool:
+    """A piece of a query is judged where it is built, which may be far from where it is run."""
+    step = finding.trace[0]
+    file = source.file(step.path)
+    piece = file.flagged(step.span, ast.expr)
+    return piece is not None and calls.splices_a_value(file, piece)
 
 
 def _serves_the_product(source: ProjectFile, node: ast.AST) -> bool:

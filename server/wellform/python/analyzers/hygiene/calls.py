@@ -42,6 +42,7 @@ _CATALOG = re.compile(
     r"(?i)\b(?:information_schema\.|pg_catalog\.|sqlite_(?:master|schema)\b|from\s+pg_[a-z]"
     r"|sys\.(?:tables|columns|objects|schemas|indexes)\b|(?:all|user|dba)_tab(?:les|_columns)\b)"
 )
+_VALIDATES = re.compile(r"_?(?:validate|(?:assert|check|ensure)_(?:valid|safe))")
 _MARKERS = re.compile(r"\w*(?:placeholder|marker|qmark)s?", re.IGNORECASE)
 
 
@@ -69,6 +70,8 @@ def runs_text(source: ProjectFile, node: ast.AST) -> bool:
     is_expression = isinstance(node, ast.Call) and last_name(node.func) == "eval"
     if is_expression and (_is_an_option(source, code) or _quotes_an_argument(source, code)):
         return True
+    if is_expression and _parses_a_value(source, node, code):
+        return True
     return not has_neighbours(source) or _is_open(source, code)
 
 
@@ -82,7 +85,9 @@ def runs_a_command(source: ProjectFile, node: ast.AST) -> bool:
         return False
     texts = (_spliced(source, each) for each in candidates(source, command))
     words = (hole.node for each in texts if each.text != HOLE for hole in each.holes)
-    return _is_open(source, command) or any(_is_an_argument(source, each) for each in words)
+    return _is_open(source, command) or any(
+        _is_an_argument(source, each) or _is_an_option(source, each) for each in words
+    )
 
 
 def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
@@ -91,7 +96,8 @@ def loads_foreign_data(source: ProjectFile, node: ast.AST) -> bool:
         return True
     if last_name(node.func) == "decode":  # jsonpickle's
         return may_be_foreign(source, data)
-    if is_handed_in(source, data) or is_received(source, data):
+    is_a_model = ast.unparse(node.func) == "torch.load"  # those are made to be shared
+    if is_handed_in(source, data, to_methods=is_a_model) or is_received(source, data):
         return True
     if has_neighbours(source) or _is_from_a_file(source, data):
         return False
@@ -107,7 +113,8 @@ def loads_unsafe_yaml(source: ProjectFile, node: ast.AST) -> bool:
         return True
     is_unsafe = re.fullmatch("C?(?:Unsafe|Full)?Loader", last_name(loader))
     if is_unsafe and has_neighbours(source) and (text := _input(node)):
-        return is_handed_in(source, text) or is_received(source, text)
+        runs_anything = "Full" not in last_name(loader)
+        return is_handed_in(source, text, to_methods=runs_anything) or is_received(source, text)
     return bool(is_unsafe)
 
 
@@ -150,6 +157,8 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
         for hole in query.holes_in(*token.span()):
             if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
                 continue
+            if _is_validated(source, hole.node):
+                continue
             if token["named"] or before == ":":  # it names a parameter
                 continue
             if token[0] == HOLE and _is_fetched(source, hole.node):  # unquoted, it is a number
@@ -189,6 +198,10 @@ def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
             return bool(_FREE_TEXT.fullmatch(string(key) or ""))
         case ast.Call(ast.Attribute(inner, "replace"), [old, _]):
             return string(old) != "<" and _is_free_text(source, inner)
+        case ast.Call(ast.Attribute(_, method), []) if method.startswith(
+            "get_"
+        ) and _FREE_TEXT.fullmatch(method):
+            return True
         case ast.Call(ast.Attribute(inner), []) | ast.Call(ast.Name("str"), [inner]):
             return _is_free_text(source, inner)
         case ast.Attribute(attr="value"):
@@ -242,6 +255,18 @@ def _is_from_a_file(source: ProjectFile, value: ast.expr) -> bool:
     return not _READS_A_FILE.isdisjoint(map(last_name, calls))
 
 
+def _is_validated(source: ProjectFile, value: ast.expr) -> bool:
+    """Whether its function has given it, alone, to one that is there to refuse bad values."""
+    statements = (
+        n.value for n in ast.walk(source.function(value) or value) if isinstance(n, ast.Expr)
+    )
+    calls = (
+        n for n in statements if isinstance(n, ast.Call) and _VALIDATES.match(last_name(n.func))
+    )
+    earlier = (each for each in calls if each.lineno < value.lineno)
+    return any(ast.unparse(value) in map(ast.unparse, each.args[:1]) for each in earlier)
+
+
 def _is_fetched(source: ProjectFile, value: ast.expr) -> bool:
     """Whether it is taken from the rows of a query."""
     return not _FETCHES.isdisjoint(map(last_name, ingredients(source, value)))
@@ -253,6 +278,20 @@ def _is_an_option(source: ProjectFile, value: ast.expr) -> bool:
         case ast.Attribute(ast.Name("self"), name) if f"self.{name} = {name}\n" in source.text:
             return not name.startswith("_")
     return is_handed_in(source, value, to_methods=True)
+
+
+def _parses_a_value(source: ProjectFile, call: ast.AST, text: ast.expr) -> bool:
+    """Code that is meant to be run is given its names. Without them, `eval` stands for a parser.
+
+    An entry of a parameter is data in any case, as from a schema or a manifest.
+    """
+    match text:
+        case ast.Subscript(whole, ast.Constant(str())) if _is_parameter(source, whole):
+            return not is_own(source, text)
+    has_names = isinstance(call, ast.Call) and (call.args[1:] or call.keywords)
+    is_whole = _spliced(source, definition(source, text)).text.startswith(HOLE)
+    is_dropped = isinstance(source.parent(call), ast.Expr)
+    return is_whole and not (has_names or is_dropped or is_own(source, text))
 
 
 def _quotes_an_argument(source: ProjectFile, code: ast.expr) -> bool:

@@ -26,6 +26,8 @@ _CLEANS = re.compile(r"saniti[sz]e|bleach|secure|slug|escape|(?<!un)safe_")
 _SECOND_STRING = re.compile(r"""\}\}.*["'].*["'].*\{\{""")
 _CHECKS_A_SIGNATURE = re.compile(r"unsign|compare_digest|constant_time_compare|\w*verify_sig\w*")
 _FILLS_IN = re.compile(r"\.format\(| % ")
+_HOST = re.compile(r"(?:\.format\(| % )\W*\w*(?:host|domain|server|instance)")
+_MAKES_HTML = re.compile(r"<\w|markdown\(|dumps\(")
 _CROSSINGS = StepKind.PASSED, StepKind.RETURNED, StepKind.SET
 _BUILDS = StepKind.INSERTED, StepKind.JOINED
 _MOST_CALLS = 2
@@ -42,7 +44,7 @@ def is_injection(finding: Finding, flow: FlowFacts) -> bool:
 def is_minor(finding: Finding, flow: FlowFacts, where: Place) -> bool:
     """A test's server has no visitors, and what is typed into a program is meant to steer it."""
     code = _code(flow)
-    if where is Place.TEST and code in _OF_PAGES:
+    if flow.is_screened or (where is Place.TEST and code in _OF_PAGES):
         return True
     if flow.is_presumed and where is not Place.PRODUCT:
         return True
@@ -72,7 +74,8 @@ def is_open_to_attack(source: ProjectFile, finding: Finding, flow: FlowFacts) ->
     if is_reflected and start.subject.endswith(("request.headers", "request.META")):
         return "refer" in start.line.lower()  # no link chooses another header of its victim
     insertions = (each.line for each in finding.trace if each.kind is StepKind.INSERTED)
-    if code == _REQUEST and flow.has_unknown_start and any(map(_FILLS_IN.search, insertions)):
+    blanks = (each for each in insertions if _FILLS_IN.search(each) and not _HOST.search(each))
+    if code == _REQUEST and flow.has_unknown_start and any(blanks):
         return False  # a configured address with a blank for a value has mostly ended its host
     if code in _COMPILED and _is_only_compiled(source, finding):
         return False
@@ -87,6 +90,8 @@ def is_open_to_attack(source: ProjectFile, finding: Finding, flow: FlowFacts) ->
 
 def is_far_fetched(source: ProjectFile, finding: Finding, flow: FlowFacts) -> bool:
     """Whether its trace says no more than that the input is unknown."""
+    if finding.trace[0].subject.startswith("the template's"):  # many filters are there for HTML
+        return not (flow.is_sure and any(_MAKES_HTML.search(each.line) for each in finding.trace))
     is_for_a_page = has_neighbours(source) and _code(flow) in _OF_PAGES
     if flow.is_sure:  # checks of a path, a URL or HTML are often too intricate to be shown to hold
         may_hold = bool(flow.let_through) and not flow.example

@@ -1,7 +1,7 @@
 # Agents. A model fills in a tool's arguments, and whoever wrote any text that it has read can steer
 # it. For the same reason, its reply to untrusted text is untrusted.
 - route: "{mcp,fastmcp,pydantic_ai}.*.tool() *.{tool,tool_plain,function_tool,call_tool,
-    register_for_llm,register_for_execution,kernel_function}()"
+    register_for_llm,register_for_execution,kernel_function,register_tool}()"
   path: []
   binds: all
   caller: tool
@@ -51,8 +51,14 @@
   binds: all
   caller: tool
   except: *given
-  methods: [_run, _arun]
+  methods: [_run, _arun, execute, _execute, call]
   example: langchain_core.tools, langchain.tools, crewai.tools
+- view: "*.{Toolkit,BaseToolkit,BaseToolSpec}"
+  imports: [agno, phi, camel, llama_index]
+  binds: all
+  caller: tool
+  except: *given
+  methods: "*"
 - view: smolagents.*.Tool
   binds: all
   caller: tool

@@ -12,6 +12,9 @@
 - sink: runpy.{run_path,run_module}() pydoc.locate() pkgutil.resolve_name()
     {django.utils.module_loading,werkzeug.utils}.import_string()
   kind: import
+- sink: importlib.util.spec_from_file_location() importlib.machinery.SourceFileLoader()
+  kind: import
+  arguments: [1, location, path]
 - exit: builtins.{exit,quit}() sys.exit() os.{_exit,abort}()
 - guard: builtins.int()
   matches: '\s*[-+]?[\d_]+\s*'

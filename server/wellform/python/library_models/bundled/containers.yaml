@@ -28,6 +28,10 @@
   function: collections.new_default_dict
 - code: types.SimpleNamespace()
   function: collections.new_namespace
+- code: collections.namedtuple()
+  function: collections.new_tuple_class
+- code: typing.NamedTuple.__new__()
+  function: collections.new_named_tuple
 - code: builtins.filter()
   function: collections.filtered
 - code: builtins.zip()
@@ -58,6 +62,9 @@
   function: collections.get
 - code: builtins.dict().setdefault()
   function: collections.set_default
+- code: "*.issubset()"
+  function: collections.is_subset
+  example: builtins.set
 - code: "*.copy()"
   function: collections.copy
 - code: "*.{keys,values,items}()"

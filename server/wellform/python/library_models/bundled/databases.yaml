@@ -91,6 +91,11 @@
   arguments: [1, search_filter]
   when: {argument: [1, search_filter], starts-with: (}
   example: ldap3.Connection
+- entry-point: "*.def()"
+  imports: [ldap, ldap3]
+  parameters: username
+  kind: ldap
+  caller: login
 - sanitizer: ldap.filter.escape_filter_chars() ldap3.utils.conv.escape_filter_chars()
   arguments: <first>
   replaces: {'\': '\5c', '*': '\2a', (: '\28', ): '\29'}

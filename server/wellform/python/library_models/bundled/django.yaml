@@ -36,6 +36,18 @@
   sure: false
   caller: serializer
   example: rest_framework.serializers
+- view: rest_framework.*.{,Model}Serializer
+  imports: rest_framework
+  methods: validate_*
+  binds: all
+  sure: false
+  caller: serializer
+  example: rest_framework.serializers
+- route: django.template.Library().filter()
+  path: []
+  binds: first
+  kind: html
+  caller: template
 - entry-point: "*.def()"
   imports: django_filters
   parameters: [queryset, name, value]
@@ -166,6 +178,10 @@
 - code: django.*.{raw,RawSQL,execute,executemany}() *.raw()
   function: queries.probable_sql
   example: django.db.models.QuerySet, django.db.models.expressions, django.db.backends.utils
+- sink: django.*.Func()
+  kind: sql
+  arguments: [template, function]
+  example: django.db.models.Func(function="f", template="t")
 - code: "*.extra()"
   function: django.extra
 - alias: "*._meta"

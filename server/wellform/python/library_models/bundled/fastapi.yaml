@@ -36,6 +36,11 @@
   handler: [1, endpoint]
   syntax: braces
   binds: nothing
+- route: "*.exception_handler()"
+  path: []
+  binds: nothing
+  caller: error
+  example: fastapi.FastAPI
 - view: starlette.endpoints.HTTPEndpoint
   binds: nothing
 - source: starlette.requests.Request().{query_params,path_params,cookies} request.path_params

@@ -89,6 +89,13 @@
 - sink: pathlib.Path().{rename,replace,symlink_to}()
   kind: path
   arguments: [<self>, 0, target]
+- sink: pathlib.Path().{glob,rglob}()
+  kind: path
+  arguments: [0, pattern]
+- sink: pkgutil.get_data() torch.save()
+  kind: path
+  arguments: [1, resource, f]
+  or-stream: true
 - sink: shutil.rmtree()
   kind: folder
   arguments: [0, path]
@@ -141,5 +148,3 @@
   arguments: [0, filename, name]
 - propagator: tarfile.open().{extractfile,add}() zipfile.ZipFile().{open,read,extract,write}()
   arguments: []
-- code: zipfile.ZipFile().{open,read}() h5py.File()
-  function: peers.member

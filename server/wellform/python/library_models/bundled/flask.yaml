@@ -46,6 +46,12 @@
   sure: false
   caller: client
   example: webargs.flaskparser
+- entry-point: "*.def()"
+  imports: [wtforms, flask_wtf]
+  parameters: [form, field]
+  except: form
+  kind: [code, command, deserialization, path, request, sql, template]
+  caller: validator
 - source: webargs.*.parse()
   sure: false
 - code: flask_{restful,restx}.*.parse_args()

@@ -176,7 +176,7 @@
 - sink: streamlit.*.{markdown,write}()
   kind: html
   when: {argument: [1, unsafe_allow_html], is: true}
-- sink: streamlit.components.v1.html()
+- sink: streamlit.components.v1.html() nicegui.ui.add_{head,body}_html()
   kind: html
 
 # AWS Lambda, and WSGI and ASGI without a framework.
@@ -204,6 +204,8 @@
   caller: client
 - code: wsgiref.handlers.BaseHandler().start_response()
   function: wsgi.start_response
+- code: starlette.types.Send()
+  function: wsgi.send
 - source: cgi.FieldStorage()
 - propagator: "*.getfirst()"
   arguments: <self>

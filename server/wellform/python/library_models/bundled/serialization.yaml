@@ -76,6 +76,11 @@
 - sink: elementpath.{select,iter_select}()
   kind: xpath
   arguments: [1, path]
+- sink: "*.find_element{,s}()"
+  kind: xpath
+  arguments: [1, value]
+  when: {argument: [0, by], named: [.XPATH, xpath]}
+  example: selenium.webdriver.Remote
 - sink: lxml.etree.XSLT()
   kind: template
 
@@ -83,6 +88,8 @@
 - code: "*.{model_validate,model_validate_json,parse_obj,parse_raw}()"
   function: forms.modelled
   example: pydantic.BaseModel
+- code: pydantic.BaseModel().__getattribute__()
+  function: validators.field_of_model
 - propagator: google.protobuf.json_format.{Parse,ParseDict}()
   arguments: [0, text, js_dict]
   into: [1, message]

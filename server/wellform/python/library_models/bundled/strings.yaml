@@ -113,5 +113,3 @@
 - propagator: ast.literal_eval() {json,ujson,simplejson}.{load,loads}() orjson.loads()
   arguments: <first>
   as: parsed
-- code: json.{load,loads}() csv.{reader,DictReader}()
-  function: peers.parsed

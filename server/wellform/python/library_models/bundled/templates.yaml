@@ -77,6 +77,8 @@
   example: starlette.templating.Jinja2Templates
 - code: aiohttp_jinja2.render_{template,string}{,_async}()
   function: rendering.aiohttp
+- code: tornado.web.RequestHandler().render{,_string}()
+  function: rendering.tornado
 - code: django.shortcuts.render() django.template.response.{,Simple}TemplateResponse()
     django.*.render_to_string() *.render_to_response()
   function: rendering.django

@@ -2,6 +2,8 @@
 - alias: urllib.parse.urlsplit() urllib3.util.parse_url() yarl.URL()
   same-as: urllib.parse.urlparse()
   example: urllib.parse.urlparse("")
+- alias: pydantic.{Http,Any,AnyHttp}Url()
+  same-as: urllib.parse.urlparse()
 - propagator: urllib.parse.url{parse,split}() urllib3.util.parse_url() yarl.URL() httpx.URL()
   arguments: <first>
 - code: urllib.parse.url{unparse,unsplit}() urllib.parse.urlparse()._replace()
@@ -60,7 +62,7 @@
 - sink: aiohttp.ClientSession()
   kind: request
   arguments: [0, base_url]
-- sink: urllib2.urlopen() six.moves.urllib.request.urlopen() httplib2.Http().request() *.page.goto()
+- sink: urllib2.urlopen() six.moves.urllib.request.urlopen() httplib2.Http().request() *.goto()
     libtaxii.common.parse() selenium.*.get()
   kind: request
   example: playwright.sync_api.Page, selenium.webdriver.Remote
@@ -101,6 +103,12 @@
 - sink: http.client.{HTTPConnection,HTTPSConnection}()
   kind: connection
   arguments: [0, host]
+- code: socket.gethostbyname{,_ex}() *.getaddrinfo()
+  function: urls.looked_up
+  example: asyncio.AbstractEventLoop
+- sink: urllib.request.urlretrieve()
+  kind: path
+  arguments: [1, filename]
 - code: urllib.request.Request()
   function: urls.request_object
 - code: urllib.request.{urlopen,urlretrieve}()

@@ -270,3 +270,20 @@ def _nested(value: Value, limits: tuple[int, ...] = _NESTED_KNOWN) -> Value:
         return retainted(whole, Taint.guessed) if is_guess else whole
     parts = each_part(at_most(value.parts, limits[0]), lambda part: _nested(part, limits[1:]))
     return value if parts is value.parts else value._replace(parts=parts)
+
+
+def verdict(value: Value) -> Value | None:
+    """The first of a tuple, if that is true or false."""
+    if (
+        value.shape is not Shape.SEQUENCE
+        or value.identity
+        or not (value.parts and value.parts.known)
+    ):
+        return None
+    first = value.parts.known[0][1]
+    return first if first.constants and {*map(type, first.constants)} == {bool} else None
+
+
+def with_verdict(value: Value, first: Value) -> Value:
+    assert value.parts
+    return value._replace(parts=value.parts._replace(known=((0, first), *value.parts.known[1:])))

@@ -19,6 +19,7 @@ from wellform.embedded.text import (
 )
 from wellform.python.analyzers.flow.domain.evidence import (
     INSIDE,
+    Alternative,
     Changed,
     Checks,
     Decides,
@@ -29,7 +30,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     with_origins,
 )
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
-from wellform.python.analyzers.flow.domain.values import EACH, HARMLESS, Value
+from wellform.python.analyzers.flow.domain.values import EACH, HARMLESS, Value, retainted
 from wellform.python.library_models import kinds
 
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
@@ -166,6 +167,18 @@ def of_every_element(checks: Checks) -> Checks:
     """What follows for collections, if the checks hold for each of their elements."""
     wholes = ((name[:-1], evidence) for name, evidence in checks if name[-1] == EACH)
     return tuple(check for name, evidence in wholes for check in with_origins(name, evidence))
+
+
+def selected(value: Value, element: Value) -> Value:
+    """It is made from only some elements, so that a check of all such is none of the others."""
+    names = [each.name for each in element.taints if each.name[-1] == EACH]
+
+    def renamed(taint: Taint) -> Taint:
+        start = next((each for each in names if taint.name[: len(each)] == each), None)
+        rest = taint.name[len(start) - 1 :] if start else ()
+        return taint.renamed((*start[:-1], Alternative(), *rest)) if start else taint
+
+    return retainted(value, renamed)
 
 
 def inside_base(path: Value, evidence: Evidence = INSIDE) -> Checks:

@@ -33,7 +33,7 @@ _SQL = re.compile(
     r"|(?-i:MATCH|MERGE) ?\()",  # Cypher's
     re.I | re.S,
 )
-_QUOTED_OPERAND = re.compile(r"(?:=|\blike)\s*'%?$", re.I)
+_QUOTED_OPERAND = re.compile(r"(?:=|\blike|->>?)\s*'%?$|'\$\.$", re.I)
 _SHORT_NAME = re.compile(r"""[\w.()\[\]"']{1,40}""")
 _MOST_VERSIONS = 4
 _NUMBER = made_of("-.0123456789".count)
@@ -62,7 +62,8 @@ def built(pieces: Sequence[Piece], site: Location) -> Value:
             taints += (_inserted(each, starts, after).then(step) for each in value.taints)
         is_reported = any(each.dangers & kinds.SQL and not each.is_stored for each in value.taints)
         is_unknown = value.doubt & kinds.SQL and not (value.is_traced or is_reported)
-        if is_unknown and _QUOTED_OPERAND.search(starts[0][-20:]):
+        is_literal = len(values) == 3 and starts[0] == values[2].text == "'"  # as for `IN (...)`
+        if is_unknown and (is_literal or _QUOTED_OPERAND.search(starts[0][-20:])):
             trace = Hop(site, _title(pieces[at].site)), Hop(site, "", StepKind.INSERTED)
             taints.append(Taint((site,), kinds.PASTED, trace=trace))
         versions = [] if value.taints else list(map(_shown, value.constants or ()))

@@ -1,11 +1,12 @@
 """Libraries that call the project's functions: threads, executors, event loops and task queues."""
 
+import ast
 import re
 from dataclasses import replace
 
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, join_all
+from wellform.python.analyzers.flow.domain.values import LOST, UNKNOWN, Shape, Value, join_all
 from wellform.python.library_models.rows import CallbackRow
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import FunctionSymbol, ModuleSymbol
@@ -19,6 +20,10 @@ def run(row: CallbackRow, call: Call) -> Value:
     function = call.get(*row.function) or UNKNOWN
     if function.strings:
         function = _named(call, function.strings)
+    if method := _method_of_data(call, function):
+        owner, name = method
+        inner = replace(_handed_on(row, call), receiver=owner)
+        return apart(Value(origins=(name,)), inner)
     if function.origins in ((), UNKNOWN.origins):
         return call.host.guess(call)
     inner = _handed_on(row, call)
@@ -61,6 +66,17 @@ def mapped(call: Call) -> Value:
     if call.name.startswith("starmap") and rows:
         inner = _unpacked(inner, rows[0], None)
     return containers.sequence([], call.host.invoke(call.first, inner), call.fresh())
+
+
+def _method_of_data(call: Call, function: Value) -> tuple[Value, str] | None:
+    """The object and the name of a library's method that is handed over, as `path.read_text` is."""
+    is_foreign = function.taints and len(function.names) == len(function.origins)
+    written = getattr(call.node, "args", ()) if is_foreign else ()
+    for node, value in zip(written, call.args, strict=False):
+        if value is function and isinstance(node, ast.Attribute):
+            owner = call.host.evaluate(node.value)
+            return owner, f"{next(iter(owner.names), LOST)}.{node.attr}"
+    return None
 
 
 def _handed_on(row: CallbackRow, call: Call) -> Call:

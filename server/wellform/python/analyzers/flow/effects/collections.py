@@ -4,6 +4,7 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
+    LOST,
     NONE,
     UNKNOWN,
     Shape,
@@ -13,6 +14,8 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     portion,
 )
+from wellform.python.analyzers.flow.interpreter.attributes import RECEIVER
+from wellform.python.analyzers.flow.interpreter.conditions import subset
 
 _CONVERTERS = frozenset({"builtins.int", "builtins.float", "builtins.bool", "uuid.UUID"})
 _EMPTY = containers.sequence([])
@@ -39,6 +42,26 @@ def new_default_dict(call: Call) -> Value:
 
 def new_namespace(call: Call) -> Value:
     return call.as_attributes_of(call.fresh())
+
+
+def new_tuple_class(call: Call) -> Value:
+    """`namedtuple` gives a constructor that is bound to the names of its fields."""
+    fields = call.argument(1, "field_names")
+    names = [each.text for each in containers.exact(fields) or [fields]]
+    if not all(names):
+        return UNKNOWN
+    constructor = Value(origins=("typing.NamedTuple.__new__",))
+    return containers.with_attribute(constructor, RECEIVER, constant(" ".join(names)))
+
+
+def new_named_tuple(call: Call) -> Value:
+    names = call.owner.text.replace(",", " ").split()
+    if not names or call.spread:
+        return call.host.guess(call)
+    fields = dict(zip(names, call.args, strict=False), **call.keywords)
+    keys = {name: (f".{name}", at) for at, name in enumerate(names)}
+    pairs = [(constant(key), fields[n]) for n in names if n in fields for key in keys[n]]
+    return containers.with_entries(call.fresh(LOST), pairs)
 
 
 def filtered(call: Call) -> Value:
@@ -125,6 +148,10 @@ def get(call: Call) -> Value:
     if len(call.given) == 1 and (found := guards.among_keys(key, call.owner)):
         return value._replace(if_true=found)
     return call.host.named(value, key.strings[0], call.node) if len(key.strings) == 1 else value
+
+
+def is_subset(call: Call) -> Value:
+    return guards.outcome(subset(call.owner, call.first))
 
 
 def get_all(call: Call) -> Value:

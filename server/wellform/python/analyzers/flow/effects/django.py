@@ -1,8 +1,10 @@
 """Django's forms, templates and queries."""
 
+import ast
 import re
 from dataclasses import replace
 
+from wellform.embedded.text import ANY, Trait, lacking
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.values import (
@@ -14,7 +16,7 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     portion,
 )
-from wellform.python.analyzers.flow.effects import markup, text
+from wellform.python.analyzers.flow.effects import markup, text, validators
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.analyzers.flow.signature import Signature
 from wellform.python.library_models import kinds
@@ -23,28 +25,35 @@ from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _LISTS = re.compile(r"(\w+?)(?:(?:Model)?Admin|Inline|Table)")
-_TARGET = re.compile(r"(?:next|redirect|return|back|success)(?:_?(?:ur[il]|to|page))?|came_from")
+_FREE_TEXT = re.compile(r"\w+ = (?:\w+\.)*(?:Char|URL)Field\((?!.*(?:validators=|disabled=|\*\*))")
+_URL = lacking([Trait.SCRIPT_SCHEME, " ", "\n", "\r", "\t"])
 _PLAIN_FIELD = "django.forms.IntegerField()"
 """Or any other field that gives no free text."""
 
 
 def validated(call: Call) -> Value:
-    """The data of a form or a serializer. Its own methods may have checked the free text."""
-    data = tainted(call, kinds.TEXT, is_sure=False)
-    fields = call.host.fields(call.owner) or _fields_in_a_view(call)
-    targets = [name for name in fields if _TARGET.fullmatch(name) and _is_unchecked(call, name)]
-    if targets:  # a guess is not reported at a redirect
-        target = tainted(call, kinds.REDIRECT)
-        pairs = [(constant(n), mixed([portion(data, n), portion(target, (n,))])) for n in targets]
-        data = containers.with_entries(data, pairs)
-    return without_plain_fields(data, fields)
+    """The data of a form or a serializer. It is a guess, but for the fields that can be read."""
+    data, form = tainted(call, kinds.TEXT, is_sure=False), _form(call)
+    fields = call.host.fields(Value(origins=(Instance(form),))) if form else {}
+    named = (name for name in fields if re.search(f"""["']{name}["']""", call.site.unit.text))
+    pairs = [(constant(n), value) for n in named if form and (value := _cleaned(call, form, n))]
+    return without_plain_fields(containers.with_entries(data, pairs) if pairs else data, fields)
 
 
-def _is_unchecked(call: Call, field: str) -> bool:
-    """Whether no form of the project's has a method or a validator for a field of this name."""
-    methods = rf"""def (?:clean|validate)(?:_{field}\(|\([\s\S]{{0,2000}}?["']{field}["'])"""
-    checks = rf"{methods}|\b{field} = .*(?:validators=|Choice|Regex)"
-    return not call.host.codebase.matching(call.site.unit.path, checks)
+def _cleaned(call: Call, form: ClassSymbol, name: str) -> Value | None:
+    """None if it is no free text, or has checks that are not followed."""
+    field = ast.unparse(validators.declaration(call, form, name) or ast.Pass())
+    own = {each.name: each for each in validators.methods(call, form)}
+    whole = (own[each].text for each in ("clean", "validate") if each in own)
+    if not _FREE_TEXT.match(field) or any(re.search(f"""["']{name}["']""", e) for e in whole):
+        return None
+    instance, text = Value(origins=(Instance(form),)), _URL if "URLField(" in field else ANY
+    value = portion(tainted(call, kinds.TEXT, text=text), name)
+    if method := own.get(f"validate_{name}"):
+        return validators.result(call, method, [instance, value])
+    if (method := own.get(f"clean_{name}")) and not call.site.unit.name.startswith("clean"):
+        return validators.result(call, method, [instance])
+    return value
 
 
 def without_plain_fields(data: Value, fields: dict[str, Value]) -> Value:
@@ -53,14 +62,15 @@ def without_plain_fields(data: Value, fields: dict[str, Value]) -> Value:
     return containers.with_entries(data, pairs) if pairs else data
 
 
-def _fields_in_a_view(call: Call) -> dict[str, Value]:
+def _form(call: Call) -> ClassSymbol | None:
     """A generic view hands its hooks an instance of the class that it names."""
+    classes = [each.of for each in call.owner.origins if isinstance(each, Instance)]
     name = last_name(getattr(call.node, "value", call.node))
-    if name not in ("form", "serializer") or not (view := call.host.state.variables.get("self")):
-        return {}
-    named = call.host.attribute(view, f"{name}_class", call.node).origins
-    classes = [each for each in named if isinstance(each, ClassSymbol)]
-    return call.host.fields(Value(origins=(Instance(classes[0]),))) if len(classes) == 1 else {}
+    view = call.host.state.variables.get("self")
+    if not classes and view and name in ("form", "serializer"):
+        named = call.host.attribute(view, f"{name}_class", call.node).origins
+        classes = [each for each in named if isinstance(each, ClassSymbol)]
+    return classes[0] if len(classes) == 1 else None
 
 
 def give_record(function: Signature) -> None:

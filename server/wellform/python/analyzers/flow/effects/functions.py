@@ -11,6 +11,7 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import Checks
 from wellform.python.analyzers.flow.domain.folding import fold
+from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     UNKNOWN,
@@ -19,6 +20,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     mixed,
     portion,
+    retainted,
 )
 from wellform.python.analyzers.flow.effects import callbacks
 from wellform.python.analyzers.flow.interpreter.frame import frame_of
@@ -112,14 +114,24 @@ def get_attribute(call: Call) -> Value:
     names = call.argument(1).strings or _methods_like(call, call.argument(1).text)
     if not names and not _HTTP_CLIENTS.isdisjoint(call.first.names):
         names = ["get"]  # each of its verbs takes the URL first
+    if not names and call.first.has(kinds.REQUEST) and ".method" in ast.unparse(call.node):
+        names = ["GET", "POST"]
     found = [call.host.attribute(call.first, name, call.node) for name in names]
-    return join_all([*(found or [portion(call.first, call.site)]), call.get(2), UNKNOWN])
+    if not found:
+        found = [portion(call.first, call.site)]
+        if call.first.parts and not call.argument(1).taints:  # it may be one of its other fields
+            found = [retainted(found[0], Taint.guessed)]
+    return join_all([*found, call.get(2), UNKNOWN])
 
 
 def _methods_like(call: Call, name: str) -> list[str]:
-    """The object's methods whose names fit a computed one, such as `"do_" + action`."""
-    start, hole, end = name.partition(HOLE)
-    if not (hole and len(start + end) > 2):
+    """The object's methods whose names fit a computed one, such as `"do_" + action`.
+
+    A client that chooses the whole name may call any.
+    """
+    start, hole, end = (name or HOLE).partition(HOLE)
+    is_chosen = call.argument(1).is_sure and call.argument(1).suspicion > 1
+    if not (hole and (len(start + end) > 2 or is_chosen)):
         return []
     codebase, places = call.host.codebase, list[tuple[Path, str]]()
     for origin in call.first.origins:

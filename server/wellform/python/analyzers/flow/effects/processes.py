@@ -19,6 +19,8 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 
 _RUNNERS = "<runners>"
+_TELLING_WORD = re.compile(r"""["'](-c|/c|clone|ls-remote)["']""")
+"""It tells what an unknown program does with its later words."""
 
 
 def run(call: Call) -> Value | None:
@@ -142,8 +144,15 @@ def _without_shell(call: Call, command: Value, executable: Value | None) -> list
         ended = ["--"] if re.search("""["']--["']""", call.site.unit.text) and values else []
         if not values and all(HOLE in at.before for each in rest.taints for at in each.slots):
             lines = [[HOLE]]  # it is filled into the words of a command that is set elsewhere
+        elif not values and not _may_lead(rest):
+            lines = [[HOLE, *_TELLING_WORD.findall(call.site.unit.text)[:1]]]
         call.reach("program", *(edits.placed(rest, _before(each + ended)) for each in lines))
     return lines[0]
+
+
+def _may_lead(words: Value) -> bool:
+    """Not where other unknown words come with it, as in `COMMAND + [name]`."""
+    return words.is_traced or any(Split in map(type, each.name) for each in words.taints)
 
 
 def _before(words: Sequence[str]) -> str:

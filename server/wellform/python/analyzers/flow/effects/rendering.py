@@ -1,6 +1,7 @@
 """The calls that render a template, and Jinja's environments."""
 
 import ast
+import re
 from collections.abc import Collection, Hashable, Sequence
 
 from wellform.python.analyzers.flow.call import Call
@@ -15,13 +16,16 @@ from wellform.python.analyzers.flow.domain.values import (
     join_all,
     mixed,
 )
+from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.analyzers.flow.effects.responses import RESPONSE
 from wellform.python.analyzers.flow.interpreter.frame import frame_of
+from wellform.python.analyzers.flow.relevance import signs
 from wellform.python.analyzers.flow.templates import engines, loading, views
 from wellform.python.analyzers.flow.templates.engines import ALWAYS, NEVER, Engine, Escaping
 from wellform.python.analyzers.flow.templates.loading import Template
 from wellform.python.analyzers.flow.templates.rendering import render
 from wellform.python.library_models import kinds
+from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.symbols import Instance
 from wellform.python.semantics.index.units import Unit
 
@@ -29,6 +33,7 @@ _ESCAPING = "<escaping>"
 _NAME = "<template name>"
 _SOURCE = "<template source>"
 """The attributes under which an environment or a template keeps what it has been told."""
+_OF_SELF = re.compile(r"\((?:source=)?self\.\w+[,)]")
 _JINJA = "jinja2.Environment()"
 _NAMES = ("template_name", "template_name_or_list", "template", "name")
 _NO_VARIABLES = frozenset({*_NAMES, "context", "content_type", "status", "status_code", "headers"})
@@ -60,6 +65,15 @@ def starlette(call: Call) -> Value:
 
 def aiohttp(call: Call) -> Value:
     return _by_name(call, engines.AIOHTTP)
+
+
+def tornado(call: Call) -> Value:
+    """Every keyword is a variable."""
+    templates = _named(call, call.argument(0, "template_name"), 0)
+    shown = _shown(call, templates, engines.TORNADO, _variables(call, (), ()))
+    if call.name == "render" and shown.has(kinds.HTML):
+        call.reach("html", shown)
+    return shown
 
 
 def context_data(call: Call) -> Value:
@@ -100,11 +114,22 @@ def select_autoescape(call: Call) -> Value:
 
 def environment(call: Call) -> Value:
     """An environment or a template remembers whether it escapes. Jinja's default is not to."""
+    if call.name in ("Template", "from_string") and _is_a_callers_prompt(call):
+        given = tainted(call, kinds.TEMPLATE, Provenance.PRESUMED, what="a prompt's template")
+        call.reach("template", given)
     escaping = call.get("autoescape") or containers.attribute(call.owner, _ESCAPING)
     is_new = call.name[0].isupper() and not call.spread
     default = constant(False) if is_new else UNKNOWN
     made = containers.with_attribute(call.fresh(_JINJA), _ESCAPING, escaping or default)
     return made if call.name.endswith("Environment") else _with_template(call, made)
+
+
+def _is_a_callers_prompt(call: Call) -> bool:
+    """It is a parameter, or an attribute that is not the program's own text."""
+    source, unit = call.argument(0, "source"), call.site.unit
+    is_open = source.doubt and not source.text and not source.has(kinds.TEMPLATE)
+    is_handed_in = source.identity or _OF_SELF.search(ast.unparse(call.node))
+    return bool(is_open and is_handed_in and unit.name and signs.compiles_a_prompt(unit.text))
 
 
 def starlette_templates(call: Call) -> Value:

@@ -13,8 +13,10 @@ from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.units import Unit
 
 _REMOTE = r"(?:\w*_)?(?:url|uri|remote|repo|repository)"
+_STORE = re.compile("Stor(?:e|age)")
 _JOINS = re.compile(r"join(?:path)?\(| / ")
 _DOTS = r"""["']\.\./?["']"""
+_READS_A_RANGE = re.compile(rf"(?:split|partition)\({_DOTS}")
 
 
 def mark(function: Signature) -> None:
@@ -26,12 +28,10 @@ def mark(function: Signature) -> None:
 def _suspects(unit: Unit) -> Iterator[tuple[str, int]]:
     """Each as a pattern for its name, with the kind of sink that it is followed to."""
     code = unit.text
-    if signs.tests_for_dots(code) and _JOINS.search(code):
+    if signs.tests_for_dots(code) and _JOINS.search(code) and not _READS_A_RANGE.search(code):
         tests = rf"{_DOTS} (?:not )?in (?:\w*Path\()?(\w+)|(\w+)\.(?:replace|startswith)\({_DOTS}"
         yield from (("".join(each), kinds.PATH) for each in re.findall(tests, code))
     if signs.clones(code) and not unit.name.startswith("_"):
         yield _REMOTE, kinds.COMMAND
-    for name in signs.filters_with_quoted_keys(code):
-        yield name, kinds.SQL
-    if signs.compiles_a_prompt(code):
-        yield signs.PROMPT, kinds.TEMPLATE
+    if _STORE.search(unit.owner) and signs.takes_a_key(code):
+        yield "key", kinds.PATH

@@ -22,6 +22,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     Checks,
     Decides,
     Evidence,
+    Label,
     Split,
     with_origins,
 )
@@ -40,6 +41,7 @@ _ANY_PATH = Text(frozenset({"\r", "\n", Trait.SCRIPT_SCHEME}), starts=frozenset(
 _IN_DOMAIN = Evidence(Text(frozenset(HOST_TRAITS[:1]), sample="https://evil.test\\.allowed.test"))
 _CHOSEN_NAME = Evidence(lacking(HOST_TRAITS[:2]))
 _CHOSEN_HOST = Evidence(lacking(HOST_TRAITS))
+_SCREENED = Evidence(Text(frozenset({Trait.INNER_ADDRESS})))
 _NO_HOST = Evidence(Text(sample="///evil.test"))
 _DECIDING = {
     "netloc": Decides("host", _CHOSEN_HOST, _NO_HOST),
@@ -149,6 +151,19 @@ def address(call: Call) -> Value:
 def is_in_range(call: Call) -> Value:
     """Such as `is_private`. Whether that keeps a request from a host that matters is not known."""
     return guards.outcome(guards.vetted(call.owner), guards.vetted(call.owner))
+
+
+def looked_up(call: Call) -> Value:
+    """A module that has `ipaddress` looks up a host to see whether it is a private one."""
+    if "ipaddress" in (call.host.codebase.text(call.site.unit.path) or ""):
+        for name in (each.name for each in call.argument(0, "host").taints):
+            hosts = (at for at, label in enumerate(name) if type(label) is Decides)
+            start = end = next(hosts, len(name))
+            while start > 1 and isinstance(name[start - 1], Label):  # the URL before its edits
+                start -= 1
+            urls = (name[:at] for at in range(start, end + 1))
+            call.host.screen(tuple((url, _SCREENED) for url in urls if url[-1] != HOLE))
+    return call.host.guess(call)
 
 
 def request_object(call: Call) -> Value:

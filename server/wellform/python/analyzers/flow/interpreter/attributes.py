@@ -52,7 +52,8 @@ def read(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         elif value is None:
             found += (_from_library(frame, owner, o, name, node) for o in _names(frame, origin))
         else:
-            found.append(_bound(frame, _with_data_of(frame, value, owner, name), owner, node))
+            value = _with_data_of(frame, value, owner, name, node)
+            found.append(_bound(frame, value, owner, node))
     return frame.named(join_all(found), name, node)
 
 
@@ -195,14 +196,18 @@ def _from_library(frame: Frame, owner: Value, origin: str, name: str, node: ast.
     return value
 
 
-def _with_data_of(frame: Frame, member: Value, owner: Value, name: str) -> Value:
+def _with_data_of(frame: Frame, member: Value, owner: Value, name: str, node: ast.AST) -> Value:
     """An instance that a framework has filled from a request has that data in its fields."""
     taints = portion(opaque(owner), f".{name}").taints if owner.taints else ()
     if not taints or FunctionSymbol in map(type, member.origins):
         return member
     if member.origins and is_plain(frame, member):
         return HARMLESS
-    return Value(merged(member.taints + taints), origins=member.origins)
+    data = Value(merged(member.taints + taints), origins=member.origins)
+    for base in _names(frame, owner.origins[0]):
+        for effect in frame.library.exact_effects(f"{base}.__getattribute__()"):
+            data = effect(Call(frame, node, owner, [constant(name), data])) or data
+    return data
 
 
 def _bound(frame: Frame, member: Value, owner: Value, node: ast.AST) -> Value:

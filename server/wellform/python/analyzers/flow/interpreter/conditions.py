@@ -4,6 +4,7 @@ import ast
 
 from wellform.embedded.text import made_of
 from wellform.python.analyzers.flow.domain import containers, guards
+from wellform.python.analyzers.flow.domain.evidence import Checks
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import State, join_states
 from wellform.python.analyzers.flow.domain.values import (
@@ -59,6 +60,13 @@ def equality(left: Value, right: Value) -> Value:
     return guards.outcome(guards.pinned(tested, chosen), guards.differing(tested, chosen))
 
 
+def subset(items: Value, allowed: Value) -> Checks:
+    """Each of the items is in a collection, or among a string's characters."""
+    if items.shape is not Shape.SEQUENCE or not items.taints:
+        return ()
+    return guards.of_every_element(_membership(containers.element(items), allowed).if_true)
+
+
 def _decide(frame: Frame, test: ast.expr) -> tuple[Value, State, State]:
     if isinstance(test, ast.BoolOp):
         return _short_circuit(frame, test)
@@ -110,20 +118,20 @@ def _compared(node: ast.Compare, operands: list[Value]) -> Value:
         each = [fold(OPERATORS[type(op)], a, b) or HARMLESS for op, a, b in links]
         return fold(lambda *truths: all(truths), *each) or HARMLESS
     [op], (left, right) = node.ops, operands
-    if folded := fold(OPERATORS[type(op)], left, right):
+    folded = fold(OPERATORS[type(op)], left, right)
+    if folded and (folded.truth is not None or not (left.if_true or left.if_false)):
         return folded
     if isinstance(op, ast.In | ast.NotIn):
         value = _membership(left, right)
     elif right.constants in ((True,), (False,)) and (left.if_true or left.if_false):
         value = guards.outcome(left.if_true, left.if_false)
         value = value if right.truth else _negated(value)
-    elif isinstance(op, ast.LtE) and left.parts and right.strings:  # a set of characters
-        member = _membership(containers.element(left), right)
-        value = guards.outcome(guards.of_every_element(member.if_true))
+    elif isinstance(op, ast.LtE):
+        value = guards.outcome(subset(left, right))
     elif isinstance(op, ast.Eq | ast.NotEq):
         value = equality(left, right)
     elif isinstance(op, ast.Is | ast.IsNot) and right.constants == (None,):
-        value = guards.outcome((), left.if_true)  # as for a match
+        value = guards.outcome(left.if_false, left.if_true)  # as for a match, or an error
     else:
         value = HARMLESS
     return _negated(value) if isinstance(op, _NEGATIONS) else value

@@ -1,7 +1,9 @@
 """Which of the project's methods a call may run, when its object's class is not known exactly."""
 
 import ast
+import io
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from wellform.python.analyzers.flow.call import Call
@@ -26,6 +28,13 @@ _MOST_NAMESAKES = 4
 _OF_A_MODULE = re.compile(r"(?!.*\.current_app\.)[\w.]+")
 """A library's own object. Flask's `current_app` holds whatever the project has put there."""
 _OF_SEVERAL_WORDS = re.compile(r"[a-z\d]_?[A-Z]|[a-z\d]_[a-z]")
+_COMMON = frozenset(
+    {*dir(dict), *dir(list), *dir(set), *dir(str), *dir(Path), *dir(io.TextIOWrapper)}
+    | {"call", "check", "connect", "create", "delete", "dump", "dumps", "emit", "error", "execute"}
+    | {"fetch", "filter", "info", "load", "loads", "log", "parse", "post", "process", "put"}
+    | {"query", "render", "request", "run", "save", "search", "send", "set", "start", "validate"}
+)
+"""Many libraries have a method of such a name."""
 
 
 class Target(NamedTuple):
@@ -66,7 +75,7 @@ def targets(frame: Frame, callee: Value, call: Call, name: str) -> list[Target] 
 def namesakes(frame: Frame, callee: Value, call: Call, node: ast.Attribute) -> list[Target] | None:
     """For an object of unknown class, the project's few methods of that name which fit the call.
 
-    A name of one word, such as `load`, counts only if the object is named after the class.
+    A common name, such as `load`, counts only if the object is named after the class.
     """
     taints = (taint for each in call.given for taint in each.taints)
     if not any(map(_is_from_a_client, taints)):
@@ -80,10 +89,12 @@ def namesakes(frame: Frame, callee: Value, call: Call, node: ast.Attribute) -> l
     if any(frame.library.exact_effects(f"{each}()") for each in callee.names):
         return None
     classes = [ClassSymbol(*each) for each in frame.codebase.defining(frame.path, name) or ()]
-    named = [each for each in classes if len(hint) > 2 and each.name.lower().endswith(hint)]
+    hint = hint.removesuffix("s")
+    named = [each for each in classes if len(hint) > 2 and hint in each.name.lower()]
+    is_rare = _OF_SEVERAL_WORDS.search(name) or (len(classes) == 1 and name not in _COMMON)
     found = [
         Target(each, Value(origins=(each,)), owner._replace(origins=(Instance(of, is_open=True),)))
-        for of in named or (classes if _OF_SEVERAL_WORDS.search(name) else ())
+        for of in named or (classes if is_rare else ())
         for each in Index(frame.codebase).member(of, name)
         if isinstance(each, FunctionSymbol) and each.unit != frame.unit
         if _runs(frame, each) and _fits(frame, each, call)

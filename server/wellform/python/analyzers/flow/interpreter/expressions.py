@@ -8,7 +8,7 @@ from typing import Any
 from wellform.embedded.text import shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
-from wellform.python.analyzers.flow.domain.evidence import Changed, Opening
+from wellform.python.analyzers.flow.domain.evidence import Changed, Checks, Opening
 from wellform.python.analyzers.flow.domain.folding import OPERATORS, fold
 from wellform.python.analyzers.flow.domain.state import join_states
 from wellform.python.analyzers.flow.domain.taints import ALONE
@@ -35,6 +35,7 @@ from wellform.python.analyzers.flow.interpreter import (
     stores,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
+from wellform.python.semantics.calls import string
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.scopes import Comprehension, Function
@@ -150,7 +151,8 @@ def _dict(frame: Frame, node: ast.Dict) -> Value:
 def _comprehension(frame: Frame, node: Comprehension) -> Value:
     outer = frame.state.variables.copy()
     results: list[Value] = []
-    is_exact = _generate(frame, node, node.generators, results)
+    passed_over: list[Checks] = []
+    is_exact = _generate(frame, node, node.generators, results, passed_over)
     for generator in node.generators:
         for name in frame.tree.names_in(generator.target):
             frame.state.variables.pop(name, None)
@@ -162,13 +164,25 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
         return containers.mapping([*unsure, *((key, value) for key, value in pairs)], like)
     if is_exact:
         return containers.sequence(results, None, like)
-    return containers.sequence([], join_all(results or [HARMLESS]), like)
+    made = containers.sequence([], join_all(results or [HARMLESS]), like)
+    has_one_test = [len(each.ifs) for each in node.generators] == [1]
+    if has_one_test and len(passed_over) == 1 and not isinstance(node, ast.GeneratorExp):
+        new = tuple(each for each in passed_over[0] if each[0] not in frame.state.cleared)
+        return made._replace(if_false=guards.of_every_element(new))
+    return made
 
 
 def _generate(
-    frame: Frame, node: Comprehension, generators: Sequence[ast.comprehension], results: list[Value]
+    frame: Frame,
+    node: Comprehension,
+    generators: Sequence[ast.comprehension],
+    results: list[Value],
+    passed_over: list[Checks],
 ) -> bool:
-    """Add what the loops yield to `results`. True if that is exactly their elements, in order."""
+    """Add what the loops yield to `results`. True if that is exactly their elements, in order.
+
+    `passed_over` gets what is known of each element that fails a test.
+    """
     if not generators:
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         values = [frame.evaluate(each) for each in parts]
@@ -185,9 +199,26 @@ def _generate(
         for test in first.ifs:
             frame.state, false = conditions.branch(frame, test)
             skipped.append(false)
-        is_exact &= _generate(frame, node, generators[1:], results) and not first.ifs
+            passed_over.append(false.checks)
+        start = len(results)
+        is_exact &= _generate(frame, node, generators[1:], results, passed_over) and not first.ifs
+        if not all(map(_skips_constants, first.ifs)):
+            results[start:] = (guards.selected(each, element) for each in results[start:])
         frame.state = join_states([*skipped, frame.state])
     return is_exact
+
+
+def _skips_constants(test: ast.expr) -> bool:
+    """As `if part and part != "."` does. What it leaves out needs no check."""
+    match test:
+        case ast.BoolOp(ast.And(), operands):
+            return all(map(_skips_constants, operands))
+        case ast.Compare(ast.Name(), [ast.NotEq() | ast.NotIn() | ast.IsNot()], [other]):
+            return all(
+                string(e) in ("", ".") or ast.unparse(e) == "None"
+                for e in getattr(other, "elts", [other])
+            )
+    return isinstance(test, ast.Name) or ast.unparse(test).endswith(".strip()")
 
 
 def loop_element(iterable: Value) -> Value:

@@ -3,7 +3,7 @@
 import ast
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call, Host
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.coarsening import coarse
+from wellform.python.analyzers.flow.domain.evidence import Checks, Evidence, Name
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, merged
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Allocation, Value, join, weight
@@ -71,6 +72,8 @@ class Frame(ABC):
         self.returns: list[tuple[ast.AST, Value, State]] = []
         self.yielded: list[Value] = []
         self.raised: list[Value] = []
+        self.screened: dict[Name, Evidence] = {}
+        self.respond: Callable[[Call], None] | None = None
         self.closures: dict[FunctionSymbol, Value] = {}
         """The functions that were defined here, with all that they may have captured."""
         self.shared: set[str] = set()
@@ -232,6 +235,20 @@ class Frame(ABC):
             self.hits.setdefault(
                 (hit.weakness, hit.site, hit.taint and hit.taint[:-1], hit.calls[:1]), hit
             )
+
+    def hit_in_callee(self, hit: Hit) -> None:
+        """The callee was given a whole object, and did not know of the guards on its parts."""
+        weakness, given = WEAKNESSES.get(hit.weakness), hit.taint
+        if weakness and given and (kept := self.state.guarded(Value((given,))).taints) != (given,):
+            for taint, attack in self._attacks(hit.weakness, Value(kept)):
+                if taint.dangers & weakness.dangers and attack.is_known:
+                    self.hit(hit._replace(taint=taint, attack=attack))
+        else:
+            self.hit(hit)
+
+    def screen(self, checks: Checks) -> None:
+        self.state.clear(checks)
+        self.screened.update(checks)
 
     def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None:
         if not self.state.is_dead:

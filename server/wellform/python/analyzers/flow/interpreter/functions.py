@@ -142,7 +142,7 @@ def _with_arguments(
         return None
     for hit in () if frame.is_shallow else new_hits(frame, plain, summary):
         taint = hit.taint and placeholders.taint(hit.taint)
-        frame.hit(hit._replace(taint=taint, calls=(entry.site, *hit.calls)))
+        frame.hit_in_callee(hit._replace(taint=taint, calls=(entry.site, *hit.calls)))
     for name, after in summary.variables:
         if (before := variables.get(name)) is None:
             continue
@@ -211,6 +211,7 @@ def _finish(
         frame.state.is_dead = True
         return NOTHING
     frame.state.clear(placeholders.checks(summary.checks))
+    frame.screen(placeholders.checks(summary.screened))
     return frame.state.guarded(placeholders.value(summary.result, step))
 
 

@@ -1,7 +1,7 @@
 """Running a function's body, for its summary."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -55,7 +55,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         return IN_PROGRESS
     frame.allow_for(definition)
     frame.in_function, frame.depth = True, invocation.depth
-    start, respond = _first_state(frame, definition, invocation)
+    start = _first_state(frame, definition, invocation)
     wrappers = decorators.own(frame, invocation.function, _route_line(frame, invocation.routes))
     if wrappers and invocation.is_generic and not isinstance(definition, ast.Lambda):
         start |= _through_wrappers(frame, definition, wrappers, start)
@@ -71,11 +71,11 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
     for at, (node, value, state) in enumerate(exits if wrappers else ()):
         frame.state = state
         exits[at] = node, decorators.returned(frame, wrappers, value), state
-    if respond:
+    if respond := frame.respond:
         for node, value, state in exits:
             frame.state = state
             respond(Call(frame, node, None, [value]))
-    result = join_all(_with_checks(value, state) for _, value, state in exits)
+    result = _result(exits)
     if frame.yielded:
         result = _generated(frame, definition)
         if respond:
@@ -89,6 +89,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         returns=bool(exits or frame.yielded),
         variables=tuple((n, containers.trimmed(v)) for n, v in _outliving(frame, start, end)),
         checks=() if frame.yielded else end.checks,
+        screened=tuple(frame.screened.items()),
         raised=mixed(frame.raised) if frame.raised else None,
         hits=tuple(frame.hits.values()),
         proofs=tuple(frame.proofs.items()) if invocation.is_generic else (),
@@ -163,13 +164,13 @@ def _unsure(value: Value) -> Value:
 
 def _first_state(
     frame: Frame, definition: Function | ast.Lambda, invocation: Invocation
-) -> tuple[dict[str, Value], Callable[[Call], None] | None]:
+) -> dict[str, Value]:
     variables = dict(invocation.variables)
     frame.state.variables = variables.copy()  # annotations see what was captured
     parameters = list(_parameters(frame, definition.args))
     for parameter in parameters:
         value = UNKNOWN if invocation.is_generic else variables.get(parameter.name, UNKNOWN)
-        annotation = None if parameter.is_variadic else parameter.annotation
+        annotation = None if parameter.stars else parameter.annotation
         variables[parameter.name] = annotations.typed(frame, value, annotation)
     own = ClassSymbol(frame.path, frame.unit.owner)
     role = (
@@ -188,7 +189,7 @@ def _first_state(
         if not value.identity and value.constants is None:
             variables[parameter.name] = value._replace(identity=(parameter.site,))
     if not invocation.is_generic:
-        return variables, None
+        return variables
     signature = Signature(
         frame,
         parameters if role is FunctionKind.FUNCTION else parameters[1:],
@@ -200,7 +201,7 @@ def _first_state(
         frame.library.value,
     )
     frame.library.prepare(signature)
-    return variables, signature.respond
+    return variables
 
 
 def _parameters(frame: Frame, signature: ast.arguments) -> Iterator[Parameter]:
@@ -208,12 +209,30 @@ def _parameters(frame: Frame, signature: ast.arguments) -> Iterator[Parameter]:
     variadic = [each for each in (signature.vararg, signature.kwarg) if each]
     for each in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs, *variadic):
         site = frame.site(each)
-        yield Parameter(each.arg, site, each.annotation, fallbacks.get(each), each in variadic)
+        stars = "**" if each is signature.kwarg else "*" if each is signature.vararg else ""
+        yield Parameter(each.arg, site, each.annotation, fallbacks.get(each), stars)
+
+
+def _result(exits: Sequence[tuple[ast.AST, Value, State]]) -> Value:
+    """A function that returns the message of an error has passed its checks if it returns none."""
+    results = [(node, _with_checks(value, state)) for node, value, state in exits]
+    result = join_all(value for _, value in results)
+    others = [value for node, value in results if not _is_a_message(node)]
+    if others and len(others) < len(results):
+        return result._replace(if_false=join_all(others).if_false)
+    return result
+
+
+def _is_a_message(node: ast.AST) -> bool:
+    return isinstance(node, ast.JoinedStr) and any(map(calls.string, node.values))
 
 
 def _with_checks(value: Value, state: State) -> Value:
+    """The first of a tuple may be a verdict too, as in `return False, reason`."""
     if not state.cleared:
         return value
+    if verdict := containers.verdict(value):
+        value = containers.with_verdict(value, _with_checks(verdict, state))
     true, false = state.copy(), state.copy()
     true.variables = false.variables = {}
     true.clear(value.if_true)

@@ -14,6 +14,7 @@ from wellform.python.analyzers.flow.domain.values import (
     constant,
     mixed,
 )
+from wellform.python.analyzers.flow.interpreter import conditions
 from wellform.python.analyzers.flow.interpreter.frame import Frame
 
 _METHODS = {ast.Div: "__truediv__", ast.Add: "__add__", ast.Mod: "__mod__"}
@@ -106,4 +107,6 @@ def _of_containers(
         return containers.extended(left, right)
     if isinstance(node.op, ast.BitOr | ast.BitXor):
         return containers.shuffled(left, containers.element(right))
+    if isinstance(node.op, ast.Sub):
+        return containers.shuffled(left)._replace(if_false=conditions.subset(left, right))
     return containers.shuffled(left)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 
+from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.evidence import (
     Checks,
     Label,
@@ -77,10 +78,17 @@ class Placeholders:
                 return revealed._replace(trace=before).then(*self._passage if before else ())
             return revealed.then(exit_step) if taint.trace else taint
 
-        if value.if_true or value.if_false:
-            true, false = self.checks(value.if_true), self.checks(value.if_false)
-            value = value._replace(if_true=true, if_false=false)
-        return _renamed(retainted(value, returned), self._reveal_object)
+        revealed = _renamed(retainted(self._with_checks(value), returned), self._reveal_object)
+        verdict = containers.verdict(value)
+        return (
+            containers.with_verdict(revealed, self._with_checks(verdict)) if verdict else revealed
+        )
+
+    def _with_checks(self, value: Value) -> Value:
+        if not (value.if_true or value.if_false):
+            return value
+        true, false = self.checks(value.if_true), self.checks(value.if_false)
+        return value._replace(if_true=true, if_false=false)
 
     def _hide_object(self, identity: Allocation) -> int:
         number = self._hidden.setdefault(identity, len(self._hidden))

@@ -7,11 +7,20 @@ from collections.abc import Iterator, Sequence
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import State
-from wellform.python.analyzers.flow.domain.values import NOTHING, UNKNOWN, Value, join, join_all
+from wellform.python.analyzers.flow.domain.strings import Piece
+from wellform.python.analyzers.flow.domain.values import (
+    NOTHING,
+    UNKNOWN,
+    Shape,
+    Value,
+    join,
+    join_all,
+)
 from wellform.python.analyzers.flow.interpreter import (
     attributes,
     calls,
     control,
+    functions,
     invocations,
 )
 from wellform.python.analyzers.flow.interpreter.expressions import EXPRESSIONS, other
@@ -51,6 +60,16 @@ class Interpreter(Frame):
 
     def invoke(self, callee: Value, call: Call) -> Value:
         return calls.invoke(self, callee, call)
+
+    def string(self, pieces: Sequence[Piece], node: ast.AST) -> Value:
+        return super().string([self._printed(each, node) for each in pieces], node)
+
+    def _printed(self, piece: Piece, node: ast.AST) -> Piece:
+        """An object that holds data says itself how it is shown."""
+        if piece.value.shape is not Shape.OBJECT:
+            return piece
+        text = functions.call_special(self, Call(self, node, piece.value), "__str__", "__repr__")
+        return piece._replace(value=text) if text else piece
 
     def guess(self, call: Call) -> Value:
         return calls.guess(self, call, call.owner)

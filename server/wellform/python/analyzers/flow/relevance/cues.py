@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from wellform.python import secrets
-from wellform.python.analyzers.flow.relevance.signs import SINK_WORDS, WRITING_WORDS
+from wellform.python.analyzers.flow.relevance.signs import WRITING_WORDS
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.files.conventions import PAGE_SUFFIXES
 from wellform.python.library_models import kinds
@@ -28,16 +28,14 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 
 SOURCES = frozenset(
     {"django.validated", "documents.lxml_parser", "documents.set_feature", "urls.received"}
-    | {"forms.parsed_arguments", "paths.offered_name", "secrets.typed_password"}
+    | {"forms.parsed_arguments", "paths.offered_name", "secrets.typed_password", "peers.fetched"}
 )
 """The functions of `code` rows that give a taint."""
-_SOURCE_WORDS = {"paths.offered_name": ("Disposition", "disposition")}
+_SOURCE_WORDS = {
+    "paths.offered_name": ("Disposition", "disposition"),
+    "peers.fetched": WRITING_WORDS,
+}
 """Such a source also needs one of these."""
-BESIDE_SINKS = dict.fromkeys(
-    ("peers.parsed", "peers.member", "documents.parse_xml", "documents.element"),
-    SINK_WORDS[kinds.CODE],
-) | {"peers.fetched": frozenset[str]().union(*SINK_WORDS.values())}
-"""These give a taint only in a file that has one of the words."""
 FLAWS = {
     "documents.load_yaml": (),
     "flask.run": ("debug", "use_debugger"),
@@ -52,7 +50,7 @@ FLAWS = {
 """Those that flag or prove something without a taint, with the keywords of which they need one."""
 
 _FLASK_STORES = ("session", ".session", "g", ".g", "get_flashed_messages")
-_RENDERING = {"flask", "quart", "django", "jinja2", "aiohttp_jinja2", "flask_admin"}
+_RENDERING = {"flask", "quart", "django", "jinja2", "aiohttp_jinja2", "flask_admin", "tornado"}
 _RENDERING |= {"render_template", "render_to_response", "get_template", "TemplateResponse"}
 _CATCHING = ("as", "traceback", ".exc_info")
 
@@ -124,10 +122,15 @@ class Cues:
             case RouteRow() if not row.imports or any(map(self._is_used, row.imports)):
                 self._registering.update(word for n in row.names for word, _ in self._words_of(n))
                 self._registering.update(_parts(name)[0] for name in row.names)
-            case ViewRow() if any(_parts(name)[0] in self._vocabulary for name in row.names):
-                classes = (_parts(name)[-1] for name in row.names)
-                self._registering.update(*map(self._holders, filter(self._is_used, classes)))
-                for method in row.methods:
+            case ViewRow():
+                names = (
+                    each
+                    for each in map(_parts, row.names)
+                    if each[0] == "*" or self._is_used(each[0])
+                )
+                classes = [each[-1] for each in names if self._is_used(each[-1])]
+                self._registering.update(*map(self._holders, classes))
+                for method in row.methods if classes else ():
                     self._add(method, Cue(("def", "self")))
             case ResponseRow():
                 near = {each for name in row.names for each in _parts(name)[:1]} | {"request"}
@@ -140,11 +143,6 @@ class Cues:
                 self._named(row.names, (), True)
             case CodeRow() if row.function in SOURCES:
                 self._named(row.names, _SOURCE_WORDS.get(row.function, ()), True)
-            case CodeRow() if beside := BESIDE_SINKS.get(row.function):
-                for word, package in (each for n in row.names for each in self._words_of(n)):
-                    self._add(word, Cue((), True), package, beside)
-                    for writing in WRITING_WORDS if row.function == "peers.fetched" else ():
-                        self._add(word, Cue((writing,), True), package)
             case CodeRow() if row.function in FLAWS:
                 self._named(row.names, FLAWS[row.function])
             case SinkRow() if WEAKNESSES[row.kind].harmless_because:

@@ -10,7 +10,9 @@ from wellform.python.analyzers.flow.relevance.words import mentions, without_pro
 from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Unit
 
-_LOGIN_OR_OPERAND = re.compile(r"""://[^/\s]*:[^/\s]*@|(?:=|like) ?'%?(?:[{%]|"\s*\+)""")
+_LOGIN_OR_OPERAND = re.compile(
+    r"""://[^/\s]*:[^/\s]*@|(?:=|like|->>?) ?'%?(?:[{%]|"\s*\+)|'\$\.\{|"'\{\w*\}'["]"""
+)
 _COMPILED = re.compile(r"(\w+)(?:: .*)? = re\.compile\(")
 _VERB = re.compile(r"""["'(]\s*(select|insert|update|delete)\s""")
 _AFTER_THE_VERB = {

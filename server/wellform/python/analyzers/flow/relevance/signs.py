@@ -5,13 +5,10 @@ A library has no requests, so its sources are followed only where these show a l
 
 import re
 
-from wellform.python.library_models import kinds
-
 _DOTS = re.compile(r"""\.\./?["'](?: in | not in |, ?["']|\))""")
 _CLONES = re.compile(r"""["'](?:clone|ls-remote)["'],""")
-_FILTERS = re.compile(r"for (\w+), \w+ in (\w*(?:filter|where|metadata)\w*)\.items\(\)")
-PROMPT = r"\w*(?:chat|prompt)_template\w*"
-_COMPILES_A_PROMPT = re.compile(rf"(?:Template|from_string)\((?:source=)?{PROMPT}[,)]")
+_TAKES_A_KEY = re.compile(r"def [a-z]\w*\(\s*self,\s*key\b")
+_COMPILES_AN_OPTION = re.compile(r"(?:\bTemplate|from_string)\((?:source=)?(?:self\.)?\w+[,)]")
 NAMES_A_PATTERN = re.compile(r"(?i)(?:\w*_)?(?:re|regexp?|pattern)")
 FOREIGN_TEXT = re.compile(
     r"(?:\w*_)?(?:ur[il]|headers?|html|xml|svg|css|markdown|e?mail|cookie|agent|body|response"
@@ -22,19 +19,13 @@ _RUN = r"(?:\((?:\?P<\w+>|\?:)?)*(?:\.|\\[sSw]|\[[^\]\n]*\])[*+]\??\)*"
 ADJACENT_REPEATS = re.compile(rf"[*+]\??\)*{_RUN}{_RUN}")
 """As in `\\s*(.*?)\\s*`, which is how most patterns come to take cubic time."""
 
-SINK_WORDS = {
-    kinds.CODE: frozenset({"eval", "exec"}),
-    kinds.COMMAND: frozenset({"shell", ".system", ".popen"}),
-    kinds.DESERIALIZATION: frozenset({"pickle", "dill", "cloudpickle", "jsonpickle"}),
-}
-"""What a server answers is followed for a kind only from a module with one of its words."""
 WRITING_WORDS = frozenset({"wb", ".write_bytes", ".write_text"})
-"""And as a path only from a function with one of these."""
+"""What a server answers is followed only from a function with one of these."""
 
 
 def shows_a_suspect(code: str) -> bool:
     """See `effects/suspects.py`."""
-    tests = tests_for_dots, clones, filters_with_quoted_keys, compiles_a_prompt
+    tests = tests_for_dots, clones, takes_a_key, compiles_a_prompt
     return any(test(code) for test in tests)
 
 
@@ -46,12 +37,10 @@ def clones(code: str) -> bool:
     return ("clone" in code or "ls-remote" in code) and bool(_CLONES.search(code))
 
 
-def filters_with_quoted_keys(code: str) -> list[str]:
-    """A key between quotes is data, as in `'$.{key}'`, where a bare one may be a column's name."""
-    loops = _FILTERS.findall(code) if "}'" in code else ()
-    return [name for key, name in loops if f"{{{key}}}'" in code]
+def takes_a_key(code: str) -> bool:
+    return "key" in code and bool(_TAKES_A_KEY.search(code))
 
 
 def compiles_a_prompt(code: str) -> bool:
     """Such templates come with downloaded models, or from an application's users."""
-    return "t_template" in code and bool(_COMPILES_A_PROMPT.search(code))
+    return ("prompt" in code or "chat_" in code) and bool(_COMPILES_AN_OPTION.search(code))

@@ -37,6 +37,7 @@ DJANGO = Engine("django", ALWAYS)
 FLASK = Engine("flask", Escaping((".html", ".htm", ".xml", ".xhtml", ".svg")))
 STARLETTE = Engine("starlette", ALWAYS)
 AIOHTTP = Engine("aiohttp", ALWAYS)
+TORNADO = Engine("tornado", ALWAYS)
 JINJA = Engine("jinja", ALWAYS)
 """For an environment of which nothing is known."""
 
@@ -59,6 +60,7 @@ _PLACES = {
     "django": r"\bTEMPLATES\b",
     "starlette": r"Jinja2Templates\(|templates\.env\.",
     "aiohttp": r"aiohttp_jinja2\.setup\(",
+    "tornado": r"\btemplate_path\b",
 }
 """What shows that a setting is for this framework's templates."""
 
@@ -73,4 +75,4 @@ def configured(engine: Engine, codebase: Codebase, near: Unit) -> Engine:
     values = {value for text in texts if place.search(text) for value in re.findall(_SETTING, text)}
     if not values:
         return engine
-    return engine._replace(escaping=NEVER if values == {"False"} else ALWAYS)
+    return engine._replace(escaping=NEVER if values <= {"False", "None"} else ALWAYS)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wellform.embedded.text import HOLE
-from wellform.python.analyzers.flow.templates import django
+from wellform.python.analyzers.flow.templates import django, tornado
 from wellform.python.analyzers.flow.templates.engines import Engine
 from wellform.python.analyzers.flow.templates.nodes import Node, TemplateError
 from wellform.python.files.conventions import TEMPLATE_SUFFIXES
@@ -61,7 +61,9 @@ def is_django(template: Template, engine: Engine) -> bool:
 
 def parsed(codebase: Codebase, template: Template, engine: Engine) -> Sequence[Node]:
     """Raises `TemplateError`."""
-    trees, key = codebase.project.trees, (template, is_django(template, engine))
+    language = "django" if is_django(template, engine) else "jinja"
+    language = "tornado" if engine.framework == "tornado" else language
+    trees, key = codebase.project.trees, (template, language)
     body: Sequence[Node] | str | None = trees.recall(key)
     if body is None:
         try:
@@ -76,7 +78,7 @@ def parsed(codebase: Codebase, template: Template, engine: Engine) -> Sequence[N
     return body
 
 
-def _parse(template: Template, as_django: bool) -> list[Node]:
+def _parse(template: Template, language: str) -> list[Node]:
     text = template.unit.text
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
@@ -87,8 +89,8 @@ def _parse(template: Template, as_django: bool) -> list[Node]:
     def locate(start: int, end: int) -> Location:
         return template.written_at or Location(template.unit, *point(start), *point(end))
 
-    if as_django:
-        return django.parse(text, locate)
+    if language != "jinja":
+        return (django if language == "django" else tornado).parse(text, locate)
     from wellform.python.analyzers.flow.templates import jinja
 
     return jinja.parse(text, locate)
