@@ -93,6 +93,32 @@ def view():
     os.system(str(Line(request.args["a"])))  #! B605
     os.system(f"{Label(request.args['a'])}")
 
+## what starts as None has its declared class, and a dependency gives what it yields
+import os
+from fastapi import Depends, FastAPI
+app = FastAPI()
+class Files:
+    def get(self, name):
+        open(name)  #! WF101
+    def put(self, name):
+        open(name, "w")  #! WF101
+    def delete(self, name):
+        os.remove(name)  #! WF101
+shared: Files | None = None
+def start(given):
+    global shared
+    shared = given
+class Service:
+    def __init__(self):
+        self.files: Files | None = None
+def provided():
+    yield Files()
+@app.get("/")
+def view(name: str, files=Depends(provided)):
+    shared.get(name)
+    Service().files.put(name)
+    files.delete(name)
+
 ## a client chooses the method
 import os
 from flask import request
@@ -240,7 +266,7 @@ def test_a_url_whose_address_is_looked_up_is_screened_and_still_found():
     text = """\
 import ipaddress, socket, requests
 from urllib.parse import urlparse
-from flask import request
+from flask import request, session
 def is_public(url):
     if not (host := urlparse(url.strip()).hostname):
         return False
@@ -251,9 +277,17 @@ def view():
     if is_public(url):
         requests.get(url)
         requests.get(other)
+        session["url"] = url
+def later():
+    requests.get(session["url"])
 """
     found = sorted(flow(text).findings, key=lambda each: each.span)
-    assert [each.flow.is_screened for each in found] == [False, True, False]
+    assert [each.flow.is_screened for each in found if each.code == "WF103"] == [
+        False,
+        True,
+        False,
+        True,
+    ]
 
 
 def test_tornados_templates(tmp_path):

@@ -74,6 +74,9 @@ class Evidence(NamedTuple):
 NO_EVIDENCE = Evidence()
 INSIDE = Evidence(lacking([Trait.OUTSIDE_BASE]))
 """A path stays in its folder."""
+SCREENED = Evidence(Text(frozenset({Trait.INNER_ADDRESS})))
+"""A URL's host was looked up, to test its address."""
+
 Checks = tuple[tuple[Name, Evidence], ...]
 """Data by name, with what has been shown about it."""
 

@@ -18,6 +18,7 @@ from wellform.embedded.text import (
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import (
+    SCREENED,
     Changed,
     Checks,
     Decides,
@@ -41,7 +42,6 @@ _ANY_PATH = Text(frozenset({"\r", "\n", Trait.SCRIPT_SCHEME}), starts=frozenset(
 _IN_DOMAIN = Evidence(Text(frozenset(HOST_TRAITS[:1]), sample="https://evil.test\\.allowed.test"))
 _CHOSEN_NAME = Evidence(lacking(HOST_TRAITS[:2]))
 _CHOSEN_HOST = Evidence(lacking(HOST_TRAITS))
-_SCREENED = Evidence(Text(frozenset({Trait.INNER_ADDRESS})))
 _NO_HOST = Evidence(Text(sample="///evil.test"))
 _DECIDING = {
     "netloc": Decides("host", _CHOSEN_HOST, _NO_HOST),
@@ -162,7 +162,7 @@ def looked_up(call: Call) -> Value:
             while start > 1 and isinstance(name[start - 1], Label):  # the URL before its edits
                 start -= 1
             urls = (name[:at] for at in range(start, end + 1))
-            call.host.screen(tuple((url, _SCREENED) for url in urls if url[-1] != HOLE))
+            call.host.screen(tuple((url, SCREENED) for url in urls if url[-1] != HOLE))
     return call.host.guess(call)
 
 

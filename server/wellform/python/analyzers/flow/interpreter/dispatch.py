@@ -89,8 +89,8 @@ def namesakes(frame: Frame, callee: Value, call: Call, node: ast.Attribute) -> l
     if any(frame.library.exact_effects(f"{each}()") for each in callee.names):
         return None
     classes = [ClassSymbol(*each) for each in frame.codebase.defining(frame.path, name) or ()]
-    hint = hint.removesuffix("s")
-    named = [each for each in classes if len(hint) > 2 and hint in each.name.lower()]
+    related = [e for e in classes if len(hint) > 2 and hint.removesuffix("s") in e.name.lower()]
+    named = [each for each in related if each.name.lower().endswith(hint)] or related
     is_rare = _OF_SEVERAL_WORDS.search(name) or (len(classes) == 1 and name not in _COMMON)
     found = [
         Target(each, Value(origins=(each,)), owner._replace(origins=(Instance(of, is_open=True),)))

@@ -13,6 +13,7 @@ from wellform.python.analyzers.flow.domain.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
+    Shape,
     Value,
     join,
     join_all,
@@ -112,7 +113,9 @@ def inject(frame: Frame, callee: Value, node: ast.AST) -> Value:
             results += [effect(Call(frame, node, origin=name)) for effect in effects]
         elif isinstance(origin, FunctionSymbol):
             captured = _captured(callee) if origin.position else ()
-            results.append(_injected(frame, origin, captured, node).result)
+            result = _injected(frame, origin, captured, node).result
+            yields = result.shape is Shape.SEQUENCE and "yield " in origin.unit.text
+            results.append(containers.element(result) if yields else result)
         elif isinstance(origin, ClassSymbol | Instance):
             is_class = isinstance(origin, ClassSymbol)
             method = names.member(frame, origin, "__init__" if is_class else "__call__") or UNKNOWN

@@ -7,7 +7,7 @@ from typing import Any
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.state import dead
-from wellform.python.analyzers.flow.domain.values import NONE, UNKNOWN, Shape, Value, constant
+from wellform.python.analyzers.flow.domain.values import NONE, UNKNOWN, Shape, Value, constant, join
 from wellform.python.analyzers.flow.interpreter import (
     annotations,
     attributes,
@@ -22,6 +22,7 @@ from wellform.python.analyzers.flow.interpreter.frame import Frame
 from wellform.python.semantics.calls import last_name, string
 from wellform.python.semantics.index.bindings import bound_name
 from wellform.python.semantics.index.names import Index
+from wellform.python.semantics.index.symbols import Instance
 from wellform.python.semantics.scopes import Function
 from wellform.python.syntax.grammar import statements
 
@@ -42,6 +43,10 @@ def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
     if isinstance(node, ast.AnnAssign):
         is_field = bool(frame.unit.owner) and not frame.in_function
         value = annotations.typed(frame, value, node.annotation, is_default=is_field)
+        is_shared = not frame.in_function or isinstance(node.target, ast.Attribute)
+        if is_shared and value.constants == (None,):  # other code gives it its value later
+            declared = annotations.typed(frame, UNKNOWN, node.annotation)
+            value = join(value, declared) if Instance in map(type, declared.origins) else value
     if value.constants and frame.state.cleared:  # as in `is_valid = True` under a guard
         value = value._replace(if_true=frame.state.checks, if_false=frame.state.checks)
     for target in targets:

@@ -6,7 +6,8 @@ from itertools import tee
 from pathlib import Path
 
 from wellform.core.findings import Level, StepKind
-from wellform.embedded.text import Text
+from wellform.embedded.text import Text, Trait
+from wellform.python.analyzers.flow.domain.evidence import SCREENED
 from wellform.python.analyzers.flow.domain.taints import ANY_TAG, MESSAGES, Hop, Store, Taint
 from wellform.python.analyzers.flow.stored.forms import form_writes
 from wellform.python.analyzers.flow.summaries import Hit
@@ -54,8 +55,10 @@ class Writers:
                 trace = write.taint.then(Hop(write.site, store.title, kind)).trace
                 is_sure = read.taint.is_sure and write.taint.is_sure
                 taint = read.taint._replace(is_sure=is_sure, trace=trace + read.taint.trace)
+                if is_screened := Trait.INNER_ADDRESS in write.taint.text.lacks:
+                    taint = taint.guarded(SCREENED)
                 flow = read._replace(taint=taint, store=store), {*files, write.site.unit.path}
-                if write.taint.is_sure and kind is StepKind.STORED:
+                if write.taint.is_sure and kind is StepKind.STORED and not is_screened:
                     return flow
                 guess = guess or flow
         return guess

@@ -90,7 +90,7 @@ def _parse(template: Template, language: str) -> list[Node]:
         return template.written_at or Location(template.unit, *point(start), *point(end))
 
     if language != "jinja":
-        return (django if language == "django" else tornado).parse(text, locate)
+        return (django.parse if language == "django" else tornado.parse)(text, locate)
     from wellform.python.analyzers.flow.templates import jinja
 
     return jinja.parse(text, locate)

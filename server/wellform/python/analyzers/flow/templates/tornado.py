@@ -13,16 +13,8 @@ _TAG = re.compile(
 )
 _BRANCHES = ("elif", "else", "except", "finally")
 _FILTERS = {"escape": "e", "xhtml_escape": "e", "url_escape": "urlencode", "json_encode": "tojson"}
-_SIMPLE = (ast.Name, ast.Constant, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.BoolOp)
-_SIMPLE += (
-    ast.IfExp,
-    ast.Compare,
-    ast.UnaryOp,
-    ast.Tuple,
-    ast.List,
-    ast.JoinedStr,
-    ast.FormattedValue,
-)
+_SIMPLE = ast.Name | ast.Constant | ast.Attribute | ast.Subscript | ast.Call | ast.Tuple | ast.List
+_COMBINED = ast.BinOp | ast.BoolOp | ast.IfExp | ast.Compare | ast.UnaryOp
 
 
 def parse(source: str, locate: Callable[[int, int], Location]) -> list[Node]:
@@ -56,7 +48,7 @@ class _Parser(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         if not isinstance(node, ast.expr):
             return self.generic_visit(node)
-        if not isinstance(node, _SIMPLE):
+        if not isinstance(node, _SIMPLE | _COMBINED | ast.JoinedStr | ast.FormattedValue):
             return nodes.unknown(self._site)
         self.generic_visit(node)
         match node:
