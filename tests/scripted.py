@@ -10,6 +10,7 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 
 from wellform.core.candidates import Candidate
 from wellform.models.lm.generator import LanguageModel
+from wellform.models.lm.runtime import Runtime
 from wellform.models.lm.vocabulary import Vocabulary
 
 
@@ -27,7 +28,7 @@ def byte_tokenizer(*markers):
     return tokenizer
 
 
-class FakeRuntime:
+class FakeRuntime(Runtime):
     """Keeps tokens where a network keeps its cache. `predict` turns a row of them into logits."""
 
     description = "fake"
@@ -38,15 +39,17 @@ class FakeRuntime:
         self.rows = [[]]
         self.tokens_read = self.passes = 0
 
-    def forward(self, tokens, start, last=1):
-        self.rows = [row[:start] + list(new) for row, new in zip(self.rows, tokens, strict=True)]
-        self.tokens_read += sum(map(len, tokens))
+    def extend(self, rows):
+        self.rows = [self.rows[row.parent][: row.start] + list(row.tokens) for row in rows]
+        self.tokens_read += sum(len(row.tokens) for row in rows)
         self.passes += 1
-        ends = range(start + 1, len(self.rows[0]) + 1)[-last:]
-        return np.array([[self.predict(row[:end]) for end in ends] for row in self.rows], "f4")
-
-    def select(self, rows):
-        self.rows = [self.rows[row] for row in rows]
+        ends = [
+            range(len(t) - r.last + 1, len(t) + 1) for r, t in zip(rows, self.rows, strict=True)
+        ]
+        return [
+            np.array([self.predict(text[:end]) for end in own], "f4")
+            for text, own in zip(self.rows, ends, strict=True)
+        ]
 
     def save(self, length):
         return [np.array(self.rows[0][:length])]

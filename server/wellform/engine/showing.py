@@ -21,7 +21,7 @@ WEIGHTS = {
     "ends_with_a_word": 0.17,
     "in_string": 0.54,
 }
-CAUTION = 1.7
+CAUTION = 1.6
 """The log-odds by which a part must beat the `confidence` setting. A wrong one distracts."""
 _FIRM = 0.95
 """A part is lengthened only while it keeps this share of its probability."""

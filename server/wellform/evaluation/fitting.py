@@ -83,7 +83,7 @@ def token_choices(
     prompt = Prompt.of(vocabulary, context, "", settings.context_tokens)
     lead = vocabulary.decode(prompt.taken_back)
     truth = vocabulary.encode(lead + passage.text)
-    logits = model.runtime.forward([prompt.tokens + truth], 0, len(truth) + 1)[0]
+    logits = model.runtime.forward(prompt.tokens + truth, 0, len(truth) + 1)
     for at, token in enumerate(truth):
         typed = vocabulary.decode(truth[:at])[len(lead) :]
         sources = wired.language.cursor_site(*_after(passage, typed)).sources

@@ -16,7 +16,7 @@ from wellform.core.errors import StoppedError
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
-from wellform.models.lm.pace import LEAST_TOKEN_SHARE, Pace
+from wellform.models.lm.pace import Pace
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.vocabulary import Vocabulary
 
@@ -67,8 +67,10 @@ def test_what_was_written_after_a_prompt_outlasts_the_reading_of_another():
 
 def test_the_pace_is_that_of_the_quickest_passes():
     pace = Pace()
-    assert pace.token_share == LEAST_TOKEN_SHARE
-    for tokens, seconds in [(64, 0.64), (2, 0.04), (64, 3), (2, 1)]:
+    cautious = pace.token_share
+    pace.record(64, 0.64)
+    assert pace.token_share == cautious > 0.25, "a prefill alone must not make drafts look cheap"
+    for tokens, seconds in [(2, 0.04), (64, 3), (2, 1)]:
         pace.record(tokens, seconds)
     assert pace.token_share == pytest.approx(0.25)
 
@@ -135,24 +137,38 @@ def test_drafting_takes_fewer_passes_to_the_same_text(monkeypatch, count, zeal):
     wanted = replace(request(f"{FIELDS}        self.|\n", count), max_tokens=60)
     drafting, plain = ([copier(seed, zeal) for seed in range(12)] for _ in range(2))
     texts = [model.generate(wanted) for model in drafting]
-    monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
+    monkeypatch.setattr(Drafter, "after", lambda *_: [])
     assert texts == [model.generate(wanted) for model in plain]
     assert max(map(len, texts)) >= min(count, 2)
     assert sum(m.runtime.passes for m in drafting) < sum(m.runtime.passes for m in plain)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_first_of_several_candidates_is_the_one_written_alone_and_is_not_read_again(seed):
+    def wanted(count):
+        return replace(request(f"{FIELDS}        self.|\n", count), max_tokens=40, suffix="")
+
+    fresh, warm = copier(seed, 12), copier(seed, 12)
+    alone = warm.generate(wanted(1))
+    before = warm.runtime.tokens_read
+    several = warm.generate(wanted(3))
+    assert several == fresh.generate(wanted(3))
+    assert several[:1] == alone != []
+    assert warm.runtime.tokens_read - before < fresh.runtime.tokens_read - len(FIELDS)
 
 
 @pytest.mark.parametrize("line", ["|", "self.left_edge = |", "self.area = |"])
 def test_drafting_leaves_the_real_models_text_alone(small_model, monkeypatch, line):
     wanted = replace(request(f"{FIELDS}        {line}\n"), max_tokens=24)
     drafted = small_model.generate(wanted)
-    monkeypatch.setattr(Drafter, "after", lambda _, texts, most: [[] for _ in texts])
+    monkeypatch.setattr(Drafter, "after", lambda *_: [])
     assert drafted == small_model.generate(wanted) != []
 
 
 def test_typing_what_the_model_wrote_takes_no_pass(small_model, monkeypatch):
     marked = f"{FIELDS}        self.top|\n"
     [whole] = small_model.generate(replace(request(marked), max_tokens=24))
-    monkeypatch.setattr(small_model.runtime, "forward", lambda *_: pytest.fail("it ran a pass"))
+    monkeypatch.setattr(small_model.runtime, "extend", lambda *_: pytest.fail("it ran a pass"))
     typed, rest = whole.text.split(" = ")
     [again] = small_model.generate(request(marked.replace("|", f"{typed} = |")))
     assert again.text == rest

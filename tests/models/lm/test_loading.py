@@ -22,6 +22,7 @@ from wellform.core.protocols import Done, Request, Verdict
 from wellform.models.lm import loading
 from wellform.models.lm.checkpoint import Checkpoint
 from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.runtime import Row
 from wellform.models.lm.store import ConvertedCopy
 from wellform.models.lm.vocabulary import Vocabulary
 from wellform.settings import Settings
@@ -90,11 +91,14 @@ def test_the_prompt_for_filling_in_the_middle(markers):
 def test_the_two_runtimes_agree_while_rows_part_and_the_cache_is_cut(qwen):
     def logits(model):
         runtime, prompt = model.runtime, Prompt.of(model.vocabulary, "x = f(a", ")\n", 99).tokens
-        steps = [runtime.forward([prompt], 0)[:, -1]]
-        for at, (rows, tokens) in enumerate([([0, 0, 0], [1, 2, 3]), ([2, 0], [4, 5]), ([1], [6])]):
-            runtime.select(rows)
-            steps.append(runtime.forward([[token] for token in tokens], len(prompt) + at)[:, -1])
-        return np.concatenate([*steps, runtime.forward([[7, 8]], 3)[:, -1]])
+        steps, end = [runtime.forward(prompt, 0)], len(prompt)
+        for rows in (
+            [Row(0, end), Row(0, end - 2, [1, 2, 3], 2), Row(0, end - 4, [4], 1)],
+            [Row(0, end), Row(2, end - 3, [5, 6], 2), Row(1, end, [7], 1), Row(1, end + 1, [8], 1)],
+            [Row(0, end), Row(1, end - 1, [9], 1)],
+        ):
+            steps += runtime.extend(rows)
+        return np.concatenate([*steps, runtime.forward([6], end), runtime.forward([7, 8], 3)])
 
     tuned, reference = load(qwen), load(qwen, runtime="torch")
     assert "ONNX" in tuned.description
@@ -154,7 +158,7 @@ def test_each_layout_gives_the_logits_of_transformers(
     byte_tokenizer().save(str(tmp_path / "tokenizer.json"))
     monkeypatch.setenv("WELLFORM_CACHE_DIR", str(tmp_path / "cache"))
     tuned, reference = load(tmp_path), load(tmp_path, runtime="torch")
-    logits, expected = (m.runtime.forward([range(100)], 0, 3)[0] for m in (tuned, reference))
+    logits, expected = (m.runtime.forward(range(100), 0, 3) for m in (tuned, reference))
     assert runtime in tuned.description
     assert np.abs(logits - expected).mean() < 0.05 * expected.std()
 

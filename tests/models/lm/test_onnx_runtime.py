@@ -8,7 +8,7 @@ import pytest
 
 from editor import SMALL_MODEL
 from wellform.app import load_model
-from wellform.models.lm.runtime import log_softmax
+from wellform.models.lm.runtime import Row, log_softmax
 from wellform.settings import Settings
 
 TEXT = "def size(path):\n    return sum(each.stat().st_size for each in os.scandir(path))\n\n\n"
@@ -23,21 +23,18 @@ def model():
 @pytest.mark.parametrize("seed", range(3))
 def test_chunks_of_any_size_give_the_same_bits(model, seed):
     runtime, tokens = model.runtime, model.vocabulary.encode(TEXT * 4)
-    [whole] = runtime.forward([tokens], 0, len(tokens))
+    whole = runtime.forward(tokens, 0, len(tokens))
     cuts = {0, len(tokens) - 1, len(tokens), *random.Random(seed).sample(range(len(tokens)), 9)}
     for start, end in pairwise(sorted(cuts)):
-        assert np.array_equal(runtime.forward([tokens[start:end]], start)[0, 0], whole[end - 1])
+        assert np.array_equal(runtime.forward(tokens[start:end], start)[0], whole[end - 1])
 
 
 def test_rows_that_share_the_cache_do_not_see_each_other(model):
     runtime, prompt = model.runtime, model.vocabulary.encode(f"{TEXT}x =")
     texts = " os.path.join", " sys.argv[1", " size(path)"
     rows = [model.vocabulary.encode(text)[:4] for text in texts]
-    alone = [runtime.forward([prompt + row], 0)[0, 0] for row in rows]
-    runtime.select([0, 0, 0])
-    runtime.forward([row[:3] for row in rows], len(prompt))
-    runtime.select([2, 0])
-    together = runtime.forward([rows[2][3:], rows[0][3:]], len(prompt) + 3)[:, 0]
-    runtime.select([0])
-    chances = np.exp(log_softmax(np.stack([alone[2], alone[0]]))), np.exp(log_softmax(together))
+    alone, start = [runtime.forward(prompt + row, 0)[0] for row in rows], len(prompt)
+    runtime.extend([Row(0, start, row[:end], 1) for row, end in zip(rows, (1, 2, 4), strict=True)])
+    last = runtime.extend([Row(2, start + 3, rows[2][3:], 1), Row(0, start + 1, rows[0][1:], 1)])
+    chances = (np.exp(log_softmax(np.vstack(each))) for each in ([alone[2], alone[0]], last))
     assert np.abs(np.subtract(*chances)).max() < 0.05

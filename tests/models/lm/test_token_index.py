@@ -230,7 +230,7 @@ def test_a_draft_comes_from_the_project_and_is_as_long_as_is_worthwhile(folder):
     def draft(lines, cost):
         (folder / "other.py").write_text("".join(f"ledger.record({each})\n" for each in lines))
         prompt, found = Prompt.of(BYTES, "ledger.record(", "", 99), sources(folder)
-        [tokens] = Drafter(prompt, [], indexed(found).search(found), cost).after([()], 8)
+        tokens = Drafter(prompt, [], indexed(found).search(found)).after((), [], range(1, 9), cost)
         return BYTES.decode(tokens)
 
     assert draft(["outcome"], cost=0.08) == "(outcome"

@@ -51,7 +51,7 @@ class _TimedModel(LanguageModel):
         # The first token comes from the prefill.
         self.tokens += sum(len(best.tokens) - 1 for best in found[:1])
         self._cache.read_and_truncate(prompt.tokens, request.stop)
-        self._reference.forward([prompt.tokens], 0)
+        self._reference.forward(prompt.tokens, 0)
         for runtime, steps in zip((self.runtime, self._reference), self.steps, strict=True):
             steps += step_times(runtime, [*prompt.tokens, *range(_STEPS)], len(prompt.tokens))
         return found
@@ -70,7 +70,7 @@ def step_times(runtime: Runtime, tokens: Sequence[int], start: int) -> Iterator[
     """Time one decoding step for each token from `start` on. Those before it must be cached."""
     for position in range(start, len(tokens)):
         started = time.perf_counter()
-        runtime.forward([[tokens[position]]], position)
+        runtime.forward([tokens[position]], position)
         yield time.perf_counter() - started
 
 
@@ -81,7 +81,7 @@ def _loss(tuned: LanguageModel, reference: Runtime, progress: Progress) -> Figur
         tokens = tuned.vocabulary.encode(SourceFile.read(path).text)
         tokens = tokens[len(tokens) // 2 :][:_CONTEXT]
         for runtime, own in zip((tuned.runtime, reference), losses, strict=True):
-            scores = log_softmax(runtime.forward([tokens], 0, len(tokens))[0, :-1])
+            scores = log_softmax(runtime.forward(tokens, 0, len(tokens))[:-1])
             own += (-scores[range(len(scores)), tokens[1:]]).tolist()
     quantized, exact = map(mean, losses)
     detail = f"{quantized:.3f} and {exact:.3f} nats a token, on {len(paths)} library files"

@@ -113,7 +113,7 @@ def _share(name: str, part: int, whole: int, at_least: float | None = None) -> F
 def _comparisons(run: TypingRun, settings: Settings, progress: Progress) -> Iterator[Figure]:
     model, folder = load(settings, progress), Checkpoint.of(settings.model).fetch(progress)
     vocabulary, limits = model.vocabulary, (settings.max_tokens, thread_count(settings))
-    model.runtime.forward([range(_UNCACHED_TOKENS)], 0)
+    model.runtime.forward(range(_UNCACHED_TOKENS), 0)
     step = median(step_times(model.runtime, range(_UNCACHED_TOKENS + 32), _UNCACHED_TOKENS))
     if through := run.waits("through"):
         detail = f"{median(through) * 1000:.1f} ms, median of {len(through)}; {step * 1000:.1f} ms"

@@ -2,7 +2,8 @@
 
 A hypothesis is scored by its regret: the log-probability that it has given up by passing over
 the model's best allowed token. The greedy text has none, so it is always among the results, and
-the others are its cheapest departures. Unlike total probability, regret has no bias for brevity.
+the others are its cheapest departures. Unlike total probability, regret has no bias for brevity,
+so hypotheses of different lengths compare fairly, and each can be extended at its own pace.
 """
 
 import heapq
@@ -20,6 +21,8 @@ from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, log_softmax
 from wellform.models.parts import LOOKAHEAD_TOKENS, parts_within
 
+GRACE_TOKENS = 12
+"""No hypothesis runs on for more than this, past twice the length of the finished best."""
 _MAX_REGRET = 5.0
 _MAX_TRIES = 200
 _RIVALS = 32
@@ -35,8 +38,6 @@ class Hypothesis:
     text: str = ""
     regret: float = 0.0
     probability: float = 1.0
-    row: int = 0
-    """The row of the KV cache that holds all but its last token."""
     finished: bool = False
     parts: tuple[Part, ...] = ()
     unsure_tokens: int = 0
@@ -47,36 +48,52 @@ class Hypothesis:
 
 class Beam:
     def __init__(
-        self, prompt: Prompt, request: Request, mix: Callable[[Logits, Sequence[int]], Logits]
+        self,
+        prompt: Prompt,
+        request: Request,
+        mix: Callable[[Logits, Sequence[int]], Logits],
+        budget: int,
     ) -> None:
-        """`mix` adjusts the logits that follow some tokens."""
+        """`mix` adjusts the logits that follow some tokens. `budget` is in tokens."""
         self._prompt = prompt
         self._mix = mix
         self._request = request
-        self.open = [Hypothesis(text=request.lead)]
-        self.finished: list[Hypothesis] = []
-        self.length = 0
-        """The number of tokens in each open hypothesis."""
+        self._budget = budget
+        self._kept = [Hypothesis(text=request.lead)]
+        """Best first, with spares for those that will die or turn out the same as another."""
 
-    def advance(self, logits: Logits) -> None:
-        """Take one more token. `logits` has a row for each open hypothesis."""
-        extensions = (
-            self._extensions(replace(hypothesis, row=row), logits[row])
-            for row, hypothesis in enumerate(self.open)
-        )
-        best: dict[object, Hypothesis] = {}
-        for hypothesis in heapq.merge(self.finished, *extensions, key=_by_regret):
-            best.setdefault(hypothesis.text if hypothesis.finished else hypothesis, hypothesis)
-            if len(best) == self._request.count:
+    @property
+    def best(self) -> list[Hypothesis]:
+        return self._kept[: self._request.count]
+
+    @property
+    def open(self) -> list[Hypothesis]:
+        """Those of the best that need another token."""
+        return [each for each in self.best if not each.finished and self.room(each) > 0]
+
+    def room(self, hypothesis: Hypothesis) -> int:
+        """How many more tokens it may take."""
+        first = self._kept[0]
+        most = 2 * len(first.tokens) + GRACE_TOKENS + 1 if first.finished else self._budget
+        return min(most, self._budget) - len(hypothesis.tokens)
+
+    def advance(self, tokens: tuple[int, ...], logits: Logits) -> None:
+        """Extend the open hypothesis that has these tokens, if there is one."""
+        if not (parent := next((each for each in self.open if each.tokens == tokens), None)):
+            return
+        others = (each for each in self._kept if each is not parent)
+        kept: dict[object, Hypothesis] = {}
+        for each in heapq.merge(self._extensions(parent, logits), others, key=_by_regret):
+            kept.setdefault(each.text if each.finished else each.tokens, each)
+            if len(kept) == 2 * self._request.count - 1:
                 break
-        self.length += 1
-        self.open = [hypothesis for hypothesis in best.values() if not hypothesis.finished]
-        self.finished = [hypothesis for hypothesis in best.values() if hypothesis.finished]
+        self._kept = list(kept.values())
 
     def results(self) -> list[Hypothesis]:
-        """Return the hypotheses, best first. Open ones are cut to their last whole statement."""
-        shortened = [short for hypothesis in self.open for short in self._cut_back(hypothesis)]
-        return sorted([*self.finished, *shortened], key=_by_regret)
+        """Return the hypotheses, best first. Unfinished ones are cut to their last statement."""
+        return [
+            e for each in self.best for e in ([each] if each.finished else self._cut_back(each))
+        ]
 
     def _extensions(self, hypothesis: Hypothesis, logits: Logits) -> Iterator[Hypothesis]:
         """Yield extensions, likeliest first and lazily, so the constraint sees few tokens."""

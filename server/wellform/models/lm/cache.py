@@ -51,7 +51,7 @@ class PromptCache:
 
     def unread(self, tokens: list[int]) -> int:
         known = [self._tokens, *(each.tokens for each in self._saved)]
-        return len(tokens) - max(_shared_length(each, tokens) for each in known)
+        return len(tokens) - max(shared_length(each, tokens) for each in known)
 
     def read(self, tokens: list[int], stop: Event, draft: Callable[[], list[int]] = list) -> Logits:
         """Return the logits that follow `tokens`. A stop between chunks keeps the work.
@@ -62,11 +62,10 @@ class PromptCache:
         The last pass also reads a `draft` of what comes next, in case it is asked.
         """
         if not self._has_logits(tokens):
-            self._runtime.select([0])
             self._swap_in(tokens)
         if self._has_logits(tokens):
             return self._logits[len(tokens)]
-        first = _shared_length(self._tokens, tokens[:-1])
+        first = shared_length(self._tokens, tokens[:-1])
         for start in range(first, len(tokens), _CHUNK_TOKENS):
             if start > first and stop.is_set():
                 raise StoppedError
@@ -74,7 +73,7 @@ class PromptCache:
             chunk = tokens[start : start + _CHUNK_TOKENS]
             drafted = draft() if start + len(chunk) == len(tokens) else []
             started = time.perf_counter()
-            [logits] = self._runtime.forward([chunk + drafted], start, 1 + len(drafted))
+            logits = self._runtime.forward(chunk + drafted, start, 1 + len(drafted))
             self.pace.record(len(chunk + drafted), time.perf_counter() - started)
             self._tokens += chunk + drafted
             # Copies, or one row would keep those of a whole rejected draft in memory.
@@ -84,7 +83,6 @@ class PromptCache:
     def read_and_truncate(self, tokens: list[int], stop: Event) -> Logits:
         """As `read`, for a caller that goes on from `tokens` on the runtime itself."""
         logits = self.read(tokens, stop)
-        self._runtime.select([0])
         self._cut(len(tokens))
         return logits
 
@@ -98,15 +96,15 @@ class PromptCache:
 
     def _swap_in(self, tokens: list[int]) -> None:
         """Save what prefilling `tokens` would overwrite, and restore a longer shared prefix."""
-        held = _shared_length(self._tokens, tokens)
-        best = max(self._saved, key=lambda each: _shared_length(each.tokens, tokens), default=None)
+        held = shared_length(self._tokens, tokens)
+        best = max(self._saved, key=lambda each: shared_length(each.tokens, tokens), default=None)
         if _is_worth_a_copy(self._tokens, tokens):
             self._evict_similar(self._tokens)
             self._make_room(len(self._tokens) * self._token_bytes)  # first, for a lower peak
             layers = self._runtime.save(len(self._tokens))
             self._token_bytes = sum(each.nbytes for each in layers) // len(self._tokens)
             self._saved.append(_SavedPrompt(self._tokens, layers, self._logits))
-        if best and _shared_length(best.tokens, tokens) > held:
+        if best and shared_length(best.tokens, tokens) > held:
             self._runtime.restore(best.layers)
             self._tokens, self._logits = best.tokens, best.logits
             self._evict_similar(tokens)
@@ -122,9 +120,9 @@ class PromptCache:
 
 def _is_worth_a_copy(tokens: list[int], beside: list[int]) -> bool:
     """Whether they have many tokens that the other prompt lacks, or are mostly such tokens."""
-    own = len(tokens) - _shared_length(tokens, beside)
+    own = len(tokens) - shared_length(tokens, beside)
     return own >= _WORTH_A_COPY or 4 * own > 3 * len(tokens)
 
 
-def _shared_length(one: list[int], other: list[int]) -> int:
+def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
     return len(commonprefix([one, other]))  # noqa: RUF071

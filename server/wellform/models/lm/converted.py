@@ -19,7 +19,7 @@ def open_copy(
         return None
     progress("Loading the model", None)
     runtime = OnnxRuntime(folder, threads)
-    runtime.forward([[0]], 0)  # fail now, not at the first request
+    runtime.forward([0], 0)  # fail now, not at the first request
     return runtime, folder
 
 

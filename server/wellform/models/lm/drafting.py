@@ -5,6 +5,7 @@ model verifies each draft, so every token is its own choice.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -17,34 +18,33 @@ _VOTE_POWER = 4
 
 
 class Drafter:
-    def __init__(
-        self, prompt: Prompt, below: Sequence[int], search: IndexSearch | None, cost: float
-    ) -> None:
-        """`cost` is the share that a token adds to a pass. One with a lower chance loses time."""
-        self._prompt, self._search = prompt, search
-        self._below, self._cost = below, cost
+    def __init__(self, prompt: Prompt, below: Sequence[int], search: IndexSearch | None) -> None:
+        self._prompt, self._below, self._search = prompt, below, search
 
-    def after(self, texts: Sequence[Sequence[int]], most: int) -> list[list[int]]:
-        """A draft for each text, all as long as the chance that all are accepted makes worthwhile.
+    def after(
+        self, written: Sequence[int], others: Sequence[Sequence[int]], room: range, cost: float
+    ) -> list[int]:
+        """A draft with a length in `room`, that goes on while a token's chance is worth its cost.
 
-        A lone text gets at least one token if there is any, since a pass over two costs no more.
+        `cost` is the share that a token adds to a pass. `others` are the other hypotheses, which
+        a departure tends to rejoin.
         """
-        drafts: list[list[int]] = [[] for _ in texts]
+        draft: list[int] = []
         chance = 1.0
-        for length, *guesses in zip(range(most), *map(self._guesses, texts), strict=False):
-            chance *= np.prod([own for _, own in guesses])
-            if chance < self._cost * len(texts) and (length or len(texts) > 1):
+        for token, own in islice(self._guesses(written, others), room.stop - 1):
+            if (chance := chance * own) < cost and len(draft) >= room.start:
                 break
-            for draft, (token, _) in zip(drafts, guesses, strict=True):
-                draft.append(token)
-        return drafts
+            draft.append(token)
+        return draft
 
-    def _guesses(self, written: Sequence[int]) -> Iterator[tuple[int, float]]:
+    def _guesses(
+        self, written: Sequence[int], others: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[int, float]]:
         """Yield the tokens that the matches vote for, each with its chance of being accepted."""
         prompt = self._prompt
         if not (context := prompt.context(written)):
             return
-        found = [matches_in(joined([self._below, [*prompt.tokens, *written]]), context)]
+        found = [matches_in(joined([self._below, [*prompt.tokens, *written], *others]), context)]
         found += self._search.matches(context) if self._search else ()
         rows, lengths = map(np.concatenate, zip(*found, strict=True))
         forced = prompt.choices(written)

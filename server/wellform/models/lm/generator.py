@@ -10,24 +10,23 @@ from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request, Sources
 from wellform.core.text import indent_of
-from wellform.models.lm.beam import Beam, Hypothesis
+from wellform.models.lm.beam import GRACE_TOKENS, Beam, Hypothesis
+from wellform.models.lm.branches import Branches
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.mixing import SURE, mixed
-from wellform.models.lm.pace import LEAST_TOKEN_SHARE
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime
 from wellform.models.lm.token_index import IndexSearch, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 
-_GRACE_TOKENS = 12
+_BRANCH_TOKEN_SHARE = 0.3
+"""The length of a branch's drafts changes its rounding, so it must not depend on timing."""
 _SUFFIX_START = re.compile(r".*(?:\n\s*\S.*){1,2}")
 """The rest of the cursor's line, and the next two that are not blank."""
 _SUFFIX_CHARACTERS = 160
 _GAP = re.compile(r"(?:[ \t]*\n){2,}(?P<indent>[ \t]*)")
-
-_Draft = Callable[[], list[list[int]]]
 
 
 class LanguageModel:
@@ -53,16 +52,14 @@ class LanguageModel:
     def decode(self, request: Request, prompt: Prompt, budget: int) -> list[Hypothesis]:
         """Write at most `budget` tokens after `prompt`, and return the hypotheses, best first."""
         search = self.index.search(request.sources) if self.index and request.sources else None
-        beam = Beam(prompt, request, _mixer(prompt, search, 0 if request.is_described else SURE))
-        # The length of a beam's drafts changes its rounding, so it must not depend on timing.
-        cost = self._cache.pace.token_share if request.count == 1 else LEAST_TOKEN_SHARE
-        drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search, cost)
-        step = self._step_alone if request.count == 1 else self._step_together
-        while beam.open and (room := budget - beam.length) > 0 and not _should_stop_early(beam):
-            if request.stop.is_set():
-                raise StoppedError
-            draft = partial(drafter.after, [each.tokens for each in beam.open], room - 1)
-            step(beam, prompt, draft, request.stop)
+        mix = _mixer(prompt, search, 0 if request.is_described else SURE)
+        beam = Beam(prompt, request, mix, budget)
+        drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search)
+        greedy = self._write_greedily(beam, prompt, drafter, request.stop)
+        if beam.open:
+            self._cache.read_and_truncate([*prompt.tokens, *greedy], request.stop)
+            branches = Branches(self.runtime, len(prompt.tokens), greedy)
+            _write_departures(beam, branches, drafter, request.stop)
         return beam.results()
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
@@ -85,31 +82,26 @@ class LanguageModel:
     def _prompt(self, request: Request) -> tuple[Prompt, int]:
         """Return the prompt, and the most tokens that may follow it."""
         budget = min(request.max_tokens, self.runtime.context_length // 2)
-        limit = min(request.context_tokens, self.runtime.context_length - budget - _GRACE_TOKENS)
+        limit = min(request.context_tokens, self.runtime.context_length - budget - GRACE_TOKENS)
         prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
         return prompt, budget + len(prompt.taken_back)
 
-    def _step_alone(self, beam: Beam, prompt: Prompt, draft: _Draft, stop: Event) -> None:
-        """One text only lengthens the prompt, so the cache may know its logits already."""
-        tokens = [*prompt.tokens, *beam.open[0].tokens]
-        beam.advance(self._cache.read(tokens, stop, lambda: draft()[0])[None])
+    def _write_greedily(
+        self, beam: Beam, prompt: Prompt, drafter: Drafter, stop: Event
+    ) -> tuple[int, ...]:
+        """Write the text without regret, and return the tokens of it that the model has read.
 
-    def _step_together(self, beam: Beam, prompt: Prompt, draft: _Draft, stop: Event) -> None:
-        """Run one pass: extend each hypothesis, and go on while all follow their drafts."""
-        if not beam.length:
-            beam.advance(self._cache.read_and_truncate(prompt.tokens, stop)[None])
-            return
-        rows = [[h.tokens[-1], *own] for h, own in zip(beam.open, draft(), strict=True)]
-        self.runtime.select([hypothesis.row for hypothesis in beam.open])
-        logits = self.runtime.forward(rows, len(prompt.tokens) + beam.length - 1, len(rows[0]))
-        beam.advance(logits[:, 0])
-        for position in range(1, len(rows[0])):
-            has_left = any(each.tokens[-1] != rows[each.row][position] for each in beam.open)
-            if has_left or not beam.open or _should_stop_early(beam):
-                break
-            self.runtime.select(kept := [hypothesis.row for hypothesis in beam.open])
-            rows, logits = [rows[row] for row in kept], logits[kept]
-            beam.advance(logits[:, position])
+        It only lengthens the prompt, so the cache may know its logits already. And once it is
+        whole, no pass is spent on a departure that a cheaper one would have displaced.
+        """
+        tokens: tuple[int, ...] = ()
+        while (first := next(iter(beam.open), None)) and not first.regret:
+            if stop.is_set():
+                raise StoppedError
+            tokens, cost = first.tokens, self._cache.pace.token_share
+            draft = partial(drafter.after, tokens, [], _draft_room(beam, first), cost)
+            beam.advance(tokens, self._cache.read([*prompt.tokens, *tokens], stop, draft))
+        return tokens
 
     def _rerank_by_suffix(self, request: Request, found: list[Candidate]) -> list[Candidate]:
         """Without fill-in-the-middle, rank by how well each text leads into the code below."""
@@ -137,11 +129,24 @@ def _is_apart(prefix: str, suffix: str) -> bool:
     return gap[0].count("\n") > 2 or len(gap["indent"]) < len(indent_of(prefix.rpartition("\n")[2]))
 
 
-def _should_stop_early(beam: Beam) -> bool:
-    """Whether the best hypothesis is finished and the others have run on for too long."""
-    if not beam.finished or beam.finished[0].regret > beam.open[0].regret:
-        return False
-    return beam.length > 2 * len(beam.finished[0].tokens) + _GRACE_TOKENS
+def _write_departures(beam: Beam, branches: Branches, drafter: Drafter, stop: Event) -> None:
+    """Each pass extends all open hypotheses, each for as long as it follows its own draft."""
+    while pending := beam.open:
+        if stop.is_set():
+            raise StoppedError
+        texts = []
+        for each in pending:
+            others = [other.tokens for other in beam.best if other is not each]
+            draft = drafter.after(each.tokens, others, _draft_room(beam, each), _BRANCH_TOKEN_SHARE)
+            texts.append((each.tokens, draft))
+        for tokens, logits in branches.read(texts):
+            beam.advance(tokens, logits)
+
+
+def _draft_room(beam: Beam, hypothesis: Hypothesis) -> range:
+    """A lone text drafts at least one token if it can, since a pass over two costs no more."""
+    is_alone = not hypothesis.regret or len(beam.open) == 1
+    return range(1 if is_alone else 0, beam.room(hypothesis))
 
 
 def _mixer(

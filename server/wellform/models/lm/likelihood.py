@@ -29,7 +29,7 @@ def line_likelihoods(
         tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + spaced)[:room]
         shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
         new = tokens[shared:]
-        scores = log_softmax(runtime.forward([new], len(prompt.tokens) + shared, len(new))[0])
+        scores = log_softmax(runtime.forward(new, len(prompt.tokens) + shared, len(new)))
         steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
         ending = np.logaddexp.reduce(scores[-1, line_ends])
         found[text], previous = float(opening[tokens[0]] + sum(steps) + ending), tokens

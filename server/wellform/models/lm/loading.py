@@ -84,5 +84,5 @@ def _open(checkpoint: Checkpoint, settings: Settings, progress: Progress) -> tup
         from wellform.models.lm.torch_runtime import TorchRuntime
 
     runtime = TorchRuntime(source, settings.device, threads)
-    runtime.forward([[0]], 0)  # fail now, not at the first request
+    runtime.forward([0], 0)  # fail now, not at the first request
     return runtime, source

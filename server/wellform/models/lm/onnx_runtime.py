@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from wellform.models.lm.runtime import Layer, Logits
+from wellform.models.lm.runtime import Layer, Logits, Row, Runtime
 
 # ONNX Runtime reports usage to its makers unless this is set when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -26,12 +26,12 @@ _HIDDEN = -1e30
 _Integers = NDArray[np.int64]
 
 
-class OnnxRuntime:
+class OnnxRuntime(Runtime):
     description = "int8 on ONNX Runtime"
 
     def __init__(self, folder: Path, threads: int) -> None:
         model = json.loads((folder / "genai_config.json").read_bytes())["model"]
-        self.context_length: int = model["context_length"]
+        self.context_length = model["context_length"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Otherwise the threads keep a core busy for a while after each pass.
@@ -47,21 +47,21 @@ class OnnxRuntime:
         self._names = [f"{layer}.{part}" for layer in layers for part in ("key", "value")]
         empty = (len(self._names), decoder["num_key_value_heads"], 0, decoder["head_size"])
         self._cache = np.zeros(empty, np.float32)
-        self._slots = np.zeros((1, 0), np.int64)
+        self._slots: list[_Integers] = [np.arange(0)]
         """Where the cache holds each position of each row."""
 
-    def forward(self, tokens: Sequence[Sequence[int]], start: int, last: int = 1) -> Logits:
-        ids = np.array(tokens, np.int64)
-        wanted = np.arange(ids.size).reshape(ids.shape)[:, -last:]
+    def extend(self, rows: Sequence[Row]) -> list[Logits]:
+        ends = np.cumsum([len(row.tokens) for row in rows])
+        wanted = [np.arange(end - row.last, end) for row, end in zip(rows, ends, strict=True)]
         # A lone token takes other kernels, which round differently. With a second, its logits are
         # the same to the bit however the text is chunked, so no cache or draft changes a result.
-        return self._run(ids.repeat(2, axis=1) if ids.size == 1 else ids, start, wanted)
-
-    def select(self, rows: Sequence[int]) -> None:
-        self._slots = self._slots[list(rows)]
+        if ends[-1] == 1:
+            rows = [row._replace(tokens=[*row.tokens] * 2) for row in rows]
+        logits = self._run(rows, np.concatenate(wanted))
+        return np.split(logits, np.cumsum([row.last for row in rows[:-1]]))
 
     def save(self, length: int) -> Sequence[Layer]:
-        slots = self._slots[0, :length]
+        slots = self._slots[0][:length]
         layers, heads, _, size = self._cache.shape
         # In pages of its own, which go back to the system. The C heap would keep each one's room.
         pages = mmap.mmap(-1, layers * heads * len(slots) * size * self._cache.itemsize)
@@ -70,37 +70,40 @@ class OnnxRuntime:
 
     def restore(self, layers: Sequence[Layer]) -> None:
         length = layers[0].shape[2]
-        self._cache[:, :, :length], self._slots = layers[0], np.arange(length)[None]
+        self._cache[:, :, :length], self._slots = layers[0], [np.arange(length)]
 
-    def _run(self, ids: _Integers, start: int, wanted: _Integers) -> Logits:
-        rows, new = ids.shape
-        used = self._keep(start)
-        self._reserve(total := used + ids.size)
-        slots = np.hstack([self._slots, np.arange(used, total).reshape(rows, new)])
-        visible = np.full((rows, total), _HIDDEN, np.float32)
-        np.put_along_axis(visible, slots, 0, axis=1)
-        positions = np.empty(total, np.int64)
-        positions[slots] = np.arange(start + new)
+    def _run(self, rows: Sequence[Row], wanted: _Integers) -> Logits:
+        ids = np.array([token for row in rows for token in row.tokens], np.int64)
+        used = self._keep(rows)
+        self._reserve(total := used + len(ids))
+        bias = np.full((len(ids), total), _HIDDEN, np.float32)
+        positions, slots, first = np.empty(total, np.int64), [], 0
+        for row, old in zip(rows, self._slots, strict=True):
+            new = np.arange(first, first := first + len(row.tokens))
+            slots.append(own := np.concatenate([old, used + new]))
+            bias[new[:, None], own] = 0
+            positions[own] = np.arange(len(own))
         inputs = {
-            "input_ids": ids.reshape(1, -1),
+            "input_ids": ids[None],
             "positions": positions,
             "attention_mask": np.ones((1, total), np.int64),
-            "attention_bias": visible.repeat(new, axis=0)[None, None],
-            "logits_at": wanted.flatten(),
+            "attention_bias": bias[None, None],
+            "logits_at": wanted,
         }
         for name, value in inputs.items():
             self._binding.bind_cpu_input(name, value)
         self._binding.bind_output("logits")
         self._session.run_with_iobinding(self._binding)
         self._slots = slots
-        return np.array(self._binding.get_outputs()[-1].numpy()).reshape(*wanted.shape, -1)
+        return np.array(self._binding.get_outputs()[-1].numpy()[0])
 
-    def _keep(self, length: int) -> int:
-        """Forget all but the first positions of each row, close the gaps, and count the slots."""
-        kept = np.unique(self._slots[:, :length])
+    def _keep(self, rows: Sequence[Row]) -> int:
+        """Forget all but the start of each row, close the gaps, and count the slots."""
+        starts = [self._slots[row.parent][: row.start] for row in rows]
+        kept = np.unique(np.concatenate(starts))
         moved = np.flatnonzero(kept != np.arange(len(kept)))
         self._cache[:, :, moved] = self._cache[:, :, kept[moved]]
-        self._slots = kept.searchsorted(self._slots[:, :length])
+        self._slots = [kept.searchsorted(each) for each in starts]
         return len(kept)
 
     def _reserve(self, slots: int) -> None:

@@ -2,7 +2,10 @@
 
 import math
 
-LEAST_TOKEN_SHARE = 0.08
+_LEAST_SHARE = 0.08
+_CAUTIOUS_SHARE = 0.3
+"""Holds until a short pass has been timed. With long drafts from the start, none might be."""
+_SHORT_PASS_TOKENS = 3
 
 
 class Pace:
@@ -14,11 +17,13 @@ class Pace:
 
     def record(self, tokens: int, seconds: float) -> None:
         self.passes += 1
-        self._pass_seconds = min(self._pass_seconds, seconds)
+        if tokens <= _SHORT_PASS_TOKENS:
+            self._pass_seconds = min(self._pass_seconds, seconds)
         self._token_seconds = min(self._token_seconds, seconds / tokens)
 
     @property
     def token_share(self) -> float:
         """The time of one more token, as a share of a short pass."""
-        is_known = 0 < self._pass_seconds < math.inf
-        return max(self._token_seconds / self._pass_seconds if is_known else 0, LEAST_TOKEN_SHARE)
+        if not 0 < self._pass_seconds < math.inf:
+            return _CAUTIOUS_SHARE
+        return max(self._token_seconds / self._pass_seconds, _LEAST_SHARE)

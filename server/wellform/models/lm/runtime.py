@@ -1,7 +1,8 @@
 """What the decoding loop needs of a network."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,26 +18,34 @@ def log_softmax(logits: Logits) -> Logits:
     return result
 
 
-class Runtime(Protocol):
+class Row(NamedTuple):
+    """A text of a pass: the first `start` positions of the cache's row `parent`, then `tokens`."""
+
+    parent: int
+    start: int
+    tokens: Sequence[int] = ()
+    last: int = 0
+    """Logits are wanted for so many of the tokens."""
+
+
+class Runtime(ABC):
     """A causal language model with its key-value cache, which has a row for each hypothesis."""
 
-    @property
-    def description(self) -> str: ...
+    description: str
+    context_length: int
 
-    @property
-    def context_length(self) -> int: ...
+    @abstractmethod
+    def extend(self, rows: Sequence[Row]) -> list[Logits]:
+        """Run one pass, after which the cache holds `rows` alone. Return the logits of each."""
 
-    def forward(self, tokens: Sequence[Sequence[int]], start: int, last: int = 1) -> Logits:
-        """The logits of the `last` positions, by row, position and token.
+    def forward(self, tokens: Sequence[int], start: int, last: int = 1) -> Logits:
+        """Extend the first row, and drop the others. The logits are by position and token."""
+        return self.extend([Row(0, start, tokens, last)])[0]
 
-        The cache forgets what it held from `start` on.
-        """
-
-    def select(self, rows: Sequence[int]) -> None:
-        """Make row `i` of the cache what row `rows[i]` is now."""
-
+    @abstractmethod
     def save(self, length: int) -> Sequence[Layer]:
         """A copy of the first `length` positions of row 0."""
 
+    @abstractmethod
     def restore(self, layers: Sequence[Layer]) -> None:
         """Make the cache the one row from which `layers` were saved."""
