@@ -114,6 +114,34 @@ def test_the_code_below_chooses_among_the_candidates(small_model):
         ] == marked.format(name, name)
 
 
+def test_the_code_below_is_read_only_while_the_race_is_open():
+    vocabulary = Vocabulary(byte_tokenizer())
+    below, digits = "\n    y = x + x + x + x + x + x + x + x + x + x", vocabulary.encode("12")
+
+    def race(surprise):
+        """The model prefers `1`, after which it is surprised by the `y` below."""
+
+        def predict(row):
+            logits, text = np.zeros(vocabulary.size), vocabulary.decode(row)
+            if text.endswith("x = "):
+                logits[digits] = 21, 20
+            elif row[-1] in digits:
+                logits[vocabulary.separator] = 20
+            elif text.endswith("1\n    "):
+                logits[vocabulary.encode("y")] = -surprise
+            return logits
+
+        model = LanguageModel(FakeRuntime(predict), vocabulary)
+        found = model.generate(replace(request("if a:\n    x = |", count=2), suffix=below))
+        return [(each.text, round(each.log_odds)) for each in found], model.runtime.tokens_read
+
+    (none, _), (close, long), (clear, short) = map(race, (0, 3, 9))
+    assert none == [("1", 0), ("2", -1)]
+    assert close == [("2", 0), ("1", -2)]
+    assert clear == [("2", 0), ("1", -8)]
+    assert long - short > len(below)
+
+
 @pytest.mark.parametrize(
     ("below", "is_read"),
     [

@@ -23,9 +23,7 @@ from wellform.models.lm.loading import thread_count
 from wellform.settings import Settings
 
 _PASSAGES = 12
-_LINES = 3
-_PREFILLS = 7
-_PREFILL_LINES = 50
+_KINDS = _COLD, _WARM, _BETWEEN = "Cold wait", "Warm wait", "Warm wait between lines"
 
 
 @dataclass
@@ -35,13 +33,14 @@ class _Server:
     waits: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     exact: int = 0
 
-    async def ask(self, kind: str, document: Document, cursor: int) -> str:
+    async def ask_for(self, line: str, kind: str, document: Document, cursor: int) -> None:
         """Time an invoked request. Then let the work ahead end, as it would in a pause."""
         started = time.perf_counter()
         ghosts = await self.client.complete(document, cursor)
         self.waits[kind].append(time.perf_counter() - started)
         await until_idle(self.process_id)
-        return ghosts[0].edit.text if ghosts else ""
+        first = ghosts[0].edit.text.partition("\n")[0] if ghosts else ""
+        self.exact += first.rstrip() == line.rstrip()
 
 
 def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
@@ -50,11 +49,10 @@ def measure(settings: Settings, progress: Progress) -> Iterator[Figure]:
         return
     # Only settings that every release knows.
     shared = {"model": settings.model, "threads": thread_count(settings), "generator": "lm"}
-    yield asyncio.run(_prefill(earlier, shared, progress))
     now, then = asyncio.run(_invoked(earlier, shared, progress))
-    for kind in ("Cold", "Warm"):
-        name = f"{kind} wait for an invoked request, times shorter than the earlier release's"
-        yield _ratio(name, now.waits[kind], then.waits[kind], at_least=1.5)
+    for kind in _KINDS:
+        name = f"{kind} for an invoked request, times shorter than the earlier release's"
+        yield _ratio(name, now.waits[kind], then.waits[kind])
     detail = f"{now.exact} and {then.exact} of {sum(map(len, now.waits.values()))}"
     name = "Exact first lines, more than the earlier release's"
     yield Figure(name, now.exact - then.exact, "", detail, at_least=0)
@@ -68,24 +66,6 @@ async def _both(
         own = [sys.executable, "-P", "-m", "wellform", "serve", "--instruct-model=none"]
         clients = Client(progress, own), Client(progress, [earlier, "serve"])
         yield [_Server(c, await stack.enter_async_context(c.serving(settings))) for c in clients]
-
-
-async def _prefill(earlier: str, settings: Mapping[str, object], progress: Progress) -> Figure:
-    """A request for one token in a new text, less the same request again."""
-    one_token = {"max-tokens": 1, "candidates": 1, "automatic": False}
-    async with _both(earlier, {**settings, **one_token}, progress) as servers:
-        for turn in range(_PREFILLS):
-            progress("Prefilling", turn / _PREFILLS)
-            text = "".join(f"v{turn}_{line} = {line}\n" for line in range(_PREFILL_LINES)) + "x = "
-            for server in servers:
-                document = server.client.open(text)
-                for kind in ("new", "again"):
-                    await server.ask(kind, document, len(text))
-    now, then = (
-        [new - again for new, again in zip(each.waits["new"], each.waits["again"], strict=True)]
-        for each in servers
-    )
-    return _ratio("Prefill, times as fast as the earlier release's", now, then, at_least=2)
 
 
 async def _invoked(
@@ -103,15 +83,17 @@ async def _invoked(
 
 async def _ask_at_each_line(server: _Server, passage: passages.Passage) -> None:
     document = server.client.open(passage.snapshot.text, passage.snapshot.path)
-    cursor, kind = passage.start, "Cold"
-    for line in passages.lines(passage.text)[:_LINES]:
-        ghost = await server.ask(kind, document, cursor)
-        if ghost.partition("\n")[0].rstrip() == line.rstrip():
-            server.exact += 1
+    cursor, kind = passage.start, _COLD
+    *lines, missing, last = passages.lines(passage.text)
+    for line in lines:
+        await server.ask_for(line, kind, document, cursor)
         document = server.client.edit(document, Edit(cursor, cursor, line))
-        cursor, kind = cursor + len(line), "Warm"
+        cursor, kind = cursor + len(line), _WARM
+    below = missing.removeprefix(missing.rstrip()) + last
+    document = server.client.edit(document, Edit(cursor, cursor, below))
+    await server.ask_for(missing, _BETWEEN, document, cursor)
 
 
-def _ratio(name: str, now: Sequence[float], then: Sequence[float], at_least: float) -> Figure:
+def _ratio(name: str, now: Sequence[float], then: Sequence[float]) -> Figure:
     detail = f"p50 of {len(now)}: {median(now) * 1000:.0f} and {median(then) * 1000:.0f} ms"
-    return Figure(name, median(then) / median(now), "x", detail, at_least)
+    return Figure(name, median(then) / median(now), "x", detail, at_least=1.5)

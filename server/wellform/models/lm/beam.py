@@ -21,9 +21,9 @@ from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, log_softmax
 from wellform.models.parts import LOOKAHEAD_TOKENS, parts_within
 
-GRACE_TOKENS = 12
+MAX_REGRET = 5.0
+_GRACE_TOKENS = 12
 """No hypothesis runs on for more than this, past twice the length of the finished best."""
-_MAX_REGRET = 5.0
 _MAX_TRIES = 200
 _RIVALS = 32
 _LOOP_TOKENS = 24
@@ -38,6 +38,8 @@ class Hypothesis:
     text: str = ""
     regret: float = 0.0
     probability: float = 1.0
+    likelihoods: tuple[float, ...] = ()
+    """The log-probability of each token, by the model alone."""
     finished: bool = False
     parts: tuple[Part, ...] = ()
     unsure_tokens: int = 0
@@ -74,7 +76,7 @@ class Beam:
     def room(self, hypothesis: Hypothesis) -> int:
         """How many more tokens it may take."""
         first = self._kept[0]
-        most = 2 * len(first.tokens) + GRACE_TOKENS + 1 if first.finished else self._budget
+        most = 2 * len(first.tokens) + _GRACE_TOKENS + 1 if first.finished else self._budget
         return min(most, self._budget) - len(hypothesis.tokens)
 
     def advance(self, tokens: tuple[int, ...], logits: Logits) -> None:
@@ -99,13 +101,15 @@ class Beam:
         """Yield extensions, likeliest first and lazily, so the constraint sees few tokens."""
         best, request = None, self._request
         ranked = self._likeliest(hypothesis, self._mix(logits, hypothesis.tokens))
+        unmixed = log_softmax(logits) if ranked else logits
         for token, score in ranked:
             regret = hypothesis.regret + (0.0 if best is None else best - score)
             probability = hypothesis.probability * math.exp(score)
-            grown = replace(hypothesis, regret=regret, probability=probability)
+            own = (*hypothesis.likelihoods, float(unmixed[token]))
+            grown = replace(hypothesis, regret=regret, probability=probability, likelihoods=own)
             if request.is_worth_showing:
                 grown = self._with_parts(grown, token, hypothesis.probability, ranked[:_RIVALS])
-            if regret > _MAX_REGRET or (probability < request.confidence and not self._sure(grown)):
+            if regret > MAX_REGRET or (probability < request.confidence and not self._sure(grown)):
                 break
             if extended := self._extended(grown, token):
                 best = score if best is None else best

@@ -1,31 +1,45 @@
 """Reads several continuations of one prompt in one pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from threading import Event
 
+from wellform.core.errors import StoppedError
 from wellform.models.lm.cache import shared_length
 from wellform.models.lm.runtime import Logits, Row, Runtime
 
+_Text = Sequence[int]
+
 
 class Branches:
-    """No text is read again before the place where it parts from one of the last pass."""
+    """A text is read only from where it parts from one that the last pass read or kept."""
 
-    def __init__(self, runtime: Runtime, start: int, trunk: Sequence[int]) -> None:
-        """The runtime's first row keeps a prompt of `start` tokens, and `trunk` after it."""
-        self._runtime, self._start = runtime, start
-        self._held = [trunk]
+    def __init__(self, runtime: Runtime, prompt: _Text, trunk: _Text, stop: Event) -> None:
+        """The runtime's first row holds `prompt` and then `trunk`, and goes on holding them."""
+        self._runtime, self._prompt, self._trunk, self._stop = runtime, prompt, trunk, stop
+        self._held = [[*prompt, *trunk]]
+
+    def has_room(self, tokens: int) -> bool:
+        return len(self._prompt) + tokens <= self._runtime.context_length
 
     def read(
-        self, texts: Sequence[tuple[Sequence[int], Sequence[int]]]
-    ) -> Iterator[tuple[tuple[int, ...], Logits]]:
-        """Take texts with a draft each. Yield each text, then each longer one, with its logits."""
-        rows, wholes = [], [(*text, *draft) for text, draft in texts]
-        for (text, draft), whole in zip(texts, wholes, strict=True):
-            lengths = [shared_length(held, text[:-1]) for held in self._held]
-            shared = max(lengths)
-            rows.append(
-                Row(lengths.index(shared), self._start + shared, whole[shared:], len(draft) + 1)
-            )
-        _, *found = self._runtime.extend([Row(0, self._start + len(self._held[0])), *rows])
-        self._held[1:] = wholes
-        for (text, _), whole, logits in zip(texts, wholes, found, strict=True):
-            yield from ((whole[:end], each) for end, each in enumerate(logits, len(text)))
+        self, texts: Sequence[tuple[_Text, _Text]], kept: Iterable[_Text] = ()
+    ) -> list[Logits]:
+        """Take texts with more tokens each. Return the logits after the text, and after each token.
+
+        What is held of the texts in `kept` stays for later.
+        """
+        if self._stop.is_set():
+            raise StoppedError
+        rows = [self._start([*self._prompt, *text]) for text in (self._trunk, *kept)]
+        for text, more in texts:
+            whole, last = [*self._prompt, *text, *more], len(more) + 1
+            row = self._start(whole[:-last])
+            rows.append(row._replace(tokens=whole[row.start :], last=last))
+        logits = self._runtime.extend(rows)
+        self._held = [[*self._held[row.parent][: row.start], *row.tokens] for row in rows]
+        return logits[-len(texts) :]
+
+    def _start(self, tokens: _Text) -> Row:
+        """The longest start of `tokens` that is held."""
+        lengths = [shared_length(held, tokens) for held in self._held]
+        return Row(lengths.index(max(lengths)), max(lengths))

@@ -125,4 +125,4 @@ def _is_worth_a_copy(tokens: list[int], beside: list[int]) -> bool:
 
 
 def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
-    return len(commonprefix([one, other]))  # noqa: RUF071
+    return len(commonprefix([tuple(one), tuple(other)]))  # noqa: RUF071

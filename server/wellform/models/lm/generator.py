@@ -1,32 +1,28 @@
 """The decoding loop, which is the same for every runtime."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from threading import Event
 
 from wellform.core.candidates import Candidate
 from wellform.core.errors import StoppedError
 from wellform.core.protocols import Request, Sources
-from wellform.core.text import indent_of
-from wellform.models.lm.beam import GRACE_TOKENS, Beam, Hypothesis
+from wellform.models.lm.beam import Beam, Hypothesis
 from wellform.models.lm.branches import Branches
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.likelihood import line_likelihoods
 from wellform.models.lm.mixing import SURE, mixed
 from wellform.models.lm.prompt import Prompt
+from wellform.models.lm.reranking import code_below, reranked
 from wellform.models.lm.runtime import Logits, Runtime
 from wellform.models.lm.token_index import IndexSearch, TokenIndex
 from wellform.models.lm.vocabulary import Vocabulary
 
+_SPARE_TOKENS = 20
+"""Room for the word that is written again, and for padding a row to the longest draft."""
 _BRANCH_TOKEN_SHARE = 0.3
 """The length of a branch's drafts changes its rounding, so it must not depend on timing."""
-_SUFFIX_START = re.compile(r".*(?:\n\s*\S.*){1,2}")
-"""The rest of the cursor's line, and the next two that are not blank."""
-_SUFFIX_CHARACTERS = 160
-_GAP = re.compile(r"(?:[ \t]*\n){2,}(?P<indent>[ \t]*)")
 
 
 class LanguageModel:
@@ -42,12 +38,10 @@ class LanguageModel:
         self._cache = PromptCache(runtime)
 
     def generate(self, request: Request) -> list[Candidate]:
-        candidates = [
-            Candidate(e.text, log_odds=-e.regret, parts=e.parts, is_unfinished=e.is_cut_off)
-            for e in self.decode(request, *self._prompt(request))
+        return [
+            Candidate(e.text, index, log_odds=-e.regret, parts=e.parts, is_unfinished=e.is_cut_off)
+            for index, e in enumerate(self.decode(request, *self._prompt(request)))
         ]
-        ordered = self._rerank_by_suffix(request, candidates)
-        return [replace(candidate, index=index) for index, candidate in enumerate(ordered)]
 
     def decode(self, request: Request, prompt: Prompt, budget: int) -> list[Hypothesis]:
         """Write at most `budget` tokens after `prompt`, and return the hypotheses, best first."""
@@ -56,11 +50,14 @@ class LanguageModel:
         beam = Beam(prompt, request, mix, budget)
         drafter = Drafter(prompt, self.vocabulary.encode(request.suffix), search)
         greedy = self._write_greedily(beam, prompt, drafter, request.stop)
-        if beam.open:
-            self._cache.read_and_truncate([*prompt.tokens, *greedy], request.stop)
-            branches = Branches(self.runtime, len(prompt.tokens), greedy)
-            _write_departures(beam, branches, drafter, request.stop)
-        return beam.results()
+        if len(beam.best) < 2 and not beam.open:
+            return beam.results()
+        self._cache.read_and_truncate([*prompt.tokens, *greedy], request.stop)
+        branches = Branches(self.runtime, prompt.tokens, greedy, request.stop)
+        below = "" if self.vocabulary.infill else code_below(request)
+        while beam.open:
+            _step(beam, branches, drafter, keep=bool(below))
+        return reranked(beam.results(), below, prompt, branches) if below else beam.results()
 
     def log_likelihoods(self, request: Request, texts: Sequence[str]) -> list[float]:
         prompt, _ = self._prompt(request)
@@ -82,7 +79,7 @@ class LanguageModel:
     def _prompt(self, request: Request) -> tuple[Prompt, int]:
         """Return the prompt, and the most tokens that may follow it."""
         budget = min(request.max_tokens, self.runtime.context_length // 2)
-        limit = min(request.context_tokens, self.runtime.context_length - budget - GRACE_TOKENS)
+        limit = min(request.context_tokens, self.runtime.context_length - budget - _SPARE_TOKENS)
         prompt = Prompt.of(self.vocabulary, request.prefix, request.suffix, limit)
         return prompt, budget + len(prompt.taken_back)
 
@@ -103,44 +100,21 @@ class LanguageModel:
             beam.advance(tokens, self._cache.read([*prompt.tokens, *tokens], stop, draft))
         return tokens
 
-    def _rerank_by_suffix(self, request: Request, found: list[Candidate]) -> list[Candidate]:
-        """Without fill-in-the-middle, rank by how well each text leads into the code below."""
-        following = _SUFFIX_START.match(request.suffix)
-        if not following or len(found) < 2 or self.vocabulary.infill or request.lead:
-            return found
-        if _is_apart(request.prefix, request.suffix):
-            return found
-        texts = [each.text + following[0][:_SUFFIX_CHARACTERS] for each in found]
-        scores = self.log_likelihoods(request, texts)
-        rescored = [
-            replace(candidate, log_odds=score - max(scores))
-            for candidate, score in zip(found, scores, strict=True)
-        ]
-        return sorted(rescored, key=lambda candidate: -candidate.log_odds)
 
+def _step(beam: Beam, branches: Branches, drafter: Drafter, *, keep: bool) -> None:
+    """In one pass, extend each open hypothesis for as long as it follows its own draft.
 
-def _is_apart(prefix: str, suffix: str) -> bool:
-    """Whether the code below is another definition, which says nothing about this one.
-
-    Scoring it would cost as much as the writing, and favour whichever text ends the block.
+    With `keep`, what was read of the finished ones stays in the KV cache.
     """
-    if not (gap := _GAP.match(suffix)):
-        return False
-    return gap[0].count("\n") > 2 or len(gap["indent"]) < len(indent_of(prefix.rpartition("\n")[2]))
-
-
-def _write_departures(beam: Beam, branches: Branches, drafter: Drafter, stop: Event) -> None:
-    """Each pass extends all open hypotheses, each for as long as it follows its own draft."""
-    while pending := beam.open:
-        if stop.is_set():
-            raise StoppedError
-        texts = []
-        for each in pending:
-            others = [other.tokens for other in beam.best if other is not each]
-            draft = drafter.after(each.tokens, others, _draft_room(beam, each), _BRANCH_TOKEN_SHARE)
-            texts.append((each.tokens, draft))
-        for tokens, logits in branches.read(texts):
-            beam.advance(tokens, logits)
+    texts = []
+    for each in beam.open:
+        others = [other.tokens for other in beam.best if other is not each]
+        draft = drafter.after(each.tokens, others, _draft_room(beam, each), _BRANCH_TOKEN_SHARE)
+        texts.append((each.tokens, draft))
+    kept = [each.tokens for each in beam.best if keep and each.finished and each.regret]
+    for (tokens, draft), logits in zip(texts, branches.read(texts, kept), strict=True):
+        for taken, own in enumerate(logits):
+            beam.advance((*tokens, *draft[:taken]), own)
 
 
 def _draft_room(beam: Beam, hypothesis: Hypothesis) -> range:

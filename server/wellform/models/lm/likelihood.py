@@ -1,12 +1,12 @@
 """How likely the model finds lines that it may not have written."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from threading import Event
 
 import numpy as np
 
 from wellform.core.errors import StoppedError
+from wellform.models.lm.cache import shared_length
 from wellform.models.lm.prompt import Prompt
 from wellform.models.lm.runtime import Logits, Runtime, log_softmax
 
@@ -27,7 +27,7 @@ def line_likelihoods(
             raise StoppedError
         spaced = text.replace("\t", "    ")  # as the prompt is
         tokens = vocabulary.encode(vocabulary.decode(prompt.taken_back) + spaced)[:room]
-        shared = max(len(commonprefix([previous, tokens])) - 1, 0)  # noqa: RUF071
+        shared = max(shared_length(previous, tokens) - 1, 0)
         new = tokens[shared:]
         scores = log_softmax(runtime.forward(new, len(prompt.tokens) + shared, len(new)))
         steps[shared:] = scores[range(len(scores) - 1), tokens[shared + 1 :]].tolist()
