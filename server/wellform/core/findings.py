@@ -94,7 +94,7 @@ class FlowFacts:
     has_unknown_start: bool = False
     """In its string, it comes after text of which nothing is known."""
     is_screened: bool = False
-    """It is a URL whose host was looked up, to test its address."""
+    """It is a URL whose host was looked up, and refused unless its address is public."""
 
 
 class Identity(NamedTuple):

@@ -41,7 +41,7 @@ class Trait(StrEnum):
     OTHER_NETLOC = "other-netloc"
     """The same of the `netloc`, which includes a user's name before the host."""
     INNER_ADDRESS = "inner-address"
-    """A host whose address was not looked up and tested. No attack needs it, since a redirect or a
+    """A host whose address is not known to be public. No attack needs it, since a redirect or a
     second lookup can lead elsewhere."""
     INNER_PARENT = "inner-parent"
     """A `..` that follows a name, which normalizing a path removes."""

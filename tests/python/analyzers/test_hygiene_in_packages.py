@@ -75,17 +75,16 @@ CASES = {
         ", {}",
         "",
     ),
-    "a piece of a query is validated": (
+    "a piece of a query is built elsewhere": (
         "B608",
         """
         def _piece(key):
-            lib.<>(key)
-            return f"meta->>'{key}' = 1"
+            return f"meta->>'{<>}' = 1"
         def find(key):
             lib.db.execute(f"SELECT a FROM t WHERE {_piece(key.name)}")
         """,
-        "validate_key",
-        "note",
+        "int(key)",
+        "key",
     ),
     "an unknown call gives the whole path": (
         "WF101",

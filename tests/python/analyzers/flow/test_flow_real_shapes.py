@@ -2,7 +2,7 @@
 
 import pytest
 
-from flows import cases, check, check_project, check_view, flow
+from flows import cases, check, check_project, check_view
 
 VIEWS = cases(r"""
 ## a guard on a part holds where a callee reads that part
@@ -260,34 +260,6 @@ def test_in_a_view(name):
 @pytest.mark.parametrize("name", MODULES)
 def test_in_a_module(name):
     check(MODULES[name])
-
-
-def test_a_url_whose_address_is_looked_up_is_screened_and_still_found():
-    text = """\
-import ipaddress, socket, requests
-from urllib.parse import urlparse
-from flask import request, session
-def is_public(url):
-    if not (host := urlparse(url.strip()).hostname):
-        return False
-    return ipaddress.ip_address(socket.gethostbyname(host)).is_global
-def view():
-    url, other = request.args["a"], request.args["b"]
-    requests.get(url)
-    if is_public(url):
-        requests.get(url)
-        requests.get(other)
-        session["url"] = url
-def later():
-    requests.get(session["url"])
-"""
-    found = sorted(flow(text).findings, key=lambda each: each.span)
-    assert [each.flow.is_screened for each in found if each.code == "WF103"] == [
-        False,
-        True,
-        False,
-        True,
-    ]
 
 
 def test_tornados_templates(tmp_path):

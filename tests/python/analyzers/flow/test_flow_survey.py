@@ -11,7 +11,7 @@ from wellform.checking.pool import new_project
 from wellform.checking.run import Run
 from wellform.python.analyzers.flow import analysis, effects
 from wellform.python.analyzers.flow.interpreter import questions
-from wellform.python.analyzers.flow.relevance.cues import FLAWS, SOURCES
+from wellform.python.analyzers.flow.relevance.cues import BESIDE_SINKS, FLAWS, SOURCES
 from wellform.python.library_models.loading import bundled
 from wellform.python.library_models.rows import CodeRow
 from wellform.settings import Settings
@@ -133,8 +133,8 @@ def test_each_effect_that_needs_no_taint_has_a_cue():
                 acting.add(f"{path.stem}.{function.name}")
     others = {"paths.extract", "secrets.assigned", "secrets.from_environment", "urls.own_path"}
     others.add("rendering.environment")  # a sign in the function's text stands for its cue
-    assert acting & named <= {*SOURCES, *FLAWS, *others}
-    assert {*SOURCES, *FLAWS} <= named
+    assert acting & named <= {*SOURCES, *BESIDE_SINKS, *FLAWS, *others}
+    assert {*SOURCES, *BESIDE_SINKS, *FLAWS} <= named
 
 
 def test_a_long_block_is_run_once_for_all_the_names_that_it_binds(tmp_path, monkeypatch):

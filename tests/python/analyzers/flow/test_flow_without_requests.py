@@ -104,6 +104,19 @@ def whole(path, folder):
 def packed(path, folder):
     shutil.unpack_archive(path, folder, "zip")
 
+## no server may run code in its client
+import pickle, requests
+from urllib.request import urlopen
+class Client:
+    def _get(self, path):
+        return self.session.get(self.base + path)
+    def items(self):
+        return eval(self._get("/items").text)  #! B307
+    def option(self):
+        return eval(self.session.get("option"))
+def model():
+    return pickle.loads(urlopen("https://example.org/model").read())  #! B301
+
 ## only a server that the caller chooses is kept from naming files
 import os, requests
 def mirror(url, folder):
@@ -115,6 +128,20 @@ def failure(url, folder):
 def own(folder):
     for each in requests.get("https://example.org/files").json():
         open(os.path.join(folder, each["name"]), "wb")
+
+## a file's content is not code, unless it comes with the program
+import json, os, zipfile
+from xml.etree import ElementTree
+def layers(path):
+    with open(path) as file:
+        return eval(json.load(file)["activation"])  #! B307
+def sizes(path):
+    return eval(ElementTree.parse(path).getroot().get("size"))  #! B307
+def meta(path):
+    return eval(json.loads(zipfile.ZipFile(path).read("meta.json"))["type"])  #! B307
+def bundled():
+    with open(os.path.join(os.path.dirname(__file__), "a.json")) as file:
+        return eval(json.load(file)["rule"])
 
 ## a store's key must stay in its folder
 import os

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from wellform.python.analyzers.flow.domain import containers
-from wellform.python.analyzers.flow.domain.evidence import Checks
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Shape, Value, constant, mixed
@@ -32,9 +31,6 @@ class Host(Protocol):
         """Note code that is wrong whatever data it gets."""
 
     def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None: ...
-
-    def screen(self, checks: Checks) -> None:
-        """Note evidence that proves nothing, so that callers get it by whichever path they do."""
 
     def retract(self, weakness: str, made: Value) -> None:
         """Take back a hit at the call that made an object."""

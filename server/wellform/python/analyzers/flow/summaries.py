@@ -128,8 +128,6 @@ class Summary:
     """Those that outlive the call, as it leaves them."""
     checks: Checks = ()
     """What has been shown by the time that it returns."""
-    screened: Checks = ()
-    """See `Host.screen`."""
     raised: Value | None = None
     hits: tuple[Hit, ...] = ()
     proofs: tuple[tuple[tuple[str, Location], bool], ...] = ()

@@ -42,7 +42,6 @@ _CATALOG = re.compile(
     r"(?i)\b(?:information_schema\.|pg_catalog\.|sqlite_(?:master|schema)\b|from\s+pg_[a-z]"
     r"|sys\.(?:tables|columns|objects|schemas|indexes)\b|(?:all|user|dba)_tab(?:les|_columns)\b)"
 )
-_VALIDATES = re.compile(r"_?(?:validate|(?:assert|check|ensure)_(?:valid|safe))")
 _MARKERS = re.compile(r"\w*(?:placeholder|marker|qmark)s?", re.IGNORECASE)
 
 
@@ -157,8 +156,6 @@ def splices_a_value(source: ProjectFile, node: ast.AST) -> bool:
         for hole in query.holes_in(*token.span()):
             if _MARKERS.fullmatch(last_name(hole.node)) or is_own(source, hole.node):
                 continue
-            if _is_validated(source, hole.node):
-                continue
             if token["named"] or before == ":":  # it names a parameter
                 continue
             if token[0] == HOLE and _is_fetched(source, hole.node):  # unquoted, it is a number
@@ -198,9 +195,9 @@ def _is_free_text(source: ProjectFile, value: ast.expr) -> bool:
             return bool(_FREE_TEXT.fullmatch(string(key) or ""))
         case ast.Call(ast.Attribute(inner, "replace"), [old, _]):
             return string(old) != "<" and _is_free_text(source, inner)
-        case ast.Call(ast.Attribute(_, method), []) if method.startswith(
-            "get_"
-        ) and _FREE_TEXT.fullmatch(method):
+        case ast.Call(ast.Attribute(_, name), []) if name[:4] == "get_" and _FREE_TEXT.fullmatch(
+            name
+        ):
             return True
         case ast.Call(ast.Attribute(inner), []) | ast.Call(ast.Name("str"), [inner]):
             return _is_free_text(source, inner)
@@ -253,18 +250,6 @@ def _spliced(source: ProjectFile, node: ast.expr) -> Template:
 def _is_from_a_file(source: ProjectFile, value: ast.expr) -> bool:
     calls = (each.func for each in ingredients(source, value) if isinstance(each, ast.Call))
     return not _READS_A_FILE.isdisjoint(map(last_name, calls))
-
-
-def _is_validated(source: ProjectFile, value: ast.expr) -> bool:
-    """Whether its function has given it, alone, to one that is there to refuse bad values."""
-    statements = (
-        n.value for n in ast.walk(source.function(value) or value) if isinstance(n, ast.Expr)
-    )
-    calls = (
-        n for n in statements if isinstance(n, ast.Call) and _VALIDATES.match(last_name(n.func))
-    )
-    earlier = (each for each in calls if each.lineno < value.lineno)
-    return any(ast.unparse(value) in map(ast.unparse, each.args[:1]) for each in earlier)
 
 
 def _is_fetched(source: ProjectFile, value: ast.expr) -> bool:

@@ -65,7 +65,7 @@
 - code: "*.issubset()"
   function: collections.is_subset
   example: builtins.set
-- code: "*.copy()"
+- code: "*.{copy,model_copy}()"
   function: collections.copy
 - code: "*.{keys,values,items}()"
   function: collections.view

@@ -125,6 +125,8 @@
 - code: django.*.cleaned_data *.{cleaned_data,validated_data}
   function: django.validated
   example: django.forms.Form, rest_framework.serializers.Serializer
+- source: django.forms.{,Model}Form().data rest_framework.serializers.{,Model}Serializer().initial_data
+  example: rest_framework.serializers.Serializer(data={})
 
 - response: django.*.HttpResponse{,BadRequest,Forbidden,NotFound,Gone,ServerError}()
   arguments: [0, content]

@@ -148,3 +148,5 @@
   arguments: [0, filename, name]
 - propagator: tarfile.open().{extractfile,add}() zipfile.ZipFile().{open,read,extract,write}()
   arguments: []
+- code: zipfile.ZipFile().{open,read}() h5py.File()
+  function: peers.member

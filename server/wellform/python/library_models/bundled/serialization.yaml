@@ -90,6 +90,8 @@
   example: pydantic.BaseModel
 - code: pydantic.BaseModel().__getattribute__()
   function: validators.field_of_model
+- code: pydantic.BaseModel.{model_construct,construct}()
+  function: validators.unvalidated
 - propagator: google.protobuf.json_format.{Parse,ParseDict}()
   arguments: [0, text, js_dict]
   into: [1, message]

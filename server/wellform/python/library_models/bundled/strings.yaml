@@ -113,3 +113,5 @@
 - propagator: ast.literal_eval() {json,ujson,simplejson}.{load,loads}() orjson.loads()
   arguments: <first>
   as: parsed
+- code: json.{load,loads}() csv.{reader,DictReader}()
+  function: peers.parsed

@@ -103,7 +103,7 @@
 - sink: http.client.{HTTPConnection,HTTPSConnection}()
   kind: connection
   arguments: [0, host]
-- code: socket.gethostbyname{,_ex}() *.getaddrinfo()
+- code: socket.gethostbyname() *.getaddrinfo()
   function: urls.looked_up
   example: asyncio.AbstractEventLoop
 - sink: urllib.request.urlretrieve()

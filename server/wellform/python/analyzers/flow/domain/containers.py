@@ -5,9 +5,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from wellform.embedded import programs
 from wellform.embedded.text import HOLE
 from wellform.python.analyzers.flow.domain import edits
+from wellform.python.analyzers.flow.domain.evidence import Selected
 from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
+    EACH_KEY,
+    EACH_VALUE,
     HARMLESS,
     LOST,
     MAX_KNOWN,
@@ -30,6 +33,7 @@ from wellform.python.analyzers.flow.domain.values import (
 )
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import FunctionSymbol
+from wellform.python.semantics.index.units import Location
 
 _NESTED_KNOWN = (12, 6)
 """How many parts are told apart inside a part, and inside those."""
@@ -86,14 +90,14 @@ def as_mapping(value: Value) -> Value:
     if any(str(key).startswith(".") for key, _ in known):
         return value
     return composite(
-        Parts(Shape.MAPPING, known, portion(rest, EACH), portion(rest, "[key]")), value
+        Parts(Shape.MAPPING, known, portion(rest, EACH_VALUE), portion(rest, EACH_KEY)), value
     )
 
 
 def entries(value: Value) -> list[tuple[Value, Value]]:
     value = as_mapping(value)
     if not (value.parts and value.shape is Shape.MAPPING):
-        return [(portion(value, "[key]"), portion(value, EACH))]
+        return [(portion(value, EACH_KEY), portion(value, EACH_VALUE))]
     _, known, rest, keys = value.parts
     others = [(keys or HARMLESS, rest)] if rest else []
     return [*((constant(key), each) for key, each in known), *others]
@@ -198,6 +202,16 @@ def shuffled(value: Value, *added: Value) -> Value:
     return sequence([], join_all([element(value), *added]), value)
 
 
+def selected(value: Value, site: Location) -> Value:
+    """The value, where it is made from only some of the elements that a loop would be at."""
+
+    def renamed(taint: Taint) -> Taint:
+        is_an_element = EACH in taint.name or EACH_VALUE in taint.name
+        return taint.part(Selected(site)) if is_an_element else taint
+
+    return retainted(value, renamed)
+
+
 def holding(value: Value, given: Sequence[Value]) -> Value:
     """A container or a stream, after any of `given` or their elements were put somewhere in it."""
     added = join_all([*given, *(any_part(each) for each in given if each.parts)])
@@ -274,13 +288,7 @@ def _nested(value: Value, limits: tuple[int, ...] = _NESTED_KNOWN) -> Value:
 
 def verdict(value: Value) -> Value | None:
     """The first of a tuple, if that is true or false."""
-    if (
-        value.shape is not Shape.SEQUENCE
-        or value.identity
-        or not (value.parts and value.parts.known)
-    ):
-        return None
-    first = value.parts.known[0][1]
+    first = UNKNOWN if value.identity else (exact(value) or [UNKNOWN])[0]
     return first if first.constants and {*map(type, first.constants)} == {bool} else None
 
 

@@ -75,7 +75,7 @@ NO_EVIDENCE = Evidence()
 INSIDE = Evidence(lacking([Trait.OUTSIDE_BASE]))
 """A path stays in its folder."""
 SCREENED = Evidence(Text(frozenset({Trait.INNER_ADDRESS})))
-"""A URL's host was looked up, to test its address."""
+"""A host, or that of a URL, was looked up, and its addresses are public."""
 
 Checks = tuple[tuple[Name, Evidence], ...]
 """Data by name, with what has been shown about it."""
@@ -98,6 +98,13 @@ class Alternative(Label):
 
     def down(self, evidence: Evidence) -> Evidence:
         return evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Selected(Alternative):
+    """Only some of a collection's elements get here, so a check of them is none of the others."""
+
+    site: Location
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +146,8 @@ class Changed(Label):
             return Evidence(text._replace(starts=ANY.starts))
         if "\n" not in removes:
             return evidence._replace(text=text)
-        return Evidence(text, evidence.harmless_for & ~(kinds.COMMAND | kinds.LINE_BREAKS))
+        stripped = Evidence(text, evidence.harmless_for & ~(kinds.COMMAND | kinds.LINE_BREAKS))
+        return stripped | Addresses().up(evidence)
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,8 +217,17 @@ class Decides(Label):
 
     def up(self, evidence: Evidence, /) -> Evidence:
         is_chosen = evidence.harmless_for & kinds.INJECTIONS == kinds.INJECTIONS
-        is_as_good = self.if_chosen == INSIDE and _is_inside(evidence)
-        return self.if_chosen if is_chosen or is_as_good else NO_EVIDENCE
+        if is_chosen or (self.if_chosen == INSIDE and _is_inside(evidence)):
+            return self.if_chosen
+        return Addresses().up(evidence) if self.part == "host" else NO_EVIDENCE
+
+
+@dataclass(frozen=True, slots=True)
+class Addresses(Label):
+    """What a lookup of a host gives."""
+
+    def up(self, evidence: Evidence, /) -> Evidence:
+        return SCREENED if Trait.INNER_ADDRESS in evidence.text.lacks else NO_EVIDENCE
 
 
 def with_origins(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidence]]:

@@ -1,6 +1,7 @@
 """What a test shows about the data that passes it, or fails it."""
 
 import shlex
+from collections.abc import Iterator
 
 from wellform.embedded import paths
 from wellform.embedded.context import Slot
@@ -19,18 +20,26 @@ from wellform.embedded.text import (
 )
 from wellform.python.analyzers.flow.domain.evidence import (
     INSIDE,
-    Alternative,
     Changed,
     Checks,
     Decides,
     Evidence,
+    Name,
     Opening,
     Resolved,
+    Selected,
     Split,
     with_origins,
 )
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
-from wellform.python.analyzers.flow.domain.values import EACH, HARMLESS, Value, retainted
+from wellform.python.analyzers.flow.domain.values import (
+    ALL_ELEMENTS,
+    EACH,
+    EACH_KEY,
+    EACH_VALUE,
+    HARMLESS,
+    Value,
+)
 from wellform.python.library_models import kinds
 
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
@@ -165,20 +174,19 @@ def _is_made_from(taint: Taint, whole: Value) -> bool:
 
 def of_every_element(checks: Checks) -> Checks:
     """What follows for collections, if the checks hold for each of their elements."""
-    wholes = ((name[:-1], evidence) for name, evidence in checks if name[-1] == EACH)
-    return tuple(check for name, evidence in wholes for check in with_origins(name, evidence))
+    return tuple(check for name, evidence in checks for check in _of_every(name, evidence))
 
 
-def selected(value: Value, element: Value) -> Value:
-    """It is made from only some elements, so that a check of all such is none of the others."""
-    names = [each.name for each in element.taints if each.name[-1] == EACH]
-
-    def renamed(taint: Taint) -> Taint:
-        start = next((each for each in names if taint.name[: len(each)] == each), None)
-        rest = taint.name[len(start) - 1 :] if start else ()
-        return taint.renamed((*start[:-1], Alternative(), *rest)) if start else taint
-
-    return retainted(value, renamed)
+def _of_every(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidence]]:
+    """Elements that the program chose may be the keys of a mapping, whose values it did not."""
+    whole, label = name[:-1], name[-1]
+    may_be_key = label == EACH and evidence.harmless_for and type(whole[-1]) is not Split
+    if may_be_key or label == EACH_KEY:
+        yield from (((*whole, each), evidence) for each in (ALL_ELEMENTS, EACH, EACH_KEY, 0, -1))
+    if label in (EACH, EACH_VALUE):
+        yield from with_origins(whole, Evidence(evidence.text) if may_be_key else evidence)
+    elif Selected in map(type, name):
+        yield name, evidence
 
 
 def inside_base(path: Value, evidence: Evidence = INSIDE) -> Checks:

@@ -33,7 +33,7 @@ _SQL = re.compile(
     r"|(?-i:MATCH|MERGE) ?\()",  # Cypher's
     re.I | re.S,
 )
-_QUOTED_OPERAND = re.compile(r"(?:=|\blike|->>?)\s*'%?$|'\$\.$", re.I)
+_QUOTED_OPERAND = re.compile(r"(?:=|\blike|->>?|\w\[)\s*'%?$|'\$\.$", re.I)
 _SHORT_NAME = re.compile(r"""[\w.()\[\]"']{1,40}""")
 _MOST_VERSIONS = 4
 _NUMBER = made_of("-.0123456789".count)

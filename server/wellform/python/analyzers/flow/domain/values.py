@@ -24,6 +24,9 @@ T = TypeVar("T")
 
 EACH = "[*]"
 """The label of the element that a loop is at."""
+EACH_KEY, EACH_VALUE = "[key]", "[value]"
+"""The same in a loop over a mapping's items."""
+ALL_ELEMENTS = "[all]"
 MAX_KNOWN = 40
 _OR = Alternative()
 _MAX_CONSTANTS = 12
@@ -195,7 +198,9 @@ def mixed(values: Iterable[Value], keep: int = kinds.EVERY) -> Value:
 
 def portion(value: Value, label: Hashable) -> Value:
     """An element or attribute of a value whose parts are not known. A check on it is its own."""
-    if label == EACH and (records := [o for o in value.origins if type(o) is Records]):
+    if label in (EACH, EACH_VALUE) and (
+        records := [o for o in value.origins if type(o) is Records]
+    ):
         return Value(origins=tuple(Instance(each.of) for each in records))
     if not value.taints:
         return UNKNOWN if value.doubt else HARMLESS

@@ -56,12 +56,13 @@ def new_tuple_class(call: Call) -> Value:
 
 def new_named_tuple(call: Call) -> Value:
     names = call.owner.text.replace(",", " ").split()
-    if not names or call.spread:
+    if not names:
         return call.host.guess(call)
     fields = dict(zip(names, call.args, strict=False), **call.keywords)
-    keys = {name: (f".{name}", at) for at, name in enumerate(names)}
+    keys = {name: (f".{name}", at, at - len(names)) for at, name in enumerate(names)}
     pairs = [(constant(key), fields[n]) for n in names if n in fields for key in keys[n]]
-    return containers.with_entries(call.fresh(LOST), pairs)
+    made = call.fresh(LOST)._replace(taints=call.spread.taints if call.spread else ())
+    return containers.with_entries(made, pairs)
 
 
 def filtered(call: Call) -> Value:
@@ -70,6 +71,8 @@ def filtered(call: Call) -> Value:
         state.clear(
             call.host.invoke(call.first, Call(call.host, call.node, None, [element])).if_true
         )
+    if call.first != NONE:
+        element = containers.selected(element, call.site)
     return containers.sequence([], state.guarded(element), call.fresh())
 
 
@@ -132,6 +135,8 @@ def update(call: Call) -> Value:
 def pop(call: Call) -> Value:
     key = call.get(0) or constant(-1)
     call.changed = containers.without(call.owner, key)
+    if call.owner.taints and not call.owner.parts and key.constants in ((0,), (-1,)):
+        return portion(call.owner, call.site)  # the next call gives another element
     return _looked_up(call, key)
 
 
@@ -167,7 +172,11 @@ def set_default(call: Call) -> Value:
 
 
 def copy(call: Call) -> Value:
-    return call.owner._replace(identity=call.fresh().identity)
+    """That of a Pydantic model takes an `update`, which is not validated."""
+    made, update = call.owner._replace(identity=call.fresh().identity), call.get("update")
+    pairs = containers.entries(update) if update else ()
+    changes = [(constant(f".{key.text}") if key.strings else UNKNOWN, new) for key, new in pairs]
+    return containers.with_entries(made, changes) if changes else made
 
 
 def view(call: Call) -> Value:

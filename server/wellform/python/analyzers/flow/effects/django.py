@@ -25,7 +25,10 @@ from wellform.python.semantics.calls import last_name
 from wellform.python.semantics.index.symbols import ClassSymbol, Instance
 
 _LISTS = re.compile(r"(\w+?)(?:(?:Model)?Admin|Inline|Table)")
-_FREE_TEXT = re.compile(r"\w+ = (?:\w+\.)*(?:Char|URL)Field\((?!.*(?:validators=|disabled=|\*\*))")
+_FREE_TEXT = re.compile(
+    r"\w+ = (?:\w+\.)*(?:Char|URL)Field\((?!.*(?:(?:validators|disabled|source)=|\*\*))"
+)
+_RUN_THE_VALIDATORS = {"full_clean", "to_internal_value", "run_validation"}
 _URL = lacking([Trait.SCRIPT_SCHEME, " ", "\n", "\r", "\t"])
 _PLAIN_FIELD = "django.forms.IntegerField()"
 """Or any other field that gives no free text."""
@@ -36,24 +39,30 @@ def validated(call: Call) -> Value:
     data, form = tainted(call, kinds.TEXT, is_sure=False), _form(call)
     fields = call.host.fields(Value(origins=(Instance(form),))) if form else {}
     named = (name for name in fields if re.search(f"""["']{name}["']""", call.site.unit.text))
-    pairs = [(constant(n), value) for n in named if form and (value := _cleaned(call, form, n))]
+    pairs = [
+        (constant(n), value) for n in named if form and (value := _cleaned(call, form, n, data))
+    ]
     return without_plain_fields(containers.with_entries(data, pairs) if pairs else data, fields)
 
 
-def _cleaned(call: Call, form: ClassSymbol, name: str) -> Value | None:
+def _cleaned(call: Call, form: ClassSymbol, name: str, data: Value) -> Value | None:
     """None if it is no free text, or has checks that are not followed."""
     field = ast.unparse(validators.declaration(call, form, name) or ast.Pass())
     own = {each.name: each for each in validators.methods(call, form)}
     whole = (own[each].text for each in ("clean", "validate") if each in own)
-    if not _FREE_TEXT.match(field) or any(re.search(f"""["']{name}["']""", e) for e in whole):
+    may_replace = rf"""["']{name}["']|\.(?:initial_)?data\b"""
+    if not _FREE_TEXT.match(field) or any(re.search(may_replace, each) for each in whole):
+        return None
+    if own.keys() & _RUN_THE_VALIDATORS:
         return None
     instance, text = Value(origins=(Instance(form),)), _URL if "URLField(" in field else ANY
     value = portion(tainted(call, kinds.TEXT, text=text), name)
-    if method := own.get(f"validate_{name}"):
-        return validators.result(call, method, [instance, value])
-    if (method := own.get(f"clean_{name}")) and not call.site.unit.name.startswith("clean"):
-        return validators.result(call, method, [instance])
-    return value
+    method = own.get(f"clean_{name}" if call.name == "cleaned_data" else f"validate_{name}")
+    if not method or call.site.unit.name.startswith("clean"):
+        return value
+    so_far = containers.with_entries(data, [(constant(name), value)])
+    instance = containers.with_attribute(instance, "cleaned_data", so_far)
+    return validators.result(call, method, [instance, value])
 
 
 def without_plain_fields(data: Value, fields: dict[str, Value]) -> Value:

@@ -13,6 +13,7 @@ from wellform.python.analyzers.flow.domain.values import (
     mixed,
     portion,
 )
+from wellform.python.analyzers.flow.effects import peers
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
@@ -84,7 +85,7 @@ def parse_xml(call: Call) -> Value:
 
 
 def element(call: Call) -> Value:
-    content = portion(mixed(call.every()), call.site)
+    content = peers.parsed(call) or portion(mixed(call.every()), call.site)
     return mixed([content, UNKNOWN], ~kinds.XML)._replace(origins=(_ELEMENT,))
 
 

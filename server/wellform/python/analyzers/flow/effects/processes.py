@@ -10,6 +10,7 @@ from wellform.python.analyzers.flow.domain import containers, edits
 from wellform.python.analyzers.flow.domain.evidence import Split
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import (
+    EACH,
     UNKNOWN,
     Shape,
     Value,
@@ -144,15 +145,16 @@ def _without_shell(call: Call, command: Value, executable: Value | None) -> list
         ended = ["--"] if re.search("""["']--["']""", call.site.unit.text) and values else []
         if not values and all(HOLE in at.before for each in rest.taints for at in each.slots):
             lines = [[HOLE]]  # it is filled into the words of a command that is set elsewhere
-        elif not values and not _may_lead(rest):
+        elif not values and not _may_lead(command, rest):
             lines = [[HOLE, *_TELLING_WORD.findall(call.site.unit.text)[:1]]]
         call.reach("program", *(edits.placed(rest, _before(each + ended)) for each in lines))
     return lines[0]
 
 
-def _may_lead(words: Value) -> bool:
-    """Not where other unknown words come with it, as in `COMMAND + [name]`."""
-    return words.is_traced or any(Split in map(type, each.name) for each in words.taints)
+def _may_lead(command: Value, words: Value) -> bool:
+    """Not single words that this function puts beside unknown ones, as in `COMMAND + [name]`."""
+    is_a_list = any(EACH in each.name or Split in map(type, each.name) for each in words.taints)
+    return words.is_traced or is_a_list or int in map(type, command.identity)
 
 
 def _before(words: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.strings import Piece, converted
 from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
+    ALL_ELEMENTS,
     HARMLESS,
     NONE,
     Value,
@@ -184,7 +185,7 @@ def joined(call: Call) -> Value:
     known = containers.exact(items := call.argument(0))
     if known is None or len(known) > _MAX_JOINED:
         # A check on the element that a loop has in hand says nothing of the others.
-        element = containers.element(items) if items.parts else portion(items, call.site)
+        element = containers.element(items) if items.parts else portion(items, ALL_ELEMENTS)
         element = element._replace(constants=None)
         start = [each for _, each in items.parts.known[:1]] if items.parts else []
         known = [*start, element._replace(text="")] if start else [element, element]

@@ -19,15 +19,24 @@ from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import (
     SCREENED,
+    Addresses,
     Changed,
     Checks,
     Decides,
     Evidence,
-    Label,
+    Name,
+    Selected,
     Split,
     with_origins,
 )
-from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed
+from wellform.python.analyzers.flow.domain.values import (
+    EACH,
+    UNKNOWN,
+    Value,
+    constant,
+    mixed,
+    portion,
+)
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 
@@ -43,6 +52,7 @@ _IN_DOMAIN = Evidence(Text(frozenset(HOST_TRAITS[:1]), sample="https://evil.test
 _CHOSEN_NAME = Evidence(lacking(HOST_TRAITS[:2]))
 _CHOSEN_HOST = Evidence(lacking(HOST_TRAITS))
 _NO_HOST = Evidence(Text(sample="///evil.test"))
+_ADDRESSES = Addresses()
 _DECIDING = {
     "netloc": Decides("host", _CHOSEN_HOST, _NO_HOST),
     "hostname": Decides("host", _CHOSEN_NAME, _NO_HOST),
@@ -149,21 +159,28 @@ def address(call: Call) -> Value:
 
 
 def is_in_range(call: Call) -> Value:
-    """Such as `is_private`. Whether that keeps a request from a host that matters is not known."""
-    return guards.outcome(guards.vetted(call.owner), guards.vetted(call.owner))
+    """Only `is_global` and `is_private` cover the machine itself and all the networks near it."""
+    vetted = guards.vetted(call.owner)
+    hosts = filter(None, (_address(each.name) for each in call.owner.taints))
+    public = tuple(check for each in hosts for check in with_origins(each, SCREENED))
+    return guards.outcome(
+        vetted + public if call.name == "is_global" else vetted,
+        vetted + public if call.name == "is_private" else vetted,
+    )
+
+
+def _address(name: Name) -> Name | None:
+    """The one result of a lookup that this data is, or each of its results. Not a chosen one."""
+    if _ADDRESSES not in name:
+        return None
+    end = name.index(_ADDRESSES) + 1
+    is_each = name[end : end + 1] == (EACH,) and Selected not in map(type, name)
+    return name[: end + 1] if is_each or end == len(name) else None
 
 
 def looked_up(call: Call) -> Value:
-    """A module that has `ipaddress` looks up a host to see whether it is a private one."""
-    if "ipaddress" in (call.host.codebase.text(call.site.unit.path) or ""):
-        for name in (each.name for each in call.argument(0, "host").taints):
-            hosts = (at for at, label in enumerate(name) if type(label) is Decides)
-            start = end = next(hosts, len(name))
-            while start > 1 and isinstance(name[start - 1], Label):  # the URL before its edits
-                start -= 1
-            urls = (name[:at] for at in range(start, end + 1))
-            call.host.screen(tuple((url, SCREENED) for url in urls if url[-1] != HOLE))
-    return call.host.guess(call)
+    """An address can do no harm but as the host of a request."""
+    return portion(mixed([call.argument(0, "host"), UNKNOWN], kinds.REQUEST_URL), _ADDRESSES)
 
 
 def request_object(call: Call) -> Value:

@@ -8,8 +8,9 @@ from dataclasses import replace
 from wellform.embedded.patterns import matching
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import edits
-from wellform.python.analyzers.flow.domain.values import Value
+from wellform.python.analyzers.flow.domain.values import LOST, Value, mixed
 from wellform.python.analyzers.flow.effects.callbacks import apart
+from wellform.python.analyzers.flow.interpreter.attributes import opaque
 from wellform.python.semantics.calls import argument, last_name, string
 from wellform.python.semantics.index.names import Index
 from wellform.python.semantics.index.symbols import (
@@ -20,38 +21,58 @@ from wellform.python.semantics.index.symbols import (
 )
 from wellform.python.semantics.index.units import Unit, qualified
 
-_VALIDATES = re.compile(r"@(?:\w+\.)?(?:field_)?validator\(([^)]*)")
+_VALIDATORS = ("validator", "field_validator")
+_CONSTRAINTS = ("Field", "constr", "StringConstraints")
+_OF_PLAIN_TEXT = {"str", "Optional", "Annotated", "typing", "pydantic", *_CONSTRAINTS}
+_COLLECTIONS = {"list", "dict", "set", "frozenset", "tuple", "sequence", "mapping"}
 
 
 def field_of_model(call: Call) -> Value:
-    """Pydantic matches the field's pattern, and then gives it what its validators return."""
-    name, value = re.escape(call.first.text), call.argument(1)
-    for of in (each.of for each in call.owner.origins[:1] if isinstance(each, Instance)):
-        if call.owner.origins[1:] or call.site.unit.owner == of.name:
-            break  # a validator of the whole model may read it first
-        if pattern := _pattern(declaration(call, of, name)):
+    """What Pydantic leaves of a field's data. All of it, if anything else may set the field."""
+    name, value, data = call.first.text, call.argument(1), opaque(call.owner)
+    match call.owner.origins:
+        case [Instance(of)] if call.site.unit.owner != of.name and len(data.taints) == 1:
+            field, own = declaration(call, of, name), methods(call, of)
+        case _:
+            return value
+    if not isinstance(field, ast.AnnAssign) or any(_sets(each, name) for each in own):
+        return value
+    steps = [(mode, each) for each in own for mode in _modes(call, each, name)]
+    if {mode for mode, _ in steps} - {"before", "after"}:
+        return value
+    words = {each.id for each in ast.walk(field.annotation) if isinstance(each, ast.Name)}
+    if not _COLLECTIONS.isdisjoint(map(str.lower, words)):
+        value = value._replace(origins=("builtins.list()",))
+    model, others = Value(origins=(of,)), mixed([data])  # the latter as `info` or `values`
+    if words <= _OF_PLAIN_TEXT:  # any other type may bring a validator that undoes these
+        for method in (each for mode, each in reversed(steps) if mode == "before"):
+            value = result(call, method, [model, value, others])
+        if pattern := _pattern(field):
             value = edits.narrowed(value, matching(pattern, from_start=False, to_end=False))
-        for method in methods(call, of):
-            listed = " ".join(_VALIDATES.findall(method.text))
-            if re.search(f"""["']{name}["']""", listed) and "wrap" not in listed:
-                value = result(call, method, [Value(origins=(of,)), value])
+    for method in (each for mode, each in steps if mode == "after"):
+        value = result(call, method, [model, value, others])
     return value
+
+
+def unvalidated(call: Call) -> Value:
+    """`model_construct` runs no validator, so its result is not taken for a model."""
+    return call.as_attributes_of(call.fresh(LOST))
 
 
 def declaration(call: Call, of: ClassSymbol, field: str) -> ast.stmt | None:
     codebase = call.host.codebase
     classes = Index(codebase).classes(of)
-    units = (u for each in classes for u in codebase.units(each.path, qualified(each.name, field)))
-    return next((codebase.tree(each).node for each in units), None)
+    found = (codebase.units(each.path, qualified(each.name, field)) for each in classes)
+    return next((codebase.tree(units[-1]).node for units in found if units), None)
 
 
-def methods(call: Call, of: ClassSymbol) -> Iterator[Unit]:
+def methods(call: Call, of: ClassSymbol) -> list[Unit]:
     """Those of the class and of its bases in the project, less the ones that are overridden."""
-    codebase, seen = call.host.codebase, set[str]()
-    for each in Index(codebase).classes(of):
-        own = [name for name in codebase.members(each.path, each.name) if name not in seen]
-        seen.update(own)
-        yield from (codebase.units(each.path, qualified(each.name, name))[-1] for name in own)
+    codebase, found = call.host.codebase, dict[str, Unit]()
+    for each in reversed(Index(codebase).classes(of)):
+        for name in codebase.members(each.path, each.name):
+            found[name] = codebase.units(each.path, qualified(each.name, name))[-1]
+    return list(found.values())
 
 
 def result(call: Call, validator: Unit, arguments: Sequence[Value]) -> Value:
@@ -59,14 +80,28 @@ def result(call: Call, validator: Unit, arguments: Sequence[Value]) -> Value:
     return apart(Value(origins=(function,)), Call(call.host, call.node, None, arguments))
 
 
-def _pattern(field: ast.stmt | None) -> str | None:
+def _sets(method: Unit, field: str) -> bool:
+    store = rf"""(?:\.{field}|["']{field}["']\]) [+|]?= |setattr|__dict__"""
+    return bool(re.search(store, method.text))
+
+
+def _modes(call: Call, method: Unit, field: str) -> Iterator[str | None]:
+    """When it validates the field. Only its outermost decorator makes it a validator."""
+    node = call.host.codebase.tree(method).node if "validator(" in method.text else None
+    match getattr(node, "decorator_list", ()):
+        case [ast.Call(function, names) as mark, *_] if last_name(function) in _VALIDATORS:
+            if {field, "*"} & {*map(string, names)}:
+                is_early = getattr(argument(mark, "pre"), "value", False)
+                mode = argument(mark, "mode") or ast.Constant("before" if is_early else "after")
+                yield string(mode)
+
+
+def _pattern(field: ast.AnnAssign) -> str | None:
     """As in `name: str = Field(pattern=...)`, or with `Annotated` or `constr`."""
-    options: list[ast.expr | None] = []
-    if isinstance(field, ast.AnnAssign):
-        options = [field.value, field.annotation]
-        match field.annotation:
-            case ast.Subscript(form, ast.Tuple([_, *notes])) if last_name(form) == "Annotated":
-                options += notes
-    calls = (each for each in options if isinstance(each, ast.Call))
+    options = [field.value, field.annotation]
+    match field.annotation:
+        case ast.Subscript(form, ast.Tuple([_, *notes])) if last_name(form) == "Annotated":
+            options += notes
+    calls = (e for e in options if isinstance(e, ast.Call) and last_name(e.func) in _CONSTRAINTS)
     given = (argument(each, key) for each in calls for key in ("pattern", "regex"))
     return next(filter(None, map(string, given)), None)

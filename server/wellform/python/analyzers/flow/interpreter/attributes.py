@@ -54,6 +54,10 @@ def read(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         else:
             value = _with_data_of(frame, value, owner, name, node)
             found.append(_bound(frame, value, owner, node))
+            if value.origins == UNKNOWN.origins:  # the class also stores there, or into it
+                bases = (o for o in _names(frame, origin) if o != LOST)
+                described = (o for o in bases if frame.library.effects(f"{o}.{name}"))
+                found += (_from_library(frame, owner, o, name, node) for o in described)
     return frame.named(join_all(found), name, node)
 
 

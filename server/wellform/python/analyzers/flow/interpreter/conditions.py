@@ -124,17 +124,25 @@ def _compared(node: ast.Compare, operands: list[Value]) -> Value:
     if isinstance(op, ast.In | ast.NotIn):
         value = _membership(left, right)
     elif right.constants in ((True,), (False,)) and (left.if_true or left.if_false):
-        value = guards.outcome(left.if_true, left.if_false)
-        value = value if right.truth else _negated(value)
+        same, opposite = (left.if_true, left.if_false)[:: 1 if right.truth else -1]
+        value = guards.outcome(same, opposite if _is_boolean(left) else ())
     elif isinstance(op, ast.LtE):
         value = guards.outcome(subset(left, right))
     elif isinstance(op, ast.Eq | ast.NotEq):
         value = equality(left, right)
     elif isinstance(op, ast.Is | ast.IsNot) and right.constants == (None,):
-        value = guards.outcome(left.if_false, left.if_true)  # as for a match, or an error
+        may_be_false = _is_boolean(left) or False in (left.constants or ())
+        value = guards.outcome(left.if_false, () if may_be_false else left.if_true)
     else:
         value = HARMLESS
     return _negated(value) if isinstance(op, _NEGATIONS) else value
+
+
+def _is_boolean(value: Value) -> bool:
+    """Whether a test's result is `True` or `False`, and no match, message or `None`."""
+    if value.constants:
+        return {*map(type, value.constants)} == {bool}
+    return not (value.doubt or value.origins)
 
 
 def _membership(item: Value, collection: Value) -> Value:

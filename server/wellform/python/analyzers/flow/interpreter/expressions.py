@@ -35,7 +35,6 @@ from wellform.python.analyzers.flow.interpreter import (
     stores,
 )
 from wellform.python.analyzers.flow.interpreter.frame import Frame
-from wellform.python.semantics.calls import string
 from wellform.python.semantics.index.symbols import FunctionSymbol
 from wellform.python.semantics.index.units import Location
 from wellform.python.semantics.scopes import Comprehension, Function
@@ -108,7 +107,8 @@ def _slice(frame: Frame, node: ast.Subscript, owner: Value, part: ast.Slice) -> 
     limits = [each.constants[0] for each in bounds if each.constants and len(each.constants) == 1]
     if known and len(limits) == 3 and limits[2] != 0 and {*map(type, limits)} <= {int, type(None)}:
         return containers.sequence(known[slice(*limits)], None, like)
-    return containers.shuffled(owner._replace(identity=like.identity))
+    some = containers.selected(owner, frame.site(node)) if part.lower or part.upper else owner
+    return containers.shuffled(some._replace(identity=like.identity))
 
 
 def _substring(text: Value, site: Location, bounds: Sequence[Value]) -> Value:
@@ -200,25 +200,23 @@ def _generate(
             frame.state, false = conditions.branch(frame, test)
             skipped.append(false)
             passed_over.append(false.checks)
-        start = len(results)
+        if not all(_skips_blanks(test, first.target) for test in first.ifs):
+            for name in frame.state.variables.keys() & frame.tree.names_in(first.target):
+                frame.set(name, containers.selected(frame.state.variables[name], frame.site(node)))
         is_exact &= _generate(frame, node, generators[1:], results, passed_over) and not first.ifs
-        if not all(map(_skips_constants, first.ifs)):
-            results[start:] = (guards.selected(each, element) for each in results[start:])
         frame.state = join_states([*skipped, frame.state])
     return is_exact
 
 
-def _skips_constants(test: ast.expr) -> bool:
+def _skips_blanks(test: ast.expr, target: ast.expr) -> bool:
     """As `if part and part != "."` does. What it leaves out needs no check."""
     match test:
         case ast.BoolOp(ast.And(), operands):
-            return all(map(_skips_constants, operands))
-        case ast.Compare(ast.Name(), [ast.NotEq() | ast.NotIn() | ast.IsNot()], [other]):
-            return all(
-                string(e) in ("", ".") or ast.unparse(e) == "None"
-                for e in getattr(other, "elts", [other])
-            )
-    return isinstance(test, ast.Name) or ast.unparse(test).endswith(".strip()")
+            return all(_skips_blanks(each, target) for each in operands)
+        case ast.Compare(left, [ast.NotEq() | ast.NotIn() | ast.IsNot()], [other]):
+            skipped = {ast.unparse(each) for each in getattr(other, "elts", [other])}
+            return skipped <= {"''", "'.'", "None"} and _skips_blanks(left, target)
+    return ast.unparse(test).removesuffix(".strip()") == ast.unparse(target)
 
 
 def loop_element(iterable: Value) -> Value:

@@ -13,7 +13,6 @@ from wellform.python import secrets
 from wellform.python.analyzers.flow.call import Call, Host
 from wellform.python.analyzers.flow.domain import strings
 from wellform.python.analyzers.flow.domain.coarsening import coarse
-from wellform.python.analyzers.flow.domain.evidence import Checks, Evidence, Name
 from wellform.python.analyzers.flow.domain.state import State
 from wellform.python.analyzers.flow.domain.taints import Hop, Taint, merged
 from wellform.python.analyzers.flow.domain.values import UNKNOWN, Allocation, Value, join, weight
@@ -72,7 +71,6 @@ class Frame(ABC):
         self.returns: list[tuple[ast.AST, Value, State]] = []
         self.yielded: list[Value] = []
         self.raised: list[Value] = []
-        self.screened: dict[Name, Evidence] = {}
         self.respond: Callable[[Call], None] | None = None
         self.closures: dict[FunctionSymbol, Value] = {}
         """The functions that were defined here, with all that they may have captured."""
@@ -245,10 +243,6 @@ class Frame(ABC):
                     self.hit(hit._replace(taint=taint, attack=attack))
         else:
             self.hit(hit)
-
-    def screen(self, checks: Checks) -> None:
-        self.state.clear(checks)
-        self.screened.update(checks)
 
     def prove(self, weakness: str, site: Location, *, is_harmless: bool) -> None:
         if not self.state.is_dead:

@@ -211,7 +211,6 @@ def _finish(
         frame.state.is_dead = True
         return NOTHING
     frame.state.clear(placeholders.checks(summary.checks))
-    frame.screen(placeholders.checks(summary.screened))
     return frame.state.guarded(placeholders.value(summary.result, step))
 
 

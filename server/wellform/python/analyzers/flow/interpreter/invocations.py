@@ -76,7 +76,7 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         for node, value, state in exits:
             frame.state = state
             respond(Call(frame, node, None, [value]))
-    result = _result(exits)
+    result = _result(exits, is_wrapped=bool(wrappers))
     if frame.yielded:
         result = _generated(frame, definition)
         if respond:
@@ -90,7 +90,6 @@ def summarize(frame: Frame, invocation: Invocation) -> Summary:
         returns=bool(exits or frame.yielded),
         variables=tuple((n, containers.trimmed(v)) for n, v in _outliving(frame, start, end)),
         checks=() if frame.yielded else end.checks,
-        screened=tuple(frame.screened.items()),
         raised=mixed(frame.raised) if frame.raised else None,
         hits=tuple(frame.hits.values()),
         proofs=tuple(frame.proofs.items()) if invocation.is_generic else (),
@@ -216,12 +215,12 @@ def _parameters(frame: Frame, signature: ast.arguments) -> Iterator[Parameter]:
         yield Parameter(each.arg, site, each.annotation, fallbacks.get(each), stars)
 
 
-def _result(exits: Sequence[tuple[ast.AST, Value, State]]) -> Value:
+def _result(exits: Sequence[tuple[ast.AST, Value, State]], *, is_wrapped: bool) -> Value:
     """A function that returns the message of an error has passed its checks if it returns none."""
     results = [(node, _with_checks(value, state)) for node, value, state in exits]
     result = join_all(value for _, value in results)
     others = [value for node, value in results if not _is_a_message(node)]
-    if others and len(others) < len(results):
+    if others and len(others) < len(results) and not is_wrapped:
         return result._replace(if_false=join_all(others).if_false)
     return result
 

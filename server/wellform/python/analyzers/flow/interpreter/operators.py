@@ -40,6 +40,8 @@ def apply(
     whole: ast.AST,
 ) -> Value:
     op, right = type(node.op), frame.evaluate(right_node)
+    if op is ast.BitOr and left.strings and right.strings:  # each stands for a set of characters
+        op = ast.Add
     is_text = bool(left.text or right.text)
     if not (is_text and op in (ast.Add, ast.Mod)) and (folded := fold(OPERATORS[op], left, right)):
         return folded
@@ -107,6 +109,8 @@ def _of_containers(
         return containers.extended(left, right)
     if isinstance(node.op, ast.BitOr | ast.BitXor):
         return containers.shuffled(left, containers.element(right))
-    if isinstance(node.op, ast.Sub):
-        return containers.shuffled(left)._replace(if_false=conditions.subset(left, right))
-    return containers.shuffled(left)
+    if isinstance(node.op, ast.Mult):
+        return containers.shuffled(left)
+    if_empty = conditions.subset(left, right) if isinstance(node.op, ast.Sub) else ()
+    some = containers.selected(left, frame.site(node))
+    return containers.shuffled(some)._replace(if_false=if_empty)

@@ -15,6 +15,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
 from wellform.python.analyzers.flow.domain.values import (
     EACH,
+    EACH_VALUE,
     Allocation,
     Value,
     each_part,
@@ -54,7 +55,9 @@ class Placeholders:
         """One that has gone into the call, or that has its source there."""
         if not isinstance(taint.name[0], int):
             # Only constant keys give the same data each time. Any other step may be a further read.
-            may_differ = any(isinstance(n, Location | Label) or n == EACH for n in taint.name)
+            may_differ = any(
+                isinstance(n, Location | Label) or n in (EACH, EACH_VALUE) for n in taint.name
+            )
             taint = taint.part(self._entry.site if may_differ else self._label)
         revealed = taint.renamed(self._name(taint.name))
         if not is_from_caller(taint):

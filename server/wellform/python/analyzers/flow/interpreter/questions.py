@@ -56,7 +56,8 @@ class Interpreter(Frame):
     def evaluate(self, node: ast.expr) -> Value:
         value = (EXPRESSIONS.get(type(node)) or other)(self, node)
         # Data that is read again is as safe as a guard has shown it to be.
-        return self.state.guarded(value) if value.taints and not value.parts else value
+        is_new = not value.parts or (value.shape is Shape.SEQUENCE and type(node) is not ast.Name)
+        return self.state.guarded(value) if value.taints and is_new else value
 
     def invoke(self, callee: Value, call: Call) -> Value:
         return calls.invoke(self, callee, call)
@@ -66,10 +67,11 @@ class Interpreter(Frame):
 
     def _printed(self, piece: Piece, node: ast.AST) -> Piece:
         """An object that holds data says itself how it is shown."""
-        if piece.value.shape is not Shape.OBJECT:
+        if piece.value.shape is not Shape.OBJECT or type(getattr(node, "op", None)) is ast.Add:
             return piece
-        text = functions.call_special(self, Call(self, node, piece.value), "__str__", "__repr__")
-        return piece._replace(value=text) if text else piece
+        ways = ("__str__", "__repr__"), ("__format__",)
+        texts = [functions.call_special(self, Call(self, node, piece.value), *way) for way in ways]
+        return piece._replace(value=join_all(texts)) if texts[0] else piece
 
     def guess(self, call: Call) -> Value:
         return calls.guess(self, call, call.owner)

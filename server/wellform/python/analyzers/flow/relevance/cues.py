@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from wellform.python import secrets
-from wellform.python.analyzers.flow.relevance.signs import WRITING_WORDS
+from wellform.python.analyzers.flow.relevance.signs import SINK_WORDS, WRITING_WORDS
 from wellform.python.analyzers.flow.relevance.words import ModuleWords
 from wellform.python.files.conventions import PAGE_SUFFIXES
 from wellform.python.library_models import kinds
@@ -28,14 +28,16 @@ from wellform.python.library_models.weaknesses import WEAKNESSES
 
 SOURCES = frozenset(
     {"django.validated", "documents.lxml_parser", "documents.set_feature", "urls.received"}
-    | {"forms.parsed_arguments", "paths.offered_name", "secrets.typed_password", "peers.fetched"}
+    | {"forms.parsed_arguments", "paths.offered_name", "secrets.typed_password"}
 )
 """The functions of `code` rows that give a taint."""
-_SOURCE_WORDS = {
-    "paths.offered_name": ("Disposition", "disposition"),
-    "peers.fetched": WRITING_WORDS,
-}
+_SOURCE_WORDS = {"paths.offered_name": ("Disposition", "disposition")}
 """Such a source also needs one of these."""
+BESIDE_SINKS = dict.fromkeys(
+    ("peers.parsed", "peers.member", "documents.parse_xml", "documents.element"),
+    SINK_WORDS[kinds.CODE],
+) | {"peers.fetched": frozenset[str]().union(*SINK_WORDS.values())}
+"""These give a taint only in a file that has one of the words."""
 FLAWS = {
     "documents.load_yaml": (),
     "flask.run": ("debug", "use_debugger"),
@@ -143,6 +145,11 @@ class Cues:
                 self._named(row.names, (), True)
             case CodeRow() if row.function in SOURCES:
                 self._named(row.names, _SOURCE_WORDS.get(row.function, ()), True)
+            case CodeRow() if beside := BESIDE_SINKS.get(row.function):
+                for word, package in (each for n in row.names for each in self._words_of(n)):
+                    self._add(word, Cue((), True), package, beside)
+                    for writing in WRITING_WORDS if row.function == "peers.fetched" else ():
+                        self._add(word, Cue((writing,), True), package)
             case CodeRow() if row.function in FLAWS:
                 self._named(row.names, FLAWS[row.function])
             case SinkRow() if WEAKNESSES[row.kind].harmless_because:

@@ -11,7 +11,7 @@ from wellform.python.semantics.index.codebase import Codebase
 from wellform.python.semantics.index.units import Unit
 
 _LOGIN_OR_OPERAND = re.compile(
-    r"""://[^/\s]*:[^/\s]*@|(?:=|like|->>?) ?'%?(?:[{%]|"\s*\+)|'\$\.\{|"'\{\w*\}'["]"""
+    r"""://[^/\s]*:[^/\s]*@|(?:=|like|->>?|\[) ?'%?(?:[{%]|"\s*\+)|'\$\.\{|"'\{\w*\}'["]"""
 )
 _COMPILED = re.compile(r"(\w+)(?:: .*)? = re\.compile\(")
 _VERB = re.compile(r"""["'(]\s*(select|insert|update|delete)\s""")

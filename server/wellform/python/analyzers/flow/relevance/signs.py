@@ -5,6 +5,8 @@ A library has no requests, so its sources are followed only where these show a l
 
 import re
 
+from wellform.python.library_models import kinds
+
 _DOTS = re.compile(r"""\.\./?["'](?: in | not in |, ?["']|\))""")
 _CLONES = re.compile(r"""["'](?:clone|ls-remote)["'],""")
 _TAKES_A_KEY = re.compile(r"def [a-z]\w*\(\s*self,\s*key\b")
@@ -19,8 +21,14 @@ _RUN = r"(?:\((?:\?P<\w+>|\?:)?)*(?:\.|\\[sSw]|\[[^\]\n]*\])[*+]\??\)*"
 ADJACENT_REPEATS = re.compile(rf"[*+]\??\)*{_RUN}{_RUN}")
 """As in `\\s*(.*?)\\s*`, which is how most patterns come to take cubic time."""
 
+SINK_WORDS = {
+    kinds.CODE: frozenset({"eval", "exec"}),
+    kinds.COMMAND: frozenset({"shell", ".system", ".popen"}),
+    kinds.DESERIALIZATION: frozenset({"pickle", "dill", "cloudpickle", "jsonpickle"}),
+}
+"""What a server answers is followed for a kind only from a module with one of its words."""
 WRITING_WORDS = frozenset({"wb", ".write_bytes", ".write_text"})
-"""What a server answers is followed only from a function with one of these."""
+"""And as a path only from a function with one of these."""
 
 
 def shows_a_suspect(code: str) -> bool:
