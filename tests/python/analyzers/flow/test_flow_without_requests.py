@@ -21,6 +21,10 @@ def ranged(root, spec):
     if ".." in spec:
         return spec.split("..")
     return open(os.path.join(root, spec))
+def trimmed(root, name):
+    if ".." in name:
+        name = name.split("..")[-1]
+    return open(os.path.join(root, name))  #! WF101
 def another(root, name, version):
     if ".." in version:
         raise ValueError(version)

@@ -16,7 +16,7 @@ _REMOTE = r"(?:\w*_)?(?:url|uri|remote|repo|repository)"
 _STORE = re.compile("Stor(?:e|age)")
 _JOINS = re.compile(r"join(?:path)?\(| / ")
 _DOTS = r"""["']\.\./?["']"""
-_READS_A_RANGE = re.compile(rf"(?:split|partition)\({_DOTS}")
+_READS_A_RANGE = re.compile(rf"(?:split|partition)\({_DOTS}(?!\)\[-1])")
 
 
 def mark(function: Signature) -> None:
