@@ -13,6 +13,7 @@ import pytest
 from marked import engine_with, request, split
 from scripted import FakeRuntime, byte_tokenizer
 from wellform.core.errors import StoppedError
+from wellform.models.lm.branches import Branches
 from wellform.models.lm.cache import PromptCache
 from wellform.models.lm.drafting import Drafter
 from wellform.models.lm.generator import LanguageModel
@@ -99,6 +100,30 @@ def test_any_order_of_prompts_gives_the_logits_of_a_fresh_reading():
         ]
         tokens = [token for part in parts for token in part]
         assert cache.read(tokens, Event()) == checksummer().predict(tokens)
+
+
+def test_any_branches_give_the_logits_of_a_fresh_reading_and_leave_the_trunk():
+    def text():
+        return [chance.randrange(2) for _ in range(chance.randrange(5))]
+
+    chance, runtime, prompt, trunk = random.Random(0), checksummer(), [7, 8], [0, 1, 0]
+    runtime.forward(prompt + trunk, 0)
+    branches = Branches(runtime, prompt, trunk, Event())
+    for _ in range(300):
+        texts = [(text(), text()) for _ in range(chance.randint(1, 3))]
+        for (start, more), logits in zip(texts, branches.read(texts, [text()]), strict=True):
+            longer = (prompt + start + more[:taken] for taken in range(len(more) + 1))
+            assert logits.tolist() == list(map(runtime.predict, longer))
+        assert runtime.rows[0] == prompt + trunk
+
+
+def test_a_kept_branch_is_not_read_again():
+    (runtime := checksummer()).forward([7], 0)
+    branches = Branches(runtime, [7], [], Event())
+    branches.read([([1], [1] * 20)])
+    branches.read([([2], [])], kept=[[1] * 21])
+    branches.read([([1] * 22, [])])
+    assert runtime.tokens_read == 1 + 21 + 1 + 1
 
 
 def test_a_real_cache_is_saved_and_restored(small_model):
