@@ -31,6 +31,39 @@ if all(each.isalnum() for each in names if c):
     run("ls " + "".join(names))  #!
 if not set(names) - allowed:
     subprocess.run(["rm"] + names)
+## a verdict that a loop leaves behind is about one element
+names, bad = request.args.getlist("n"), True
+for name in names:
+    bad = not name.isalnum()
+if not bad:
+    for name in names:
+        run("ls " + name)  #!
+## so is a check of the element that it leaves behind
+names = request.args.getlist("n")
+for last in names:
+    pass
+if last.isalnum():
+    run("ls " + last)
+    for name in names:
+        run("ls " + name)  #!
+## and the check that ended it
+names = request.args.getlist("n")
+for first in names:
+    if first.isalnum():
+        break
+else:
+    abort(400)
+run("ls " + first)
+for name in names:
+    run("ls " + name)  #!
+## a check of what a loop has picked is none of the whole
+names, hidden = request.args.getlist("n"), []
+for name in names:
+    if name.startswith("_"):
+        hidden.append(name)
+if not set(hidden) - {"_a", "_b"}:
+    run("ls " + "".join(hidden))
+    run("ls " + "".join(names))  #!
 ## each pop gives another element
 names = request.args.getlist("n")
 if names.pop().isalnum():
@@ -56,6 +89,23 @@ run(Job(**request.get_json()).line)  #!
 """)
 
 MODULES = cases(r"""
+## a coroutine checks nothing until it is awaited
+import os
+from quart import request
+async def is_plain(text):
+    return text.isalnum()
+async def ensure_plain(text):
+    if not text.isalnum():
+        raise ValueError
+async def forgets():
+    ensure_plain(name := request.args["a"])
+    if is_plain(name):
+        os.remove(name)  #! WF101
+async def awaits():
+    await ensure_plain(name := request.args["a"])
+    os.remove(name)
+    if await is_plain(other := request.args["b"]):
+        os.remove(other)
 ## a decorator drops the message
 import os
 from flask import request

@@ -8,6 +8,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     Checks,
     Evidence,
     Name,
+    Selected,
     inherited,
 )
 from wellform.python.analyzers.flow.domain.taints import Taint
@@ -19,6 +20,7 @@ from wellform.python.analyzers.flow.domain.values import (
     join,
     retainted,
 )
+from wellform.python.semantics.index.units import Location
 
 
 class State:
@@ -79,6 +81,29 @@ class State:
             if (own := self.cleared.get(name[:length])) is not None:
                 found = own if found is NO_EVIDENCE else found | own
         return found
+
+    def leave_loop(self, before: "State", element: Value, site: Location) -> None:
+        """What passes left behind is about some elements, not the one that a later loop is at."""
+        starts = [each.name for each in element.taints]
+
+        def is_of_element(name: Name) -> bool:
+            return any(name[: len(start)] == start for start in starts)
+
+        def others(checks: Checks) -> Checks:
+            return tuple(each for each in checks if not is_of_element(each[0]))
+
+        def selected(taint: Taint) -> Taint:
+            return taint.part(Selected(site)) if is_of_element(taint.name) else taint
+
+        self.cleared = dict(others(self.checks)) | {
+            name: evidence for name, evidence in before.checks if is_of_element(name)
+        }
+        for name, value in self.variables.items():
+            if value is not before.variables.get(name):
+                true, false = others(value.if_true), others(value.if_false)
+                self.variables[name] = retainted(value, selected)._replace(
+                    if_true=true, if_false=false
+                )
 
     def escape(self, values: Iterable[Value]) -> list[tuple[str, Value]]:
         """The variables that change if code that is not followed gets hold of `values`."""

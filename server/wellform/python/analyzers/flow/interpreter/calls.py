@@ -56,7 +56,9 @@ _GUESSED_OF_METHODS = kinds.TYPED | kinds.DESERIALIZATION
 """An unknown object's method more often looks something up, so only the worst is assumed."""
 
 
-def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Value:
+def evaluate_call(
+    frame: Frame, node: ast.Call, *, is_used: bool = True, is_awaited: bool = False
+) -> Value:
     frame.spend(1)
     if _is_super(frame, node):
         own = frame.state.variables.get(frame.self_name, UNKNOWN)
@@ -70,7 +72,11 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
     if call.receiver and isinstance(node.func, ast.Attribute):
         targets = dispatch.targets(frame, callee, call, node.func.attr)
         targets = targets or dispatch.namesakes(frame, callee, call, node.func)
+    unstarted = None if is_awaited or not _is_async(frame, callee) else frame.fork()
     result = _dispatched(frame, targets, call) if targets else invoke(frame, callee, call)
+    if unstarted:  # it may run later or never, so it guards nothing
+        frame.state = join_states([unstarted, frame.state])
+        result = result._replace(if_true=(), if_false=())
     if call.changed and call.receiver and isinstance(node.func, ast.Attribute):
         if _is_super(frame, owner := node.func.value):
             changed = call.changed._replace(origins=call.receiver.origins[1:])
@@ -78,6 +84,12 @@ def evaluate_call(frame: Frame, node: ast.Call, *, is_used: bool = True) -> Valu
         else:
             stores.replace_object(frame, owner, call.receiver, call.changed)
     return records.after_call(frame, callee, call, node, result)
+
+
+def _is_async(frame: Frame, callee: Value) -> bool:
+    own = (e for e in callee.origins if isinstance(e, FunctionSymbol) and "async " in e.unit.text)
+    found = (frame.codebase.tree(each.unit).function(each.position) for each in own)
+    return ast.AsyncFunctionDef in map(type, found)
 
 
 def _is_super(frame: Frame, node: ast.expr) -> bool:

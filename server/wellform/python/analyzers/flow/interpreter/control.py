@@ -73,8 +73,10 @@ def _for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
             stores.assign(frame, node.target, frame.state.guarded(element))
             _one_pass(frame, loop, node.body)
     else:
-        element = loop_element(iterable)
+        element, before = loop_element(iterable), frame.fork()
         shown = _repeat(frame, loop, lambda: stores.assign(frame, node.target, element), node.body)
+        for state in (frame.state, *loop.breaks) if element.taints else ():
+            state.leave_loop(before, element, frame.site(node.target))
         frame.state.clear(guards.of_every_element(shown.checks))
     _finish_loop(frame, loop, node.orelse)
 

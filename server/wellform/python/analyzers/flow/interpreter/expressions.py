@@ -219,6 +219,12 @@ def _skips_blanks(test: ast.expr, target: ast.expr) -> bool:
     return ast.unparse(test).removesuffix(".strip()") == ast.unparse(target)
 
 
+def _await(frame: Frame, node: ast.Await) -> Value:
+    if isinstance(node.value, ast.Call):
+        return calls.evaluate_call(frame, node.value, is_awaited=True)
+    return frame.evaluate(node.value)
+
+
 def loop_element(iterable: Value) -> Value:
     """A loop's body is analysed even if the collection seems empty."""
     element = containers.element(iterable)
@@ -271,7 +277,7 @@ EXPRESSIONS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.NamedExpr: _assignment,
     ast.Lambda: closure,
     ast.Dict: _dict,
-    ast.Await: lambda frame, node: frame.evaluate(node.value),
+    ast.Await: _await,
     **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _comprehension),
     **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),

@@ -30,7 +30,7 @@ from wellform.python.syntax.grammar import statements
 def _expression(frame: Frame, node: ast.Expr) -> None:
     value = node.value.value if isinstance(node.value, ast.Await) else node.value
     if isinstance(value, ast.Call):
-        calls.evaluate_call(frame, value, is_used=False)
+        calls.evaluate_call(frame, value, is_used=False, is_awaited=value is not node.value)
     else:
         frame.evaluate(value)
 
