@@ -43,6 +43,8 @@ class Trait(StrEnum):
     INNER_ADDRESS = "inner-address"
     """A host whose address is not known to be public. No attack needs it, since a redirect or a
     second lookup can lead elsewhere."""
+    UNCHECKED_KEY = "unchecked-key"
+    """It was checked in a loop over it. If it is a mapping, that says nothing of its values."""
     INNER_PARENT = "inner-parent"
     """A `..` that follows a name, which normalizing a path removes."""
     OUTSIDE_BASE = "outside-base"

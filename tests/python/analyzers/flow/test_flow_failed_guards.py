@@ -15,6 +15,22 @@ if not set(data) - {"name", "size"}:
     run("ls " + " ".join(data))
 if set(t) <= set("abc") | set("_"):
     run("ls " + t)
+## nor is a test of their characters
+data = request.get_json()
+for key in data:
+    if not key.isalnum():
+        abort(400)
+run("ls " + data["name"])  #!
+run("ls " + data.get("size"))  #!
+run("ls " + " ".join(data))
+for key in data:
+    run("ls " + key)
+    run("ls " + data[key])  #!
+for key, value in data.items():
+    run("ls " + key)
+    run("ls " + value)  #!
+if all(each.isalnum() for each in t):
+    run("ls " + t + t.lower() + t[1:] + t[0])
 ## a check of a selection is none of the whole, or of another selection
 names, allowed = request.args.getlist("n"), {"name", "size"}
 hidden = [each for each in names if each.startswith("_")]

@@ -5,12 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from wellform.embedded import programs
 from wellform.embedded.text import HOLE
 from wellform.python.analyzers.flow.domain import edits
-from wellform.python.analyzers.flow.domain.evidence import Selected
+from wellform.python.analyzers.flow.domain.evidence import EACH, EACH_KEY, EACH_VALUE, Selected
 from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
-    EACH,
-    EACH_KEY,
-    EACH_VALUE,
     HARMLESS,
     LOST,
     MAX_KNOWN,

@@ -30,6 +30,11 @@ from wellform.python.semantics.index.units import Location
 
 Name = tuple[Hashable, ...]
 """One that ends in `HOLE` stands for several pieces of data."""
+EACH = "[*]"
+"""The label of the element that a loop is at."""
+EACH_KEY, EACH_VALUE = "[key]", "[value]"
+"""The same in a loop over a mapping's items."""
+ALL_ELEMENTS = "[all]"
 
 
 class Evidence(NamedTuple):
@@ -248,7 +253,15 @@ def by_name(checks: Iterable[tuple[Name, Evidence]]) -> dict[Name, Evidence]:
 def inherited(evidence: Evidence, label: Hashable) -> Evidence:
     if isinstance(label, Label):
         return label.down(evidence)
-    return evidence._replace(text=ANY) if label == HOLE else evidence
+    is_lost = label == HOLE or is_only_of_keys(evidence.text, label)
+    return evidence._replace(text=ANY) if is_lost else evidence
+
+
+def is_only_of_keys(text: Text, label: Hashable) -> bool:
+    """Whether `label` may be a mapping's value, and `text` what was shown of its keys."""
+    if Trait.UNCHECKED_KEY not in text.lacks or isinstance(label, int | Label):
+        return False
+    return label not in (EACH, EACH_KEY, ALL_ELEMENTS)
 
 
 def _is_inside(evidence: Evidence) -> bool:

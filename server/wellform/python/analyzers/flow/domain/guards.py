@@ -19,6 +19,10 @@ from wellform.embedded.text import (
     made_of,
 )
 from wellform.python.analyzers.flow.domain.evidence import (
+    ALL_ELEMENTS,
+    EACH,
+    EACH_KEY,
+    EACH_VALUE,
     INSIDE,
     Changed,
     Checks,
@@ -32,16 +36,10 @@ from wellform.python.analyzers.flow.domain.evidence import (
     with_origins,
 )
 from wellform.python.analyzers.flow.domain.taints import ALONE, Taint
-from wellform.python.analyzers.flow.domain.values import (
-    ALL_ELEMENTS,
-    EACH,
-    EACH_KEY,
-    EACH_VALUE,
-    HARMLESS,
-    Value,
-)
+from wellform.python.analyzers.flow.domain.values import HARMLESS, Value
 from wellform.python.library_models import kinds
 
+_OF_KEYS = Evidence(Text(frozenset({Trait.UNCHECKED_KEY})))
 SHARES_PREFIX = Evidence(lacking([Trait.OUTSIDE_PREFIX]))
 ANCESTORS = Decides("ancestors", INSIDE)
 _PLAIN_WORD = made_of(lambda character: shlex.quote(character) == character)
@@ -183,8 +181,11 @@ def _of_every(name: Name, evidence: Evidence) -> Iterator[tuple[Name, Evidence]]
     may_be_key = label == EACH and evidence.harmless_for and type(whole[-1]) is not Split
     if may_be_key or label == EACH_KEY:
         yield from (((*whole, each), evidence) for each in (ALL_ELEMENTS, EACH, EACH_KEY, 0, -1))
-    if label in (EACH, EACH_VALUE):
-        yield from with_origins(whole, Evidence(evidence.text) if may_be_key else evidence)
+    if label == EACH and type(whole[-1]) is not Split:
+        of_whole = Evidence(evidence.text) if may_be_key else evidence
+        yield from with_origins(whole, of_whole and of_whole | _OF_KEYS)
+    elif label in (EACH, EACH_VALUE):
+        yield from with_origins(whole, evidence)
     elif Selected in map(type, name):
         yield name, evidence
 

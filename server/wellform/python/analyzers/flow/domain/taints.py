@@ -7,7 +7,14 @@ from wellform.core.findings import StepKind
 from wellform.embedded import languages
 from wellform.embedded.context import Attack, Slot
 from wellform.embedded.text import ANY, GAP, HOLE, Text, both, cut, either
-from wellform.python.analyzers.flow.domain.evidence import Changed, Evidence, Label, Name, Split
+from wellform.python.analyzers.flow.domain.evidence import (
+    Changed,
+    Evidence,
+    Label,
+    Name,
+    Split,
+    is_only_of_keys,
+)
 from wellform.python.library_models import kinds
 from wellform.python.library_models.rows import Provenance
 from wellform.python.semantics.index.symbols import ClassSymbol
@@ -123,6 +130,8 @@ class Taint(NamedTuple):
         if type(label) is not str and type(label) is not int and label in name:
             return self  # a loop has come round
         taint = self.renamed((*name, label) if len(name) < _MAX_NAME else (*name[:-1], HOLE))
+        if is_only_of_keys(self.text, label):
+            return taint._replace(text=ANY)
         is_later_part = type(last) is Split and label != 0
         return taint._replace(text=cut(self.text), slots=ALONE) if is_later_part else taint
 

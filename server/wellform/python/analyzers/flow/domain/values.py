@@ -9,7 +9,14 @@ from operator import is_
 from typing import Any, NamedTuple, TypeVar
 
 from wellform.embedded.text import GAP, HOLE, LONGEST
-from wellform.python.analyzers.flow.domain.evidence import Alternative, Checks, Name, by_name
+from wellform.python.analyzers.flow.domain.evidence import (
+    EACH,
+    EACH_VALUE,
+    Alternative,
+    Checks,
+    Name,
+    by_name,
+)
 from wellform.python.analyzers.flow.domain.taints import Taint, merged
 from wellform.python.library_models import kinds
 from wellform.python.semantics.index.symbols import (
@@ -22,11 +29,6 @@ from wellform.python.semantics.index.units import Location
 
 T = TypeVar("T")
 
-EACH = "[*]"
-"""The label of the element that a loop is at."""
-EACH_KEY, EACH_VALUE = "[key]", "[value]"
-"""The same in a loop over a mapping's items."""
-ALL_ELEMENTS = "[all]"
 MAX_KNOWN = 40
 _OR = Alternative()
 _MAX_CONSTANTS = 12

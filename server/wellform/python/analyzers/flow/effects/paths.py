@@ -10,10 +10,9 @@ from wellform.embedded.programs import NO_OPTION
 from wellform.embedded.text import HOLE, START, Text, Trait, lacking, shuffled
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
-from wellform.python.analyzers.flow.domain.evidence import INSIDE, Decides, Resolved, Split
+from wellform.python.analyzers.flow.domain.evidence import EACH, INSIDE, Decides, Resolved, Split
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint, family
 from wellform.python.analyzers.flow.domain.values import (
-    EACH,
     HARMLESS,
     LOST,
     Value,

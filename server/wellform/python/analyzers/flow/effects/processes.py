@@ -7,10 +7,9 @@ from wellform.embedded import programs, shell
 from wellform.embedded.text import HOLE
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits
-from wellform.python.analyzers.flow.domain.evidence import Split
+from wellform.python.analyzers.flow.domain.evidence import EACH, Split
 from wellform.python.analyzers.flow.domain.strings import Piece
 from wellform.python.analyzers.flow.domain.values import (
-    EACH,
     UNKNOWN,
     Shape,
     Value,

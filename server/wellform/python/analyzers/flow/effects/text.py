@@ -9,12 +9,11 @@ from wellform.embedded.context import Slot
 from wellform.embedded.text import ALPHABET, ANY, END, HOLE, LETTERS, START, Text, lacking, made_of
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards, strings
-from wellform.python.analyzers.flow.domain.evidence import Changed, Split
+from wellform.python.analyzers.flow.domain.evidence import ALL_ELEMENTS, Changed, Split
 from wellform.python.analyzers.flow.domain.folding import fold
 from wellform.python.analyzers.flow.domain.strings import Piece, converted
 from wellform.python.analyzers.flow.domain.taints import Taint
 from wellform.python.analyzers.flow.domain.values import (
-    ALL_ELEMENTS,
     HARMLESS,
     NONE,
     Value,

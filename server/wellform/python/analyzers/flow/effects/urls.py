@@ -18,6 +18,7 @@ from wellform.embedded.text import (
 from wellform.python.analyzers.flow.call import Call
 from wellform.python.analyzers.flow.domain import containers, edits, guards
 from wellform.python.analyzers.flow.domain.evidence import (
+    EACH,
     SCREENED,
     Addresses,
     Changed,
@@ -29,14 +30,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     Split,
     with_origins,
 )
-from wellform.python.analyzers.flow.domain.values import (
-    EACH,
-    UNKNOWN,
-    Value,
-    constant,
-    mixed,
-    portion,
-)
+from wellform.python.analyzers.flow.domain.values import UNKNOWN, Value, constant, mixed, portion
 from wellform.python.analyzers.flow.effects.plain import tainted
 from wellform.python.library_models import kinds
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from wellform.python.analyzers.flow.domain import containers
 from wellform.python.analyzers.flow.domain.evidence import (
+    EACH,
+    EACH_VALUE,
     Checks,
     Label,
     Name,
@@ -13,14 +15,7 @@ from wellform.python.analyzers.flow.domain.evidence import (
     with_origins,
 )
 from wellform.python.analyzers.flow.domain.taints import ALONE, Hop, Taint
-from wellform.python.analyzers.flow.domain.values import (
-    EACH,
-    EACH_VALUE,
-    Allocation,
-    Value,
-    each_part,
-    retainted,
-)
+from wellform.python.analyzers.flow.domain.values import Allocation, Value, each_part, retainted
 from wellform.python.semantics.index.units import Location, Unit
 
 _CALLER = Location(Unit(Path(), "", ""), 0, 0, 0, 0)
