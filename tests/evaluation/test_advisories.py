@@ -33,7 +33,9 @@ class Disk:
         return 0
 """
 NO_RELEASE = Release("shop", "1", "")
-ADVISORY = Advisory("A-1", 23, "library", NO_RELEASE, NO_RELEASE, ("disk.py:Disk.size", "a.html"))
+ADVISORY = Advisory(
+    "A-1", "tuning", 23, "library", NO_RELEASE, NO_RELEASE, ("disk.py:Disk.size", "a.html")
+)
 
 
 @pytest.fixture
@@ -59,7 +61,7 @@ def test_a_weakness_is_named_then_quiet_and_a_second_run_checks_nothing(pin, tmp
     old = pin("1.0", files | {"shop/disk.py": DISK.format("name")})
     new = pin("1.1", files | {"shop/disk.py": DISK.format("os.path.basename(name)")})
     listed, output = tmp_path / "advisories.txt", tmp_path / "output"
-    listed.write_text(f"A-1 22 application my-shop {old} {new} shop/disk.py:Disk.read\n")
+    listed.write_text(f"A-1 tuning 22 application my-shop {old} {new} shop/disk.py:Disk.read\n")
     command = ["eval", "advisories", str(listed), f"--output={output}"]
 
     assert main(command) == 0
@@ -124,3 +126,5 @@ def test_the_published_list_keeps_its_rule():
     assert {each.kind for each in listed} == {"application", "library", "agent"}
     assert all(each.places and len(each.fixed.digest) == 32 for each in listed)
     assert min(sum(each.half == half for each in listed) for half in advisories.HALVES) >= 30
+    halves = ({e.vulnerable.name for e in listed if e.half == half} for half in advisories.HALVES)
+    assert not set.intersection(*halves)

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -40,6 +39,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class Advisory:
     id: str
+    half: str
     cwe: int
     kind: str
     """`application`, `library` or `agent`."""
@@ -47,10 +47,6 @@ class Advisory:
     fixed: Release
     places: tuple[str, ...]
     """Each is a template's path, or `path:Class.name` for a function, a class or a constant."""
-
-    @property
-    def half(self) -> str:
-        return HALVES[sha256(self.vulnerable.name.encode()).digest()[0] % 2]
 
     def verdict(self, release: Release, *, public: bool) -> Verdict:
         """Check the whole release. With `public`, its whole interface takes untrusted data."""
@@ -83,11 +79,11 @@ def read(path: Path) -> list[Advisory]:
         match line.partition("#")[0].split():
             case []:
                 pass
-            case [id_, cwe, kind, name, old, old_digest, new, new_digest, *places] if (
-                cwe.isdecimal()
+            case [id_, half, cwe, kind, name, old, old_digest, new, new_digest, *places] if (
+                half in HALVES and cwe.isdecimal()
             ):
                 releases = Release(name, old, old_digest), Release(name, new, new_digest)
-                advisories.append(Advisory(id_, int(cwe), kind, *releases, tuple(places)))
+                advisories.append(Advisory(id_, half, int(cwe), kind, *releases, tuple(places)))
             case _:
                 raise WellformError(f"{path}:{number} is not an advisory")
     return advisories
