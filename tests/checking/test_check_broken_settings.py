@@ -59,6 +59,13 @@ def test_each_kind_of_run_is_refused(tmp_path, arguments):
     assert read(tmp_path, FILES) == FILES
 
 
+def test_a_template_for_projects_does_not_stop_the_run(tmp_path):
+    template = {"{{ name }}/pyproject.toml": "{% if docs %}\n", "{{ name }}/a.py": "x = 1\n"}
+    write(tmp_path, {"main.py": FIXABLE} | template)
+    run = check(tmp_path, ".", "--output-format=concise")
+    assert "main.py:" in run.text
+
+
 def test_a_filter_gets_its_text_back(tmp_path):
     write(tmp_path, BROKEN["conflict"])
     run = check(tmp_path, "-", "--fix", stdin=FIXABLE.encode())

@@ -64,7 +64,8 @@ def _project_layer(path: Path | None) -> tuple[list[Layer], list[SettingsProblem
             table = _own_table(pyproject)
         except (OSError, ValueError, RecursionError) as error:
             cause = getattr(error, "strerror", None) or error
-            problems.append(SettingsProblem(f"{pyproject} cannot be read: {cause}"))
+            if "{{" not in str(folder):  # a project's template, which is no TOML until filled in
+                problems.append(SettingsProblem(f"{pyproject} cannot be read: {cause}"))
             continue
         if table is not None:
             problems += (
